@@ -1,0 +1,20 @@
+package(default_visibility = ["//visibility:public"])
+
+cc_library(
+    name = "macros",
+    hdrs = ["macros.h"],
+)
+
+cc_library(
+    name = "wait_strategy",
+    hdrs = ["wait_strategy.h"],
+)
+
+cc_library(
+    name = "bounded_queue",
+    hdrs = ["bounded_queue.h"],
+    deps = [
+        ":macros",
+        ":wait_strategy",
+    ],
+)

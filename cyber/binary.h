@@ -1,0 +1,17 @@
+#ifndef CYBER_BINARY_H_
+#define CYBER_BINARY_H_
+
+#include <string>
+
+namespace apollo {
+namespace cyber {
+namespace binary {
+
+// The program's name, without its directory. Safe from any thread, at any time.
+std::string GetName();
+
+}  // namespace binary
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_BINARY_H_

@@ -1,0 +1,63 @@
+package(default_visibility = ["//visibility:public"])
+
+cc_library(
+    name = "common",
+    deps = [
+        ":global_data",
+        ":log",
+        ":macros",
+        ":util",
+    ],
+)
+
+cc_library(
+    name = "log",
+    hdrs = ["log.h"],
+    deps = [
+        "//cyber:binary",
+        "@com_github_google_glog//:glog",
+    ],
+)
+
+cc_library(
+    name = "macros",
+    hdrs = ["macros.h"],
+    deps = ["//cyber/base:macros"],
+)
+
+cc_library(
+    name = "util",
+    hdrs = ["util.h"],
+)
+
+cc_library(
+    name = "global_data",
+    srcs = ["global_data.cc"],
+    hdrs = ["global_data.h"],
+    deps = [
+        ":config_file",
+        ":log",
+        ":macros",
+        ":name_registry",
+        ":util",
+        "//cyber/proto:cyber_conf_cc_proto",
+    ],
+)
+
+cc_library(
+    name = "config_file",
+    srcs = ["config_file.cc"],
+    hdrs = ["config_file.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//cyber/proto:cyber_conf_cc_proto",
+        "@com_google_protobuf//:protobuf",
+    ],
+)
+
+cc_library(
+    name = "name_registry",
+    srcs = ["name_registry.cc"],
+    hdrs = ["name_registry.h"],
+    visibility = ["//visibility:private"],
+)

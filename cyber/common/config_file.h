@@ -1,0 +1,26 @@
+#ifndef CYBER_COMMON_CONFIG_FILE_H_
+#define CYBER_COMMON_CONFIG_FILE_H_
+
+#include <string>
+
+#include "cyber/proto/cyber_conf.pb.h"
+
+namespace apollo {
+namespace cyber {
+namespace common {
+
+// $CYBER_PATH/conf/cyber.pb.conf, with /apollo/cyber for an unset or empty
+// variable.
+std::string ConfigPath();
+
+// Reads protobuf text of at most 1 MiB. A file that does not exist is an empty
+// config. On any other failure, leaves `config` empty, sets `error` to
+// "path:line:column: cause" or "path: cause", and returns false.
+bool ReadConfigFile(const std::string& path, proto::CyberConfig* config,
+                    std::string* error);
+
+}  // namespace common
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_COMMON_CONFIG_FILE_H_

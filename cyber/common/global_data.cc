@@ -1,0 +1,56 @@
+#include "cyber/common/global_data.h"
+
+#include "cyber/common/config_file.h"
+#include "cyber/common/log.h"
+#include "cyber/common/name_registry.h"
+
+namespace apollo {
+namespace cyber {
+namespace common {
+
+namespace {
+
+// Never destroyed: events are recorded until the very end of the process.
+NameRegistry& Channels() {
+  static auto* const channels = new NameRegistry();
+  return *channels;
+}
+
+NameRegistry& Tasks() {
+  static auto* const tasks = new NameRegistry();
+  return *tasks;
+}
+
+}  // namespace
+
+GlobalData::GlobalData() {
+  std::string error;
+  if (!ReadConfigFile(ConfigPath(), &config_, &error)) {
+    AERROR << error << " (the whole file is ignored, and the defaults apply)";
+  }
+  is_reality_mode_ = config_.run_mode_conf().run_mode() == proto::MODE_REALITY;
+}
+
+bool GlobalData::IsMockTimeMode() const {
+  return config_.run_mode_conf().clock_mode() == proto::MODE_MOCK;
+}
+
+uint64_t GlobalData::RegisterChannel(const std::string& channel) {
+  return Channels().Register(channel, Hash(channel));
+}
+
+uint64_t GlobalData::RegisterTaskName(const std::string& task_name) {
+  return Tasks().Register(task_name, Hash(task_name));
+}
+
+std::string GlobalData::GetChannelById(uint64_t id) {
+  return Channels().Find(id);
+}
+
+std::string GlobalData::GetTaskNameById(uint64_t id) {
+  return Tasks().Find(id);
+}
+
+}  // namespace common
+}  // namespace cyber
+}  // namespace apollo

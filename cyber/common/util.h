@@ -1,0 +1,26 @@
+#ifndef CYBER_COMMON_UTIL_H_
+#define CYBER_COMMON_UTIL_H_
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <type_traits>
+
+namespace apollo {
+namespace cyber {
+namespace common {
+
+inline std::size_t Hash(const std::string& text) {
+  return std::hash<std::string>()(text);
+}
+
+template <typename Enum>
+constexpr std::underlying_type_t<Enum> ToInt(Enum value) {
+  return static_cast<std::underlying_type_t<Enum>>(value);
+}
+
+}  // namespace common
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_COMMON_UTIL_H_
