@@ -18,3 +18,17 @@ cc_library(
         ":wait_strategy",
     ],
 )
+
+cc_test(
+    name = "bounded_queue_test",
+    size = "small",
+    srcs = ["bounded_queue_test.cc"],
+    tags = [
+        "portable",
+        "threaded",
+    ],
+    deps = [
+        ":bounded_queue",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
