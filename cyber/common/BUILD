@@ -61,3 +61,17 @@ cc_library(
     hdrs = ["name_registry.h"],
     visibility = ["//visibility:private"],
 )
+
+cc_test(
+    name = "common_test",
+    size = "small",
+    srcs = ["common_test.cc"],
+    data = ["//cyber/conf:cyber.pb.conf"],
+    tags = ["threaded"],
+    deps = [
+        ":common",
+        ":config_file",
+        ":name_registry",
+        "@com_google_googletest//:gtest_main",
+    ],
+)

@@ -1,0 +1,160 @@
+#include <cstdlib>
+#include <fstream>
+#include <thread>
+#include <vector>
+
+#include "gtest/gtest.h"
+
+#include "cyber/common/config_file.h"
+#include "cyber/common/global_data.h"
+#include "cyber/common/macros.h"
+#include "cyber/common/name_registry.h"
+
+namespace apollo {
+namespace cyber {
+namespace common {
+
+namespace {
+
+class ConfigFileTest : public testing::Test {
+ protected:
+  bool Read(const std::string& text) {
+    std::ofstream(path_) << text;
+    return ReadConfigFile(path_, &config_, &error_);
+  }
+
+  bool ErrorHas(const std::string& part) const {
+    return error_.find(part) != std::string::npos;
+  }
+
+  const std::string path_ = testing::TempDir() + "cyber.pb.conf";
+  proto::CyberConfig config_;
+  std::string error_;
+};
+
+TEST_F(ConfigFileTest, LoadsApollosSections) {
+  ASSERT_TRUE(Read(R"(
+    transport_conf {
+      shm_conf {
+        notifier_type: "condition"
+        arena_shm_conf { arena_channel_conf { channel_name: "/a" max_pool_size: 4 } }
+      }
+      participant_attr { lease_duration: 5 port_base: 7000 }
+      communication_mode { same_proc: INTRA diff_proc: SHM diff_host: RTPS }
+      resource_limit { max_history_depth: 10 }
+    }
+    scheduler_conf {
+      routine_num: 20
+      default_proc_num: 3
+      threads: [{ name: "timer" cpuset: "0" policy: "SCHED_FIFO" prio: 9 }]
+      classic_conf { groups { name: "g" tasks { name: "t" prio: 2 } } }
+    }
+    perf_conf { enable: true type: SCHED })"))
+      << error_;
+  EXPECT_EQ(config_.scheduler_conf().default_proc_num(), 3U);
+  EXPECT_EQ(config_.perf_conf().type(), proto::SCHED);
+}
+
+TEST_F(ConfigFileTest, LoadsAFileSavedOnWindows) {
+  ASSERT_TRUE(
+      Read("\xEF\xBB\xBF# caf\xE9\r\nperf_conf {\r\n enable: true\r\n}"))
+      << error_;
+  EXPECT_TRUE(config_.perf_conf().enable());
+}
+
+TEST_F(ConfigFileTest, AMissingFileMeansTheDefaults) {
+  ASSERT_TRUE(ReadConfigFile(path_ + ".absent", &config_, &error_));
+  EXPECT_FALSE(config_.perf_conf().enable());
+  EXPECT_EQ(config_.perf_conf().buffer_mb(), 16U);
+}
+
+TEST_F(ConfigFileTest, AMistakeIsNamedWithItsFileAndLineAndNothingApplies) {
+  EXPECT_FALSE(Read("perf_conf {\n  enable: true\n  tpye: ALL\n}\n"));
+  EXPECT_TRUE(ErrorHas(path_ + ":3:") && ErrorHas("tpye")) << error_;
+  EXPECT_FALSE(config_.perf_conf().enable());
+}
+
+TEST_F(ConfigFileTest, NamesWhyAFileIsNoConfig) {
+  EXPECT_FALSE(Read(std::string("\xFF\xFEp\0e\0", 6)));
+  EXPECT_TRUE(ErrorHas("UTF-16")) << error_;
+  EXPECT_FALSE(Read(std::string((1 << 20) + 1, '#')));
+  EXPECT_TRUE(ErrorHas("1 MiB")) << error_;
+  EXPECT_FALSE(ReadConfigFile(testing::TempDir(), &config_, &error_));
+  EXPECT_TRUE(ErrorHas("directory")) << error_;
+}
+
+TEST(GlobalDataTest, ReadsTheConfigUnderCyberPath) {
+  setenv("CYBER_PATH", "", 1);
+  EXPECT_EQ(ConfigPath(), "/apollo/cyber/conf/cyber.pb.conf");
+  setenv("CYBER_PATH", "cyber", 1);
+  GlobalData* data = GlobalData::Instance();
+  EXPECT_TRUE(data->Config().perf_conf().enable());
+  EXPECT_FALSE(data->IsMockTimeMode());
+  EXPECT_TRUE(data->IsRealityMode());
+  data->EnableSimulationMode();
+  EXPECT_FALSE(data->IsRealityMode());
+}
+
+TEST(GlobalDataTest, KeepsChannelsAndTasksApart) {
+  const uint64_t id = GlobalData::RegisterChannel("/a");
+  EXPECT_EQ(id, std::hash<std::string>()("/a"));
+  EXPECT_EQ(GlobalData::GetChannelById(id), "/a");
+  EXPECT_EQ(GlobalData::GetTaskNameById(id), "");
+}
+
+TEST(NameRegistryTest, RacingThreadsAgreeOnTheIdsOfCollidingNames) {
+  constexpr uint64_t kNames = 200;
+  NameRegistry registry;
+  std::vector<std::vector<uint64_t>> ids(3);
+  std::vector<std::thread> threads;
+  for (auto& own_ids : ids) {
+    threads.emplace_back([&] {
+      for (uint64_t i = 0; i < kNames; ++i) {
+        own_ids.push_back(registry.Register(std::to_string(i), /*hash=*/7));
+      }
+    });
+  }
+  for (std::thread& thread : threads) {
+    thread.join();
+  }
+  for (uint64_t i = 0; i < kNames; ++i) {
+    EXPECT_EQ(registry.Find(7 + i), std::to_string(i));
+    for (const auto& own_ids : ids) {
+      EXPECT_EQ(own_ids[i], 7 + i);
+    }
+  }
+}
+
+class Stoppable {
+ public:
+  void Shutdown() { ++shutdowns; }
+  int shutdowns = 0;
+  DECLARE_SINGLETON(Stoppable)
+};
+Stoppable::Stoppable() = default;
+
+class Private {
+ public:
+  int shutdowns = 0;
+  DECLARE_SINGLETON(Private)
+  void Shutdown() { ++shutdowns; }
+};
+Private::Private() = default;
+
+TEST(SingletonTest, CleanUpShutsDownOnlyAnInstanceThatExistsAndAllowsIt) {
+  Stoppable::CleanUp();
+  EXPECT_EQ(Stoppable::Instance(false), nullptr);
+  const Stoppable* stoppable = Stoppable::Instance();
+  Stoppable::CleanUp();
+  EXPECT_EQ(stoppable->shutdowns, 1);
+
+  const Private* hidden = Private::Instance();
+  Private::CleanUp();
+  EXPECT_EQ(hidden->shutdowns, 0);
+}
+
+}  // namespace
+
+}  // namespace common
+}  // namespace cyber
+}  // namespace apollo
