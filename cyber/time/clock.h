@@ -1,0 +1,82 @@
+#ifndef CYBER_TIME_CLOCK_H_
+#define CYBER_TIME_CLOCK_H_
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+
+#include "cyber/proto/run_mode_conf.pb.h"
+
+#include "cyber/common/macros.h"
+#include "cyber/time/clock_jump.h"
+#include "cyber/time/settable_clock.h"
+#include "cyber/time/time.h"
+
+namespace apollo {
+namespace cyber {
+
+using ::apollo::cyber::proto::ClockMode;
+
+namespace time_internal {
+// The object behind Clock.
+SettableClock* ProcessClock();
+}  // namespace time_internal
+
+// The process's time: the wall clock in MODE_CYBER, and whatever a simulator, a
+// replay or a test sets in MODE_MOCK. The config gives the first mode.
+//
+//   Clock::SetMode(ClockMode::MODE_MOCK);
+//   const ClockSubscription subscription = Clock::Subscribe([](const ClockJump&
+//   jump) {
+//     if (jump.Size() < Duration()) ForgetTrackedObjects();
+//   });
+//   Clock::SetNow(Time::FromSeconds(12.5));
+//
+// Every member is safe from any thread.
+class Clock {
+ public:
+  // Ticks of the wall clock in a second.
+  static constexpr int64_t PRECISION = std::chrono::system_clock::period::den /
+                                       std::chrono::system_clock::period::num;
+
+  // These take no lock.
+  static Time Now() { return Instance()->clock_.Now(); }
+  static double NowInSeconds() { return Now().ToSecond(); }
+  static ClockMode mode() { return Instance()->clock_.mode(); }
+
+  // Every call resets the mock time to 0. An unknown mode is logged and
+  // ignored.
+  static void SetMode(ClockMode new_mode);
+
+  // The time may move backwards. Outside mock mode, logs an error and does
+  // nothing.
+  static void SetNow(const Time& now);
+  static void SetNowInSeconds(const double seconds) { SetNow(Time(seconds)); }
+
+  // These block the thread until Now() reaches the deadline, and return true.
+  // They return false sooner if the mode changes or, within 20 ms, if
+  // IsShutdown(). In MODE_CYBER, SleepFor() uses the monotonic clock.
+  static bool SleepUntil(const Time& deadline);
+  static bool SleepFor(const Duration& duration);
+
+  // Calls `callback` after each change of mode, each step back, and each step
+  // forward of at least `min_forward_step`, for as long as the result is kept.
+  // Calls come in order, on the thread that made the change, which they hold
+  // up: a callback may use Clock, but must not sleep or yield.
+  __attribute__((warn_unused_result)) static ClockSubscription Subscribe(
+      std::function<void(const ClockJump&)> callback,
+      const Duration& min_forward_step = Duration());
+
+ private:
+  friend time_internal::SettableClock* time_internal::ProcessClock();
+
+  time_internal::SettableClock clock_;
+
+  DECLARE_SINGLETON(Clock)
+};
+
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_TIME_CLOCK_H_

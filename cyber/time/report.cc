@@ -1,0 +1,52 @@
+#include "cyber/time/report.h"
+
+#include <cstdio>
+
+#include "cyber/common/log.h"
+#include "cyber/state.h"
+
+namespace apollo {
+namespace cyber {
+namespace time_internal {
+
+void ReportWarning(const std::string& message) {
+  if (IsShutdown()) {
+    ReportToStderr(message);
+  } else {
+    AWARN << message;
+  }
+}
+
+void ReportError(const std::string& message) {
+  if (IsShutdown()) {
+    ReportToStderr(message);
+  } else {
+    AERROR << message;
+  }
+}
+
+void ReportToStderr(const std::string& message) {
+  std::fprintf(stderr, "cyber: %s\n", message.c_str());
+}
+
+bool Throttle::Admit(Time now, std::string* message) {
+  if (now >= window_end_) {
+    window_end_ = now + Duration::FromSeconds(5);
+    admitted_ = 0;
+  }
+  if (admitted_ == burst_) {
+    ++held_back_;
+    return false;
+  }
+  if (held_back_ != 0) {
+    *message +=
+        " (" + std::to_string(held_back_) + " more since the last report)";
+  }
+  ++admitted_;
+  held_back_ = 0;
+  return true;
+}
+
+}  // namespace time_internal
+}  // namespace cyber
+}  // namespace apollo

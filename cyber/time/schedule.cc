@@ -1,0 +1,88 @@
+#include "cyber/time/schedule.h"
+
+#include <algorithm>
+
+namespace apollo {
+namespace cyber {
+namespace time_internal {
+
+Schedule::Schedule(Duration period, MissedTickPolicy policy,
+                   const Reading& start)
+    : period_(period), policy_(policy) {
+  Restart(start);
+}
+
+void Schedule::Restart(const Reading& start) {
+  seen_mode_changes_ = start.jumps.mode_changes;
+  seen_rewinds_ = start.jumps.rewinds;
+  seen_leaps_ = start.jumps.leaps;
+  AnchorAt(start.now);
+}
+
+void Schedule::FollowJumps(const Reading& reading) {
+  const JumpHistory& jumps = reading.jumps;
+  const uint32_t mode_changes = jumps.mode_changes - seen_mode_changes_;
+  const uint32_t rewinds = jumps.rewinds - seen_rewinds_;
+  if (mode_changes == 0 && rewinds == 0) {
+    return;
+  }
+  seen_mode_changes_ = jumps.mode_changes;
+  seen_rewinds_ = jumps.rewinds;
+  stats_.clock_jumps += mode_changes + rewinds;
+  stats_.last_clock_jump = jumps.last_break;
+  // A step back within the cycle keeps the deadline, or a clock that jitters
+  // could put it off for ever.
+  if (mode_changes != 0 || jumps.resumed_at < planned_start()) {
+    AnchorAt(jumps.resumed_at);
+  }
+}
+
+bool Schedule::EndCycle(const Reading& reading) {
+  // A cycle that began past the deadline is catching up, and is not to blame.
+  const Time allowed =
+      cycle_start_ <= deadline_ ? deadline_ : cycle_start_ + period_;
+  const bool overran = reading.now > allowed && !HasLeapt(reading);
+  stats_.overruns += overran;
+  return overran;
+}
+
+void Schedule::BeginCycle(const Reading& reading) {
+  ++stats_.cycles;
+  if (HasLeapt(reading)) {
+    ++stats_.clock_jumps;
+    stats_.last_clock_jump = reading.jumps.last_leap;
+    stats_.last_lateness = Duration();
+    Restart(reading);
+    return;
+  }
+  seen_leaps_ = reading.jumps.leaps;
+  cycle_start_ = reading.now;
+
+  const Duration lateness = reading.now - deadline_;
+  stats_.last_lateness = lateness;
+  stats_.worst_lateness = std::max(stats_.worst_lateness, lateness);
+
+  const int64_t ticks_passed = period_.IsZero() ? 0 : lateness / period_;
+  if (policy_ == MissedTickPolicy::kSkip) {
+    stats_.missed_ticks += ticks_passed;
+    deadline_ += period_ * ticks_passed;
+  } else if (policy_ == MissedTickPolicy::kRestart && lateness > period_) {
+    stats_.missed_ticks += ticks_passed;
+    deadline_ = reading.now;
+  }
+  deadline_ += period_;
+}
+
+bool Schedule::HasLeapt(const Reading& reading) const {
+  return reading.jumps.leaps != seen_leaps_ &&
+         reading.now - deadline_ >= period_;
+}
+
+void Schedule::AnchorAt(Time start) {
+  cycle_start_ = start;
+  deadline_ = start + period_;
+}
+
+}  // namespace time_internal
+}  // namespace cyber
+}  // namespace apollo

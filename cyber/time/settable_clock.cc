@@ -1,0 +1,174 @@
+#include "cyber/time/settable_clock.h"
+
+#include <algorithm>
+#include <exception>
+#include <string>
+#include <utility>
+
+#include "cyber/state.h"
+#include "cyber/time/report.h"
+#include "cyber/time/wakeup.h"
+
+namespace apollo {
+namespace cyber {
+namespace time_internal {
+
+struct SettableClock::Subscriber {
+  void Tell(const ClockJump& jump) {
+    std::lock_guard<std::recursive_mutex> lock(call_mutex);
+    if (cancelled) {
+      return;
+    }
+    try {
+      callback(jump);
+    } catch (const std::exception& exception) {
+      ReportError(std::string("A clock subscriber threw: ") + exception.what());
+    } catch (...) {
+      ReportError("A clock subscriber threw");
+    }
+  }
+
+  std::function<void(const ClockJump&)> callback;
+  std::recursive_mutex
+      call_mutex;  // Recursive, for cancelling from the callback.
+  bool cancelled = false;
+};
+
+// One sleep. It hears every jump, so it also wakes for a time or a mode that is
+// gone again before its thread gets to look.
+class SettableClock::Sleeper {
+ public:
+  explicit Sleeper(SettableClock* clock) {
+    std::lock_guard<std::mutex> lock(mutex_);
+    subscription_ =
+        clock->Subscribe([this](const ClockJump& jump) { Hear(jump); });
+    start_ = clock->Snapshot();
+    furthest_ = start_.now;
+  }
+
+  const State& start() const { return start_; }
+
+  // `deadline` is on the mock clock in mock mode, and otherwise on
+  // `real_clock`.
+  bool Until(Time deadline, Time (*real_clock)()) {
+    const bool mocked = start_.mode == proto::MODE_MOCK;
+    for (bool has_waited = false;; has_waited = true) {
+      const uint32_t ticket = wakeup_.Ticket();
+      std::unique_lock<std::mutex> lock(mutex_);
+      const Duration left = deadline - (mocked ? furthest_ : real_clock());
+      if (left <= Duration()) {
+        return true;
+      }
+      // One wait comes first, or a loop that ignores the result would spin.
+      if (mode_changed_ || (has_waited && IsShutdown())) {
+        return false;
+      }
+      lock.unlock();
+      wakeup_.Wait(
+          ticket, Time::MonoTime() +
+                      (mocked ? kShutdownPoll : std::min(left, kShutdownPoll)));
+    }
+  }
+
+ private:
+  void Hear(const ClockJump& jump) {
+    std::lock_guard<std::mutex> lock(mutex_);
+    mode_changed_ |= jump.to_mode != start_.mode;
+    if (!mode_changed_) {
+      furthest_ = std::max(furthest_, jump.to);
+    }
+    wakeup_.NotifyAll();
+  }
+
+  std::mutex mutex_;
+  State start_{};
+  Time furthest_;
+  bool mode_changed_ = false;
+  Wakeup wakeup_;
+  ClockSubscription subscription_;  // Last, so that it ends first.
+};
+
+SettableClock::State SettableClock::Snapshot() const {
+  std::lock_guard<std::mutex> lock(mutex_);
+  return {mode(), Now()};
+}
+
+bool SettableClock::SetMode(proto::ClockMode new_mode) {
+  if (new_mode != proto::MODE_CYBER && new_mode != proto::MODE_MOCK) {
+    return false;
+  }
+  std::lock_guard<std::recursive_mutex> change(change_mutex_);
+  std::unique_lock<std::mutex> lock(mutex_);
+  ClockJump jump{Now(), Time(), mode(), new_mode};
+  if (new_mode == proto::MODE_MOCK) {
+    // Only on the way in: on the way out, a racing Now() could read the 0.
+    mock_nanos_.store(0, std::memory_order_release);
+  } else {
+    jump.to = jump.ChangesMode() ? Time::Now() : jump.from;
+  }
+  mode_.store(new_mode, std::memory_order_release);
+  Announce(jump, std::move(lock));
+  return true;
+}
+
+bool SettableClock::SetNow(Time now) {
+  std::lock_guard<std::recursive_mutex> change(change_mutex_);
+  std::unique_lock<std::mutex> lock(mutex_);
+  if (mode() != proto::MODE_MOCK) {
+    return false;
+  }
+  const Time before(
+      mock_nanos_.exchange(now.ToNanosecond(), std::memory_order_release));
+  Announce({before, now, proto::MODE_MOCK, proto::MODE_MOCK}, std::move(lock));
+  return true;
+}
+
+void SettableClock::Announce(const ClockJump& jump,
+                             std::unique_lock<std::mutex> lock) {
+  if (jump.from == jump.to && !jump.ChangesMode()) {
+    return;
+  }
+  announcements_.push_back({jump, subscribers_});
+  lock.unlock();
+  if (announcements_.size() > 1) {
+    return;  // Called from a subscriber. The loop below gets to it in turn.
+  }
+  for (; !announcements_.empty(); announcements_.pop_front()) {
+    const Announcement& announcement = announcements_.front();
+    for (const auto& subscriber : announcement.audience) {
+      subscriber->Tell(announcement.jump);
+    }
+  }
+}
+
+ClockSubscription SettableClock::Subscribe(
+    std::function<void(const ClockJump&)> callback) {
+  const auto subscriber = std::make_shared<Subscriber>();
+  subscriber->callback = std::move(callback);
+  std::lock_guard<std::mutex> lock(mutex_);
+  subscribers_.push_back(subscriber);
+  return ClockSubscription([this, subscriber] { Unsubscribe(subscriber); });
+}
+
+void SettableClock::Unsubscribe(const std::shared_ptr<Subscriber>& subscriber) {
+  std::lock_guard<std::recursive_mutex> call(subscriber->call_mutex);
+  subscriber->cancelled = true;
+  std::lock_guard<std::mutex> lock(mutex_);
+  subscribers_.erase(
+      std::find(subscribers_.begin(), subscribers_.end(), subscriber));
+}
+
+bool SettableClock::SleepUntil(Time deadline) {
+  return Sleeper(this).Until(deadline, Time::Now);
+}
+
+bool SettableClock::SleepFor(Duration duration) {
+  Sleeper sleeper(this);
+  const bool mocked = sleeper.start().mode == proto::MODE_MOCK;
+  const Time start = mocked ? sleeper.start().now : Time::MonoTime();
+  return sleeper.Until(start + duration, Time::MonoTime);
+}
+
+}  // namespace time_internal
+}  // namespace cyber
+}  // namespace apollo
