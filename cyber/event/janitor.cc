@@ -1,0 +1,58 @@
+#include "cyber/event/janitor.h"
+
+#include <utility>
+
+#include "cyber/event/posix_file.h"
+#include "cyber/event/recovery.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+Janitor::Janitor(const RunInfo& run, std::string pool_directory,
+                 const Retention& retention)
+    : run_(run),
+      pool_directory_(std::move(pool_directory)),
+      retention_(retention) {}
+
+void Janitor::Start() {
+  if (!thread_.Start("perf_janitor", [this] { Run(); })) {
+    ReportToStderr(
+        "cannot start a thread; old traces are neither recovered nor deleted");
+  }
+}
+
+void Janitor::SetCurrentPart(uint64_t number) {
+  if (current_part_.exchange(number) != number) {
+    work_.Ring();
+  }
+}
+
+void Janitor::Stop() {
+  stopping_ = true;
+  work_.Ring();
+}
+
+void Janitor::Run() {
+  for (const Orphan& orphan : RecoverAndTidy(run_.directory, pool_directory_)) {
+    if (!orphan.error.empty()) {
+      ReportToStderr("cannot recover an earlier trace: " + orphan.error);
+    }
+  }
+  if (retention_.max_files == 0) {
+    return;
+  }
+  for (;;) {
+    const uint32_t seen = work_.rings();
+    const bool is_last = stopping_;
+    DeleteExpired(run_, current_part_, retention_);
+    if (is_last) {
+      return;
+    }
+    work_.WaitForRing(seen, std::chrono::hours(1));
+  }
+}
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo

@@ -1,0 +1,46 @@
+#include "cyber/event/perf_event.h"
+
+#include <type_traits>
+
+#include "cyber/event/line_format.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+namespace {
+
+char* PutText(const std::string& text, char* out) {
+  return PutEscaped(Clip({text.data(), text.size()}), out);
+}
+
+}  // namespace
+
+std::string SchedEvent::SerializeToString() {
+  char line[kMaxLineBytes];
+  char* end = LineFormatter::PutHead(etype_, eid_, line);
+  end = PutText(common::GlobalData::GetTaskNameById(cr_id_), end);
+  end = LineFormatter().PutSchedTail(proc_id_, cr_state_, stamp_, end);
+  return std::string(line, end);
+}
+
+std::string TransportEvent::SerializeToString() {
+  char line[kMaxLineBytes];
+  char* end = LineFormatter::PutHead(etype_, eid_, line);
+  end = PutText(common::GlobalData::GetChannelById(channel_id_), end);
+  end = LineFormatter().PutTransportTail(msg_seq_, stamp_, end);
+  end = PutText(adder_, end);
+  return std::string(line, end);
+}
+
+std::string TransportEvent::ShowTransPerf(TransPerf stage) {
+  static const char* const kNames[] = {
+      "TRANSMIT_BEGIN", "SERIALIZE", "SEND",   "MESSAGE_ARRIVE", "OBTAIN",
+      "DESERIALIZE",    "DISPATCH",  "NOTIFY", "FETCH",          "CALLBACK"};
+  const auto index = static_cast<size_t>(stage);
+  return index < std::extent<decltype(kNames)>::value ? kNames[index] : "";
+}
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo

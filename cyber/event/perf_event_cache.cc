@@ -1,0 +1,204 @@
+#include "cyber/event/perf_event_cache.h"
+
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <mutex>
+
+#include "cyber/event/perf_settings.h"
+#include "cyber/event/posix_file.h"
+#include "cyber/event/process_recorder.h"
+#include "cyber/event/this_process.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+namespace {
+
+struct ThreadState {
+  ThreadWriter writer;
+  int processor = 0;
+};
+
+thread_local ThreadState this_thread;
+
+// Set once, before PerfEventCache::instance_ is published.
+ProcessRecorder* process_recorder = nullptr;
+unsigned configured_types = 0;
+bool counts_cycles = false;
+
+uint64_t Ticks() {
+  return cyber_likely(counts_cycles) ? ReadCycleCounter() : MonotonicNs();
+}
+
+std::string LookUpName(RecordKind kind, uint64_t id) {
+  return kind == RecordKind::kSched ? common::GlobalData::GetTaskNameById(id)
+                                    : common::GlobalData::GetChannelById(id);
+}
+
+ThreadWriter* AttachedWriter() {
+  ThreadWriter* const writer = &this_thread.writer;
+  return writer->attached() || process_recorder->Attach(writer) ? writer
+                                                                : nullptr;
+}
+
+// Takes the event apart, so that its callers can jump here from registers.
+__attribute__((noinline)) void AppendSlowly(RecordKind kind, int event_id,
+                                            uint64_t id, uint64_t payload,
+                                            uint64_t stamp,
+                                            const std::string* adder) {
+  if (ThreadWriter* const writer = AttachedWriter()) {
+    writer->Append({kind, event_id, id, payload, stamp}, Ticks(), adder);
+  }
+}
+
+inline void Append(const Event& event) {
+  if (cyber_unlikely(!counts_cycles || !this_thread.writer.TryAppend(
+                                           event, ReadCycleCounter()))) {
+    AppendSlowly(event.kind, event.event, event.id, event.payload,
+                 event.stamp_ns, nullptr);
+  }
+}
+
+// An atexit() handler would run too soon. This runs after all of those and the
+// static destructors, and at this priority last in its library.
+__attribute__((destructor(101))) void CloseTraceAtExit() {
+  PerfEventCache::CleanUp();
+}
+
+}  // namespace
+
+int ThisThreadProcessor() {
+  ThreadState& state = this_thread;
+  if (cyber_unlikely(state.processor == 0)) {
+    state.processor =
+        kFirstThreadProcessor + static_cast<int>(syscall(SYS_gettid));
+  }
+  return state.processor;
+}
+
+std::atomic<PerfEventCache*> PerfEventCache::instance_{nullptr};
+
+PerfEventCache* PerfEventCache::Create() {
+  // Unlike the guard of a static, this lets a child that was forked half-way
+  // through start again.
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] {
+    // Release pairs with the acquire in Instance().
+    instance_.store(new PerfEventCache(), std::memory_order_release);
+  });
+  return instance_.load(std::memory_order_relaxed);
+}
+
+void PerfEventCache::CleanUp() {
+  if (PerfEventCache* const instance = Instance(false)) {
+    instance->Shutdown();
+  }
+}
+
+PerfEventCache::PerfEventCache() {
+  PerfSettings settings =
+      ResolveSettings(common::GlobalData::Instance()->Config().perf_conf(),
+                      std::getenv("CYBER_PERF"), std::getenv("CYBER_PERF_DIR"));
+  for (const std::string& complaint : settings.complaints) {
+    ReportToStderr(complaint);
+  }
+  settings.options.look_up = LookUpName;
+  settings.options.utc_offset_s = UtcOffsetSeconds();
+  configured_types = (settings.sched ? Bit(EventType::SCHED_EVENT) : 0) |
+                     (settings.transport ? Bit(EventType::TRANS_EVENT) : 0);
+
+  auto* const clock = new SystemTickClock();
+  counts_cycles = clock->counts_cycles();
+  // A child that starts again has inherited the handlers.
+  const bool is_first_try = process_recorder == nullptr;
+  process_recorder = new ProcessRecorder(settings.options, clock);
+  if (is_first_try) {
+    pthread_atfork([] { process_recorder->BeforeFork(); },
+                   [] { process_recorder->AfterForkInParent(); },
+                   [] {
+                     this_thread = ThreadState();
+                     process_recorder->AfterForkInChild();
+                   });
+  }
+  SetRecording(settings.enable);
+}
+
+PerfEventCache::~PerfEventCache() { Shutdown(); }
+
+void PerfEventCache::SetRecording(bool on) {
+  const unsigned types =
+      on && process_recorder->GetOrStart() != nullptr ? configured_types : 0;
+  unsigned current = recorded_types_;
+  while (current != kShutDown &&
+         !recorded_types_.compare_exchange_weak(current, types)) {
+  }
+}
+
+bool PerfEventCache::Mark(const std::string& reason) {
+  const unsigned types = recorded_types_;
+  // A forked child that is recording has its trace yet to open.
+  if (types == kShutDown ||
+      (types == 0 && process_recorder->Get() == nullptr)) {
+    return false;
+  }
+  ThreadWriter* const writer = AttachedWriter();
+  if (writer == nullptr || !writer->AppendMark(Ticks(), reason)) {
+    return false;
+  }
+  process_recorder->Get()->FlushSoon();
+  return true;
+}
+
+bool PerfEventCache::Flush() {
+  Recorder* const recorder = process_recorder->Get();
+  return recorder == nullptr || recorder->Flush();
+}
+
+PerfCounters PerfEventCache::Counters() {
+  const Recorder* const recorder = process_recorder->Get();
+  if (recorder == nullptr) {
+    return {};
+  }
+  return {recorder->written(), recorder->dropped(), recorder->is_crash_safe()};
+}
+
+std::string PerfEventCache::PerfFile() {
+  const Recorder* const recorder = process_recorder->Get();
+  return recorder == nullptr ? "" : recorder->trace_path();
+}
+
+void PerfEventCache::Shutdown() {
+  recorded_types_ = kShutDown;
+  process_recorder->Stop();
+}
+
+void PerfEventCache::RecordSched(SchedPerf event_id, uint64_t cr_id,
+                                 int proc_id, int cr_state, uint64_t stamp) {
+  Append({RecordKind::kSched, static_cast<int>(event_id), cr_id,
+          Record::SchedPayload(proc_id, cr_state), stamp});
+}
+
+void PerfEventCache::RecordTransport(TransPerf event_id, uint64_t channel_id,
+                                     uint64_t msg_seq, uint64_t stamp) {
+  Append({RecordKind::kTransport, static_cast<int>(event_id), channel_id,
+          msg_seq, stamp});
+}
+
+void PerfEventCache::RecordTransport(TransPerf event_id, uint64_t channel_id,
+                                     uint64_t msg_seq, uint64_t stamp,
+                                     const std::string& adder) {
+  if (adder.size() == 1 && adder[0] == '-') {
+    RecordTransport(event_id, channel_id, msg_seq, stamp);
+  } else {
+    AppendSlowly(RecordKind::kTransport, static_cast<int>(event_id), channel_id,
+                 msg_seq, stamp, &adder);
+  }
+}
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo

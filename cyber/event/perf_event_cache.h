@@ -1,0 +1,152 @@
+#ifndef CYBER_EVENT_PERF_EVENT_CACHE_H_
+#define CYBER_EVENT_PERF_EVENT_CACHE_H_
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <fstream>
+#include <memory>
+#include <string>
+#include <thread>
+
+#include "cyber/proto/perf_conf.pb.h"
+
+#include "cyber/base/bounded_queue.h"
+#include "cyber/common/macros.h"
+#include "cyber/event/perf_event.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+// Processor numbers from here on stand for threads, not for pinned processors.
+constexpr int kFirstThreadProcessor = 1000000;
+
+// kFirstThreadProcessor plus the kernel's id of the calling thread.
+int ThisThreadProcessor();
+
+// Of this process, since its trace began. After Flush(), written + dropped is
+// the number of events that were offered while their kind was being recorded.
+struct PerfCounters {
+  uint64_t written = 0;
+  uint64_t dropped = 0;     // For want of room in the buffer or on the disk.
+  bool crash_safe = false;  // Whether the buffer would outlive a crash.
+};
+
+// Records events into this process's trace, as `perf_conf` in the config and
+// the variables CYBER_PERF and CYBER_PERF_DIR say.
+//
+//   const uint64_t channel = common::GlobalData::RegisterChannel("/lidar");
+//   PerfEventCache::Instance()->AddTransportEvent(TransPerf::TRANSMIT_BEGIN,
+//                                                 channel, ++seq);
+//
+// Any thread may call any method, also from an exit handler, a static
+// destructor or a forked child, but not from a signal handler. The usual Add
+// call takes no lock, allocates nothing and makes no system call. The trace is
+// closed at exit with no help. Stamps are wall-clock nanoseconds.
+class PerfEventCache {
+ public:
+  using EventBasePtr = std::shared_ptr<EventBase>;
+
+  // As from DECLARE_SINGLETON, whose Instance() is a data race in Cyber RT.
+  // The first call reads the config and, if that says so, opens the trace.
+  static PerfEventCache* Instance(bool create_if_needed = true) {
+    // Acquire pairs with the release in Create().
+    PerfEventCache* const instance = instance_.load(std::memory_order_acquire);
+    return cyber_unlikely(instance == nullptr) && create_if_needed ? Create()
+                                                                   : instance;
+  }
+  static void CleanUp();
+
+  ~PerfEventCache();
+
+  void AddSchedEvent(const SchedPerf event_id, const uint64_t cr_id,
+                     const int proc_id, const int cr_state = -1) {
+    AddSchedEventAt(event_id, cr_id, proc_id, cr_state, 0);
+  }
+
+  // With a stamp of the caller's own; 0 means now.
+  void AddSchedEventAt(SchedPerf event_id, uint64_t cr_id, int proc_id,
+                       int cr_state, uint64_t stamp) {
+    if (IsRecording(EventType::SCHED_EVENT)) {
+      RecordSched(event_id, cr_id, proc_id, cr_state, stamp);
+    }
+  }
+
+  // A `stamp` of 0 means now. The adder is "-".
+  void AddTransportEvent(const TransPerf event_id, const uint64_t channel_id,
+                         const uint64_t msg_seq, const uint64_t stamp = 0) {
+    if (IsRecording(EventType::TRANS_EVENT)) {
+      RecordTransport(event_id, channel_id, msg_seq, stamp);
+    }
+  }
+
+  // `adder` is any text; its first 1024 bytes are kept.
+  void AddTransportEvent(const TransPerf event_id, const uint64_t channel_id,
+                         const uint64_t msg_seq, const uint64_t stamp,
+                         const std::string& adder) {
+    if (IsRecording(EventType::TRANS_EVENT)) {
+      RecordTransport(event_id, channel_id, msg_seq, stamp, adder);
+    }
+  }
+
+  // Whether an event of this type would be recorded now.
+  bool IsRecording(EventType type) const {
+    return cyber_unlikely(
+        (recorded_types_.load(std::memory_order_relaxed) & Bit(type)) != 0);
+  }
+
+  // Pauses or resumes the configured types. Switching on opens the trace if the
+  // config had not. Does nothing after Shutdown().
+  void SetRecording(bool on);
+
+  // Notes an incident, and keeps the files around it from rotation. The first
+  // 128 bytes of `reason` are kept. False if there is no trace, or no room in
+  // the buffer.
+  bool Mark(const std::string& reason);
+
+  // Waits until all events added so far are in the file or counted as dropped.
+  // False if the disk has not taken them in 5 s.
+  bool Flush();
+
+  PerfCounters Counters();
+
+  // The absolute path of the file being written; "" if there is no trace.
+  std::string PerfFile();
+
+  // Writes all accepted events and the closing line, and ends recording for
+  // good. A hung disk holds it up for at most 5 s.
+  void Shutdown();
+
+ private:
+  PerfEventCache();
+  DISALLOW_COPY_AND_ASSIGN(PerfEventCache)
+
+  // In `recorded_types_`, where no type has this bit.
+  static constexpr unsigned kShutDown = 1u << 7;
+
+  static constexpr unsigned Bit(EventType type) {
+    return 1u << static_cast<unsigned>(type);
+  }
+
+  static PerfEventCache* Create();
+
+  // Not inline: a coroutine may change threads between two calls, and must not
+  // keep the address of a thread_local.
+  static void RecordSched(SchedPerf event_id, uint64_t cr_id, int proc_id,
+                          int cr_state, uint64_t stamp);
+  static void RecordTransport(TransPerf event_id, uint64_t channel_id,
+                              uint64_t msg_seq, uint64_t stamp);
+  static void RecordTransport(TransPerf event_id, uint64_t channel_id,
+                              uint64_t msg_seq, uint64_t stamp,
+                              const std::string& adder);
+
+  static std::atomic<PerfEventCache*> instance_;
+  std::atomic<unsigned> recorded_types_{0};
+};
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_EVENT_PERF_EVENT_CACHE_H_

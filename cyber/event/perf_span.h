@@ -1,0 +1,66 @@
+#ifndef CYBER_EVENT_PERF_SPAN_H_
+#define CYBER_EVENT_PERF_SPAN_H_
+
+#include <cstdint>
+
+#include "cyber/common/global_data.h"
+#include "cyber/event/perf_event_cache.h"
+
+// Records the rest of the enclosing scope as one run of the task `name`, which
+// is a string literal. Spans nest.
+//
+//   void Plan() {
+//     CYBER_PERF_SPAN("planning/search");
+//     ...
+//   }
+#define CYBER_PERF_SPAN(name) CYBER_PERF_SPAN_NUMBERED(name, __COUNTER__)
+
+// Two steps, so that the counter is expanded before it is pasted.
+#define CYBER_PERF_SPAN_NUMBERED(name, number) CYBER_PERF_SPAN_AS(name, number)
+#define CYBER_PERF_SPAN_AS(name, number)                                \
+  const ::apollo::cyber::event::PerfSpan cyber_perf_span_##number([] {  \
+    static const uint64_t task_id =                                     \
+        ::apollo::cyber::common::GlobalData::RegisterTaskName("" name); \
+    return task_id;                                                     \
+  }())
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+// The same for a task whose name is known only at run time: `task_id` is from
+// GlobalData::RegisterTaskName(). Records SWAP_IN now and SWAP_OUT when it is
+// destroyed, if scheduler events are being recorded.
+class PerfSpan {
+ public:
+  explicit PerfSpan(uint64_t task_id) : task_id_(task_id) {
+    PerfEventCache* const cache = PerfEventCache::Instance();
+    if (cache->IsRecording(EventType::SCHED_EVENT)) {
+      processor_ = ThisThreadProcessor();
+      cache->AddSchedEvent(SchedPerf::SWAP_IN, task_id_, processor_);
+    }
+  }
+
+  ~PerfSpan() {
+    if (processor_ != 0) {
+      PerfEventCache::Instance()->AddSchedEvent(SchedPerf::SWAP_OUT, task_id_,
+                                                processor_, kFinished);
+    }
+  }
+
+  PerfSpan(const PerfSpan&) = delete;
+  PerfSpan& operator=(const PerfSpan&) = delete;
+
+ private:
+  static constexpr int kFinished = 1;  // A coroutine's state.
+
+  const uint64_t task_id_;
+  // Kept, since a coroutine may end the span on another thread. 0 if off.
+  int processor_ = 0;
+};
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_EVENT_PERF_SPAN_H_
