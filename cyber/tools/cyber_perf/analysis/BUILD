@@ -15,8 +15,187 @@ cc_proto_library(
 )
 
 cc_library(
-    name = "options",
-    hdrs = ["options.h"],
+    name = "analysis",
+    srcs = ["analysis.cc"],
+    hdrs = ["analysis.h"],
+    deps = [
+        ":chain_tracker",
+        ":channel_tracker",
+        ":dataflow",
+        ":findings",
+        ":inventory",
+        ":observer",
+        ":options",
+        ":report_cc_proto",
+        ":report_writer",
+        ":scope",
+        ":task_tracker",
+        "//cyber/tools/cyber_perf/trace:catalog",
+        "//cyber/tools/cyber_perf/trace:merger",
+        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf/trace:timeline",
+    ],
+)
+
+cc_library(
+    name = "analyze",
+    srcs = ["analyze.cc"],
+    hdrs = ["analyze.h"],
+    deps = [
+        ":analysis",
+        ":options",
+        ":report_cc_proto",
+        "//cyber/tools/cyber_perf/trace:catalog",
+        "//cyber/tools/cyber_perf/trace:merger",
+        "//cyber/tools/cyber_perf/trace:read_ahead",
+        "//cyber/tools/cyber_perf/trace:text",
+    ],
+)
+
+cc_library(
+    name = "cadence",
+    srcs = ["cadence.cc"],
+    hdrs = ["cadence.h"],
+    deps = [
+        ":histogram",
+        ":report_writer",
+        ":scope",
+        ":time_series",
+    ],
+)
+
+cc_library(
+    name = "chain_link",
+    srcs = ["chain_link.cc"],
+    hdrs = ["chain_link.h"],
+    deps = [
+        ":dataflow",
+        ":receipt_queue",
+        ":ring",
+        ":scope",
+        ":task_tracker",
+        "//cyber/tools/cyber_perf/trace:event",
+    ],
+)
+
+cc_library(
+    name = "chain_tracker",
+    srcs = ["chain_tracker.cc"],
+    hdrs = ["chain_tracker.h"],
+    deps = [
+        ":chain_link",
+        ":channel_tracker",
+        ":dataflow",
+        ":histogram",
+        ":report_writer",
+        ":ring",
+        ":scope",
+        ":time_series",
+    ],
+)
+
+cc_library(
+    name = "channel_tracker",
+    srcs = [
+        "channel_report.cc",
+        "channel_tracker.cc",
+    ],
+    hdrs = ["channel_tracker.h"],
+    deps = [
+        ":cadence",
+        ":histogram",
+        ":loss_ledger",
+        ":message_feed",
+        ":receipt_queue",
+        ":report_writer",
+        ":scope",
+        ":send_log",
+        ":time_series",
+        ":writer_sequences",
+        "//cyber/tools/cyber_perf/trace:event",
+    ],
+)
+
+cc_library(
+    name = "dataflow",
+    srcs = ["dataflow.cc"],
+    hdrs = ["dataflow.h"],
+    deps = [
+        ":scope",
+        ":task_tracker",
+        "//cyber/tools/cyber_perf/trace:event",
+        "//cyber/tools/cyber_perf/trace:text",
+    ],
+)
+
+cc_library(
+    name = "findings",
+    srcs = ["findings.cc"],
+    hdrs = ["findings.h"],
+    deps = [
+        ":report_cc_proto",
+        ":report_writer",
+        "//cyber/tools/cyber_perf/trace:text",
+    ],
+)
+
+cc_library(
+    name = "follower",
+    srcs = ["follower.cc"],
+    hdrs = ["follower.h"],
+    deps = [
+        ":analysis",
+        ":options",
+        ":report_cc_proto",
+        "//cyber/tools/cyber_perf/trace:catalog",
+        "//cyber/tools/cyber_perf/trace:input_file",
+        "//cyber/tools/cyber_perf/trace:merger",
+        "//cyber/tools/cyber_perf/trace:timeline",
+    ],
+)
+
+cc_library(
+    name = "histogram",
+    srcs = ["histogram.cc"],
+    hdrs = ["histogram.h"],
+    deps = [":report_cc_proto"],
+)
+
+cc_library(
+    name = "inventory",
+    srcs = ["inventory.cc"],
+    hdrs = ["inventory.h"],
+    deps = [
+        ":report_writer",
+        "//cyber/tools/cyber_perf/trace:catalog",
+        "//cyber/tools/cyber_perf/trace:limits",
+        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf/trace:timeline",
+    ],
+)
+
+cc_library(
+    name = "loss_ledger",
+    srcs = ["loss_ledger.cc"],
+    hdrs = ["loss_ledger.h"],
+    deps = [
+        ":ring",
+        ":scope",
+        "//cyber/tools/cyber_perf/trace:timeline",
+    ],
+)
+
+cc_library(
+    name = "message_feed",
+    srcs = ["message_feed.cc"],
+    hdrs = ["message_feed.h"],
+    deps = [
+        ":loss_ledger",
+        ":observer",
+        ":receipt_queue",
+        ":send_log",
+        "//cyber/tools/cyber_perf/trace:limits",
+    ],
 )
 
 cc_library(
@@ -29,19 +208,83 @@ cc_library(
 )
 
 cc_library(
-    name = "analyze",
-    hdrs = ["analyze.h"],
+    name = "options",
+    hdrs = ["options.h"],
+)
+
+cc_library(
+    name = "receipt_queue",
+    hdrs = ["receipt_queue.h"],
     deps = [
-        ":options",
-        ":report_cc_proto",
+        ":ring",
+        "//cyber/tools/cyber_perf/trace:event",
     ],
 )
 
 cc_library(
-    name = "follower",
-    hdrs = ["follower.h"],
+    name = "report_writer",
+    hdrs = ["report_writer.h"],
     deps = [
-        ":options",
+        ":histogram",
         ":report_cc_proto",
+        ":scope",
+        ":time_series",
+        "//cyber/tools/cyber_perf/trace:text",
     ],
+)
+
+cc_library(
+    name = "ring",
+    hdrs = ["ring.h"],
+)
+
+cc_library(
+    name = "scope",
+    hdrs = ["scope.h"],
+    deps = [
+        ":time_series",
+        "//cyber/tools/cyber_perf/trace:limits",
+        "//cyber/tools/cyber_perf/trace:timeline",
+    ],
+)
+
+cc_library(
+    name = "send_log",
+    hdrs = ["send_log.h"],
+    deps = [
+        ":loss_ledger",
+        ":receipt_queue",
+        ":ring",
+        "//cyber/tools/cyber_perf/trace:event",
+    ],
+)
+
+cc_library(
+    name = "task_tracker",
+    srcs = ["task_tracker.cc"],
+    hdrs = ["task_tracker.h"],
+    deps = [
+        ":histogram",
+        ":observer",
+        ":report_writer",
+        ":scope",
+        ":time_series",
+        "//cyber/tools/cyber_perf/trace:event",
+    ],
+)
+
+cc_library(
+    name = "time_series",
+    srcs = ["time_series.cc"],
+    hdrs = ["time_series.h"],
+    deps = [
+        ":report_cc_proto",
+        "//cyber/tools/cyber_perf/trace:meta",
+    ],
+)
+
+cc_library(
+    name = "writer_sequences",
+    srcs = ["writer_sequences.cc"],
+    hdrs = ["writer_sequences.h"],
 )

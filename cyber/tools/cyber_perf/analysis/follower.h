@@ -29,8 +29,11 @@ class Follower {
   bool Poll(Report* report, std::string* error);
 
  private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
+  class Session;
+
+  const std::string directory_;
+  const AnalysisOptions options_;
+  std::unique_ptr<Session> session_;
 };
 
 }  // namespace perf

@@ -57,21 +57,30 @@ constexpr bool IsPinned(int processor) {
 
 enum class EventKind : uint8_t { kScheduler, kTransport };
 
+struct Scheduling {
+  int32_t processor;
+  int32_t state;
+};
+
 // One line of a trace. Apollo 5.0's stages have today's numbers here.
 struct Event {
   int64_t stamp_ns;
   union {
-    uint64_t seq;       // Transport events.
-    int32_t processor;  // Scheduler events.
+    uint64_t seq;           // Transport events.
+    Scheduling scheduling;  // Scheduler events.
   };
-  // Of the channel or the task, in the NameTable for its kind.
-  uint32_t name;
+  // The index of its Source: which channel or task, in which process.
+  uint32_t source;
   EventKind kind;
   // A TransportStage or a SchedulerStep.
   uint8_t id;
-  // Scheduler events only.
-  int16_t state;
 };
+
+// A timer writes its NOTIFY_IN when it runs, but stamps it with the due time.
+inline bool IsBackDated(const Event& event) {
+  return event.kind == EventKind::kScheduler && event.id == kNotifyIn &&
+         event.scheduling.processor >= kFirstThreadProcessor;
+}
 
 }  // namespace perf
 }  // namespace cyber

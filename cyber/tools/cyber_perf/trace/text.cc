@@ -29,7 +29,11 @@ size_t PrintableLength(std::string_view text) {
   // Lower codes are overlong forms, or the C1 controls.
   constexpr uint32_t kLowest[] = {0, 0, 0xa0, 0x800, 0x10000};
   const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= kLowest[length] && code <= 0x10ffff && !surrogate ? length : 0;
+  // These break or reorder the line around them.
+  const bool layout =
+      (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  const bool valid = code >= kLowest[length] && code <= 0x10ffff && !surrogate;
+  return valid && !layout ? length : 0;
 }
 
 }  // namespace
@@ -68,12 +72,25 @@ std::string FormatDuration(int64_t ns) {
   return text;
 }
 
-std::string Counted(int64_t count, std::string_view noun) {
+std::string FormatCount(int64_t count) {
   std::string text = std::to_string(count);
   for (size_t end = text.size(); end > (count < 0 ? 4U : 3U); end -= 3) {
     text.insert(end - 3, ",");
   }
-  return text.append(" ").append(noun).append(count == 1 ? "" : "s");
+  return text;
+}
+
+std::string Counted(int64_t count, std::string_view noun) {
+  return Concat(FormatCount(count), " ", noun, count == 1 ? "" : "s");
+}
+
+std::string Join(const std::vector<std::string>& pieces,
+                 std::string_view separator) {
+  std::string text;
+  for (const std::string& piece : pieces) {
+    text.append(&piece == pieces.data() ? "" : separator).append(piece);
+  }
+  return text;
 }
 
 }  // namespace perf

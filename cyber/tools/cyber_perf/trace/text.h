@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace apollo {
 namespace cyber {
@@ -16,8 +17,33 @@ std::string Printable(std::string_view bytes);
 // Three significant digits in a fitting unit: "850 ns", "12.3 ms", "-2.00 s".
 std::string FormatDuration(int64_t ns);
 
+// "12,000".
+std::string FormatCount(int64_t count);
+
 // "1 line", "12,000 lines". `noun` must form its plural with an s.
 std::string Counted(int64_t count, std::string_view noun);
+
+inline bool StartsWith(std::string_view text, std::string_view prefix) {
+  return text.substr(0, prefix.size()) == prefix;
+}
+
+inline bool EndsWith(std::string_view text, std::string_view suffix) {
+  return text.size() >= suffix.size() &&
+         text.substr(text.size() - suffix.size()) == suffix;
+}
+
+std::string Join(const std::vector<std::string>& pieces,
+                 std::string_view separator);
+
+// Joins anything that converts to a string_view.
+template <typename... Pieces>
+std::string Concat(const Pieces&... pieces) {
+  std::string text;
+  for (const std::string_view piece : {std::string_view(pieces)...}) {
+    text += piece;
+  }
+  return text;
+}
 
 }  // namespace perf
 }  // namespace cyber

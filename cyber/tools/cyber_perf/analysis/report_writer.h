@@ -1,0 +1,116 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_ANALYSIS_REPORT_WRITER_H_
+#define CYBER_TOOLS_CYBER_PERF_ANALYSIS_REPORT_WRITER_H_
+
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/analysis/histogram.h"
+#include "cyber/tools/cyber_perf/analysis/report.pb.h"
+#include "cyber/tools/cyber_perf/analysis/scope.h"
+#include "cyber/tools/cyber_perf/analysis/time_series.h"
+#include "cyber/tools/cyber_perf/trace/text.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+// In the order in which the report lists them.
+enum class WarningKind {
+  kSkippedFile,
+  kUnusableMeta,
+  kUnreadRest,
+  kDroppedEvents,
+  kMissingPart,
+  kEditedFile,
+  kBadLines,
+  kTruncated,
+  kUnknownEvents,
+  kClockStep,
+  kDisorder,
+  kNegativeLatency,
+  kUnrecordedSends,
+  kMaybeLost,
+  kUnpaired,
+  kWriterNotTraced,
+  kCloseCalls,
+  kRepeatedDispatch,
+  kStrayStages,
+  kUnmatchedSwaps,
+  kUntimedRuns,
+  kUnnamed,
+  kChainLowerBound,
+  kChainUnpaired,
+};
+
+// Puts what the trackers have gathered into a Report.
+class ReportWriter {
+ public:
+  ReportWriter(const Scope& scope, Report* report)
+      : scope_(scope), report_(*report) {}
+
+  Report& report() { return report_; }
+  bool detailed() const { return scope_.detailed(); }
+
+  const std::string& PathOf(int process) const {
+    return scope_.processes[process].path;
+  }
+
+  void Fill(const Histogram& histogram, Distribution* distribution) const {
+    histogram.Fill(scope_.detailed(), distribution);
+  }
+
+  void Fill(const TimeSeries& source, Series* series) const {
+    source.Fill(scope_.grid, series);
+  }
+
+  void Fill(const WorstSample& sample, Worst* worst) const {
+    if (sample.process >= 0) {
+      worst->set_value_ns(sample.value_ns);
+      worst->set_at_ns(sample.at_ns);
+      worst->set_seq(sample.seq);
+      worst->set_path(PathOf(sample.process));
+    }
+  }
+
+  template <typename... Pieces>
+  void Warn(WarningKind kind, const Pieces&... pieces) {
+    warnings_[kind].push_back(Concat(pieces...));
+  }
+
+  // Writes the warnings: only the first few of a kind, lest they hide the rest.
+  void FlushWarnings() {
+    constexpr size_t kMaxOfAKind = 10;
+    for (auto& [kind, texts] : warnings_) {
+      if (texts.size() > kMaxOfAKind) {
+        const std::string more =
+            FormatCount(static_cast<int64_t>(texts.size() - kMaxOfAKind));
+        texts.resize(kMaxOfAKind);
+        texts.back() += Concat(" (And ", more, " more like this.)");
+      }
+      for (const std::string& text : texts) {
+        report_.add_warnings(text);
+      }
+    }
+    warnings_.clear();
+  }
+
+ private:
+  const Scope& scope_;
+  Report& report_;
+  std::map<WarningKind, std::vector<std::string>> warnings_;
+};
+
+// A stamp as sentences give it: "+1.234 s", from the report's origin.
+inline std::string RelativeTime(const Report& report, int64_t stamp_ns) {
+  const int64_t ms = (stamp_ns - report.origin_ns()) / 1'000'000;
+  return Concat(ms < 0 ? "-" : "+", std::to_string(std::abs(ms) / 1000), ".",
+                std::to_string(1000 + std::abs(ms) % 1000).substr(1), " s");
+}
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_TOOLS_CYBER_PERF_ANALYSIS_REPORT_WRITER_H_

@@ -1,0 +1,245 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_TRACE_LINE_PARSER_H_
+#define CYBER_TOOLS_CYBER_PERF_TRACE_LINE_PARSER_H_
+
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <string_view>
+
+#include "cyber/tools/cyber_perf/trace/event.h"
+#include "cyber/tools/cyber_perf/trace/limits.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+// The parser loads whole words, so this many bytes after a line must be
+// readable. The first of them must not be a digit.
+constexpr size_t kLinePadding = 8;
+
+enum class LineType {
+  kEvent,
+  kStamp,    // An opening or a closing stamp.
+  kUnknown,  // Shaped like an event, but of a kind or an id that we don't know.
+  kBlank,
+  kBad,
+};
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+
+inline uint64_t LoadWord(const char* bytes) {
+  uint64_t word;
+  std::memcpy(&word, bytes, sizeof(word));
+  return word;
+}
+
+// Reads the fields of one line from left to right. Each call returns whether
+// the line had what was asked for.
+class FieldCursor {
+ public:
+  explicit FieldCursor(std::string_view line)
+      : next_(line.data()), end_(line.data() + line.size()) {}
+
+  bool AtEnd() const { return next_ == end_; }
+  std::string_view Rest() const { return {next_, Left()}; }
+
+  bool Tab() { return Skip('\t'); }
+
+  // Reads up to the next tab, and skips that.
+  bool Text(std::string_view* text) {
+    const auto* tab =
+        static_cast<const char*>(std::memchr(next_, '\t', Left()));
+    if (tab == nullptr) {
+      return false;
+    }
+    *text = {next_, static_cast<size_t>(tab - next_)};
+    next_ = tab + 1;
+    return true;
+  }
+
+  // Eight digits at a time, since most of a trace's bytes are digits.
+  bool Unsigned(uint64_t* number) {
+    static constexpr uint64_t kScale[] = {
+        1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    uint64_t word = LoadDigits();
+    int digits = CountDigits(word);
+    if (digits == 0) {
+      return false;
+    }
+    *number = Value(word, digits);
+    next_ += digits;
+    while (digits == 8) {
+      word = LoadDigits();
+      digits = CountDigits(word);
+      if (digits == 0) {
+        break;
+      }
+      if (__builtin_mul_overflow(*number, kScale[digits], number) ||
+          __builtin_add_overflow(*number, Value(word, digits), number)) {
+        return false;
+      }
+      next_ += digits;
+    }
+    return true;
+  }
+
+  // The same, and quicker where the number is a single digit before a tab.
+  bool Small(uint64_t* number) {
+    const auto digit = static_cast<unsigned char>(next_[0] - '0');
+    if (digit < 10 && next_[1] == '\t') {
+      *number = digit;
+      ++next_;
+      return true;
+    }
+    return Unsigned(number);
+  }
+
+  bool Signed(int32_t* number) {
+    const bool negative = Skip('-');
+    uint64_t size = 0;
+    if (!Small(&size) || size > std::numeric_limits<int32_t>::max()) {
+      return false;
+    }
+    *number = static_cast<int32_t>(size) * (negative ? -1 : 1);
+    return true;
+  }
+
+  bool Stamp(int64_t* stamp_ns) {
+    uint64_t number = 0;
+    if (!Unsigned(&number) || number > kMaxStampNs) {
+      return false;
+    }
+    *stamp_ns = static_cast<int64_t>(number);
+    return true;
+  }
+
+ private:
+  static constexpr uint64_t kEachByte = 0x0101010101010101;
+
+  size_t Left() const { return end_ - next_; }
+
+  bool Skip(char expected) {
+    if (AtEnd() || *next_ != expected) {
+      return false;
+    }
+    ++next_;
+    return true;
+  }
+
+  // The next eight bytes, with '0' to '9' turned into 0 to 9.
+  uint64_t LoadDigits() const { return LoadWord(next_) ^ (kEachByte * '0'); }
+
+  static int CountDigits(uint64_t word) {
+    // Adding 0x76 sets the top bit of a byte above 9. A carry can spoil only
+    // the bytes after such a one.
+    const uint64_t others =
+        (word | (word + kEachByte * 0x76)) & (kEachByte * 0x80);
+    return others == 0 ? 8 : __builtin_ctzll(others) / 8;
+  }
+
+  // Of the first 1 to 8 digits. Each step joins neighbouring groups of them.
+  static uint64_t Value(uint64_t word, int digits) {
+    word <<= 8 * (8 - digits);
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    return (word * 10000 + (word >> 32)) & 0xffffffff;
+  }
+
+  const char* next_;
+  const char* const end_;
+};
+
+// The fields after a scheduler event's name.
+inline LineType ParseSchedulerFields(uint64_t id, FieldCursor* fields,
+                                     Event* event) {
+  Scheduling scheduling;
+  if (!(fields->Signed(&scheduling.processor) && fields->Tab() &&
+        fields->Signed(&scheduling.state) && fields->Tab() &&
+        fields->Stamp(&event->stamp_ns) &&
+        fields->Rest().find_first_not_of('\t') == std::string_view::npos)) {
+    return LineType::kBad;
+  }
+  event->scheduling = scheduling;
+  event->kind = EventKind::kScheduler;
+  event->id = static_cast<uint8_t>(id);
+  return id >= kSwapIn && id <= kRoutineCreate ? LineType::kEvent
+                                               : LineType::kUnknown;
+}
+
+// The fields after a transport event's name.
+inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
+                                     Event* event) {
+  uint64_t seq = 0;
+  if (!(fields->Unsigned(&seq) && fields->Tab() &&
+        fields->Stamp(&event->stamp_ns))) {
+    return LineType::kBad;
+  }
+  event->seq = seq;
+  event->kind = EventKind::kTransport;
+  if (fields->AtEnd()) {
+    // Apollo 5.0 has no adder, and numbers its three stages from 1.
+    constexpr TransportStage kToday[] = {kTransmitBegin, kDispatch, kNotify};
+    if (id < 1 || id > 3) {
+      return LineType::kUnknown;
+    }
+    event->id = kToday[id - 1];
+    return LineType::kEvent;
+  }
+  if (!fields->Tab()) {
+    return LineType::kBad;
+  }
+  // A seventh field means that a cut line ran into the next, and its stamp may
+  // be half a number.
+  std::string_view adder;
+  if (fields->Rest().size() > 1 && fields->Text(&adder) &&
+      fields->Rest().find_first_not_of('\t') != std::string_view::npos) {
+    return LineType::kBad;
+  }
+  event->id = static_cast<uint8_t>(id);
+  return id < kStageCount ? LineType::kEvent : LineType::kUnknown;
+}
+
+// Parses a line without its newline. An event fills in `name` and all of
+// `event` but its source; a stamp, only the event's stamp.
+inline LineType ParseLine(std::string_view line, Event* event,
+                          std::string_view* name) {
+  while (!line.empty() && (line.back() == '\r' || line.back() == ' ')) {
+    line.remove_suffix(1);
+  }
+  FieldCursor fields(line);
+  uint64_t first = 0;
+  uint64_t id = 0;
+  if (!fields.Small(&first)) {
+    return line.find_first_not_of(" \t") == std::string_view::npos
+               ? LineType::kBlank
+               : LineType::kBad;
+  }
+  if (!(fields.Tab() && fields.Small(&id))) {
+    event->stamp_ns = static_cast<int64_t>(first);
+    const bool alone =
+        fields.Rest().find_first_not_of('\t') == std::string_view::npos;
+    return alone && first <= kMaxStampNs ? LineType::kStamp : LineType::kBad;
+  }
+  if (!(fields.Tab() && fields.Text(name))) {
+    return LineType::kBad;
+  }
+  switch (first) {
+    case 0:
+      return ParseSchedulerFields(id, &fields, event);
+    case 1:
+      return ParseTransportFields(id, &fields, event);
+    default:
+      return first < 10 ? LineType::kUnknown : LineType::kBad;
+  }
+}
+
+inline std::string_view WithoutByteOrderMark(std::string_view text) {
+  constexpr std::string_view kMark = "\xef\xbb\xbf";
+  return text.substr(text.substr(0, kMark.size()) == kMark ? kMark.size() : 0);
+}
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_TOOLS_CYBER_PERF_TRACE_LINE_PARSER_H_

@@ -1,0 +1,96 @@
+#include "cyber/tools/cyber_perf/trace/merger.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "cyber/tools/cyber_perf/trace/timeline.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+namespace {
+
+constexpr size_t kBatchEvents = 16384;
+
+// A file's first line need not have its earliest stamp.
+constexpr int64_t kOpenEarlyNs = 100'000'000;
+
+}  // namespace
+
+Merger::Merger(Catalog* catalog, Growth growth)
+    : catalog_(*catalog), growth_(growth) {}
+
+void Merger::Start() {
+  auto& processes = catalog_.processes();
+  for (size_t index = 0; index < processes.size(); ++index) {
+    if (index == streams_.size()) {
+      streams_.emplace_back(&processes[index], static_cast<int>(index), growth_,
+                            &context_);
+    }
+    const int64_t begin_ns =
+        SpanOnTimeline(processes[index].parts.front()).begin_ns;
+    heads_.push_back(
+        {begin_ns - kOpenEarlyNs, nullptr, nullptr, &streams_[index]});
+  }
+  std::stable_sort(
+      heads_.begin(), heads_.end(),
+      [](const Head& a, const Head& b) { return a.stamp_ns < b.stamp_ns; });
+}
+
+bool Merger::Next(Batch* batch) {
+  if (!started_) {
+    Start();
+  }
+  batch->events.resize(kBatchEvents);
+  Event* out = batch->events.data();
+  Event* const full = out + kBatchEvents;
+  while (out != full && !heads_.empty()) {
+    Head& head = heads_.front();
+    if (head.next != head.end) {
+      *out++ = *head.next++;
+    }
+    if (head.next == head.end) {
+      if (head.stream->Advance()) {
+        head.next = head.stream->begin();
+        head.end = head.stream->end();
+      } else {
+        head = heads_.back();
+        heads_.pop_back();
+        SiftDown();
+        continue;
+      }
+    }
+    head.stamp_ns = head.next->stamp_ns;
+    SiftDown();
+  }
+  batch->events.resize(out - batch->events.data());
+
+  const std::vector<Source>& sources = context_.sources.sources();
+  started_ = !batch->events.empty() && refusal().empty();
+  if (started_) {
+    batch->new_sources.assign(
+        sources.begin() + static_cast<ptrdiff_t>(sources_announced_),
+        sources.end());
+    sources_announced_ = sources.size();
+    batch->bytes_read = context_.bytes_read;
+  }
+  return started_;
+}
+
+inline void Merger::SiftDown() {
+  const size_t size = heads_.size();
+  for (size_t parent = 0, child = 1; child < size; child = 2 * parent + 1) {
+    child +=
+        child + 1 < size && heads_[child + 1].stamp_ns < heads_[child].stamp_ns;
+    if (heads_[parent].stamp_ns <= heads_[child].stamp_ns) {
+      return;
+    }
+    std::swap(heads_[parent], heads_[child]);
+    parent = child;
+  }
+}
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo

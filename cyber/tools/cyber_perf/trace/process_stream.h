@@ -1,0 +1,60 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_TRACE_PROCESS_STREAM_H_
+#define CYBER_TOOLS_CYBER_PERF_TRACE_PROCESS_STREAM_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/trace/catalog.h"
+#include "cyber/tools/cyber_perf/trace/event.h"
+#include "cyber/tools/cyber_perf/trace/file_reader.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+enum class Growth {
+  kNone,     // The files are complete.
+  kPossible  // The last part of each process may grow, and others may follow.
+};
+
+// The events of one process, through all its parts, in the order of their
+// stamps. Equal stamps keep the order of the file, and a back-dated event keeps
+// its place before the run that it belongs to.
+class ProcessStream {
+ public:
+  ProcessStream(TraceProcess* process, int index, Growth growth,
+                ReadContext* context);
+
+  // Replaces the events on offer with the next. Returns false if there are
+  // none; a growing trace may have more later.
+  bool Advance();
+
+  const Event* begin() const { return events_.data(); }
+  const Event* end() const { return events_.data() + offered_; }
+
+ private:
+  // Appends a block's events, or returns false.
+  bool ReadMore();
+  // Sorts the events from `first` on in among the earlier ones.
+  void SortIn(size_t first);
+
+  TraceProcess& process_;
+  const int index_;
+  const Growth growth_;
+  ReadContext& context_;
+
+  TraceFile* part_ = nullptr;
+  std::optional<FileReader> reader_;
+
+  // Those on offer, then those held back in case an earlier one follows.
+  std::vector<Event> events_;
+  size_t offered_ = 0;
+  int64_t offered_until_ns_ = 0;
+};
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_TOOLS_CYBER_PERF_TRACE_PROCESS_STREAM_H_

@@ -1,0 +1,54 @@
+#include "cyber/tools/cyber_perf/trace/source_table.h"
+
+#include "cyber/tools/cyber_perf/trace/limits.h"
+#include "cyber/tools/cyber_perf/trace/text.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+uint32_t SourceTable::Add(EventKind kind, int process, std::string_view name) {
+  if (name.size() > kMaxNameBytes) {
+    refusal_ = Concat("a name is longer than the limit of ",
+                      Counted(kMaxNameBytes, "byte"));
+    return kRefused;
+  }
+  auto& indexes = name_indexes_[static_cast<int>(kind)];
+  const auto entry =
+      indexes.try_emplace(std::string(name), indexes.size()).first;
+  if (name_indexes_[0].size() + name_indexes_[1].size() > kMaxNames) {
+    refusal_ = Concat(
+        "the channels and tasks pass the limit of ", Counted(kMaxNames, "name"),
+        "; does the program put a counter or a time into a name?");
+    return kRefused;
+  }
+  if (sources_.size() == kMaxSources) {
+    refusal_ =
+        Concat("the channels and tasks of all processes pass the limit of ",
+               FormatCount(kMaxSources), "; give fewer files at a time");
+    return kRefused;
+  }
+
+  const auto added = static_cast<uint32_t>(sources_.size());
+  sources_.push_back({kind, process, entry->second, entry->first});
+  if (sources_.size() * 4 > slots_.size()) {
+    slots_.assign(slots_.size() * 2, kRefused);
+    for (uint32_t index = 0; index < added; ++index) {
+      Place(index);
+    }
+  }
+  Place(added);
+  return added;
+}
+
+void SourceTable::Place(uint32_t index) {
+  size_t slot = Hash(sources_[index].process, sources_[index].name);
+  while (slots_[slot & (slots_.size() - 1)] != kRefused) {
+    ++slot;
+  }
+  slots_[slot & (slots_.size() - 1)] = index;
+}
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo
