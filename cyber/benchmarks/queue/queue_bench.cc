@@ -65,8 +65,10 @@ struct MoodycamelWithTokens {
   explicit MoodycamelWithTokens(Shape shape) : queue(0) {
     std::vector<uint64_t> items(kCapacity);
     for (int i = 0; i < shape.producers; ++i) {
-      queue.enqueue_bulk(producers.emplace_back(queue), items.begin(),
-                         kCapacity);
+      const auto& token = producers.emplace_back(queue);
+      Require(
+          token.valid() && queue.enqueue_bulk(token, items.begin(), kCapacity),
+          "moodycamel made room");
       queue.try_dequeue_bulk(items.begin(), kCapacity);
     }
   }
