@@ -27,8 +27,7 @@ SettableClock* ProcessClock();
 // replay or a test sets in MODE_MOCK. The config gives the first mode.
 //
 //   Clock::SetMode(ClockMode::MODE_MOCK);
-//   const ClockSubscription subscription = Clock::Subscribe([](const ClockJump&
-//   jump) {
+//   const auto subscription = Clock::Subscribe([](const ClockJump& jump) {
 //     if (jump.Size() < Duration()) ForgetTrackedObjects();
 //   });
 //   Clock::SetNow(Time::FromSeconds(12.5));

@@ -7,8 +7,14 @@ namespace cyber {
 namespace time_internal {
 
 Schedule::Schedule(Duration period, MissedTickPolicy policy,
-                   const Reading& start)
-    : period_(period), policy_(policy) {
+                   const Reading& start) {
+  Restart(period, policy, start);
+}
+
+void Schedule::Restart(Duration period, MissedTickPolicy policy,
+                       const Reading& start) {
+  period_ = period;
+  policy_ = policy;
   Restart(start);
 }
 

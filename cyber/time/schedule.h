@@ -42,6 +42,7 @@ namespace time_internal {
 // clock.
 class Schedule {
  public:
+  Schedule() = default;
   // The first deadline is one period after `start`. `period` is not negative.
   Schedule(Duration period, MissedTickPolicy policy, const Reading& start);
 
@@ -54,6 +55,7 @@ class Schedule {
 
   // Starts the grid afresh, and keeps the statistics.
   void Restart(const Reading& start);
+  void Restart(Duration period, MissedTickPolicy policy, const Reading& start);
 
   // Re-anchors if the clock has gone back or changed mode since the last call.
   // Call it with each new reading, before anything else.
@@ -70,7 +72,7 @@ class Schedule {
   void AnchorAt(Time start);
 
   Duration period_;
-  MissedTickPolicy policy_;
+  MissedTickPolicy policy_ = MissedTickPolicy::kRestart;
   uint32_t seen_mode_changes_ = 0;
   uint32_t seen_rewinds_ = 0;
   uint32_t seen_leaps_ = 0;

@@ -29,8 +29,8 @@ struct SettableClock::Subscriber {
   }
 
   std::function<void(const ClockJump&)> callback;
-  std::recursive_mutex
-      call_mutex;  // Recursive, for cancelling from the callback.
+  // Recursive, for cancelling from the callback.
+  std::recursive_mutex call_mutex;
   bool cancelled = false;
 };
 

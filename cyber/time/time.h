@@ -16,9 +16,9 @@ namespace cyber {
 
 // A point in time, as an unsigned count of nanoseconds since its clock's epoch.
 //
-//   message.set_stamp(Time::Now().ToNanosecond());    // Wall time, for stamps.
-//   const Time start = Time::MonoTime();              // Monotonic, for
-//   intervals. const Duration elapsed = Time::MonoTime() - start;
+//   message.set_stamp(Time::Now().ToNanosecond());  // Wall time, for stamps.
+//   const Time start = Time::MonoTime();            // For intervals.
+//   const Duration elapsed = Time::MonoTime() - start;
 //
 // Nothing overflows: a result out of range becomes MIN or MAX. NaN becomes MIN.
 // Nothing here follows the mock clock; see Clock for that.

@@ -1,0 +1,23 @@
+#ifndef CYBER_SCHEDULER_SCHEDULER_FACTORY_H_
+#define CYBER_SCHEDULER_SCHEDULER_FACTORY_H_
+
+#include "cyber/common/global_data.h"
+#include "cyber/croutine/croutine.h"
+#include "cyber/scheduler/scheduler.h"
+
+namespace apollo {
+namespace cyber {
+namespace scheduler {
+
+// The process's scheduler, made from its config and never destroyed.
+inline Scheduler* Instance() {
+  static auto* const scheduler =
+      new Scheduler(common::GlobalData::Instance()->Config().scheduler_conf());
+  return scheduler;
+}
+
+}  // namespace scheduler
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_SCHEDULER_SCHEDULER_FACTORY_H_

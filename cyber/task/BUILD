@@ -1,0 +1,30 @@
+package(default_visibility = ["//visibility:public"])
+
+cc_library(
+    name = "task",
+    hdrs = ["task.h"],
+    deps = [
+        ":task_manager",
+        "//cyber/common:global_data",
+        "//cyber/scheduler:scheduler_factory",
+    ],
+)
+
+cc_library(
+    name = "task_manager",
+    srcs = ["task_manager.cc"],
+    hdrs = ["task_manager.h"],
+    deps = [
+        ":worker_pool",
+        "//cyber/common:macros",
+        "//cyber/scheduler:scheduler_factory",
+    ],
+)
+
+cc_library(
+    name = "worker_pool",
+    srcs = ["worker_pool.cc"],
+    hdrs = ["worker_pool.h"],
+    linkopts = ["-pthread"],
+    visibility = ["//visibility:private"],
+)

@@ -1,0 +1,68 @@
+#include "cyber/task/worker_pool.h"
+
+#include <pthread.h>
+
+#include <utility>
+
+namespace apollo {
+namespace cyber {
+
+WorkerPool::WorkerPool(unsigned size) : workers_(size) {
+  for (Worker& worker : workers_) {
+    worker.thread = std::thread(&WorkerPool::Work, this, &worker);
+    pthread_setname_np(worker.thread.native_handle(), "async");
+  }
+}
+
+WorkerPool::~WorkerPool() {
+  Close();
+  for (Worker& worker : workers_) {
+    worker.thread.join();
+  }
+}
+
+void WorkerPool::Post(std::function<void()> job) {
+  std::unique_lock<std::mutex> lock(mutex_);
+  if (closed_) {
+    return;
+  }
+  jobs_.push_back(std::move(job));
+  if (!idle_.empty()) {
+    Worker* const worker = idle_.back();
+    idle_.pop_back();
+    worker->idle = false;
+    lock.unlock();
+    worker->wake.notify_one();
+  }
+}
+
+void WorkerPool::Close() {
+  std::deque<std::function<void()>> dropped;  // Destroyed outside the lock.
+  std::lock_guard<std::mutex> lock(mutex_);
+  closed_ = true;
+  dropped.swap(jobs_);
+  for (Worker& worker : workers_) {
+    worker.wake.notify_one();
+  }
+}
+
+void WorkerPool::Work(Worker* worker) {
+  std::unique_lock<std::mutex> lock(mutex_);
+  while (!closed_) {
+    if (jobs_.empty()) {
+      worker->idle = true;
+      idle_.push_back(worker);
+      worker->wake.wait(lock, [&] { return !worker->idle || closed_; });
+      continue;
+    }
+    std::function<void()> job = std::move(jobs_.front());
+    jobs_.pop_front();
+    lock.unlock();
+    job();
+    job = nullptr;
+    lock.lock();
+  }
+}
+
+}  // namespace cyber
+}  // namespace apollo

@@ -1,0 +1,148 @@
+package(default_visibility = ["//visibility:public"])
+
+cc_library(
+    name = "timer",
+    srcs = ["timer.cc"],
+    hdrs = ["timer.h"],
+    deps = [
+        ":timer_manager",
+        ":timer_stats",
+        ":timer_trace",
+        ":timing_wheel",
+        "//cyber/common:global_data",
+        "//cyber/time:rate",
+        "//cyber/time:report",
+    ],
+)
+
+cc_library(
+    name = "timing_wheel",
+    srcs = ["timing_wheel.cc"],
+    hdrs = ["timing_wheel.h"],
+    deps = [
+        ":timer_bucket",
+        ":timer_host",
+        ":timer_manager",
+        "//cyber/common:log",
+        "//cyber/common:macros",
+        "//cyber/task",
+        "//cyber/time",
+        "//cyber/time:duration",
+        "//cyber/time:rate",
+    ],
+)
+
+cc_library(
+    name = "timer_bucket",
+    srcs = ["timer_bucket.cc"],
+    hdrs = ["timer_bucket.h"],
+    deps = [":timer_task"],
+)
+
+cc_library(
+    name = "timer_task",
+    hdrs = ["timer_task.h"],
+    deps = [
+        "//cyber/time",
+        "//cyber/time:schedule",
+    ],
+)
+
+cc_library(
+    name = "timer_stats",
+    hdrs = ["timer_stats.h"],
+    visibility = ["//visibility:private"],
+    deps = ["//cyber/time:schedule"],
+)
+
+cc_library(
+    name = "timer_manager",
+    srcs = [
+        "async_probe.cc",
+        "async_probe.h",
+        "post_or_else.h",
+        "timer_manager.cc",
+    ],
+    hdrs = ["timer_manager.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":timer_host",
+        ":timer_queue",
+        ":timer_stats",
+        ":timer_task",
+        ":timer_trace",
+        "//cyber:state",
+        "//cyber/time",
+        "//cyber/time:report",
+        "//cyber/time:wakeup",
+    ],
+)
+
+cc_library(
+    name = "timer_queue",
+    srcs = ["timer_queue.cc"],
+    hdrs = ["timer_queue.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":timer_bucket",
+        ":timer_task",
+        "//cyber/time:time_source",
+    ],
+)
+
+cc_library(
+    name = "timer_host",
+    srcs = [
+        "timer_host.cc",
+        "timerfd_alarm.cc",
+        "timerfd_alarm.h",
+    ],
+    hdrs = ["timer_host.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//cyber:state",
+        "//cyber/common:global_data",
+        "//cyber/task",
+        "//cyber/time",
+        "//cyber/time:clock",
+        "//cyber/time:clock_source",
+        "//cyber/time:report",
+        "//cyber/time:time_source",
+    ],
+)
+
+cc_library(
+    name = "timer_trace",
+    srcs = ["timer_trace.cc"],
+    hdrs = ["timer_trace.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":timer_task",
+        "//cyber/common:global_data",
+        "//cyber/common:util",
+        "//cyber/event:perf_event_cache",
+        "//cyber/time",
+    ],
+)
+
+cc_test(
+    name = "timer_test",
+    size = "small",
+    srcs = ["timer_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":timer",
+        "//cyber:state",
+        "//cyber/common:global_data",
+        "//cyber/task",
+        "//cyber/time:clock",
+        "//cyber/time:test_support",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+filegroup(
+    name = "files",
+    srcs = glob(["*"]),
+    visibility = ["//tools:__subpackages__"],
+)

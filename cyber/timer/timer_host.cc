@@ -1,0 +1,78 @@
+#include "cyber/timer/timer_host.h"
+
+#include <chrono>
+#include <exception>
+#include <thread>
+#include <utility>
+
+#include "cyber/common/global_data.h"
+#include "cyber/state.h"
+#include "cyber/task/task.h"
+#include "cyber/time/clock.h"
+#include "cyber/time/clock_source.h"
+#include "cyber/timer/timerfd_alarm.h"
+
+namespace apollo {
+namespace cyber {
+namespace timer_internal {
+
+namespace {
+
+class CyberHost final : public TimerHost {
+ public:
+  Time Now() override { return Time::MonoTime(); }
+
+  std::unique_ptr<time_internal::TimeSource> FollowClock(
+      std::function<void()> on_change) override {
+    return std::make_unique<time_internal::ClockSource>(
+        time_internal::ProcessClock(), std::move(on_change));
+  }
+
+  std::unique_ptr<Alarm> MakeAlarm(std::function<void()> ring) override {
+    auto alarm = std::make_unique<TimerfdAlarm>(std::move(ring));
+    // A fork's scheduler logs, which crashes once it has shut down.
+    if (GetState() != STATE_SHUTDOWN) {
+      scheduler::Instance()->SetInnerThreadAttr("timer", alarm->thread());
+    }
+    return alarm;
+  }
+
+  void Post(std::function<void()> job) override {
+    try {
+      if (common::GlobalData::Instance()->IsRealityMode()) {
+        Async(std::move(job));
+      } else {
+        // Async would also start a thread, but its future would wait for it.
+        std::thread(std::move(job)).detach();
+      }
+    } catch (const std::exception&) {
+      // Out of threads or memory. The job is destroyed uncalled: a drop.
+    }
+  }
+
+  const void* CurrentCoroutine() override {
+    return croutine::CRoutine::GetCurrentRoutine();
+  }
+
+  // A fork's scheduler always picks the first coroutine that is ready, so one
+  // that only yields can starve the one it waits for. An idle scheduler can
+  // overlook a sleeper for a second, so a short wait does not sleep.
+  void YieldCoroutine(Duration waited) override {
+    if (waited < Duration::FromMilliseconds(10)) {
+      Yield();
+    } else {
+      SleepFor(std::chrono::microseconds(20));
+    }
+  }
+};
+
+}  // namespace
+
+TimerHost* ProcessHost() {
+  static auto* const host = new CyberHost();
+  return host;
+}
+
+}  // namespace timer_internal
+}  // namespace cyber
+}  // namespace apollo

@@ -1,0 +1,443 @@
+#include "cyber/timer/timer_manager.h"
+
+#include <algorithm>
+#include <exception>
+#include <system_error>
+#include <utility>
+
+#include "cyber/state.h"
+#include "cyber/timer/async_probe.h"
+#include "cyber/timer/post_or_else.h"
+#include "cyber/timer/timer_trace.h"
+
+namespace apollo {
+namespace cyber {
+namespace timer_internal {
+
+namespace {
+
+// After this a runner makes way for Async's other work.
+constexpr Duration kRunnerSlice = Duration::FromMilliseconds(1);
+
+// A fork's Async can miss a wake-up and sit on a job until the next one comes,
+// so a runner that has not begun after this long is followed by another.
+constexpr Duration kFirstReminder = Duration::FromMilliseconds(10);
+constexpr int kMostReminderDoublings = 12;
+
+constexpr Duration kFirstRetry = Duration::FromMicroseconds(500);
+constexpr int kMostRetryDoublings = 5;
+
+// `first`, doubled once for each earlier call, up to a limit.
+Duration BackOff(Duration first, int most_doublings, int* doublings) {
+  const Duration wait = first * (1 << *doublings);
+  *doublings = std::min(*doublings + 1, most_doublings);
+  return wait;
+}
+
+// Returns what went wrong, or "".
+std::string Invoke(const std::function<void()>& callback,
+                   const TimerTask::Plan& plan, Time due_since) {
+  try {
+    const TracedCall traced(plan, due_since);
+    callback();
+    return "";
+  } catch (const std::exception& exception) {
+    return Describe(plan) + " threw: " + exception.what();
+  } catch (...) {
+    return Describe(plan) + " threw something that is not a std::exception";
+  }
+}
+
+// Whether `task`'s call is `caller`'s, or cannot end before that does.
+bool DependsOn(const TimerTask* task, const TimerTask* caller) {
+  while (task != nullptr && task != caller) {
+    task = task->call.awaits;
+  }
+  return task != nullptr;
+}
+
+}  // namespace
+
+void TimerManager::Start(TimerTask* task, const TimerTask::Plan& plan,
+                         std::function<void()> callback) {
+  Lock lock(mutex_);
+  // A callback that restarts its own timer must not undo another's Stop().
+  const bool overruled =
+      task->call.stopped_from_outside && task->call.context == CurrentContext();
+  if (task->started || overruled || !EnsureAlarm(&lock)) {
+    return;
+  }
+  if (plan.follow_clock && !queue_.has_clock()) {
+    queue_.set_clock(host_->FollowClock([this] { OnClockChange(); }));
+  }
+  task->started = true;
+  task->call.stopped_from_outside = false;
+  task->plan = plan;
+  task->callback.swap(callback);
+  const time_internal::Reading reading = queue_.ReadingFor(*task, host_->Now());
+  task->schedule.Restart(plan.period, plan.missed_ticks, reading);
+  // Otherwise the end of the call queues it, so that calls never overlap.
+  if (!task->IsRunning()) {
+    queue_.Add(task, reading);
+    RingNoLaterThanNeeded();
+  }
+}
+
+void TimerManager::Cancel(TimerTask* task) {
+  std::function<void()> callback;  // Destroyed outside the lock.
+  Lock lock(mutex_);
+  callback = Disarm(task);
+}
+
+void TimerManager::Stop(TimerTask* task) {
+  std::function<void()> callback;  // Destroyed outside the lock.
+  std::shared_ptr<TimerTask> keep_alive;
+  Lock lock(mutex_);
+  callback = Disarm(task);
+  if (task->IsRunning()) {
+    keep_alive = task->shared_from_this();  // The call may delete its Timer.
+    AwaitCall(task, &lock);
+  }
+}
+
+bool TimerManager::IsStarted(const TimerTask& task) const {
+  Lock lock(mutex_);
+  return task.started;
+}
+
+TimerStats TimerManager::Stats(const TimerTask& task) const {
+  Lock lock(mutex_);
+  TimerStats stats;
+  static_cast<TickStats&>(stats) = task.schedule.stats();
+  stats.exceptions = task.exceptions;
+  stats.dropped_dispatches = task.dropped_dispatches;
+  return stats;
+}
+
+bool TimerManager::WaitForDueCallbacks(Duration timeout) {
+  const Time began = host_->Now();
+  Lock lock(mutex_);
+  for (Time now = began; HasDueCallbacks(); now = host_->Now()) {
+    if (now >= began + timeout || alarm_ == nullptr) {
+      return false;
+    }
+    Pause(began, std::min(began + timeout, now + time_internal::kShutdownPoll),
+          &lock);
+  }
+  return true;
+}
+
+void TimerManager::Open() {
+  Lock lock(mutex_);
+  EnsureAlarm(&lock);
+}
+
+void TimerManager::Shutdown() {
+  std::unique_ptr<Alarm> alarm;  // Its thread is joined outside the lock.
+  Lock lock(mutex_);
+  alarm = std::move(alarm_);
+  has_shut_down_ = true;
+}
+
+uint64_t TimerManager::rings() const {
+  Lock lock(mutex_);
+  return rings_;
+}
+
+void TimerManager::AfterForkInChild() {
+  if (alarm_ != nullptr) {
+    parents_alarm_ = alarm_.release();
+    parents_alarm_->Disown();
+  }
+  // Their callbacks stay until the next start or stop: this is no place to run
+  // destructors.
+  for (TimerTask* task : queue_.Drain()) {
+    task->started = false;
+  }
+  for (const auto& task : running_) {
+    task->started = false;
+    task->call = {};
+    task->call.stopped = true;  // For a callback that is the one forking.
+  }
+  mutex_.unlock();
+}
+
+bool TimerManager::EnsureAlarm(Lock* lock) {
+  if (alarm_ != nullptr) {
+    return true;
+  }
+  try {
+    alarm_ = host_->MakeAlarm([this] { OnRing(); });
+  } catch (const std::system_error& error) {
+    Complain(std::string("Timers cannot start: ") + error.what(),
+             &other_reports_, lock);
+    return false;
+  }
+  alarm_time_ = Time::MAX;
+  next_post_ = Time();
+  RingNoLaterThanNeeded();
+  return true;
+}
+
+void TimerManager::OnRing() {
+  Lock lock(mutex_);
+  ++rings_;
+  const Time now = host_->Now();
+  if (alarm_time_ <= now) {
+    alarm_time_ = Time::MAX;
+  }
+  queue_.Collect(now);
+  Dispatch(now, &lock);
+}
+
+void TimerManager::OnClockChange() {
+  Lock lock(mutex_);
+  queue_.Collect(host_->Now());
+  RingNoLaterThanNeeded();
+}
+
+void TimerManager::OnRunnerBegun() {
+  Lock lock(mutex_);
+  next_post_ = Time();
+  unanswered_posts_ = 0;
+  dropped_posts_ = 0;
+  Time now = host_->Now();
+  const Time slice_end = now + kRunnerSlice;
+  while (alarm_ != nullptr && now < slice_end) {
+    TimerTask* const task = queue_.Take(now);
+    if (task == nullptr) {
+      break;
+    }
+    now = Call(task, now, &lock);
+    queue_.Collect(now);
+  }
+  Dispatch(now, &lock);
+}
+
+void TimerManager::OnRunnerDropped() {
+  Lock lock(mutex_);
+  next_post_ =
+      host_->Now() + BackOff(kFirstRetry, kMostRetryDoublings, &dropped_posts_);
+  unanswered_posts_ = 0;
+  for (const TimerBucket::Entry& entry : queue_.ready().entries()) {
+    ++entry.task->dropped_dispatches;
+  }
+  RingNoLaterThanNeeded();
+  if (alarm_ != nullptr && !queue_.ready().empty()) {
+    Complain("Async is full or has shut down, and dropped the dispatch of " +
+                 std::to_string(queue_.ready().entries().size()) +
+                 " due timers; they will be offered again",
+             &drop_reports_, &lock);
+  }
+}
+
+bool TimerManager::ClaimPost(Time now) {
+  if (alarm_ == nullptr || queue_.ready().empty() || now < next_post_) {
+    return false;
+  }
+  next_post_ =
+      now + BackOff(kFirstReminder, kMostReminderDoublings, &unanswered_posts_);
+  return true;
+}
+
+void TimerManager::PostRunner() {
+  PostOrElse(
+      host_, [this] { OnRunnerBegun(); }, [this] { OnRunnerDropped(); });
+}
+
+void TimerManager::Dispatch(Time now, Lock* lock) {
+  // The post comes first: setting the alarm takes microseconds.
+  if (ClaimPost(now)) {
+    lock->unlock();
+    PostRunner();
+    lock->lock();
+  }
+  SetAlarm(NextRing());
+}
+
+Time TimerManager::NextRing() const {
+  const Time deadline = queue_.NextDeadline();
+  return queue_.ready().empty() ? deadline : std::min(deadline, next_post_);
+}
+
+void TimerManager::SetAlarm(Time when) {
+  if (alarm_ != nullptr && when != alarm_time_) {
+    alarm_time_ = when;
+    alarm_->Set(when);
+  }
+}
+
+// Never later than it is set for: one idle ring costs less than a system call
+// in every Start() and Stop().
+void TimerManager::RingNoLaterThanNeeded() {
+  SetAlarm(std::min(alarm_time_, NextRing()));
+}
+
+Time TimerManager::Call(TimerTask* task, Time now, Lock* lock) {
+  running_.push_back(task->shared_from_this());
+  task->call = {};
+  task->call.context = CurrentContext();
+  task->call.in_coroutine = host_->CurrentCoroutine() != nullptr;
+  const TimerTask::Plan plan = task->plan;
+  const Time due_since = task->due_since;
+  std::function<void()> callback;
+  callback.swap(task->callback);
+  const bool needs_help = ClaimPost(now);
+  RingNoLaterThanNeeded();
+
+  lock->unlock();
+  if (needs_help) {
+    PostRunner();
+  }
+  std::string failure = Invoke(callback, plan, due_since);
+  lock->lock();
+
+  if (!failure.empty()) {
+    ++task->exceptions;
+    Complain(std::move(failure), &exception_reports_, lock);
+  }
+  const bool repeats = !plan.oneshot && !task->call.stopped;
+  if (repeats) {
+    task->callback.swap(callback);
+  } else {
+    // Still within the call, so that Stop() returns with the captures released.
+    lock->unlock();
+    callback = nullptr;
+    lock->lock();
+  }
+  now = host_->Now();
+  if (task->started && task->callback && task->bucket == nullptr) {
+    const time_internal::Reading reading = queue_.ReadingFor(*task, now);
+    queue_.Add(task, reading);
+    if (repeats) {
+      task->schedule.EndCycle(reading);
+    }
+  }
+  EndCall(task);
+  return now;
+}
+
+void TimerManager::EndCall(TimerTask* task) {
+  task->call = {};
+  ++task->calls_ended;
+  for (const auto& other : running_) {
+    if (other->call.awaits == task) {
+      other->call.awaits = nullptr;
+    }
+  }
+  running_.erase(
+      std::find_if(running_.begin(), running_.end(),
+                   [task](const auto& other) { return other.get() == task; }));
+  if (sleepers_ != 0) {
+    call_ended_.NotifyAll();
+  }
+}
+
+void TimerManager::Complain(std::string message,
+                            time_internal::Throttle* throttle, Lock* lock) {
+  if (!throttle->Admit(host_->Now(), &message)) {
+    return;
+  }
+  // A fork deletes its logger between shutting us down and saying so.
+  const auto report = has_shut_down_ ? time_internal::ReportToStderr
+                                     : time_internal::ReportError;
+  lock->unlock();
+  report(message);
+  lock->lock();
+}
+
+std::function<void()> TimerManager::Disarm(TimerTask* task) {
+  task->started = false;
+  TimerQueue::Remove(task);
+  if (task->IsRunning()) {
+    task->call.stopped = true;
+    task->call.stopped_from_outside |= task->call.context != CurrentContext();
+  }
+  return std::exchange(task->callback, nullptr);
+}
+
+// A coroutine keeps its identity when it resumes on another thread.
+const void* TimerManager::CurrentContext() const {
+  static thread_local const char this_thread = 0;
+  const void* const coroutine = host_->CurrentCoroutine();
+  return coroutine != nullptr ? coroutine : &this_thread;
+}
+
+TimerTask* TimerManager::CurrentTask() const {
+  const void* const context = CurrentContext();
+  for (const auto& task : running_) {
+    if (task->call.context == context) {
+      return task.get();
+    }
+  }
+  return nullptr;
+}
+
+void TimerManager::AwaitCall(TimerTask* task, Lock* lock) {
+  TimerTask* const caller = CurrentTask();
+  if (caller != nullptr) {
+    if (DependsOn(task, caller)) {
+      return;
+    }
+    caller->call.awaits = task;
+  }
+  const uint64_t calls_ended = task->calls_ended;
+  const bool in_coroutine = task->call.in_coroutine;
+  const Time began = host_->Now();
+  AsyncProbe async(host_, began);
+  while (task->calls_ended == calls_ended) {
+    const Time now = host_->Now();
+    const bool is_over = GetState() == STATE_SHUTDOWN;
+    if (((is_over || alarm_ == nullptr) && async.IsRefusing()) ||
+        (in_coroutine && is_over)) {
+      break;
+    }
+    if (in_coroutine && async.HasLongRefused(now)) {
+      Complain(Describe(task->plan) +
+                   " is stopped in mid-call: Async seems to have shut down",
+               &other_reports_, lock);
+      break;
+    }
+    Pause(began, now + AsyncProbe::kInterval, lock);
+    if (task->calls_ended == calls_ended) {
+      lock->unlock();
+      async.Poll(host_->Now());
+      lock->lock();
+    }
+  }
+  if (caller != nullptr) {
+    caller->call.awaits = nullptr;
+  }
+}
+
+// Returns by `until`, or once a call has ended, or sooner.
+void TimerManager::Pause(Time began, Time until, Lock* lock) {
+  if (host_->CurrentCoroutine() != nullptr) {
+    lock->unlock();
+    host_->YieldCoroutine(host_->Now() - began);
+    lock->lock();
+    return;
+  }
+  const uint32_t ticket = call_ended_.Ticket();
+  ++sleepers_;
+  lock->unlock();
+  call_ended_.Wait(ticket, until);
+  lock->lock();
+  --sleepers_;
+}
+
+bool TimerManager::HasDueCallbacks() const {
+  const TimerTask* const caller = CurrentTask();
+  const auto& ready = queue_.ready().entries();
+  return std::any_of(running_.begin(), running_.end(),
+                     [caller](const auto& task) {
+                       return task->plan.follow_clock && task.get() != caller;
+                     }) ||
+         std::any_of(ready.begin(), ready.end(), [](const auto& entry) {
+           return entry.task->plan.follow_clock;
+         });
+}
+
+}  // namespace timer_internal
+}  // namespace cyber
+}  // namespace apollo
