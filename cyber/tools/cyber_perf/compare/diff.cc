@@ -1,0 +1,309 @@
+#include "cyber/tools/cyber_perf/compare/diff.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "cyber/tools/cyber_perf/render/figures.h"
+#include "cyber/tools/cyber_perf/render/table.h"
+#include "cyber/tools/cyber_perf/trace/text.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+namespace {
+
+using Kind = Change::Kind;
+
+// Chance gets this far once in a thousand times; a diff has hundreds of
+// figures.
+constexpr double kRealZScore = 3.3;
+// The recorder's stamps are good to this.
+constexpr double kSmallestTimeChangeNs = 2000;
+// Times weigh their change in nanoseconds; these go before any of them.
+constexpr double kPresenceWeight = 3e20;
+constexpr double kLossWeight = 2e20;
+constexpr double kRateWeight = 1e20;
+constexpr size_t kBriefNoiseRows = 10;
+
+// How many standard errors apart the shares a/a_total and b/b_total lie.
+double ZScore(double a, double a_total, double b, double b_total) {
+  const double pooled = (a + b) / (a_total + b_total);
+  const double variance = pooled * (1 - pooled) * (1 / a_total + 1 / b_total);
+  return variance > 0 ? (b / b_total - a / a_total) / std::sqrt(variance) : 0;
+}
+
+double CountAbove(const Distribution& values, int64_t edge_ns) {
+  double count = 0;
+  for (const Distribution::Bucket& bucket : values.histogram()) {
+    count += bucket.low_ns() > edge_ns ? bucket.count() : 0;
+  }
+  return count;
+}
+
+// Whether a percentile's rise from `low_ns` to `high_ns` is more than chance:
+// above some time between the two, `high` has clearly the larger share of its
+// samples. This assumes no shape, and latencies have many.
+bool RiseIsReal(const Distribution& low, int64_t low_ns,
+                const Distribution& high, int64_t high_ns) {
+  return std::any_of(low.histogram().begin(), low.histogram().end(),
+                     [&](const Distribution::Bucket& bucket) {
+                       const int64_t edge = bucket.high_ns();
+                       return edge >= low_ns && edge < high_ns &&
+                              ZScore(CountAbove(low, edge), low.count(),
+                                     CountAbove(high, edge),
+                                     high.count()) >= kRealZScore;
+                     }) ||
+         // Steady figures can differ within one bucket.
+         (low.max_ns() < high.min_ns() &&
+          ZScore(0, low.count(), high.count(), high.count()) >= kRealZScore);
+}
+
+std::string Amount(double before, double after) {
+  if (before <= 0 || after < 0) {
+    return "";
+  }
+  char text[32];
+  if (after >= 2 * before) {
+    std::snprintf(text, sizeof(text), "x%.1f", after / before);
+  } else {
+    std::snprintf(text, sizeof(text), "%+.0f%%", (after / before - 1) * 100);
+  }
+  return text;
+}
+
+std::string PartName(const Stage& stage) {
+  return stage.from() + " -> " + stage.to();
+}
+std::string PartName(const Hop& hop) { return "the hop to " + hop.to(); }
+
+// Names the stage or hop whose mean moved most.
+template <typename Parts>
+std::string Culprit(const Parts& before, const Parts& after) {
+  std::string remark;
+  double largest = 0;
+  for (const auto& old_part : before) {
+    for (const auto& new_part : after) {
+      const double moved =
+          std::abs(static_cast<double>(new_part.latency().mean_ns()) -
+                   static_cast<double>(old_part.latency().mean_ns()));
+      if (PartName(old_part) == PartName(new_part) && moved > largest) {
+        largest = moved;
+        remark = "most in " + PartName(new_part);
+      }
+    }
+  }
+  return remark;
+}
+
+class Differ {
+ public:
+  explicit Differ(double threshold) : threshold_(threshold) {}
+
+  template <typename Entries>
+  void CompareAll(const std::string& kind, const Entries& before,
+                  const Entries& after) {
+    using Entry = const typename Entries::value_type*;
+    std::map<std::string, std::pair<Entry, Entry>> pairs;
+    for (const auto& entry : before) {
+      pairs[entry.name()].first = &entry;
+    }
+    for (const auto& entry : after) {
+      pairs[entry.name()].second = &entry;
+    }
+    for (const auto& [name, pair] : pairs) {
+      subject_ = kind + " " + name;
+      if (pair.first != nullptr && pair.second != nullptr) {
+        Compare(*pair.first, *pair.second);
+      } else {
+        AddPresence("in the trace", pair.first != nullptr);
+      }
+    }
+  }
+
+  std::vector<Change> TakeRanked() {
+    std::stable_sort(
+        changes_.begin(), changes_.end(), [](const Change& a, const Change& b) {
+          return std::tie(a.kind, b.weight) < std::tie(b.kind, a.weight);
+        });
+    return std::move(changes_);
+  }
+
+ private:
+  bool IsLarge(double before, double after) const {
+    return before != after &&
+           std::abs(after - before) >=
+               threshold_ * std::min(std::abs(before), std::abs(after));
+  }
+
+  static Kind Classify(bool large, bool real, Kind direction) {
+    return !large ? Kind::kSmall : real ? direction : Kind::kNoise;
+  }
+
+  void AddPresence(const std::string& figure, bool only_before) {
+    changes_.push_back({Kind::kDifferent, subject_, figure,
+                        only_before ? "yes" : "no", only_before ? "no" : "yes",
+                        "", "", kPresenceWeight});
+  }
+
+  void Compare(const Channel& before, const Channel& after) {
+    CompareLoss(before, after);
+    CompareRate(before, after);
+    CompareTimes("latency", before.latency(), after.latency(),
+                 Culprit(before.stages(), after.stages()));
+    if (before.period().count() > 0 && after.period().count() > 0) {
+      CompareTime("period p99", before.period(), after.period(),
+                  &Distribution::p99_ns, "");
+    }
+  }
+
+  void Compare(const Task& before, const Task& after) {
+    CompareTimes("run time", before.run_time(), after.run_time(), "");
+    CompareTimes("wait", before.wait(), after.wait(), "");
+    // Otherwise an activation is just a wait and a run.
+    if (before.activations() != before.runs() ||
+        after.activations() != after.runs()) {
+      CompareTimes("activation", before.activation_time(),
+                   after.activation_time(), "");
+    }
+  }
+
+  void Compare(const Chain& before, const Chain& after) {
+    CompareTimes("latency", before.latency(), after.latency(),
+                 Culprit(before.hops(), after.hops()));
+  }
+
+  void CompareLoss(const Channel& before, const Channel& after) {
+    if (before.latency().count() == 0 || after.latency().count() == 0) {
+      return;
+    }
+    const double old_total = before.lost() + before.received();
+    const double new_total = after.lost() + after.received();
+    const double old_share = before.lost() / old_total;
+    const double new_share = after.lost() / new_total;
+    const double z = ZScore(before.lost(), old_total, after.lost(), new_total);
+    changes_.push_back(
+        {Classify(IsLarge(old_share, new_share), std::abs(z) >= kRealZScore,
+                  new_share > old_share ? Kind::kWorse : Kind::kBetter),
+         subject_, "lost", FormatShare(old_share), FormatShare(new_share),
+         Amount(old_share, new_share),
+         FormatCount(before.lost()) + " -> " + Counted(after.lost(), "message"),
+         kLossWeight * (1 + std::abs(new_share - old_share) / 2)});
+  }
+
+  void CompareRate(const Channel& before, const Channel& after) {
+    const double old_hz = before.rate_hz();
+    const double new_hz = after.rate_hz();
+    // Where a trace starts and ends is worth a message each.
+    const double periods =
+        std::min(before.period().count(), after.period().count());
+    const double relative =
+        std::abs(new_hz - old_hz) / std::max({old_hz, new_hz, 1e-9});
+    changes_.push_back(
+        {Classify(IsLarge(old_hz, new_hz), relative * periods > 2,
+                  new_hz < old_hz ? Kind::kWorse : Kind::kDifferent),
+         subject_, "rate", FormatRate(old_hz), FormatRate(new_hz),
+         Amount(old_hz, new_hz), "", kRateWeight * (1 + relative)});
+  }
+
+  void CompareTimes(const std::string& figure, const Distribution& before,
+                    const Distribution& after, const std::string& remark) {
+    if (before.count() > 0 && after.count() > 0) {
+      CompareTime(figure + " p50", before, after, &Distribution::p50_ns,
+                  remark);
+      CompareTime(figure + " p99", before, after, &Distribution::p99_ns,
+                  remark);
+      CompareTime(figure + " max", before, after, &Distribution::max_ns,
+                  remark);
+    } else if (before.count() + after.count() > 0) {
+      AddPresence(figure + " measured", before.count() > 0);
+    }
+  }
+
+  void CompareTime(const std::string& figure, const Distribution& before,
+                   const Distribution& after,
+                   int64_t (Distribution::*statistic)() const,
+                   const std::string& remark) {
+    const int64_t old_ns = (before.*statistic)();
+    const int64_t new_ns = (after.*statistic)();
+    const double moved =
+        std::abs(static_cast<double>(new_ns) - static_cast<double>(old_ns));
+    const bool worse = new_ns > old_ns;
+    // A maximum is one sample.
+    const bool real = statistic != &Distribution::max_ns &&
+                      (worse ? RiseIsReal(before, old_ns, after, new_ns)
+                             : RiseIsReal(after, new_ns, before, old_ns));
+    const Kind kind =
+        Classify(moved >= kSmallestTimeChangeNs && IsLarge(old_ns, new_ns),
+                 real, worse ? Kind::kWorse : Kind::kBetter);
+    changes_.push_back({kind, subject_, figure, FormatDuration(old_ns),
+                        FormatDuration(new_ns), Amount(old_ns, new_ns),
+                        kind < Kind::kNoise
+                            ? remark
+                            : FormatCount(before.count()) + " and " +
+                                  Counted(after.count(), "sample"),
+                        moved});
+  }
+
+  const double threshold_;
+  std::string subject_;
+  std::vector<Change> changes_;
+};
+
+}  // namespace
+
+std::vector<Change> Diff(const Report& before, const Report& after,
+                         double threshold) {
+  Differ differ(threshold);
+  differ.CompareAll("chain", before.chains(), after.chains());
+  differ.CompareAll("channel", before.channels(), after.channels());
+  differ.CompareAll("task", before.tasks(), after.tasks());
+  return differ.TakeRanked();
+}
+
+void PrintChanges(const std::vector<Change>& changes, bool verbose,
+                  std::ostream& out) {
+  std::map<Kind, std::vector<const Change*>> by_kind;
+  for (const Change& change : changes) {
+    by_kind[change.kind].push_back(&change);
+  }
+  const auto count = [&](Kind kind) { return by_kind[kind].size(); };
+  const auto print = [&](Kind kind, const std::string& title, size_t rows) {
+    Table table({"WHAT", "FIGURE", "BEFORE>", "AFTER>", "CHANGE>", ""});
+    for (size_t i = 0; i < std::min(rows, count(kind)); ++i) {
+      const Change& change = *by_kind[kind][i];
+      table.AddRow({change.subject, change.figure, change.before, change.after,
+                    change.amount, change.remark});
+    }
+    table.PrintSection(title, out);
+    if (rows > 0 && rows < count(kind)) {
+      out << "  and " << count(kind) - rows << " more (--verbose shows all)\n";
+    }
+  };
+
+  if (changes.empty() || changes.front().kind >= Kind::kNoise) {
+    out << "No real change";
+  } else {
+    out << "Real changes: " << count(Kind::kWorse) << " worse, "
+        << count(Kind::kBetter) << " better, " << count(Kind::kDifferent)
+        << " other";
+  }
+  out << ". Of " << Counted(changes.size(), "figure") << ", "
+      << count(Kind::kNoise) << " may be noise and " << count(Kind::kSmall)
+      << " hardly moved.\n";
+  const size_t all = changes.size();
+  print(Kind::kWorse, "Worse", all);
+  print(Kind::kDifferent, "Different", all);
+  print(Kind::kBetter, "Better", all);
+  print(Kind::kNoise, "May be noise: too few samples moved to tell",
+        verbose ? all : kBriefNoiseRows);
+  print(Kind::kSmall, "Below the threshold", verbose ? all : 0);
+}
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo

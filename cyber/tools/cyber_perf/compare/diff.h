@@ -1,0 +1,50 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_COMPARE_DIFF_H_
+#define CYBER_TOOLS_CYBER_PERF_COMPARE_DIFF_H_
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/analysis/report.pb.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+// One figure in two runs.
+struct Change {
+  // In the order of their importance.
+  enum class Kind {
+    kWorse,
+    kDifferent,  // Real, but neither good nor bad in itself.
+    kBetter,
+    kNoise,  // Past the threshold, but chance could explain it.
+    kSmall,
+  };
+
+  Kind kind;
+  std::string subject;  // "channel /sensor/imu"
+  std::string figure;   // "latency p99"
+  std::string before;
+  std::string after;
+  std::string amount = {};  // "+35%"
+  std::string remark = {};
+  // Ranks the changes of one kind.
+  double weight = 0;
+};
+
+// Compares two detailed reports, and returns the most important changes first.
+// A change is real if it is at least `threshold` of the smaller figure, and
+// the samples are too many for chance to explain it.
+std::vector<Change> Diff(const Report& before, const Report& after,
+                         double threshold);
+
+// The real changes, then the noise apart from them.
+void PrintChanges(const std::vector<Change>& changes, bool verbose,
+                  std::ostream& out);
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_TOOLS_CYBER_PERF_COMPARE_DIFF_H_

@@ -1,0 +1,43 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_EXPORT_CSV_WRITER_H_
+#define CYBER_TOOLS_CYBER_PERF_EXPORT_CSV_WRITER_H_
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/analysis/observer.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+// Writes a header, then a row for each message and reader and for each task
+// run. docs/analyser.md lists the columns; new ones go at the end.
+class CsvWriter : public Observer {
+ public:
+  explicit CsvWriter(std::ostream& out) : out_(out) {}
+
+  void OnBegin(const Report& outline) override;
+  void OnMessage(const MessageRecord& message) override;
+  void OnRun(const RunRecord& run) override;
+
+ private:
+  // Each appends cells to the row, with a comma after each.
+  void Text(std::string_view text);
+  template <typename Integer>
+  void Number(Integer value, bool known = true);
+  void Blanks(size_t count);
+  void EndRow();
+
+  const Process& ProcessAt(int index) const;
+
+  std::ostream& out_;
+  std::vector<Process> processes_;
+  std::string row_;
+};
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_TOOLS_CYBER_PERF_EXPORT_CSV_WRITER_H_

@@ -1,0 +1,158 @@
+#include <map>
+#include <set>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "gtest/gtest.h"
+
+#include "cyber/tools/cyber_perf/export/csv_writer.h"
+#include "cyber/tools/cyber_perf/export/perfetto_writer.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+namespace {
+
+using Outcome = MessageRecord::Outcome;
+using Lines = std::vector<std::string>;
+
+// Two processes that claim one pid, and a third without any.
+Report Outline() {
+  Report outline;
+  outline.set_origin_ns(1);
+  for (const char* label : {"talker", "first", "second"}) {
+    Process& process = *outline.add_processes();
+    process.set_label(label);
+    process.set_host("car");
+    process.set_pid(outline.processes_size() < 3 ? 7 : 0);
+  }
+  return outline;
+}
+
+MessageRecord Message(std::string_view channel, int reader, Outcome outcome,
+                      const std::map<int, int64_t>& stamps) {
+  MessageRecord message;
+  message.channel = channel;
+  message.seq = 5;
+  message.outcome = outcome;
+  message.writer = outcome == Outcome::kUnpaired ? kNoProcess : 0;
+  message.reader = reader;
+  message.first_of_send = reader == 1 && outcome != Outcome::kUnpaired;
+  for (const auto& [stage, stamp] : stamps) {
+    message.stages |= 1U << stage;
+    message.stamps_ns[stage] = stamp;
+  }
+  message.latency_ns = stamps.rbegin()->second - stamps.begin()->second;
+  return message;
+}
+
+TEST(CsvWriterTest, WritesARowPerMessageAndRunWithNamesAsText) {
+  std::ostringstream out;
+  CsvWriter csv(out);
+  csv.OnBegin(Outline());
+  csv.OnMessage(Message("=1+1", 1, Outcome::kDelivered,
+                        {{kTransmitBegin, 1798240955577853907},
+                         {kDispatch, 1798240955577853900}}));
+  csv.OnMessage(Message("a,\"b\"", 2, Outcome::kLost, {{kTransmitBegin, 9}}));
+  csv.OnRun({" @x", 1, -1, 10, 30, true, 4, 0});
+  EXPECT_EQ(
+      out.str(),
+      "kind,name,host,process,time_ns,seq,writer,outcome,latency_ns,"
+      "run_ns,wait_ns,processor,state,transmit_begin_ns,serialize_ns,"
+      "send_ns,message_arrive_ns,obtain_ns,deserialize_ns,dispatch_ns,"
+      "notify_ns,fetch_ns,callback_ns,trans_end_ns\n"
+      "message,'=1+1,car,first,1798240955577853907,5,talker,delivered,-7,"
+      ",,,,1798240955577853907,,,,,,1798240955577853900,,,,\n"
+      "message,\"a,\"\"b\"\"\",car,second,9,5,talker,lost,,,,,,9,,,,,,,,,,\n"
+      "run,\"' @x\",car,first,10,,,,,20,4,-1,0,,,,,,,,,,,\n");
+}
+
+class PerfettoWriterTest : public testing::Test {
+ protected:
+  // The events after the first, as "process/track stamp [name ~flow". Tracks of
+  // one name are told apart by primes.
+  Lines Events() {
+    perfetto::Trace trace;
+    EXPECT_TRUE(trace.ParseFromString(out_.str()));
+    std::map<uint64_t, std::string> tracks;
+    std::map<std::string, size_t> namesakes;
+    std::set<int> pids;
+    Lines events;
+    for (const perfetto::TracePacket& packet : trace.packet()) {
+      EXPECT_NE(packet.trusted_packet_sequence_id(), 0U);
+      const perfetto::TrackDescriptor& track = packet.track_descriptor();
+      const perfetto::TrackEvent& event = packet.track_event();
+      if (track.has_process()) {
+        EXPECT_TRUE(pids.insert(track.process().pid()).second);
+        tracks[track.uuid()] = track.process().process_name();
+      } else if (packet.has_track_descriptor()) {
+        const std::string name =
+            tracks[track.parent_uuid()] + "/" + track.name();
+        tracks[track.uuid()] = name + std::string(namesakes[name]++, '\'');
+      } else if (packet.has_track_event()) {
+        events.push_back(tracks.at(event.track_uuid()) + " " +
+                         std::to_string(packet.timestamp()) + " " +
+                         " []!"[event.type()] + event.name() +
+                         (event.flow_ids().empty()
+                              ? ""
+                              : " ~" + std::to_string(event.flow_ids(0))));
+      }
+    }
+    EXPECT_EQ(events.at(0), "/marks 1 !start of trace");
+    return {events.begin() + 1, events.end()};
+  }
+
+  std::ostringstream out_;
+  PerfettoWriter writer_{out_};
+};
+
+TEST_F(PerfettoWriterTest, EachReceiptGetsItsOwnArrowFromTheSend) {
+  writer_.OnBegin(Outline());
+  writer_.OnMessage(Message(
+      "/c", 1, Outcome::kDelivered,
+      {{kTransmitBegin, 10}, {kDispatch, 20}, {kNotify, 40}, {kCallback, 30}}));
+  writer_.OnMessage(Message("/c", 2, Outcome::kDelivered,
+                            {{kTransmitBegin, 10}, {kDispatch, 25}}));
+  EXPECT_EQ(
+      Events(),
+      (Lines{"talker/send /c 10 !seq 5 ~1", "first/receive /c 20 [seq 5 ~1",
+             "first/receive /c 20 [DISPATCH -> CALLBACK",
+             "first/receive /c 30 ]", "first/receive /c 30 [CALLBACK -> NOTIFY",
+             "first/receive /c 40 ]", "first/receive /c 40 ]",
+             "talker/send /c 10 !seq 5 to another reader ~2",
+             "second/receive /c 25 !seq 5 ~2"}));
+}
+
+TEST_F(PerfettoWriterTest, ShowsLossesMarksAndClockSteps) {
+  Report outline = Outline();
+  outline.add_marks()->set_reason("brake");
+  outline.add_clock_steps()->set_step_ns(-2'000'000'000);
+  writer_.OnBegin(outline);
+  writer_.OnMessage(Message("/c", 1, Outcome::kLost, {{kTransmitBegin, 10}}));
+  writer_.OnMessage(Message("/c", 2, Outcome::kUnpaired, {{kDispatch, 20}}));
+  EXPECT_EQ(
+      Events(),
+      (Lines{"/marks 0 !mark: brake", "/marks 0 !clock step of -2.00 s",
+             "talker/send /c 10 !seq 5", "first/receive /c 10 !lost seq 5",
+             "second/receive /c 20 !seq 5"}));
+}
+
+TEST_F(PerfettoWriterTest, RunsThatOverlapNeverShareATrack) {
+  writer_.OnBegin(Outline());
+  writer_.OnRun({"t", 0, -1, 10, 30});
+  writer_.OnRun({"t", 0, -1, 20, 40});
+  writer_.OnRun({"t", 0, 3, 30, 50});
+  EXPECT_EQ(Events(),
+            (Lines{"talker/task t 10 [t", "talker/task t 30 ]",
+                   "talker/task t' 20 [t", "talker/task t' 40 ]",
+                   "talker/task t 30 [t", "talker/task t 50 ]",
+                   "talker/processor 3 30 [t", "talker/processor 3 50 ]"}));
+}
+
+}  // namespace
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo

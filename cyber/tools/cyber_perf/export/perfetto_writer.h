@@ -1,0 +1,56 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_EXPORT_PERFETTO_WRITER_H_
+#define CYBER_TOOLS_CYBER_PERF_EXPORT_PERFETTO_WRITER_H_
+
+#include <cstdint>
+#include <map>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/analysis/observer.h"
+#include "cyber/tools/cyber_perf/export/timeline.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+// Lays a trace out as a Perfetto timeline. Each process has a track for each
+// task, pinned processor, and channel that it sends or receives on; an arrow
+// leads from each send to each of its receipts. Marks and clock steps have a
+// track of their own.
+class PerfettoWriter : public Observer {
+ public:
+  explicit PerfettoWriter(std::ostream& out) : timeline_(out) {}
+
+  void OnBegin(const Report& outline) override;
+  void OnMessage(const MessageRecord& message) override;
+  void OnRun(const RunRecord& run) override;
+
+ private:
+  // A stamp, and the name of the stage that it belongs to.
+  using Step = std::pair<int64_t, std::string_view>;
+
+  struct ProcessTracks {
+    Timeline::TrackId track;
+    std::map<std::string, Lanes> lanes;
+  };
+
+  static std::vector<Step> Steps(const MessageRecord& message, int first_stage,
+                                 int end_stage);
+
+  Lanes& LanesOf(int process, std::string_view kind, std::string_view name);
+
+  // One slice from the first step to the last, split at those in between.
+  void Draw(Lanes& lanes, const std::vector<Step>& steps,
+            Timeline::Label label);
+
+  Timeline timeline_;
+  std::vector<ProcessTracks> processes_;
+  uint64_t last_flow_ = 0;
+};
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_TOOLS_CYBER_PERF_EXPORT_PERFETTO_WRITER_H_

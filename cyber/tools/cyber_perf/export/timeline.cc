@@ -1,0 +1,122 @@
+#include "cyber/tools/cyber_perf/export/timeline.h"
+
+#include <limits>
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+namespace {
+
+using perfetto::TrackEvent;
+
+constexpr uint32_t kSequence = 1;
+constexpr uint32_t kIncrementalStateCleared = 1;
+constexpr uint32_t kRealtimeClock = 1;
+constexpr uint32_t kBoottimeClock = 6;  // The clock of stamps that name none.
+constexpr size_t kMaxLanes = 64;
+
+}  // namespace
+
+void Timeline::Start(int64_t stamp_ns) {
+  perfetto::TracePacket& packet = NewPacket();
+  packet.set_sequence_flags(kIncrementalStateCleared);
+  for (const uint32_t id : {kRealtimeClock, kBoottimeClock}) {
+    auto& clock = *packet.mutable_clock_snapshot()->add_clocks();
+    clock.set_clock_id(id);
+    clock.set_timestamp(stamp_ns);
+  }
+  WritePacket();
+}
+
+Timeline::TrackId Timeline::AddProcess(int pid, const std::string& name) {
+  auto& track = *NewPacket().mutable_track_descriptor();
+  track.set_uuid(++last_track_);
+  track.mutable_process()->set_pid(pid);
+  track.mutable_process()->set_process_name(name);
+  WritePacket();
+  return last_track_;
+}
+
+Timeline::TrackId Timeline::AddTrack(TrackId parent, const std::string& name) {
+  auto& track = *NewPacket().mutable_track_descriptor();
+  track.set_uuid(++last_track_);
+  track.set_name(name);
+  if (parent != kNoParent) {
+    track.set_parent_uuid(parent);
+  }
+  WritePacket();
+  return last_track_;
+}
+
+void Timeline::Begin(TrackId track, int64_t stamp_ns, const Label& label) {
+  WriteEvent(TrackEvent::TYPE_SLICE_BEGIN, track, stamp_ns, label);
+}
+
+void Timeline::End(TrackId track, int64_t stamp_ns) {
+  WriteEvent(TrackEvent::TYPE_SLICE_END, track, stamp_ns, {});
+}
+
+void Timeline::Instant(TrackId track, int64_t stamp_ns, const Label& label) {
+  WriteEvent(TrackEvent::TYPE_INSTANT, track, stamp_ns, label);
+}
+
+perfetto::TracePacket& Timeline::NewPacket() {
+  trace_.Clear();
+  perfetto::TracePacket& packet = *trace_.add_packet();
+  packet.set_trusted_packet_sequence_id(kSequence);
+  return packet;
+}
+
+void Timeline::WritePacket() {
+  trace_.SerializeToString(&bytes_);
+  out_ << bytes_;
+}
+
+void Timeline::WriteEvent(TrackEvent::Type type, TrackId track,
+                          int64_t stamp_ns, const Label& label) {
+  perfetto::TracePacket& packet = NewPacket();
+  packet.set_timestamp(stamp_ns);
+  TrackEvent& event = *packet.mutable_track_event();
+  event.set_type(type);
+  event.set_track_uuid(track);
+  if (!label.name.empty()) {
+    event.set_name(label.name);
+  }
+  for (const auto& [name, value] : label.arguments) {
+    TrackEvent::DebugAnnotation& annotation = *event.add_debug_annotations();
+    annotation.set_name(name);
+    annotation.set_int_value(value);
+  }
+  if (label.flow != 0) {
+    event.add_flow_ids(label.flow);
+  }
+  WritePacket();
+}
+
+Lanes::Lanes(Timeline* timeline, Timeline::TrackId parent, std::string name)
+    : timeline_(timeline), parent_(parent), name_(std::move(name)) {
+  AddLane();
+}
+
+std::optional<Timeline::TrackId> Lanes::Take(int64_t begin_ns, int64_t end_ns) {
+  for (size_t i = 0; i < kMaxLanes; ++i) {
+    if (i == lanes_.size()) {
+      AddLane();
+    }
+    if (lanes_[i].busy_until_ns <= begin_ns) {
+      lanes_[i].busy_until_ns = end_ns;
+      return lanes_[i].track;
+    }
+  }
+  return std::nullopt;
+}
+
+void Lanes::AddLane() {
+  lanes_.push_back({timeline_->AddTrack(parent_, name_),
+                    std::numeric_limits<int64_t>::min()});
+}
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo

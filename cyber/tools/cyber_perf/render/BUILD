@@ -1,0 +1,66 @@
+package(default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"])
+
+cc_library(
+    name = "figures",
+    srcs = ["figures.cc"],
+    hdrs = ["figures.h"],
+)
+
+cc_library(
+    name = "width",
+    srcs = ["width.cc"],
+    hdrs = ["width.h"],
+)
+
+cc_library(
+    name = "suggest",
+    srcs = ["suggest.cc"],
+    hdrs = ["suggest.h"],
+)
+
+cc_library(
+    name = "table",
+    srcs = ["table.cc"],
+    hdrs = ["table.h"],
+    deps = [
+        ":width",
+        "//cyber/tools/cyber_perf/trace:text",
+    ],
+)
+
+cc_library(
+    name = "json_report",
+    srcs = ["json_report.cc"],
+    hdrs = ["json_report.h"],
+    deps = [
+        "//cyber/tools/cyber_perf/analysis:report_cc_proto",
+        "@com_github_google_glog//:glog",
+        "@com_google_protobuf//:protobuf",
+    ],
+)
+
+cc_library(
+    name = "text_report",
+    srcs = ["text_report.cc"],
+    hdrs = ["text_report.h"],
+    deps = [
+        ":figures",
+        ":table",
+        "//cyber/time",
+        "//cyber/tools/cyber_perf/analysis:report_cc_proto",
+        "//cyber/tools/cyber_perf/trace:text",
+    ],
+)
+
+cc_test(
+    name = "render_test",
+    size = "small",
+    srcs = ["render_test.cc"],
+    deps = [
+        ":figures",
+        ":suggest",
+        ":table",
+        ":width",
+        "@com_google_googletest//:gtest_main",
+    ],
+)

@@ -1,0 +1,28 @@
+#include "cyber/tools/cyber_perf/render/json_report.h"
+
+#include "glog/logging.h"
+#include "google/protobuf/util/json_util.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+std::string ToJson(const Report& report, JsonLayout layout) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.add_whitespace = layout == JsonLayout::kIndented;
+  options.preserve_proto_field_names = true;
+#if GOOGLE_PROTOBUF_VERSION >= 5026000
+  options.always_print_fields_with_no_presence = true;
+#else
+  options.always_print_primitive_fields = true;
+#endif
+  std::string json;
+  const auto status =
+      google::protobuf::util::MessageToJsonString(report, &json, options);
+  CHECK(status.ok()) << status.ToString();
+  return json;
+}
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo

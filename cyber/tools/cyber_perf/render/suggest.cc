@@ -1,0 +1,64 @@
+#include "cyber/tools/cyber_perf/render/suggest.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+namespace {
+
+// Keeps the comparison quick; nobody types more.
+constexpr size_t kMaxLength = 200;
+
+bool SameLetter(unsigned char a, unsigned char b) {
+  return std::tolower(a) == std::tolower(b);
+}
+
+// Insertions, deletions, replacements and swaps of neighbours.
+size_t EditDistance(std::string_view a, std::string_view b) {
+  std::vector<std::vector<size_t>> cost(a.size() + 1,
+                                        std::vector<size_t>(b.size() + 1));
+  for (size_t i = 0; i <= a.size(); ++i) {
+    for (size_t j = 0; j <= b.size(); ++j) {
+      if (i == 0 || j == 0) {
+        cost[i][j] = i + j;
+        continue;
+      }
+      cost[i][j] =
+          std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                    cost[i - 1][j - 1] + !SameLetter(a[i - 1], b[j - 1])});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+      }
+    }
+  }
+  return cost[a.size()][b.size()];
+}
+
+}  // namespace
+
+std::string DidYouMean(std::string_view typed,
+                       const std::vector<std::string>& candidates) {
+  typed = typed.substr(0, kMaxLength);
+  const size_t tolerance = std::clamp<size_t>(typed.size() / 3, 1, 3);
+  const std::string* best = nullptr;
+  size_t best_distance = tolerance + 1;
+  for (const std::string& candidate : candidates) {
+    size_t distance = EditDistance(typed, candidate.substr(0, kMaxLength));
+    if (typed.size() >= 3 && (candidate.find(typed) != std::string::npos ||
+                              typed.find(candidate) == 0)) {
+      distance = std::min(distance, tolerance);
+    }
+    if (distance < best_distance) {
+      best = &candidate;
+      best_distance = distance;
+    }
+  }
+  return best == nullptr ? "" : " Did you mean '" + *best + "'?";
+}
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo

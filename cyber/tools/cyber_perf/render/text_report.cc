@@ -1,0 +1,352 @@
+#include "cyber/tools/cyber_perf/render/text_report.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cyber/time/time.h"
+#include "cyber/tools/cyber_perf/render/figures.h"
+#include "cyber/tools/cyber_perf/render/table.h"
+#include "cyber/tools/cyber_perf/trace/text.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+namespace {
+
+using Cells = std::vector<std::string>;
+
+constexpr size_t kBriefStages = 3;
+constexpr int kBriefGaps = 1;
+constexpr int kBriefFiles = 10;
+
+Cells operator+(Cells left, const Cells& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+Cells Percentiles(const Distribution& values) {
+  if (values.count() == 0) {
+    return {"-", "-", "-"};
+  }
+  return {FormatDuration(values.p50_ns()), FormatDuration(values.p99_ns()),
+          FormatDuration(values.max_ns())};
+}
+
+// Blank cells, which cost no column if all rows have them.
+std::string CountIfAny(int64_t count) {
+  return count == 0 ? "" : FormatCount(count);
+}
+
+// The stage with the worst outlier, and those that take longest on average.
+std::set<const Stage*> TellingStages(const Channel& channel) {
+  std::vector<const Stage*> stages;
+  for (const Stage& stage : channel.stages()) {
+    stages.push_back(&stage);
+  }
+  if (stages.size() > kBriefStages) {
+    std::iter_swap(stages.begin(),
+                   std::max_element(stages.begin(), stages.end(),
+                                    [](const Stage* a, const Stage* b) {
+                                      return a->latency().max_ns() <
+                                             b->latency().max_ns();
+                                    }));
+    std::sort(stages.begin() + 1, stages.end(),
+              [](const Stage* a, const Stage* b) {
+                return a->latency().mean_ns() > b->latency().mean_ns();
+              });
+    stages.resize(kBriefStages);
+  }
+  return {stages.begin(), stages.end()};
+}
+
+class TextReport {
+ public:
+  TextReport(const Report& report, Detail detail, std::ostream& out)
+      : report_(report), brief_(detail == Detail::kBrief), out_(out) {
+    for (const Process& process : report.processes()) {
+      labels_[process.path()] = process.label();
+    }
+  }
+
+  void Print() {
+    PrintSummary();
+    PrintFindings();
+    PrintSentences("Warnings", report_.warnings());
+    PrintMarks();
+    PrintChains();
+    PrintChannels();
+    PrintStages();
+    PrintRates();
+    PrintTasks();
+    PrintActivations();
+    PrintProcessors();
+    PrintFiles();
+    PrintSuggestedChains();
+    PrintSentences("Notes", report_.notes());
+  }
+
+ private:
+  std::string When(int64_t stamp_ns) const {
+    return FormatOffset(stamp_ns - report_.origin_ns());
+  }
+
+  std::string WorstMessage(const Distribution& latency,
+                           const Worst& worst) const {
+    return latency.count() == 0 ? ""
+                                : "seq " + std::to_string(worst.seq()) +
+                                      " at " + When(worst.at_ns());
+  }
+
+  void PrintSummary() {
+    const int processes = report_.processes_size();
+    out_ << Counted(report_.events(), "event") << " from " << processes
+         << (processes == 1 ? " process" : " processes");
+    if (report_.events() > 0) {
+      out_ << " over " << FormatDuration(report_.end_ns() - report_.begin_ns())
+           << "; times count from "
+           << Time(static_cast<uint64_t>(report_.origin_ns())).ToRfc3339();
+    }
+    out_ << '\n';
+  }
+
+  void PrintFindings() {
+    int number = 0;
+    for (const Finding& finding : report_.findings()) {
+      out_ << (number == 0 ? "\nFindings\n" : "");
+      PrintParagraph("  " + std::to_string(++number) + ". ", finding.text(),
+                     out_);
+    }
+  }
+
+  void PrintSentences(
+      const char* title,
+      const google::protobuf::RepeatedPtrField<std::string>& sentences) {
+    if (!sentences.empty()) {
+      out_ << '\n' << title << '\n';
+    }
+    for (const std::string& sentence : sentences) {
+      PrintParagraph("  - ", sentence, out_);
+    }
+  }
+
+  void PrintMarks() {
+    Table marks({"AT>", "PROCESS", "REASON"});
+    for (const Mark& mark : report_.marks()) {
+      marks.AddRow({When(mark.at_ns()), labels_[mark.path()], mark.reason()});
+    }
+    marks.PrintSection("Marks", out_);
+
+    Table steps({"AT>", "STEP>", "SEEN BY"});
+    for (const ClockStep& step : report_.clock_steps()) {
+      steps.AddRow({When(step.at_ns()), FormatDuration(step.step_ns()),
+                    labels_[step.path()]});
+    }
+    steps.PrintSection("Clock steps (kept out of the figures)", out_);
+  }
+
+  void PrintChains() {
+    for (const Chain& chain : report_.chains()) {
+      Table table({"HOP", "SHARE>", "p50>", "p99>", "MAX>", "UNPAIRED>", ""});
+      for (const Hop& hop : chain.hops()) {
+        const bool first = &hop == &chain.hops(0);
+        table.AddRow(
+            Cells{(first ? "" : "-> ") + hop.to(), FormatShare(hop.share())} +
+            Percentiles(hop.latency()) +
+            Cells{CountIfAny(hop.unpaired_outputs()),
+                  first                ? "delivery"
+                  : hop.task().empty() ? ""
+                                       : "by " + hop.task()});
+        if (!brief_ && !first) {
+          table.AddRow(Cells{"     until sent", ""} +
+                       Percentiles(hop.processing()));
+          table.AddRow(Cells{"     delivery", ""} +
+                       Percentiles(hop.transport()));
+        }
+      }
+      const std::string worst = WorstMessage(chain.latency(), chain.worst());
+      table.AddRow(Cells{"end to end", ""} + Percentiles(chain.latency()) +
+                   Cells{CountIfAny(chain.unpaired()),
+                         worst.empty() ? "" : "worst: " + worst});
+      table.PrintSection(
+          "Chain " + chain.name() + " (" +
+              Counted(chain.latency().count(), "message") +
+              (chain.lower_bound() ? "; times are lower bounds)" : ")"),
+          out_);
+    }
+  }
+
+  void PrintChannels() {
+    Table table({"CHANNEL", "SENT>", "RECEIVED>", "LOST>", "MAYBE LOST>",
+                 "UNPAIRED>", "p50>", "p99>", "MAX>", "WORST"});
+    // Channels and readers name these figures alike.
+    const auto receipts = [this](const auto& of) {
+      const bool loss_is_known = of.latency().count() > 0 || of.lost() > 0;
+      return Cells{FormatCount(of.received()),
+                   loss_is_known ? FormatCount(of.lost()) : "-",
+                   CountIfAny(of.maybe_lost()), CountIfAny(of.unpaired())} +
+             Percentiles(of.latency()) +
+             Cells{WorstMessage(of.latency(), of.worst())};
+    };
+    for (const Channel& channel : report_.channels()) {
+      table.AddRow(Cells{channel.name(), FormatCount(channel.sent())} +
+                   receipts(channel));
+      if (!brief_ || channel.readers_size() > 1 ||
+          channel.lost() + channel.maybe_lost() > 0) {
+        for (const Reader& reader : channel.readers()) {
+          table.AddRow(Cells{"  to " + labels_[reader.path()], ""} +
+                       receipts(reader));
+        }
+      }
+    }
+    table.PrintSection("Channels: latency from send to the reader's last stage",
+                       out_);
+  }
+
+  void PrintStages() {
+    Table table({"CHANNEL", "STAGE", "MEAN>", "p50>", "p99>", "MAX>"});
+    bool abridged = false;
+    for (const Channel& channel : report_.channels()) {
+      const std::set<const Stage*> telling = TellingStages(channel);
+      std::string name = channel.name();
+      for (const Stage& stage : channel.stages()) {
+        if (brief_ && telling.count(&stage) == 0) {
+          abridged = true;
+          continue;
+        }
+        table.AddRow(Cells{name, stage.from() + " -> " + stage.to(),
+                           FormatDuration(stage.latency().mean_ns())} +
+                     Percentiles(stage.latency()));
+        name.clear();
+      }
+    }
+    table.PrintSection(
+        abridged ? "Stages: the slowest of each channel (--verbose shows all)"
+                 : "Stages",
+        out_);
+  }
+
+  void PrintRates() {
+    Table table({"CHANNEL", "RATE>", "PERIOD p50>", "p99>", "MAX>", "WRITERS>",
+                 "UNRECORDED>", "GAPS>", "LONGEST"});
+    for (const Channel& channel : report_.channels()) {
+      if (channel.period().count() == 0) {
+        continue;
+      }
+      Cells row =
+          Cells{channel.name(), FormatRate(channel.rate_hz())} +
+          Percentiles(channel.period()) +
+          Cells{channel.writers() > 1 ? FormatCount(channel.writers()) : "",
+                CountIfAny(channel.unrecorded_sends()),
+                FormatCount(channel.gap_count())};
+      if (channel.gaps().empty()) {
+        table.AddRow(row);
+      }
+      for (int i = 0; i < channel.gaps_size() && (!brief_ || i < kBriefGaps);
+           ++i) {
+        const Gap& gap = channel.gaps(i);
+        table.AddRow(row +
+                     Cells{FormatDuration(gap.length_ns()) + " after seq " +
+                           std::to_string(gap.after_seq()) + " at " +
+                           When(gap.at_ns())});
+        row = Cells(row.size());
+      }
+    }
+    table.PrintSection("Rates", out_);
+  }
+
+  void PrintTasks() {
+    Table table({"TASK", "RUNS>", "LOAD>", "RUN p50>", "p99>", "MAX>",
+                 "WAIT p50>", "p99>", "MAX>"});
+    for (const Task& task : report_.tasks()) {
+      table.AddRow(Cells{task.name(), FormatCount(task.runs()),
+                         FormatShare(task.load())} +
+                   Percentiles(task.run_time()) + Percentiles(task.wait()));
+    }
+    table.PrintSection("Tasks", out_);
+  }
+
+  void PrintActivations() {
+    Table table(
+        {"TASK", "COUNT>", "p50>", "p99>", "MAX>", "LONGEST RUN>", "WAIT>"});
+    const auto when = [this](const Distribution& values, const Worst& worst) {
+      return values.count() == 0 ? "" : "at " + When(worst.at_ns());
+    };
+    for (const Task& task : report_.tasks()) {
+      if (task.activations() > 0) {
+        table.AddRow(Cells{task.name(), FormatCount(task.activations())} +
+                     Percentiles(task.activation_time()) +
+                     Cells{when(task.run_time(), task.worst_run()),
+                           when(task.wait(), task.worst_wait())});
+      }
+    }
+    table.PrintSection("Activations: from wake-up to the next wait for data",
+                       out_);
+  }
+
+  void PrintProcessors() {
+    Table table({"PROCESS", "PROCESSOR>", "BUSY>", "RUNS>", "TASKS"});
+    for (const Processor& processor : report_.processors()) {
+      std::string tasks;
+      for (const std::string& task : processor.tasks()) {
+        tasks += (tasks.empty() ? "" : ", ") + task;
+      }
+      table.AddRow({labels_[processor.path()], std::to_string(processor.id()),
+                    FormatShare(processor.utilization()),
+                    FormatCount(processor.runs()), tasks});
+    }
+    table.PrintSection("Pinned processors", out_);
+  }
+
+  void PrintFiles() {
+    const bool abridged = brief_ && report_.files_size() > kBriefFiles;
+    Table table({"PROCESS", "EVENTS>", "DROPPED>", "BAD LINES>", "", "FILE"});
+    std::set<std::string> listed;
+    for (const File& file : report_.files()) {
+      const bool first_part = listed.insert(file.process()).second;
+      if (abridged && !first_part && !file.truncated() &&
+          file.dropped() + file.bad_lines() == 0) {
+        continue;
+      }
+      table.AddRow({labels_[file.process()], FormatCount(file.events()),
+                    file.has_meta() ? FormatCount(file.dropped()) : "unknown",
+                    CountIfAny(file.bad_lines()),
+                    file.truncated() ? "cut short" : "", file.path()});
+    }
+    table.PrintSection(abridged ? "Files: first parts, and those with faults "
+                                  "(--verbose shows all)"
+                                : "Files",
+                       out_);
+  }
+
+  void PrintSuggestedChains() {
+    const char* title = "\nChains that this trace supports\n";
+    for (const SuggestedChain& suggestion : report_.suggested_chains()) {
+      if (std::none_of(report_.chains().begin(), report_.chains().end(),
+                       [&](const Chain& chain) {
+                         return chain.name() == suggestion.name();
+                       })) {
+        out_ << title << "  --chain=" << ShellWord(suggestion.name()) << '\n';
+        title = "";
+      }
+    }
+  }
+
+  const Report& report_;
+  const bool brief_;
+  std::ostream& out_;
+  std::map<std::string, std::string> labels_;  // By the process's path.
+};
+
+}  // namespace
+
+void PrintTextReport(const Report& report, Detail detail, std::ostream& out) {
+  TextReport(report, detail, out).Print();
+}
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo

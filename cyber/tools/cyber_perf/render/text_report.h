@@ -1,0 +1,23 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_RENDER_TEXT_REPORT_H_
+#define CYBER_TOOLS_CYBER_PERF_RENDER_TEXT_REPORT_H_
+
+#include <ostream>
+
+#include "cyber/tools/cyber_perf/analysis/report.pb.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+// kBrief keeps long lists to their most telling rows, and says that it did.
+enum class Detail { kBrief, kFull };
+
+// Findings, then warnings, then a table for each kind of figure that the report
+// has.
+void PrintTextReport(const Report& report, Detail detail, std::ostream& out);
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_TOOLS_CYBER_PERF_RENDER_TEXT_REPORT_H_

@@ -1,0 +1,46 @@
+package(default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"])
+
+cc_library(
+    name = "screen",
+    srcs = ["screen.cc"],
+    hdrs = ["screen.h"],
+    deps = ["//cyber/tools/cyber_perf/render:width"],
+)
+
+cc_library(
+    name = "snapshot",
+    srcs = ["snapshot.cc"],
+    hdrs = ["snapshot.h"],
+    deps = [
+        "//cyber/time",
+        "//cyber/tools/cyber_perf/analysis:report_cc_proto",
+        "//cyber/tools/cyber_perf/render:figures",
+        "//cyber/tools/cyber_perf/render:table",
+        "//cyber/tools/cyber_perf/trace:text",
+    ],
+)
+
+cc_library(
+    name = "top",
+    srcs = ["top.cc"],
+    hdrs = ["top.h"],
+    deps = [
+        ":screen",
+        ":snapshot",
+        "//cyber/time",
+        "//cyber/time:duration",
+        "//cyber/tools/cyber_perf/analysis:follower",
+        "//cyber/tools/cyber_perf/analysis:options",
+        "//cyber/tools/cyber_perf/trace:text",
+    ],
+)
+
+cc_test(
+    name = "snapshot_test",
+    size = "small",
+    srcs = ["snapshot_test.cc"],
+    deps = [
+        ":snapshot",
+        "@com_google_googletest//:gtest_main",
+    ],
+)

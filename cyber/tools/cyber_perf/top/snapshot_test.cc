@@ -1,0 +1,56 @@
+#include "cyber/tools/cyber_perf/top/snapshot.h"
+
+#include "gtest/gtest.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+namespace {
+
+using Lines = std::vector<std::string>;
+
+Report Interval(int channels, int tasks) {
+  Report report;
+  report.add_files();
+  for (int i = 0; i < channels; ++i) {
+    report.add_channels()->set_name("/c" + std::to_string(i));
+  }
+  for (int i = 0; i < tasks; ++i) {
+    Task& task = *report.add_tasks();
+    task.set_name("t" + std::to_string(i));
+    task.set_load(i / 100.0);
+  }
+  return report;
+}
+
+TEST(SnapshotTest, RemembersLossesAndPutsThemFirst) {
+  Snapshot snapshot;
+  for (const int lost : {3, 4, 0}) {
+    Report report = Interval(2, 0);
+    report.mutable_channels(1)->set_lost(lost);
+    snapshot.Update(report);
+  }
+  const Lines lines = snapshot.Lines(100);
+  ASSERT_EQ(lines.size(), 5U);
+  EXPECT_EQ(lines[3].substr(lines[3].size() - 14), "0       7  /c1");
+}
+
+TEST(SnapshotTest, SharesASmallScreenBetweenChannelsAndTheBusiestTasks) {
+  Snapshot snapshot;
+  snapshot.Update(Interval(30, 30));
+  const Lines lines = snapshot.Lines(13);
+  ASSERT_EQ(lines.size(), 13U);
+  EXPECT_EQ(lines[6], "  and 27 more (--name narrows)");
+  EXPECT_EQ(lines[9].substr(lines[9].size() - 3), "t29");
+  EXPECT_EQ(lines[12], "  and 27 more (--name narrows)");
+  for (size_t rows = 0; rows < 70; ++rows) {
+    EXPECT_EQ(snapshot.Lines(rows).size(), std::min<size_t>(rows, 65));
+  }
+}
+
+}  // namespace
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo

@@ -1,0 +1,15 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_VERSION_H_
+#define CYBER_TOOLS_CYBER_PERF_VERSION_H_
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+// The release, as `cyber_perf --version` prints it.
+inline constexpr char kVersion[] = "0.1.0";
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_TOOLS_CYBER_PERF_VERSION_H_
