@@ -30,6 +30,7 @@ using google::protobuf::Message;
 using google::protobuf::TextFormat;
 using Positions = TextFormat::ParseInfoTree;
 
+constexpr uint32_t kFormatVersion = 1;
 constexpr size_t kMaxBytes = 1 << 20;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -105,6 +106,11 @@ class BudgetReader : private google::protobuf::io::ErrorCollector {
     if (!Load() || !parser.ParseFromString(text_, &budget) || !error_.empty()) {
       return false;
     }
+    if (budget.format_version() != kFormatVersion) {
+      return Fail("has format_version " +
+                  std::to_string(budget.format_version()) +
+                  ", but this cyber_perf reads only version 1.");
+    }
     const std::pair<const char*, Subject> kinds[] = {
         {"channel", Subject::kChannel},
         {"task", Subject::kTask},
@@ -179,7 +185,7 @@ class BudgetReader : private google::protobuf::io::ErrorCollector {
     }
     // To protobuf, a comment that ends in a lone CR runs on over the rules.
     const size_t begin =
-        bytes.rfind(kByteOrderMark, 0) == 0 ? kByteOrderMark.size() : 0;
+        StartsWith(bytes, kByteOrderMark) ? kByteOrderMark.size() : 0;
     for (size_t i = begin; i < bytes.size(); ++i) {
       if (bytes[i] != '\r' || bytes[i + 1] != '\n') {
         text_ += bytes[i] == '\r' ? '\n' : bytes[i];
@@ -217,7 +223,7 @@ class BudgetReader : private google::protobuf::io::ErrorCollector {
     if (rule->subject == Subject::kChain) {
       const std::vector<std::string> channels = SplitChain(rule->pattern);
       if (!channels.empty()) {
-        rule->pattern = JoinChain(channels);
+        rule->pattern = Join(channels, ",");
       } else if (!IsGlob(rule->pattern)) {
         return FailAt(rule_line,
                       "a chain's name is two or more channels: \"/a,/b\".");

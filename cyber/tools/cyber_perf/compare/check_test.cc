@@ -154,6 +154,7 @@ TEST(BudgetTest, ErrorsGiveTheLineAndWhatToDo) {
     EXPECT_EQ(error.substr(0, 4), ":2: ") << error;
     EXPECT_NE(error.find(cause), std::string::npos) << error;
   }
+  EXPECT_EQ(Read("format_version: 2", &rules).find(": has format_version"), 0U);
   EXPECT_EQ(Read("# Nothing\n", &rules).find(": has no rules"), 0U);
   EXPECT_EQ(Read(std::string("\xFF\xFE#\0", 4), &rules).find(": is not UTF-8"),
             0U);

@@ -34,14 +34,6 @@ std::vector<std::string> SplitChain(std::string_view chain) {
   return channels.size() >= 2 ? channels : std::vector<std::string>();
 }
 
-std::string JoinChain(const std::vector<std::string>& channels) {
-  std::string chain;
-  for (const std::string& channel : channels) {
-    chain += (chain.empty() ? "" : ",") + channel;
-  }
-  return chain;
-}
-
 }  // namespace perf
 }  // namespace cyber
 }  // namespace apollo

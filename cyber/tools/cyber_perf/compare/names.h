@@ -19,9 +19,6 @@ bool IsGlob(std::string_view pattern);
 // are two or more and none is blank.
 std::vector<std::string> SplitChain(std::string_view chain);
 
-// The reverse.
-std::string JoinChain(const std::vector<std::string>& channels);
-
 }  // namespace perf
 }  // namespace cyber
 }  // namespace apollo

@@ -151,6 +151,17 @@ TEST_F(PerfettoWriterTest, RunsThatOverlapNeverShareATrack) {
                    "talker/processor 3 30 [t", "talker/processor 3 50 ]"}));
 }
 
+TEST_F(PerfettoWriterTest, NestedSpansShowTogetherUnderTheirThread) {
+  writer_.OnBegin(Outline());
+  writer_.OnRun({"inner", 0, kFirstThreadProcessor + 9, 10, 20});
+  writer_.OnRun({"outer", 0, kFirstThreadProcessor + 9, 10, 30});
+  EXPECT_EQ(Events(),
+            (Lines{"talker/task inner 10 [inner", "talker/task inner 20 ]",
+                   "talker/thread 9 10 [inner", "talker/thread 9 20 ]",
+                   "talker/task outer 10 [outer", "talker/task outer 30 ]",
+                   "talker/thread 9' 10 [outer", "talker/thread 9' 30 ]"}));
+}
+
 }  // namespace
 
 }  // namespace perf

@@ -89,6 +89,11 @@ void PerfettoWriter::OnRun(const RunRecord& run) {
   if (IsPinned(run.processor)) {
     Draw(LanesOf(run.process, "processor", std::to_string(run.processor)),
          steps, {label.name});
+  } else if (run.processor >= kFirstThreadProcessor) {
+    // Perfetto stacks tracks of one name, so nested spans show as such.
+    Draw(LanesOf(run.process, "thread",
+                 std::to_string(run.processor - kFirstThreadProcessor)),
+         steps, {label.name});
   }
 }
 

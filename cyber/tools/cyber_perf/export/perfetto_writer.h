@@ -15,9 +15,9 @@ namespace cyber {
 namespace perf {
 
 // Lays a trace out as a Perfetto timeline. Each process has a track for each
-// task, pinned processor, and channel that it sends or receives on; an arrow
-// leads from each send to each of its receipts. Marks and clock steps have a
-// track of their own.
+// task, pinned processor, thread with timers or spans, and channel that it
+// sends or receives on; an arrow leads from each send to each of its receipts.
+// Marks and clock steps have a track of their own.
 class PerfettoWriter : public Observer {
  public:
   explicit PerfettoWriter(std::ostream& out) : timeline_(out) {}

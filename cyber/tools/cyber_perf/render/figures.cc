@@ -24,15 +24,6 @@ std::string ThreeDigits(double value, const char* unit) {
 
 }  // namespace
 
-std::string FormatCount(int64_t count) {
-  std::string text = std::to_string(count);
-  const size_t first_digit = count < 0 ? 1 : 0;
-  for (size_t end = text.size(); end > first_digit + 3; end -= 3) {
-    text.insert(end - 3, ",");
-  }
-  return text;
-}
-
 std::string FormatRate(double hz) {
   if (hz >= 999.5e3) {
     return ThreeDigits(hz / 1e6, " MHz");

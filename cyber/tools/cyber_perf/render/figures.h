@@ -9,9 +9,6 @@ namespace apollo {
 namespace cyber {
 namespace perf {
 
-// "12,000".
-std::string FormatCount(int64_t count);
-
 // "9.98 Hz", "1.25 kHz".
 std::string FormatRate(double hz);
 

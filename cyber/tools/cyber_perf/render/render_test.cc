@@ -51,8 +51,6 @@ TEST(WidthTest, NeverClipsInsideACharacter) {
 }
 
 TEST(FiguresTest, UseFittingUnits) {
-  EXPECT_EQ(FormatCount(999), "999");
-  EXPECT_EQ(FormatCount(-1234567), "-1,234,567");
   EXPECT_EQ(FormatRate(9.996), "10.0 Hz");
   EXPECT_EQ(FormatRate(999.7), "1.00 kHz");
   EXPECT_EQ(FormatShare(0), "0%");

@@ -1,0 +1,29 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_CLI_READ_TRACES_H_
+#define CYBER_TOOLS_CYBER_PERF_CLI_READ_TRACES_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/analysis/options.h"
+#include "cyber/tools/cyber_perf/analysis/report.pb.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+// Whether `name` matches one of `globs`, or there are none.
+bool InScope(const std::vector<std::string>& globs, std::string_view name);
+
+// Analyze(), as every command runs it: narrowed to the names that match `globs`
+// and with progress on a terminal. The report also warns of a glob that matches
+// nothing, and of events that are waiting to be recovered.
+bool ReadTraces(const std::vector<std::string>& paths,
+                const std::vector<std::string>& globs, AnalysisOptions options,
+                Report* report, std::string* error);
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_TOOLS_CYBER_PERF_CLI_READ_TRACES_H_

@@ -1,0 +1,146 @@
+#include "cyber/tools/cyber_perf/cli/usage.h"
+
+#include "gflags/gflags.h"
+
+#include "cyber/tools/cyber_perf/render/table.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+namespace {
+
+// A flag's description is its value's name, a colon and its meaning.
+void PrintFlags(const Command& command, std::ostream& out) {
+  constexpr size_t kMeaningColumn = 24;
+  out << (command.flags.empty() ? "" : "\nFlags:\n");
+  for (const std::string& name : command.flags) {
+    const std::string description =
+        gflags::GetCommandLineFlagInfoOrDie(name.c_str()).description;
+    const size_t colon = description.find(':');
+    std::string usage =
+        "  --" + name + (colon == 0 ? "" : "=") + description.substr(0, colon);
+    usage.resize(kMeaningColumn, ' ');
+    PrintParagraph(usage, description.substr(colon + 2), out);
+  }
+}
+
+void PrintExample(const Command& command, const Command::Example& example,
+                  std::ostream& out) {
+  out << "  # " << example.purpose << "\n  cyber_perf " << command.name << ' '
+      << example.arguments << '\n';
+}
+
+}  // namespace
+
+const std::vector<Command>& Commands() {
+  static const auto* const commands = new std::vector<Command>{
+      {Action::kReport,
+       "report",
+       "[--format=text|json|html] [--out=FILE] [--chain=A,B,C] PATH...",
+       "Show latency, loss, rates, tasks and chains, with findings first",
+       0,
+       {"format", "out", "chain", "from", "to", "name", "horizon", "verbose"},
+       {},
+       {"text", "json", "html"},
+       {{"Where did the time go?", "traces/"},
+        {"From a lidar scan to the command that it led to",
+         "--chain=/lidar,/objects,/control traces/"},
+        {"A page with charts", "--format=html --out=report.html traces/"},
+        {"Two seconds of the sensors, in full",
+         "--from=10s --to=12s --name='/sensor/*' --verbose traces/"}}},
+      {Action::kExport,
+       "export",
+       "--format=perfetto|csv --out=FILE PATH...",
+       "Write a timeline for Perfetto, or a row per message and task run",
+       0,
+       {"format", "out", "from", "to", "name", "horizon"},
+       {"out"},
+       {"perfetto", "csv"},
+       {{"A timeline to open in ui.perfetto.dev",
+         "--format=perfetto --out=run.pftrace traces/"},
+        {"Rows for pandas, DuckDB or Spark",
+         "--format=csv --out=run.csv traces/"}}},
+      {Action::kDiff,
+       "diff",
+       "BEFORE AFTER",
+       "Compare two runs, with the real changes first",
+       2,
+       {"threshold", "chain", "from", "to", "name", "horizon", "verbose",
+        "out"},
+       {},
+       {},
+       {{"Did this change make it worse?", "before/ after/"},
+        {"Only large changes, once the programs are warm",
+         "--threshold=25 --from=5s before/ after/"}}},
+      {Action::kCheck,
+       "check",
+       "--budget=FILE PATH...",
+       "Hold a run to a budget, and name each broken limit",
+       0,
+       {"budget", "from", "to", "name", "horizon", "verbose", "out"},
+       {"budget"},
+       {},
+       {{"May this build ship?", "--budget=budget.txt traces/"}}},
+      {Action::kTop,
+       "top",
+       "DIR",
+       "Follow running programs: rates, latency, loss and load",
+       1,
+       {"interval", "count", "from", "to", "name", "horizon"},
+       {},
+       {},
+       {{"Watch a running system; q quits", "traces/"},
+        {"Log six snapshots, ten seconds apart",
+         "--interval=10s --count=6 traces/ > top.log"}}},
+      {Action::kRecover,
+       "recover",
+       "DIR",
+       "Append to their traces what crashed programs had not yet written",
+       1,
+       {},
+       {},
+       {},
+       {{"After a crash, as the same user and before a reboot", "traces/"}}},
+  };
+  return *commands;
+}
+
+void PrintHelp(const Command* command, std::ostream& out) {
+  if (command == nullptr) {
+    out << "cyber_perf reads Cyber RT's performance traces.\n\nUsage:\n";
+    for (const Command& each : Commands()) {
+      out << "  cyber_perf " << each.name << ' ' << each.synopsis << "\n      "
+          << each.summary << ".\n";
+    }
+    out << "  cyber_perf COMMAND --help\n  cyber_perf --version\n\n"
+           "PATH is a trace, or a directory of cyber_perf_*.data files.\n"
+           "--from, --to and --name narrow what is read.\n\nExamples:\n";
+    for (const Command& each : Commands()) {
+      PrintExample(each, each.examples.front(), out);
+    }
+  } else {
+    out << "Usage: cyber_perf " << command->name << ' ' << command->synopsis
+        << "\n\n"
+        << command->summary << ".\n";
+    PrintFlags(*command, out);
+    out << "\nExamples:\n";
+    for (const Command::Example& example : command->examples) {
+      PrintExample(*command, example, out);
+    }
+    if (command->action == Action::kCheck) {
+      out << R"(
+A budget is protobuf text. Names may be globs:
+  channel { name: "/sensor/*"  latency { p99: "2ms" }  max_lost: 0  min_rate_hz: 9.5 }
+  task    { name: "planning*"  wait { p99: "1ms" }  run_time { max: "20ms" } }
+  chain   { name: "/lidar,/objects,/control"  latency { p50: "30ms" max: "100ms" } }
+)";
+    }
+  }
+  out << "\nExit status: 0 done, 1 a budget is broken, 2 a wrong call, no "
+         "readable trace or a failed write.\n";
+}
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo

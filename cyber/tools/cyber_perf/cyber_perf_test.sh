@@ -1,0 +1,127 @@
+#!/usr/bin/env bash
+# Calls the program as its users do, on traces that Cyber RT wrote.
+set -uo pipefail
+cyber_perf=$PWD/$1
+traces=$PWD/cyber/tools/cyber_perf/testdata
+shm=$traces/v10_pipeline_shm
+classic=$traces/sched_restored_classic
+cd "$TEST_TMPDIR" || exit
+
+failures=0
+fail() {
+  echo "FAILED at line ${BASH_LINENO[-2]}: $1"
+  head -c 4000 output
+  failures=$((failures + 1))
+}
+
+# run STATUS ARGUMENT...: leaves both of the program's streams in `output`.
+run() {
+  "$cyber_perf" "${@:2}" >output 2>&1
+  local status=$?
+  ((status == $1)) || fail "status $status, not $1"
+}
+says() { grep -qE -- "$1" "${2:-output}" || fail "no match for: $1"; }
+never_says() { ! grep -qE -- "$1" "${2:-output}" || fail "a match for: $1"; }
+same() { [[ $1 == "$2" ]] || fail "'$1' is not '$2'"; }
+
+# Help and wrong calls.
+run 0 --version && says '^cyber_perf [0-9]+\.[0-9]+\.[0-9]+$'
+run 0 --help && says '^Examples:'
+for command in report export diff check top recover; do
+  run 0 "$command" --help && says "^  cyber_perf $command "
+done
+run 2
+run 2 reprot x && says "Did you mean 'report'"
+run 2 "$shm" && says 'cyber_perf report /'
+run 2 report --fromat=json x && says "Did you mean '--format'"
+run 2 report --format=csv x && says "Did you mean 'cyber_perf export'"
+run 2 report --budget=b x && says 'report has no flag --budget'
+run 2 report x --out && says 'needs a value'
+run 2 report --from=2 x && says '1\.5s'
+run 2 report --from=2s --to=1s x && says 'later than'
+run 2 report --horizon=0 x && says 'above zero'
+run 2 report --chain=/a x && says 'two or more'
+run 2 diff x && says 'takes 2 paths, not 1'
+run 2 export x && says 'needs --out'
+run 2 report absent && says 'absent'
+run 2 top absent
+run 2 recover absent
+
+# The report.
+run 0 report "$shm"
+same "$(sed -n 3p output)" Findings
+says '^  /sensor/imu +550 +550 +0 +25[0-9] us +7[45][0-9] us +2\.27 ms +seq 1 at \+0\.000 s$'
+run 0 report --chain '/sensor/lidar, /perception/objects' "$classic"
+says '^Chain /sensor/lidar,/perception/objects \(20 messages\)'
+says '^  perception_/sensor/lidar +41 .* 25\.1 ms'
+run 0 report --format=json "$shm"
+says '"sent": "550"' && says '"lost": "0"' && says '"truncated": false'
+
+# Narrowing. Each way to write a time selects the same second of lidar scans.
+origin=$(head -n 1 "$classic"/*.data)
+stamp=$((origin + 2500000000))
+date=$(date -u -d "@${stamp:0:10}.${stamp:10}" +%FT%T.%NZ)
+for from in 2.5s "$stamp" "$date"; do
+  run 0 report --name='*r/lidar' --from="$from" --to='+3.5 s' "$classic"
+  says '^  /sensor/lidar +10 ' && never_says '^  /sensor/imu'
+done
+run 0 report --name=lidar "$shm" && says "Did you mean '/sensor/lidar'"
+
+# --out loses nothing, and reports what it could not write.
+seq 100000 >kept.json
+run 2 report --out=kept.json absent && same "$(wc -l <kept.json)" 100000
+run 0 report --out=kept.json "$shm" && same "$(tail -n 1 kept.json)" '}'
+run 2 report --out=made absent && same "$(compgen -G made)" ''
+run 2 report --out=no/such/file "$shm" && says 'No such file'
+run 2 export --out=/dev/full "$shm" && says 'No space left'
+"$cyber_perf" report "$shm" >/dev/full 2>output
+same $? 2
+cp "$classic"/*.data copy.data
+run 2 report --out copy.data copy.data && says 'names an input'
+
+# Export.
+run 0 export --out=rows.csv "$classic"
+same "$(grep -c '^message,.*,delivered,' rows.csv)" 240
+same "$(grep -c '^run,' rows.csv)" 925
+run 0 export --format=perfetto --out=timeline "$shm"
+says 'receive /sensor/imu' timeline
+
+# Diff and check.
+run 0 diff "$shm" "$shm" && says '^No real change'
+run 0 diff "$traces/v10_pipeline_intra" "$shm"
+says '^Worse' && says 'channel /sensor/lidar +latency p50'
+cat >budget <<'BUDGET'
+channel { name: "/sensor/*" max_lost: 0 min_rate_hz: 9 }
+chain { name: "/sensor/lidar,/perception/objects" latency { p50: "10ms" } }
+BUDGET
+run 0 check --budget=budget "$classic" && says '^PASS: 0 broken, 5 held'
+echo 'task { name: "perception*" run_time { max: "20ms" } }' >>budget
+run 1 check --budget=budget "$classic" && says '^BROKEN +task perception_.* 25\.1 ms'
+echo "$origin" >empty.data
+run 1 check --budget=budget empty.data && says 'no events'
+run 2 check --budget=absent "$classic" && says 'absent: No such file'
+
+# Names stay text, and marks and clock steps show.
+mkdir odd
+name=$'=\e[2J\xff'
+printf '%s\n1\t0\t%s\t1\t%s\t-\n' "$origin" "$name" "$origin" >"odd/cyber_perf_$name.data"
+cat >"odd/cyber_perf_$name.meta" <<META
+format_version: 1
+marks { stamp_ns: $((origin + 250000000)) reason: "hard \\033[2J brake" }
+clock_steps { before_ns: $((origin + 500000000)) step_ns: 2000000000 offset: 999 }
+META
+for call in report 'report --format=json' 'export --format=csv --out=-' 'top --count=1'; do
+  # shellcheck disable=SC2086  # Several words.
+  run 0 $call odd && says 'x1b\[2J\\+xff'
+  same "$(LC_ALL=C grep -c $'[\e\xff]' output)" 0
+done
+run 0 report odd
+says '^  \+0\.250 s .* hard \\x1b\[2J brake' && says '^  \+0\.500 s +2\.00 s'
+run 2 report "$name" && same "$(LC_ALL=C grep -c $'[\e\xff]' output)" 0
+
+# Into a pipe, top prints plain snapshots.
+run 0 top --count=2 --interval=1ms "$classic"
+same "$(grep -c 'CHANNEL$' output)" 2
+run 0 recover odd && says '^Nothing to recover'
+
+exit $((failures > 0))

@@ -1,0 +1,20 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_HTML_HTML_REPORT_H_
+#define CYBER_TOOLS_CYBER_PERF_HTML_HTML_REPORT_H_
+
+#include <ostream>
+
+#include "cyber/tools/cyber_perf/analysis/report.pb.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+
+// Writes one page that needs no other file and no network. Its charts take a
+// detailed report.
+void PrintHtmlReport(const Report& report, std::ostream& out);
+
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_TOOLS_CYBER_PERF_HTML_HTML_REPORT_H_

@@ -1,0 +1,242 @@
+// Lays the report out.
+
+const labels = new Map(report.processes.map((p) => [p.path, p.label]));
+const measured = (distribution) => distribution?.count > 0;
+const sum = (rows, field) => rows.reduce((n, row) => n + Number(row[field]), 0);
+
+const textColumn = (title, value) => ({title, value, text: true});
+const processColumn = (title, field = 'path') =>
+    textColumn(title, (row) => labels.get(row[field]) ?? row[field]);
+const numberColumn = (title, field, format = formatCount) =>
+    ({title, format, value: (row) => Number(row[field])});
+const faultColumn = (title, field) =>
+    ({...numberColumn(title, field), alarming: true});
+const offsetColumn = (title) =>
+    ({title, value: (row) => secondsAt(row.at_ns), format: formatOffset});
+
+// Left out where it would be all zeros.
+const rareFaultColumn = (rows, title, field) =>
+    sum(rows, field) > 0 ? [faultColumn(title, field)] : [];
+
+const percentileColumns = (title, field) =>
+    ['p50', 'p99', 'max'].map((statistic, index) => ({
+      title: index ? statistic : `${title} ${statistic}`,
+      format: formatDuration,
+      value: (row) =>
+          measured(row[field]) ? Number(row[field][`${statistic}_ns`]) : null,
+    }));
+
+const worstMessage = ({seq, at_ns}) =>
+    `seq ${seq} at ${formatOffset(secondsAt(at_ns))}`;
+
+// For channels and readers alike.
+const receiptColumns = (rows) => [
+  numberColumn('Received', 'received'),
+  {
+    ...faultColumn('Lost', 'lost'),
+    value: (row) =>
+        measured(row.latency) || row.lost > 0 ? Number(row.lost) : null,
+  },
+  ...rareFaultColumn(rows, 'Maybe lost', 'maybe_lost'),
+  ...rareFaultColumn(rows, 'Unpaired', 'unpaired'),
+  ...percentileColumns('Latency', 'latency'),
+  {
+    title: 'Worst',
+    value: (row) => measured(row.latency) ? secondsAt(row.worst.at_ns) : null,
+    format: (value, row) => worstMessage(row.worst),
+  },
+];
+
+function section(id, title, subtitle, ...children) {
+  const node = element(
+      'section', element('h2', title, subtitle && element('small', subtitle)),
+      children);
+  node.id = id;
+  return node;
+}
+
+const tableCard = (title, columns, rows) =>
+    rows.length > 0 && card(title, table(columns, rows));
+
+const tagged = (tag, text) =>
+    element('li', element(`span.tag.${tag}`, tag), element('span', text));
+
+// A table, and under it the details of the selected row. That is at first the
+// one that the findings name first, or else the one highest in `rank`.
+function tableWithDetails(columns, rows, rank, details) {
+  const named = report.findings.map(
+      ({subject}) => rows.find((row) => row.name === subject)).find(Boolean);
+  const panel = element('div.details');
+  const selection = {
+    initial: named ?? rows.reduce((a, b) => rank(b) > rank(a) ? b : a),
+    show: (row) => replaceCharts(panel, element('h3', row.name), details(row)),
+  };
+  return [card('', table(columns, rows, selection)), panel];
+}
+
+function header() {
+  const figure = (label, text, alarming) => element(
+      'div', element(alarming ? 'b.problem' : 'b', text),
+      element('small', label));
+  const lost = sum(report.channels, 'lost');
+  const dropped = sum(report.files, 'dropped');
+  const origin = new Date(Number(BigInt(report.origin_ns) / 1000000n));
+  const span = Number(BigInt(report.end_ns) - BigInt(report.begin_ns));
+  return element(
+      'header',
+      element('div', element('h1', 'cyber_perf report'),
+              element('small', `Times count from ${origin.toISOString()}`)),
+      figure('traced', formatDuration(span)),
+      figure('events', formatCount(report.events)),
+      figure('processes', formatCount(report.processes.length)),
+      figure('messages lost',
+             report.channels.some((channel) => measured(channel.latency)) ?
+                 formatCount(lost) : 'unknown',
+             lost > 0),
+      figure('events dropped',
+             dropped > 0 || report.files.every((file) => file.has_meta) ?
+                 formatCount(dropped) : 'unknown',
+             dropped > 0));
+}
+
+function findings() {
+  const items = [
+    ...report.findings.map(({severity, text}) => tagged(severity, text)),
+    ...report.warnings.map((text) => tagged('WARNING', text)),
+  ];
+  return items.length > 0 &&
+      section('findings', 'Findings', '', card('', element('ul', items)));
+}
+
+function marks() {
+  return incidents.length > 0 && section(
+      'marks', 'Marks and clock steps', 'dashed lines in the charts',
+      element(
+          'div.row',
+          tableCard('Marks', [
+            offsetColumn('At'),
+            processColumn('Process'),
+            textColumn('Reason', (mark) => mark.reason),
+          ], report.marks),
+          tableCard('Clock steps, kept out of the figures', [
+            offsetColumn('At'),
+            numberColumn('Step', 'step_ns', formatDuration),
+            processColumn('Seen by'),
+          ], report.clock_steps)));
+}
+
+function chainSection(chain, index) {
+  const hopName = (hop) => hop === chain.hops[0] ? hop.to : `→ ${hop.to}`;
+  const rows = [
+    ...chain.hops.map((hop) => ({
+      ...hop, name: hopName(hop), unpaired: hop.unpaired_outputs,
+    })),
+    {...chain, name: 'End to end', task: '', share: 1},
+  ];
+  const summary = [
+    chain.channels.join(' → '),
+    measured(chain.latency) && `worst: ${worstMessage(chain.worst)}`,
+    chain.lower_bound && 'times are lower bounds',
+  ];
+  return section(
+      `chain-${index}`, 'Chain', summary.filter(Boolean).join(' · '),
+      element(
+          'div.row',
+          breakdownChart('Hops', chain.hops.map((h) => [hopName(h), h.latency])),
+          latencyChart(chain.latency_over_time),
+          histogramChart('Latency distribution', chain.latency)),
+      tableCard('', [
+        textColumn('Hop', (row) => row.name),
+        textColumn('By task', (row) => row.task),
+        numberColumn('Share', 'share', formatShare),
+        ...percentileColumns('Latency', 'latency'),
+        ...rareFaultColumn(rows, 'Unpaired', 'unpaired'),
+      ], rows));
+}
+
+function channelDetails(channel) {
+  const stageName = (stage) => `${stage.from} → ${stage.to}`;
+  return element(
+      'div.row.pairs',
+      latencyChart(channel.latency_over_time),
+      histogramChart('Latency distribution', channel.latency),
+      rateChart(channel.messages_over_time),
+      breakdownChart(
+          'Stages', channel.stages.map((s) => [stageName(s), s.latency])),
+      tableCard('Readers', [
+        processColumn('Process'), ...receiptColumns(channel.readers),
+      ], channel.readers),
+      tableCard('Longest gaps', [
+        numberColumn('Length', 'length_ns', formatDuration),
+        numberColumn('After seq', 'after_seq', (_, gap) => gap.after_seq),
+        offsetColumn('At'),
+      ], channel.gaps));
+}
+
+function channels() {
+  return report.channels.length > 0 && section(
+      'channels', 'Channels', 'click a row for its charts, a heading to sort',
+      tableWithDetails([
+        textColumn('Channel', (channel) => channel.name),
+        numberColumn('Rate', 'rate_hz', formatRate),
+        numberColumn('Gaps', 'gap_count'),
+        numberColumn('Sent', 'sent'),
+        ...receiptColumns(report.channels),
+      ], report.channels, (channel) => Number(channel.latency?.max_ns ?? 0),
+      channelDetails));
+}
+
+function taskDetails(task) {
+  return element(
+      'div.row', histogramChart('Run time', task.run_time),
+      histogramChart('Wait', task.wait),
+      histogramChart('Activation: wake-up to the next wait for data',
+                     task.activation_time));
+}
+
+function tasks() {
+  return report.tasks.length > 0 && section(
+      'tasks', 'Tasks', '', activityChart(report.tasks),
+      tableWithDetails([
+        textColumn('Task', (task) => task.name),
+        numberColumn('Load', 'load', formatShare),
+        numberColumn('Runs', 'runs'),
+        ...percentileColumns('Run', 'run_time'),
+        ...percentileColumns('Wait', 'wait'),
+        ...percentileColumns('Activation', 'activation_time'),
+      ], report.tasks, (task) => task.load, taskDetails),
+      tableCard('Pinned processors', [
+        processColumn('Process'),
+        numberColumn('Processor', 'id'),
+        numberColumn('Busy', 'utilization', formatShare),
+        numberColumn('Runs', 'runs'),
+        textColumn('Tasks', (processor) => processor.tasks.join(', ')),
+      ], report.processors));
+}
+
+function sources() {
+  const suggestions = report.suggested_chains.filter(
+      ({name}) => !report.chains.some((chain) => chain.name === name));
+  return section(
+      'trace', 'About this trace', '',
+      tableCard('', [
+        textColumn('File', (file) => file.path),
+        processColumn('Process', 'process'),
+        numberColumn('Events', 'events'),
+        {
+          ...faultColumn('Dropped', 'dropped'),
+          value: (file) => file.has_meta ? Number(file.dropped) : null,
+        },
+        faultColumn('Bad lines', 'bad_lines'),
+      ], report.files),
+      suggestions.length > 0 && card(
+          'Chains that it supports, for --chain',
+          element('ul', suggestions.map(
+              ({name}) => element('li', element('code', name))))),
+      element('ul.muted', report.notes.map((note) => element('li', note))));
+}
+
+document.body.append(
+    header(),
+    element('main', findings(), marks(), report.chains.map(chainSection),
+            channels(), tasks(), sources()));
