@@ -1,0 +1,78 @@
+#ifndef CYBER_EXAMPLES_PIPELINE_CHANNEL_H_
+#define CYBER_EXAMPLES_PIPELINE_CHANNEL_H_
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "cyber/base/bounded_queue.h"
+#include "cyber/event/perf_event_cache.h"
+#include "cyber/examples/pipeline/driving.h"
+
+namespace apollo {
+namespace cyber {
+namespace examples {
+
+// A miniature of Cyber RT's path from one writer to one reader, which records
+// every transport stage and scheduler event where Cyber RT has it:
+//
+//   Write() --wire--> dispatcher thread --inbox--> reader thread --> callback
+class Channel {
+ public:
+  using Callback = std::function<void(const Points&)>;
+
+  // The reader's task is named as in Cyber RT: <reader_node>_<name>.
+  Channel(const std::string& name, const std::string& reader_node,
+          Callback callback);
+
+  // Returns when every message written has been through the callback.
+  ~Channel();
+
+  // One thread at a time. Waits while the reader is far behind.
+  void Write(const Points& points);
+
+ private:
+  struct Packet {
+    uint64_t seq = 0;
+    std::vector<char> bytes;
+  };
+  struct Message {
+    uint64_t seq = 0;
+    Points points;
+  };
+
+  void Dispatch();
+  void Read();
+  void Record(event::TransPerf stage, uint64_t seq) const;
+
+  const uint64_t channel_id_;
+  const uint64_t task_id_;
+  const Callback callback_;
+  uint64_t last_seq_ = 0;
+  // An empty element is the last.
+  base::BoundedQueue<std::optional<Packet>> wire_;
+  base::BoundedQueue<std::optional<Message>> inbox_;
+  std::thread dispatcher_;
+  std::thread reader_;
+};
+
+// States of a task at SWAP_OUT, as Cyber RT numbers them.
+enum TaskState {
+  kNoState = -1,
+  kReady = 0,
+  kSleeping = 2,
+  kWaitingForData = 4
+};
+
+// Records an event of a task that is not pinned to a processor.
+void RecordTask(event::SchedPerf what, uint64_t task_id,
+                TaskState state = kNoState);
+
+}  // namespace examples
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_EXAMPLES_PIPELINE_CHANNEL_H_

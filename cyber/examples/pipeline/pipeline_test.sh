@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# From the recorder to the report: its counts must be the program's own.
+set -euo pipefail
+pipeline=$1 cyber_perf=$2 traces=$TEST_TMPDIR/traces
+
+CYBER_PERF=all CYBER_PERF_DIR=$traces "$pipeline" --frames=30 --hz=100 |
+  grep '^30 lidar frames led to 30 steering commands'
+"$cyber_perf" report --format=json --out="$TEST_TMPDIR/report.json" \
+  --chain=/sensor/lidar,/perception/obstacles,/planning/trajectory "$traces"
+
+python3 - "$TEST_TMPDIR/report.json" <<'PYTHON'
+import json
+import sys
+
+with open(sys.argv[1], encoding="utf-8") as file:
+    report = json.load(file)
+[trace] = report["files"]
+assert [int(trace[key]) for key in ("bad_lines", "dropped")] == [0, 0], trace
+assert len(report["channels"]) == 3, report["channels"]
+for channel in report["channels"]:
+    counts = [int(channel[key]) for key in ("sent", "received", "lost")]
+    assert counts == [30, 30, 0], channel
+    assert [int(s["latency"]["count"]) for s in channel["stages"]] == [30] * 9, channel
+runs = {task["name"]: int(task["runs"]) for task in report["tasks"]}
+assert len(runs) == 4 and runs["lidar_driver"] == 30, runs
+[chain] = report["chains"]
+assert int(chain["latency"]["count"]) == 30, chain
+PYTHON
