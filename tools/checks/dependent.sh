@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Another Bazel workspace depends on this one's last commit by a git URL, with
+# the lines in docs/installing.md. BAZEL may name another Bazel's command.
+set -euo pipefail
+scratch=$1
+read -ra bazel <<<"${BAZEL:-bazel}"
+
+# The block of the page that opens with the comment "# FILE".
+documented() {
+  sed -n "/^# $1\$/,/^\`\`\`/p" docs/installing.md | grep -v '^```'
+}
+documented WORKSPACE |
+  sed "s|\"URL\"|\"file://$PWD\"|; s|\"COMMIT\"|\"$(git rev-parse HEAD)\"|" >"$scratch/WORKSPACE"
+documented BUILD >"$scratch/BUILD"
+documented .bazelrc >"$scratch/.bazelrc"
+cp cyber/examples/hello/hello.cc "$scratch"
+bazel build --show_result=0 //cyber/tools/cyber_perf
+cyber_perf=$(realpath bazel-bin/cyber/tools/cyber_perf/cyber_perf)
+cd "$scratch"
+
+trap '"${bazel[@]}" clean --expunge' EXIT
+"${bazel[@]}" version | grep 'Build label'
+"${bazel[@]}" build --noshow_progress --experimental_repository_disable_download //:hello
+CYBER_PERF=all CYBER_PERF_DIR=traces bazel-bin/hello
+"$cyber_perf" report traces | grep -E '^ *hello/cycle +25 '
