@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library", "cc_proto_library")
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_proto_library", "cc_test")
 load("@rules_proto//proto:defs.bzl", "proto_library")
 
 package(default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"])
@@ -274,6 +274,18 @@ cc_library(
 )
 
 cc_library(
+    name = "test_report",
+    testonly = True,
+    hdrs = ["test_report.h"],
+    deps = [
+        ":analyze",
+        "//cyber/tools/cyber_perf/trace:test_trace",
+        "//cyber/tools/cyber_perf/trace:text",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_library(
     name = "time_series",
     srcs = ["time_series.cc"],
     hdrs = ["time_series.h"],
@@ -287,4 +299,12 @@ cc_library(
     name = "writer_sequences",
     srcs = ["writer_sequences.cc"],
     hdrs = ["writer_sequences.h"],
+)
+
+cc_test(
+    name = "real_traces_test",
+    size = "small",
+    srcs = ["real_traces_test.cc"],
+    data = ["//cyber/tools/cyber_perf/testdata:traces"],
+    deps = [":test_report"],
 )

@@ -1,3 +1,8 @@
+# Traces that Cyber RT wrote (minhanghuang/CyberRT v10.0.0, on x86-64), one
+# directory for each run and one file for each process. v10_* are from the
+# release as it is, sched_restored_* had scheduler events added, and
+# apollo5_format_* had Apollo 5.0's cyber/event. A colon cannot be part of a
+# label, so the last one's file was renamed.
 filegroup(
     name = "traces",
     srcs = glob(["*/*.data"]),

@@ -115,6 +115,17 @@ cc_library(
 )
 
 cc_library(
+    name = "test_trace",
+    testonly = True,
+    srcs = ["test_trace.cc"],
+    hdrs = ["test_trace.h"],
+    deps = [
+        ":event",
+        ":text",
+    ],
+)
+
+cc_library(
     name = "text",
     srcs = ["text.cc"],
     hdrs = ["text.h"],
