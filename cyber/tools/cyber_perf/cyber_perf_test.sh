@@ -1,28 +1,10 @@
 #!/usr/bin/env bash
 # Calls the program as its users do, on traces that Cyber RT wrote.
-set -uo pipefail
-cyber_perf=$PWD/$1
 traces=$PWD/cyber/tools/cyber_perf/testdata
 shm=$traces/v10_pipeline_shm
 classic=$traces/sched_restored_classic
-cd "$TEST_TMPDIR" || exit
-
-failures=0
-fail() {
-  echo "FAILED at line ${BASH_LINENO[-2]}: $1"
-  head -c 4000 output
-  failures=$((failures + 1))
-}
-
-# run STATUS ARGUMENT...: leaves both of the program's streams in `output`.
-run() {
-  "$cyber_perf" "${@:2}" >output 2>&1
-  local status=$?
-  ((status == $1)) || fail "status $status, not $1"
-}
-says() { grep -qE -- "$1" "${2:-output}" || fail "no match for: $1"; }
-never_says() { ! grep -qE -- "$1" "${2:-output}" || fail "a match for: $1"; }
-same() { [[ $1 == "$2" ]] || fail "'$1' is not '$2'"; }
+# shellcheck source=cyber/tools/cyber_perf/test_support.sh
+source cyber/tools/cyber_perf/test_support.sh
 
 # Help and wrong calls.
 run 0 --version && says '^cyber_perf [0-9]+\.[0-9]+\.[0-9]+$'
@@ -124,4 +106,4 @@ run 0 top --count=2 --interval=1ms "$classic"
 same "$(grep -c 'CHANNEL$' output)" 2
 run 0 recover odd && says '^Nothing to recover'
 
-exit $((failures > 0))
+finish

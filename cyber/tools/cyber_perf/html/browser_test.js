@@ -56,7 +56,7 @@ function checkSorting() {
   expect('ascending', column(3), ['3', '3', '20', '20', '200']);
   sortBy('Rate');
   expect('by value, not by text', column(1).slice(0, 3),
-         ['1.00 kHz', '1.00 kHz', '100 Hz']);
+         ['1.00 kHz', '1.00 kHz', '99.9 Hz']);
 }
 
 function checkNames() {

@@ -69,12 +69,13 @@ const incidentLines = {
   },
 };
 
-// The steps of a series, `group` at a time, as {x, seconds, count, sum, max}.
-function steps(series, group = 1) {
+// The steps of a series, from `first` on and `group` at a time, as
+// {x, seconds, count, sum, max}.
+function steps(series, group = 1, first = 0) {
   const step = series.step_ns / 1e9;
   const origin = secondsAt(series.begin_ns);
   const result = [];
-  for (let i = 0; i < series.count.length; i += group) {
+  for (let i = first; i < series.count.length; i += group) {
     const part = (values) => values.slice(i, i + group).map(Number);
     const total = (values) => part(values).reduce((a, b) => a + b, 0);
     const begin = Math.max(origin + i * step, secondsAt(report.begin_ns));
@@ -91,13 +92,14 @@ function steps(series, group = 1) {
 }
 
 // A sliver at either end of the trace would show a wild rate.
-function wholeSteps(series, group) {
-  const all = steps(series, group);
+function wholeSteps(series, group, first) {
+  const all = steps(series, group, first);
   const longest = Math.max(...all.map((step) => step.seconds));
   return all.filter((step) => step.seconds > longest / 2);
 }
 
-function timeChart(title, datasets, format, stacked = false) {
+function timeChart(title, datasets, format,
+                   {stacked = false, legend = datasets.length > 1} = {}) {
   return chartCard(title, {
     type: 'line',
     data: {datasets},
@@ -125,7 +127,7 @@ function timeChart(title, datasets, format, stacked = false) {
         },
       },
       plugins: {
-        legend: {display: datasets.length > 1 || stacked},
+        legend: {display: legend},
         tooltip: {
           callbacks: {
             title: ([item]) => formatOffset(item.parsed.x),
@@ -161,32 +163,36 @@ function latencyChart(series) {
 }
 
 function rateChart(series) {
-  const total = (series?.count ?? []).reduce((sum, n) => sum + Number(n), 0);
+  const counts = (series?.count ?? []).map(Number);
+  const total = counts.reduce((sum, count) => sum + count, 0);
   if (total < 2) {
     return false;
   }
   // With few messages to a step, one more or less would look like a swing.
-  const length = series.count.length;
-  const group = Math.ceil(Math.min(length * 12 / total, length / 4));
-  const points = wholeSteps(series, group);
+  const first = counts.findIndex(Boolean);
+  const active = counts.findLastIndex(Boolean) + 1 - first;
+  const group = Math.ceil(Math.min(active * 12 / total, active / 4));
+  const corners = wholeSteps(series, group, first).flatMap(
+      ({x, seconds, count}) => [-0.5, 0.5].map(
+          (side) => ({x: x + side * seconds, rate: count / seconds})));
   return timeChart(
       'Rate over time',
-      [line('rate', 2, points, (point) => point.count / point.seconds,
-            {fill: true, backgroundColor: `${colour(2)}30`})],
+      [line('rate', 2, corners, (corner) => corner.rate,
+            {fill: true, backgroundColor: `${colour(2)}30`, pointRadius: 0})],
       formatRate);
 }
 
-function activityChart(tasks) {
+function activityChart(title, tasks, stacked) {
   const busiest = tasks.filter((task) => task.run_over_time?.count.length)
                       .sort((a, b) => b.load - a.load)
                       .slice(0, PALETTE.length);
-  const areas = busiest.map((task, index) => line(
+  const lines = busiest.map((task, index) => line(
       task.name, index, wholeSteps(task.run_over_time, 4),
       (point) => point.sum / 1e9 / point.seconds,
-      {fill: index ? '-1' : 'origin', backgroundColor: `${colour(index)}b0`}));
-  return areas.length > 0 &&
-      timeChart('Activity of the busiest tasks; 100% is one processor', areas,
-                formatShare, true);
+      stacked && {fill: index ? '-1' : 'origin', backgroundColor: `${colour(index)}b0`}));
+  return lines.length > 0 && timeChart(
+      `${title}; 100% is one processor`, lines, formatShare,
+      {stacked, legend: true});
 }
 
 // Joins buckets into at most 48 bars of equal width on a logarithmic scale.

@@ -88,7 +88,8 @@ function header() {
               element('small', `Times count from ${origin.toISOString()}`)),
       figure('traced', formatDuration(span)),
       figure('events', formatCount(report.events)),
-      figure('processes', formatCount(report.processes.length)),
+      figure(report.processes.length === 1 ? 'process' : 'processes',
+             formatCount(report.processes.length)),
       figure('messages lost',
              report.channels.some((channel) => measured(channel.latency)) ?
                  formatCount(lost) : 'unknown',
@@ -196,7 +197,12 @@ function taskDetails(task) {
 
 function tasks() {
   return report.tasks.length > 0 && section(
-      'tasks', 'Tasks', '', activityChart(report.tasks),
+      'tasks', 'Tasks', '',
+      activityChart('Load of the busiest tasks, stacked',
+                    report.tasks.filter((task) => !task.on_thread), true),
+      // These run inside tasks and inside each other, so they do not add up.
+      activityChart('Load of the busiest timers and spans',
+                    report.tasks.filter((task) => task.on_thread), false),
       tableWithDetails([
         textColumn('Task', (task) => task.name),
         numberColumn('Load', 'load', formatShare),

@@ -16,8 +16,9 @@ const formatCount = (count) => Number(count).toLocaleString('en-US');
 const formatShare = (share) => share ? `${threeDigits(share * 100)}%` : '0%';
 const formatRate = (hz) =>
     hz >= 999.5 ? `${threeDigits(hz / 1e3)} kHz` : `${threeDigits(hz)} Hz`;
+// Cut off, not rounded, as in the text.
 const formatOffset = (seconds) =>
-    `${seconds < 0 ? '' : '+'}${seconds.toFixed(3)} s`;
+    `${seconds < 0 ? '' : '+'}${seconds.toFixed(9).slice(0, -6)} s`;
 
 // element('div.card', ...children), where a child may be a list, or false.
 function element(selector, ...children) {

@@ -39,7 +39,9 @@ std::string FormatShare(double share) {
 }
 
 std::string FormatOffset(int64_t ns) {
-  return (ns < 0 ? "" : "+") + WithUnit(static_cast<double>(ns) / 1e9, 3, " s");
+  const int64_t whole_ms = ns / 1'000'000;
+  return (whole_ms < 0 ? "" : "+") +
+         WithUnit(static_cast<double>(whole_ms) / 1e3, 3, " s");
 }
 
 std::string ShellWord(std::string_view text) {

@@ -15,7 +15,8 @@ std::string FormatRate(double hz);
 // A fraction of 1 as "0.25%" or "37.5%". Only zero is "0%".
 std::string FormatShare(double share);
 
-// A time since the start of the trace, as --from takes it: "+1.234 s".
+// A time since the start of the trace, as --from takes it: "+1.234 s". It is
+// cut off, not rounded, so that a range from there includes the moment.
 std::string FormatOffset(int64_t ns);
 
 // `text` as one word of a POSIX shell's command line.

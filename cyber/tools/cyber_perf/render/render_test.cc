@@ -45,6 +45,13 @@ TEST(ParagraphTest, WrapsBetweenWordsAndKeepsLongOnesWhole) {
             "- " + word + " x\n  " + word + "\n  " + name + "\n  y\n");
 }
 
+TEST(ParagraphTest, KeepsANumberWithItsUnit) {
+  const std::string word(94, 'a');
+  std::ostringstream out;
+  PrintParagraph("", word + " 1.25 ms", out);
+  EXPECT_EQ(out.str(), word + "\n1.25 ms\n");
+}
+
 TEST(WidthTest, NeverClipsInsideACharacter) {
   EXPECT_EQ(ClipToWidth("a激光", 4), "a激");
   EXPECT_EQ(ClipToWidth("a激光", 5), "a激光");
@@ -56,7 +63,7 @@ TEST(FiguresTest, UseFittingUnits) {
   EXPECT_EQ(FormatShare(0), "0%");
   EXPECT_EQ(FormatShare(1e-7), "<0.01%");
   EXPECT_EQ(FormatShare(0.375), "37.5%");
-  EXPECT_EQ(FormatOffset(1'234'000'000), "+1.234 s");
+  EXPECT_EQ(FormatOffset(1'234'900'000), "+1.234 s");
 }
 
 TEST(FiguresTest, ShellWordsRunNothing) {

@@ -15,6 +15,10 @@ namespace {
 constexpr size_t kMaxColumnWidth = 100;
 constexpr size_t kParagraphWidth = 100;
 
+bool EndsInNumber(std::string_view text) {
+  return !text.empty() && text.back() >= '0' && text.back() <= '9';
+}
+
 }  // namespace
 
 Table::Table(const std::vector<std::string>& headings) : rows_(1) {
@@ -81,6 +85,9 @@ void PrintParagraph(std::string_view prefix, std::string_view text,
     const size_t fits =
         ClipToWidth(rest, kParagraphWidth - prefix.size()).size();
     size_t end = fits == rest.size() ? rest.npos : rest.rfind(' ', fits);
+    if (end != rest.npos && EndsInNumber(rest.substr(0, end))) {
+      end = std::min(end, rest.rfind(' ', end - 1));  // Its unit follows.
+    }
     if (end == rest.npos) {
       end = rest.find(' ', fits);  // A long name is never split.
     }

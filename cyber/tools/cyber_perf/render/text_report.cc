@@ -270,8 +270,8 @@ class TextReport {
   }
 
   void PrintActivations() {
-    Table table(
-        {"TASK", "COUNT>", "p50>", "p99>", "MAX>", "LONGEST RUN>", "WAIT>"});
+    Table table({"TASK", "COUNT>", "p50>", "p99>", "MAX>", "LONGEST RUN>",
+                 "LONGEST WAIT>"});
     const auto when = [this](const Distribution& values, const Worst& worst) {
       return values.count() == 0 ? "" : "at " + When(worst.at_ns());
     };

@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# Follows a program that records with rotation, in a pipe and on a terminal,
+# and recovers its trace once it has been killed.
+program=$PWD/$2
+# shellcheck source=cyber/tools/cyber_perf/test_support.sh
+source cyber/tools/cyber_perf/test_support.sh
+
+# Bazel's time limit ends a wait for what never comes.
+await() { until "$@"; do sleep 0.02; done; }
+# shellcheck disable=SC2317  # Called through await.
+has_parts() { (($(compgen -G 'traces/*.data' | wc -l) >= $1)); }
+# shellcheck disable=SC2317
+shows() { grep -aqE -- "$1" output; }
+# A row with a rate, latencies and some loss.
+busy_channel='[1-9][0-9.]* k?Hz( +[0-9.]+ [nµum]?s){3} +[1-9][0-9]* +[0-9,]+  /live'
+
+mkdir conf traces
+echo 'perf_conf { enable: true output_dir: "traces" max_file_mb: 1 }' >conf/cyber.pb.conf
+mkfifo life keyboard
+
+"$cyber_perf" top --interval=100ms traces >output &
+top=$!
+await shows '^Waiting for'
+CYBER_PATH=$PWD "$program" <life >rounds &
+recording=$!
+exec 3>life
+await has_parts 3
+await shows "$busy_channel"
+await shows '%.* round/deliver$'
+kill $top
+wait $top
+never_says $'\e|Warning'
+
+run 0 recover traces && says '^Nothing to recover'
+run 0 report traces && never_says 'recover'
+
+# script(1) gives it a terminal, which must be left as it was found.
+: >output
+SHELL=/bin/sh script -qefc "stty -g >before; '$cyber_perf' top --interval=100ms traces &&
+  stty -g >after" /dev/null <keyboard >output 3>&- &
+top=$!
+exec 4>keyboard
+await shows "$busy_channel"
+printf q >&4
+wait $top
+same $? 0
+same "$(<after)" "$(<before)"
+says $'^\e\\[\\?1049h' && says $'\e\\[\\?1049l$'
+
+exec 3>&-
+wait $recording 2>/dev/null
+rounds=$(<rounds)
+run 0 report --format=json traces && says 'recording_program \(pid [0-9]+\) died.*cyber_perf recover traces'
+run 0 recover traces && says '^Recovered [0-9,]+ events? of recording_program'
+run 0 recover traces && says '^Nothing to recover'
+run 0 report --format=json traces && never_says 'cyber_perf recover'
+says "\"sent\": \"$rounds\"" && says "\"runs\": \"$rounds\""
+says "\"lost\": \"$(((rounds - 1) / 10))\""
+
+run 0 report traces
+says ' from 1 process ' && says 'recording_program [0-9 ]+about to die$' && says '^  round/deliver '
+run 0 export --format=perfetto --out=timeline traces
+says 'mark: about to die' timeline && says 'task round/deliver' timeline
+
+finish
