@@ -313,6 +313,58 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "test_support",
+    testonly = True,
+    hdrs = ["test_support.h"],
+    deps = [
+        ":posix_file",
+        "//cyber/proto:perf_conf_cc_proto",
+        "@com_google_googletest//:gtest",
+        "@com_google_protobuf//:protobuf",
+    ],
+)
+
+cc_test(
+    name = "buffer_test",
+    size = "small",
+    srcs = ["buffer_test.cc"],
+    linkopts = ["-pthread"],
+    linkstatic = True,
+    tags = [
+        "portable",
+        "threaded",
+    ],
+    deps = [
+        ":chunk_pool",
+        ":chunk_stack",
+        ":drain",
+        ":journal",
+        ":line_format",
+        ":name_table",
+        ":thread_writer",
+        ":tick_clock",
+        ":timeline",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "perf_event_cache_test",
+    size = "medium",
+    srcs = ["perf_event_cache_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":perf_event_cache",
+        ":perf_span",
+        ":pool_memory",
+        ":recovery",
+        ":test_support",
+        "//cyber:state",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
 filegroup(
     name = "files",
     srcs = glob(["*"]),

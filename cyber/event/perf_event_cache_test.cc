@@ -1,0 +1,675 @@
+// PerfEventCache as a program sees it. The cache is read once and closed once
+// in a process, so each test runs its program in a child.
+
+#include "cyber/event/perf_event_cache.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstddef>
+#include <cstdlib>
+#include <ctime>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <thread>
+#include <type_traits>
+#include <vector>
+
+#include "gtest/gtest.h"
+
+#include "cyber/event/perf_span.h"
+#include "cyber/event/pool_memory.h"
+#include "cyber/event/recovery.h"
+#include "cyber/event/test_support.h"
+#include "cyber/state.h"
+
+namespace {
+thread_local size_t allocations = 0;
+}  // namespace
+
+void* operator new(size_t size) {
+  ++allocations;
+  return std::malloc(size);
+}
+void* operator new(size_t size, const std::nothrow_t&) noexcept {
+  return operator new(size);
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t) noexcept { std::free(memory); }
+
+namespace apollo {
+namespace cyber {
+namespace event {
+namespace {
+
+using common::GlobalData;
+
+PerfEventCache* Cache() { return PerfEventCache::Instance(); }
+
+void Send(uint64_t seq, const std::string& channel = "/a") {
+  Cache()->AddTransportEvent(TransPerf::TRANSMIT_BEGIN,
+                             GlobalData::RegisterChannel(channel), seq);
+}
+
+void SendRange(uint64_t begin, uint64_t end, const std::string& name = "/a") {
+  const uint64_t channel = GlobalData::RegisterChannel(name);
+  for (uint64_t seq = begin; seq < end; ++seq) {
+    Cache()->AddTransportEvent(TransPerf::TRANSMIT_BEGIN, channel, seq);
+  }
+}
+
+void RecordOneOfEachType() {
+  Cache()->AddSchedEvent(SchedPerf::SWAP_IN, 1, 0);
+  Send(1);
+}
+
+uint64_t WallNs() {
+  return std::chrono::nanoseconds(
+             std::chrono::system_clock::now().time_since_epoch())
+      .count();
+}
+
+size_t CountEntries(const std::string& directory) {
+  return FilesIn(directory, "").size() - 2;  // Without . and ..
+}
+
+bool HasIoThread() {
+  for (const std::string& task : FilesIn("/proc/self/task", "")) {
+    if (ReadFile(task + "/comm") == "perf_io\n") {
+      return true;
+    }
+  }
+  return false;
+}
+
+int WaitFor(pid_t child) {
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+// Runs `program` in a child, whose failed expectations make its status 1.
+pid_t Spawn(const std::function<void()>& program) {
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child == 0) {
+    program();
+    std::exit(testing::Test::HasFailure());
+  }
+  return child;
+}
+
+class PerfEventCacheTest : public testing::Test {
+ protected:
+  PerfEventCacheTest() {
+    MakeDirectories(home_.path() + "/conf");
+    Configure("enable: true");
+  }
+
+  ~PerfEventCacheTest() override { EXPECT_EQ(Pools(), 0u); }
+
+  void Configure(const std::string& perf_conf) {
+    WriteFile(home_.path() + "/conf/cyber.pb.conf",
+              "perf_conf { " + perf_conf + " }");
+  }
+
+  // Runs `program` in dir(), and returns its wait status.
+  int Run(const std::function<void()>& program) {
+    return WaitFor(Spawn([&] {
+      setenv("CYBER_PATH", home_.path().c_str(), 1);
+      unsetenv("CYBER_PERF");
+      unsetenv("CYBER_PERF_DIR");
+      ASSERT_EQ(chdir(dir().c_str()), 0);
+      const File log(home_.path() + "/stderr", O_WRONLY | O_CREAT | O_TRUNC);
+      dup2(log.fd(), STDERR_FILENO);
+      program();
+    }));
+  }
+
+  // For a program that should succeed and say nothing.
+  Trace Record(const std::function<void()>& program) {
+    EXPECT_EQ(Run(program), 0);
+    EXPECT_EQ(Stderr(), "");
+    return Trace(dir());
+  }
+
+  std::string Stderr() const { return ReadFile(home_.path() + "/stderr"); }
+  const std::string& dir() const { return work_.path(); }
+
+  size_t Pools() const {
+    size_t count = 0;
+    for (const std::string& path : PoolMemory::List(kSharedMemoryDirectory)) {
+      count += PoolMemory::IsNamedFor(path, dir());
+    }
+    return count;
+  }
+
+ private:
+  ScratchDirectory home_;
+  ScratchDirectory work_;
+};
+
+TEST(PerfEventTest, HasAVirtualDestructorAndNeedsNoSpecialAlignment) {
+  EXPECT_TRUE(std::has_virtual_destructor<EventBase>::value);
+  EXPECT_LE(alignof(PerfEventCache), alignof(std::max_align_t));
+}
+
+TEST(PerfEventTest, FieldsStartInitialised) {
+  EXPECT_EQ(SchedEvent().SerializeToString(), "0\t0\t\t0\t1\t0");
+  EXPECT_EQ(TransportEvent().SerializeToString(), "1\t0\t\t0\t0\t");
+}
+
+TEST(PerfEventTest, NamesTheStages) {
+  EXPECT_EQ(TransportEvent::ShowTransPerf(TransPerf::TRANSMIT_BEGIN),
+            "TRANSMIT_BEGIN");
+  EXPECT_EQ(TransportEvent::ShowTransPerf(TransPerf::CALLBACK), "CALLBACK");
+  EXPECT_EQ(TransportEvent::ShowTransPerf(TransPerf::TRANS_END), "");
+  EXPECT_EQ(TransportEvent::ShowTransPerf(static_cast<TransPerf>(-1)), "");
+}
+
+TEST_F(PerfEventCacheTest, WritesCyberRtsFormatAndAMetaFileBesideIt) {
+  const uint64_t before = WallNs();
+  const Trace trace = Record([] {
+    setenv("TZ", "CST-8", 1);
+    tzset();
+    const uint64_t task = GlobalData::RegisterTaskName("node_/a");
+    const uint64_t channel = GlobalData::RegisterChannel("/a");
+    Cache()->AddSchedEventAt(SchedPerf::SWAP_OUT, task, -1, 4, 11);
+    Cache()->AddTransportEvent(TransPerf::DISPATCH, channel, 3, 12);
+    Cache()->AddTransportEvent(TransPerf::TRANS_END, channel, 4, 13, "note");
+    EXPECT_EQ(Cache()->PerfFile(), FilesIn(ResolvePath("."), ".data").at(0));
+  });
+  ASSERT_TRUE(trace.IsComplete());
+  const TracePart& part = trace.parts[0];
+  EXPECT_EQ(ReadFile(part.path), std::to_string(part.opening) +
+                                     "\n0\t2\tnode_/a\t-1\t4\t11\n"
+                                     "1\t6\t/a\t3\t12\t-\n"
+                                     "1\t10\t/a\t4\t13\tnote\n" +
+                                     std::to_string(part.closing) + '\n');
+  EXPECT_LT(before, part.opening);
+  EXPECT_LT(part.opening, part.closing);
+  EXPECT_LT(part.closing, WallNs());
+
+  const time_t local = part.opening / 1000000000 + 8 * 3600;
+  char name[64];
+  std::strftime(name, sizeof(name), "/cyber_perf_%F_%H-%M-%S.", gmtime(&local));
+  EXPECT_EQ(part.path,
+            dir() + name + std::to_string(part.opening).substr(10) + ".data");
+  EXPECT_EQ(CountEntries(dir()), 2u);
+  EXPECT_EQ(part.meta.format_version(), 1u);
+  EXPECT_EQ(part.meta.process_name(), "perf_event_cache_test");
+}
+
+TEST_F(PerfEventCacheTest, EachLineIsWhatItsEventSerialisesTo) {
+  const std::string texts[] = {"plain",    "",     "-",
+                               "a\nb\t\r", "路径", std::string(3000, '\n')};
+  const Trace trace = Record([&] {
+    for (const std::string& text : texts) {
+      Cache()->AddSchedEvent(SchedPerf::NEXT_RT,
+                             GlobalData::RegisterTaskName(text), INT32_MIN);
+      Cache()->AddTransportEvent(TransPerf::SEND,
+                                 GlobalData::RegisterChannel(text), UINT64_MAX,
+                                 0, text);
+    }
+  });
+  ASSERT_EQ(trace.lines.size(), 12u);
+  auto line = trace.lines.begin();
+  for (const std::string& text : texts) {
+    SchedEvent sched;
+    TransportEvent transport;
+    sched.set_eid(static_cast<int>(SchedPerf::NEXT_RT));
+    transport.set_eid(static_cast<int>(TransPerf::SEND));
+    for (EventBase* event : std::vector<EventBase*>{&sched, &transport}) {
+      event->set_cr_id(GlobalData::RegisterTaskName(text));
+      event->set_proc_id(INT32_MIN);
+      event->set_cr_state(-1);
+      event->set_channel_id(GlobalData::RegisterChannel(text));
+      event->set_msg_seq(UINT64_MAX);
+      event->set_adder(text);
+      event->set_stamp(line->stamp);
+      EXPECT_EQ(line++->text, event->SerializeToString());
+    }
+  }
+}
+
+TEST_F(PerfEventCacheTest, SwitchedOffThereIsNoFileAndNoThread) {
+  Configure("");
+  Record([] {
+    const size_t threads = CountEntries("/proc/self/task");
+    RecordOneOfEachType();
+    CYBER_PERF_SPAN("span");
+    EXPECT_FALSE(Cache()->Mark("nothing"));
+    EXPECT_TRUE(Cache()->Flush());
+    EXPECT_EQ(Cache()->PerfFile(), "");
+    EXPECT_EQ(CountEntries("/proc/self/task"), threads);
+  });
+  EXPECT_EQ(CountEntries(dir()), 0u);
+}
+
+TEST_F(PerfEventCacheTest, TheConfigAndTheEnvironmentChooseTheTypes) {
+  const struct {
+    const char* conf;
+    const char* variable;
+    const char* types;
+  } cases[] = {
+      {"enable: true", "", "01"},
+      {"enable: true type: SCHED", "", "0"},
+      {"enable: true type: TRANSPORT", "", "1"},
+      {"enable: true type: DATA_CACHE", "", ""},
+      {"enable: true", "off", nullptr},
+      {"enable: true type: TRANSPORT", "sched", "0"},
+      {"enable: false", "transport", "1"},
+      {"type: SCHED", "ALL", "01"},
+  };
+  for (const auto& test : cases) {
+    SCOPED_TRACE(std::string(test.conf) + ", " + test.variable);
+    Configure(test.conf);
+    const Trace trace = Record([&] {
+      setenv("CYBER_PERF", test.variable, 1);
+      RecordOneOfEachType();
+    });
+    ASSERT_EQ(trace.parts.size(), test.types == nullptr ? 0u : 1u);
+    if (test.types != nullptr) {
+      std::string types;
+      for (const TraceLine& line : trace.lines) {
+        types += line.text[0];
+      }
+      EXPECT_EQ(types, test.types);
+      std::remove(trace.parts[0].path.c_str());
+    }
+  }
+}
+
+TEST_F(PerfEventCacheTest, NamesASettingThatMakesNoSenseAndGoesOn) {
+  Configure("enable: true buffer_mb: 0");
+  ASSERT_EQ(Run([] {
+              setenv("CYBER_PERF", "yes", 1);
+              Send(0);
+            }),
+            0);
+  EXPECT_EQ(Stderr(),
+            "cyber_perf: CYBER_PERF=yes is not off, sched, transport or all; "
+            "it is ignored\n"
+            "cyber_perf: buffer_mb: 0 is not from 1 to 4096; using 16\n");
+  EXPECT_EQ(Trace(dir()).seqs, CountTo(1));
+}
+
+TEST_F(PerfEventCacheTest, MakesTheDirectoryThatItIsGivenAndStaysInIt) {
+  Configure("enable: true output_dir: 'from/conf'");
+  Record([] {
+    Send(0);
+    ASSERT_EQ(chdir("/"), 0);
+    Send(1);
+  });
+  Record([] {
+    setenv("CYBER_PERF_DIR", "from the environment/", 1);
+    Send(0);
+  });
+  EXPECT_EQ(Trace(dir() + "/from/conf").seqs, CountTo(2));
+  EXPECT_EQ(Trace(dir() + "/from the environment").seqs, CountTo(1));
+}
+
+TEST_F(PerfEventCacheTest, TheBufferIsAPrivateFileOfTheConfiguredSize) {
+  Configure("enable: true buffer_mb: 3");
+  Record([this] {
+    EXPECT_TRUE(Cache()->Counters().crash_safe);
+    ASSERT_EQ(Pools(), 1u);
+    for (const std::string& path : PoolMemory::List(kSharedMemoryDirectory)) {
+      struct stat status;
+      if (PoolMemory::IsNamedFor(path, dir())) {
+        ASSERT_EQ(stat(path.c_str(), &status), 0);
+        EXPECT_EQ(status.st_size, 3 << 20);
+        EXPECT_EQ(status.st_mode & 0777, 0600u);
+      }
+    }
+  });
+  Configure("enable: true crash_safe: false");
+  Record([this] {
+    EXPECT_FALSE(Cache()->Counters().crash_safe);
+    EXPECT_EQ(Pools(), 0u);
+  });
+}
+
+TEST_F(PerfEventCacheTest, AFileThatCannotBeOpenedGetsOneError) {
+  WriteFile(dir() + "/file", "");
+  Configure("enable: true output_dir: 'file/traces'");
+  ASSERT_EQ(Run([] {
+              for (uint64_t seq = 0; seq < 10; ++seq) {
+                Send(seq);
+                Cache()->Flush();
+              }
+              EXPECT_EQ(Cache()->Counters().dropped, 10u);
+            }),
+            0);
+  EXPECT_EQ(Stderr(), "cyber_perf: cannot create " + dir() +
+                          "/file/traces: Not a directory; events that cannot "
+                          "be written are counted as dropped\n");
+}
+
+TEST_F(PerfEventCacheTest, AnImmediateShutdownWritesAllAndIsFinal) {
+  const Trace trace = Record([] {
+    SendRange(0, 1000);
+    PerfEventCache::CleanUp();
+    EXPECT_FALSE(HasIoThread());
+    EXPECT_TRUE(Trace(".").IsComplete());
+    Cache()->SetRecording(true);
+    Send(1000);
+    EXPECT_FALSE(Cache()->Mark("late"));
+    EXPECT_TRUE(Cache()->Flush());
+    Cache()->Shutdown();
+  });
+  EXPECT_TRUE(trace.IsComplete());
+  EXPECT_EQ(trace.seqs, CountTo(1000));
+}
+
+TEST_F(PerfEventCacheTest, AnImmediateExitWritesAll) {
+  const Trace trace = Record([] { SendRange(0, 1000); });
+  EXPECT_TRUE(trace.IsComplete());
+  EXPECT_EQ(trace.seqs, CountTo(1000));
+}
+
+TEST_F(PerfEventCacheTest, ExitFromAnyThreadWritesAllWhileOthersRecord) {
+  const Trace trace = Record([] {
+    SendRange(0, 500);
+    std::thread([] {
+      SendRange(500, 1000);
+      std::exit(0);
+    }).detach();
+    for (;; std::this_thread::yield()) {
+      Cache()->AddSchedEvent(SchedPerf::NEXT_RT, 1, 0);
+      usleep(10);
+    }
+  });
+  EXPECT_TRUE(trace.IsComplete());
+  std::vector<uint64_t> seqs;
+  for (const TraceLine& line : trace.lines) {
+    if (line.name == "/a") {
+      seqs.push_back(line.seq);
+    }
+  }
+  EXPECT_EQ(seqs, CountTo(1000));
+}
+
+struct SendsWhenDestroyed {
+  ~SendsWhenDestroyed() {
+    if (seq != 0) {
+      Send(seq);
+    }
+  }
+  uint64_t seq = 0;
+};
+
+SendsWhenDestroyed made_before_main;
+
+TEST_F(PerfEventCacheTest, ExitHandlersAndDestructorsAreRecorded) {
+  const Trace trace = Record([] {
+    // All of these are set up before the cache, so they run after any handler
+    // that it could register.
+    made_before_main.seq = 5;
+    std::atexit([] { Send(4); });
+    static const SendsWhenDestroyed local_static{3};
+    thread_local const SendsWhenDestroyed of_main_thread{2};
+    std::thread([] {
+      thread_local const SendsWhenDestroyed of_other_thread{1};
+      Send(0);
+    }).join();
+  });
+  EXPECT_TRUE(trace.IsComplete());
+  EXPECT_EQ(trace.seqs, CountTo(6));
+}
+
+TEST_F(PerfEventCacheTest, RecordsOnWhileTheHostShutsDown) {
+  const Trace trace = Record([] {
+    Send(0);
+    SetState(STATE_SHUTTING_DOWN);  // What SIGINT does in a fork.
+    Cache()->Flush();
+    Send(1);
+    SetState(STATE_SHUTDOWN);
+    Send(2);
+  });
+  EXPECT_EQ(trace.seqs, CountTo(3));
+}
+
+TEST_F(PerfEventCacheTest, AQuietThreadsEventsArriveUnasked) {
+  Record([] {
+    for (size_t events = 1; events <= 3; ++events) {
+      Send(events);
+      EXPECT_TRUE(Eventually([&] {
+        return CountLines(ReadFile(Cache()->PerfFile())) == 1 + events;
+      }));
+    }
+  });
+}
+
+TEST_F(PerfEventCacheTest, ThreadsThatEndLoseNothingAndKeepNoChunk) {
+  Configure("enable: true buffer_mb: 1");  // 232 chunks.
+  const Trace trace = Record([] {
+    for (uint64_t seq = 0; seq < 600; ++seq) {
+      std::thread([seq] { Send(seq); }).join();
+    }
+  });
+  EXPECT_EQ(trace.seqs, CountTo(600));
+}
+
+TEST_F(PerfEventCacheTest, ThreadsKeepTheirOrderAndStampsNeverFall) {
+  const Trace trace = Record([] {
+    std::vector<std::thread> threads;
+    for (const char* channel : {"/a", "/b", "/c", "/d"}) {
+      threads.emplace_back([channel] { SendRange(0, 5000, channel); });
+    }
+    for (std::thread& thread : threads) {
+      thread.join();
+    }
+  });
+  std::map<std::string, uint64_t> next_seq;
+  uint64_t last_stamp = 0;
+  for (const TraceLine& line : trace.lines) {
+    ASSERT_EQ(line.seq, next_seq[line.name]++);
+    ASSERT_GE(line.stamp, last_stamp);
+    last_stamp = line.stamp;
+  }
+  EXPECT_EQ(trace.lines.size(), 20000u);
+}
+
+TEST_F(PerfEventCacheTest, StampsAreWithinTwoMicrosecondsOfTheWallClock) {
+  // Each event's seq is a reading of the clock just before it, so its own time
+  // lies between that and the next one's.
+  const Trace trace = Record([] {
+    const uint64_t channel = GlobalData::RegisterChannel("/a");
+    for (int i = 0; i < 2000; ++i) {
+      Cache()->AddTransportEvent(TransPerf::SEND, channel, WallNs());
+      if (i % 10 == 0) {
+        usleep(500);
+      }
+    }
+  });
+  ASSERT_EQ(trace.lines.size(), 2000u);
+  for (size_t i = 0; i + 1 < trace.lines.size(); ++i) {
+    ASSERT_GE(trace.lines[i].stamp + 2000, trace.seqs[i]);
+    ASSERT_LE(trace.lines[i].stamp, trace.seqs[i + 1] + 2000);
+  }
+}
+
+TEST_F(PerfEventCacheTest, TheUsualCallAllocatesNothingAndKeepsErrno) {
+  const Trace trace = Record([] {
+    // Too long for a string to hold without allocating.
+    const std::string name(100, 'n');
+    const uint64_t channel = GlobalData::RegisterChannel(name);
+    const uint64_t task = GlobalData::RegisterTaskName(name);
+    const auto record = [&] {
+      CYBER_PERF_SPAN("a span whose name is rather long");
+      Cache()->AddSchedEvent(SchedPerf::NOTIFY_IN, task, 0);
+      Cache()->AddTransportEvent(TransPerf::SEND, channel, 1);
+      Cache()->AddTransportEvent(TransPerf::SEND, channel, 1, 5, name);
+    };
+    const size_t at_start = allocations;
+    errno = EDOM;
+    record();
+    const size_t when_warm = allocations;
+    EXPECT_GT(when_warm, at_start);
+    for (int i = 1; i < 2000; ++i) {
+      record();
+    }
+    EXPECT_EQ(allocations, when_warm);
+    EXPECT_EQ(errno, EDOM);
+  });
+  EXPECT_EQ(trace.lines.size(), 10000u);
+}
+
+TEST_F(PerfEventCacheTest, AProgramSwitchesFlushesAndCounts) {
+  Configure("type: TRANSPORT");
+  const Trace trace = Record([] {
+    Send(7);
+    Cache()->SetRecording(true);
+    EXPECT_TRUE(Cache()->IsRecording(EventType::TRANS_EVENT));
+    EXPECT_FALSE(Cache()->IsRecording(EventType::SCHED_EVENT));
+    SendRange(0, 2);
+    Cache()->SetRecording(false);
+    Send(8);
+    Cache()->SetRecording(true);
+    Send(2);
+    ASSERT_TRUE(Cache()->Flush());
+    EXPECT_EQ(Cache()->Counters().written, 3u);
+    EXPECT_EQ(Cache()->Counters().dropped, 0u);
+    const Trace so_far(".");
+    EXPECT_EQ(so_far.seqs, CountTo(3));
+    EXPECT_EQ(so_far.written, 3u);
+    EXPECT_FALSE(so_far.parts.at(0).meta.closed());
+  });
+  EXPECT_EQ(trace.seqs, CountTo(3));
+}
+
+TEST_F(PerfEventCacheTest, SpansNestAndNameTheirThread) {
+  const Trace trace = Record([] {
+    CYBER_PERF_SPAN("outer");
+    { CYBER_PERF_SPAN("inner"); }
+    std::thread([] { CYBER_PERF_SPAN("other"); }).join();
+  });
+  std::string story;
+  for (const TraceLine& line : trace.lines) {
+    story += (line.event == 1 ? "<" : ">") + line.name;
+    const uint64_t main = kFirstThreadProcessor + trace.parts[0].meta.pid();
+    EXPECT_EQ(line.seq == main, line.name != "other");
+    EXPECT_GT(line.seq, uint64_t{kFirstThreadProcessor});
+  }
+  EXPECT_EQ(story, "<outer<inner>inner<other>other>outer");
+}
+
+TEST_F(PerfEventCacheTest, AMarkKeepsItsReasonAndItsPlaceInTime) {
+  const std::string reason = "brake \"late\"\n}\xff";
+  const Trace trace = Record([&] {
+    Send(0);
+    EXPECT_TRUE(Cache()->Mark(reason));
+    Send(1);
+  });
+  ASSERT_EQ(trace.seqs, CountTo(2));
+  ASSERT_EQ(trace.parts[0].meta.marks_size(), 1);
+  const proto::PerfMeta::Mark& mark = trace.parts[0].meta.marks(0);
+  EXPECT_EQ(mark.reason(), reason);
+  EXPECT_LE(trace.lines[0].stamp, mark.stamp_ns());
+  EXPECT_LE(mark.stamp_ns(), trace.lines[1].stamp);
+}
+
+TEST_F(PerfEventCacheTest, BlocksAndRotatesAsConfigured) {
+  Configure(
+      "enable: true buffer_mb: 1 on_full: BLOCK max_file_mb: 1 max_files: 2");
+  const Trace trace = Record([] {
+    SendRange(0, 40000, std::string(100, 'n'));
+    Cache()->Flush();
+    EXPECT_EQ(Cache()->Counters().written, 40000u);
+  });
+  ASSERT_EQ(trace.parts.size(), 2u);
+  EXPECT_TRUE(trace.IsComplete());
+  EXPECT_LE(ReadFile(trace.parts[0].path).size(), 1u << 20);
+  EXPECT_EQ(trace.seqs.front() + trace.seqs.size(), 40000u);
+}
+
+TEST_F(PerfEventCacheTest, TakesNoSignalAndInstallsNoHandler) {
+  Record([] {
+    const auto caught = [] {
+      const std::string status = ReadFile("/proc/self/status");
+      return status.substr(status.find("SigCgt:"), 24);
+    };
+    std::thread([] {}).join();  // The C library's own handler comes with this.
+    const std::string before = caught();
+    Send(0);
+    EXPECT_EQ(caught(), before);
+
+    // Were one of the recorder's threads open to it, this would end us.
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &set, nullptr);
+    kill(getpid(), SIGTERM);
+    Cache()->Flush();
+    EXPECT_EQ(sigwaitinfo(&set, nullptr), SIGTERM);
+  });
+}
+
+TEST_F(PerfEventCacheTest, AFileSizeLimitRaisesNoSignal) {
+  ASSERT_EQ(Run([] {
+              const rlimit limit = {10000, 10000};
+              setrlimit(RLIMIT_FSIZE, &limit);
+              SendRange(0, 1000);
+              EXPECT_FALSE(Cache()->Counters().crash_safe);
+            }),
+            0);
+  const Trace trace(dir());
+  EXPECT_EQ(trace.seqs, CountTo(trace.written));
+  EXPECT_EQ(trace.written + trace.dropped, 1000u);
+  EXPECT_EQ(CountLines(Stderr()), 2u) << Stderr();
+  EXPECT_TRUE(Contains(Stderr(), "File too large; recording into ordinary"));
+  EXPECT_TRUE(Contains(Stderr(), ".data: File too large"));
+}
+
+TEST_F(PerfEventCacheTest, ACrashLosesNothing) {
+  uint64_t events = 0;
+  for (const int signal : {SIGKILL, SIGSEGV, SIGABRT}) {
+    const uint64_t before = WallNs();
+    const std::string name = "/first/used/before/" + std::to_string(signal);
+    const int status = Run([&] {
+      const ScopedLimit no_core(RLIMIT_CORE, 0);
+      std::signal(signal, SIG_DFL);  // A sanitizer has a handler.
+      SendRange(events, events + 100);
+      Cache()->Flush();
+      SendRange(events + 100, events + 999);
+      Send(events + 999, name);
+      raise(signal);
+    });
+    const uint64_t after = WallNs();
+    events += 1000;
+    ASSERT_EQ(WTERMSIG(status), signal);
+    ASSERT_EQ(Recover(dir()).size(), 1u);
+    const Trace trace(dir());
+    EXPECT_TRUE(trace.IsComplete());
+    ASSERT_EQ(trace.seqs, CountTo(events));
+    EXPECT_EQ(trace.lines.back().name, name);
+    EXPECT_LT(before, trace.lines.back().stamp);
+    EXPECT_LT(trace.lines.back().stamp, after);
+  }
+}
+
+TEST_F(PerfEventCacheTest, ACrashLoopCleansUpAfterItself) {
+  for (uint64_t run = 0; run < 5; ++run) {
+    Run([&] {
+      SendRange(run * 100, run * 100 + 100);
+      EXPECT_TRUE(Eventually([this] { return Pools() == 1; }));
+      raise(SIGKILL);
+    });
+    EXPECT_EQ(Pools(), 1u);
+  }
+  const Trace trace = Record([] { Send(500); });
+  EXPECT_TRUE(trace.IsComplete());
+  EXPECT_EQ(trace.seqs, CountTo(501));
+}
+
+}  // namespace
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo
