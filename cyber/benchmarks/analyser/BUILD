@@ -1,0 +1,30 @@
+cc_library(
+    name = "command",
+    srcs = ["command.cc"],
+    hdrs = ["command.h"],
+    tags = ["manual"],
+    deps = ["//cyber/benchmarks:harness"],
+)
+
+cc_library(
+    name = "generated_trace",
+    srcs = ["generated_trace.cc"],
+    hdrs = ["generated_trace.h"],
+    tags = ["manual"],
+    deps = ["//cyber/benchmarks:harness"],
+)
+
+# Runs the programs that --cyber_perf and --duckdb name.
+cc_binary(
+    name = "analyser_bench",
+    srcs = ["analyser_bench.cc"],
+    tags = ["manual"],
+    deps = [
+        ":command",
+        ":generated_trace",
+        "//cyber/benchmarks:harness",
+        "//cyber/tools/cyber_perf/analysis:report_cc_proto",
+        "@com_github_gflags_gflags//:gflags",
+        "@com_google_protobuf//:protobuf",
+    ],
+)
