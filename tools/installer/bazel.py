@@ -1,0 +1,137 @@
+"""Derives a fork's BUILD files from ours."""
+
+import posixpath
+import re
+from typing import Any, Dict, List, Optional
+
+from . import build_file, fork
+from .additions import Addition
+from .build_file import Rule
+from .fork import BazelStyle
+from .tree import Refusal, Tree
+
+_HEADING = "# The libraries below are written by cyber_perf's tools/install."
+_LISTS = ("srcs", "hdrs", "copts", "defines", "linkopts", "deps")
+
+
+def label_in_fork(label: str, style: BazelStyle) -> str:
+    """What the fork calls the library that is `label` in this checkout."""
+    package, _, name = label.partition(":")
+    if (
+        style is BazelStyle.PER_HEADER
+        or package.startswith("@")
+        or package == "//cyber/proto"
+    ):
+        return label
+    if package != "//cyber":
+        name = posixpath.basename(package)
+    return f"{package}:cyber_{name}"
+
+
+def rewrite(path: str, text: str, ours: List[Rule], style: BazelStyle) -> str:
+    """The fork's BUILD file with our libraries in place of the stock ones.
+
+    Its tests and other rules stay as they are.
+    """
+    package = posixpath.dirname(path)
+    if style is BazelStyle.APOLLO_PACKAGE:
+        ours = [_as_one_library(package, ours)]
+    rules = build_file.parse(path, text)
+    names = {rule.name for rule in ours}
+    stock = {rule.name: rule for rule in rules if rule.name in names}
+    libraries = [
+        build_file.render(_merge(path, rule, stock.get(rule.name)))
+        for rule in ours
+    ]
+
+    lines = text.replace("\r\n", "\n").split("\n")
+    first = next(iter(stock.values()))
+    for rule in reversed(rules):
+        span = slice(rule.lines.start, rule.lines.stop)
+        if rule is first:
+            lines[span] = ["\n\n".join([_HEADING] + libraries)]
+        elif rule.name in stock:
+            del lines[span]
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip() + "\n"
+
+
+def _as_one_library(package: str, rules: List[Rule]) -> Rule:
+    style = BazelStyle.APOLLO_PACKAGE
+    label = label_in_fork(f"//{package}:", style)
+    lists = {
+        key: [item for rule in rules for item in rule.strings(key)]
+        for key in _LISTS
+    }
+    deps = {label_in_fork(dep, style) for dep in lists["deps"]} - {label}
+    lists["deps"] = sorted(deps)
+    return Rule("apollo_cc_library", {"name": label.split(":")[1], **lists})
+
+
+def _merge(path: str, ours: Rule, stock: Optional[Rule]) -> Rule:
+    """Our rule, with whatever the fork has added to its rule of that name."""
+    package = posixpath.dirname(path)
+    stock = stock or Rule(ours.kind, {})
+    if not stock.is_literal():
+        raise Refusal(
+            f'{path}: cannot extend "{stock.name}", which uses a glob, a '
+            "select or a variable; write its lists out"
+        )
+    attributes: Dict[str, Any] = {"name": ours.name, "srcs": [], "hdrs": []}
+    attributes.update({**stock.attributes, **ours.attributes})
+    for key in _LISTS:
+        theirs = stock.strings(key)
+        if key in ("srcs", "hdrs"):
+            theirs = [f for f in theirs if f not in fork.STOCK_FILES[package]]
+            attributes[key] = sorted(set(ours.strings(key) + theirs))
+        elif key == "deps":
+            labels = {
+                build_file.shortest(build_file.absolute(d, package), package)
+                for d in ours.strings(key) + theirs
+            }
+            attributes.pop(key, None)
+            attributes[key] = sorted(labels, key=lambda d: (d[0] != ":", d))
+        else:
+            extra = [item for item in ours.strings(key) if item not in theirs]
+            attributes[key] = theirs + list(dict.fromkeys(extra))
+    return Rule(ours.kind, attributes)
+
+
+class Dependents:
+    """Adds one dependency to the rules that own given source files."""
+
+    def __init__(self, tree: Tree, label: str) -> None:
+        self._tree = tree
+        self._label = label
+        self.additions: Dict[str, List[Addition]] = {}
+
+    def add(self, source: str) -> bool:
+        """False if no rule that a line can be added to lists `source`."""
+        package = posixpath.dirname(source)
+        while package and not fork.build_path(self._tree, package):
+            package = posixpath.dirname(package)
+        path = fork.build_path(self._tree, package) if package else None
+        if path is None:
+            return False
+        text = self._tree.text(path)
+        name = posixpath.relpath(source, package)
+        owners = [r for r in build_file.parse(path, text) if name in r.files()]
+        lines = text.split("\n")
+        return bool(owners) and all(
+            self._add_to(rule, path, lines) for rule in owners
+        )
+
+    def _add_to(self, rule: Rule, path: str, lines: List[str]) -> bool:
+        package = posixpath.dirname(path)
+        deps = [build_file.absolute(d, package) for d in rule.strings("deps")]
+        if self._label in deps:
+            return True
+        if "deps" in rule.attributes:
+            after, code = r"\s*deps = \[\s*$", f'    "{self._label}",'
+        else:
+            after, code = r"\s*name = .*,\s*$", f'deps = ["{self._label}"],'
+        for number in rule.lines:
+            if re.match(after, lines[number]):
+                addition = Addition.like(lines[number], number + 1, code)
+                self.additions.setdefault(path, []).append(addition)
+                return True
+        return False

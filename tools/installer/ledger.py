@@ -1,0 +1,65 @@
+"""The record that an installation keeps in the fork, in .cyber_perf/."""
+
+import hashlib
+import json
+from pathlib import PurePosixPath
+from typing import Dict, List, NamedTuple, Optional
+
+from .tree import File, Refusal, Tree, to_bytes
+
+DIRECTORY = ".cyber_perf"
+PATH = DIRECTORY + "/ledger.json"
+
+_FORMAT = 1
+
+
+def digest(file: Optional[File]) -> Optional[str]:
+    if file is None:
+        return None
+    # Git may convert line endings, which is nobody's edit.
+    text = file.text.replace("\r\n", "\n")
+    return hashlib.sha256(to_bytes(text)).hexdigest()
+
+
+def copy_path(path: str) -> str:
+    """The suffix hides the copy from Bazel and from CMake's globs."""
+    return f"{DIRECTORY}/stock/{path}.stock"
+
+
+class Ledger(NamedTuple):
+    release: str
+    instrumented: bool
+    # The digest of each file that was written; None if it was removed.
+    installed: Dict[str, Optional[str]]
+    # The digest of what was there before, which is kept at its copy_path.
+    stock: Dict[str, Optional[str]]
+    # The marked lines in each file that remains the fork's.
+    added_lines: Dict[str, List[str]]
+
+    def to_file(self) -> File:
+        fields = dict(self._asdict(), format=_FORMAT)
+        return File(json.dumps(fields, indent=1, sort_keys=True) + "\n")
+
+
+def read(tree: Tree) -> Optional[Ledger]:
+    """None if nothing is installed."""
+    if not tree.has(PATH):
+        return None
+    try:
+        fields = json.loads(tree.text(PATH))
+        if fields.pop("format") != _FORMAT:
+            raise Refusal(
+                f"{PATH} is from a newer release; use its tools/install"
+            )
+        ledger = Ledger(**fields)
+        if ledger.installed.keys() != ledger.stock.keys():
+            raise ValueError("its lists of files differ")
+        for name in [*ledger.installed, *ledger.added_lines.keys()]:
+            path = PurePosixPath(name)
+            if path.is_absolute() or ".." in path.parts:
+                raise ValueError(f"{name} is outside the fork")
+        return ledger._replace(release=str(ledger.release))
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise Refusal(
+            f"{PATH} is damaged ({error}); restore it from version control"
+        )

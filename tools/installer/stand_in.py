@@ -1,0 +1,199 @@
+"""For tests: small stand-ins for the three styles of fork.
+
+Their host layer, testdata/host, declares only what every real fork offers, so
+shipped code that uses anything else fails to build here.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any, Dict, List, Optional, Tuple
+
+CHECKOUT = Path(os.path.abspath(__file__)).parents[2]
+TESTDATA = CHECKOUT / "tools/installer/testdata"
+STYLES = ("per_header", "apollo_package", "cmake")
+
+_GLOG = "@com_github_google_glog//:glog"
+
+# Each package's libraries, as "files": "dependencies", under the labels and
+# with the edges of Apollo 6. A library is named after its first file.
+_PACKAGES = {
+    "": {"state.h": "", "cyber.h": "timer:timer"},
+    "base": {
+        "macros.h": "",
+        "atomic_rw_lock.h": "",
+        "wait_strategy.h": "",
+        "bounded_queue.h": "base:macros base:wait_strategy",
+    },
+    "common": {
+        "log.h": _GLOG,
+        "macros.h": "base:macros",
+        "util.h": "",
+        "global_data.h global_data.cc":
+            "common:macros common:util proto:cyber_conf_cc_proto",
+    },
+    "time": {
+        "duration.h duration.cc": "",
+        "time.h time.cc": "time:duration",
+        "rate.h rate.cc": "time:time common:log",
+        "clock.h clock.cc": "time:time common:global_data",
+    },
+    "event": {
+        "perf_event.h": "common:global_data",
+        "perf_event_cache.h perf_event_cache.cc": "event:perf_event time:time",
+    },
+    "croutine": {"croutine.h croutine.cc": "event:perf_event_cache"},
+    "scheduler": {
+        "scheduler_factory.h": "",
+        "policy/policies.h policy/policies.cc": "croutine:croutine base:macros",
+    },
+    "task": {"task.h": "croutine:croutine scheduler:scheduler_factory"},
+    "timer": {
+        "timer_task.h": "",
+        "timer_bucket.h": "timer:timer_task",
+        "timing_wheel.h timing_wheel.cc": "timer:timer_bucket task:task",
+        "timer.h timer.cc": "timer:timing_wheel common:global_data",
+    },
+    "transport": {"transport.h transport.cc": ""},
+}
+_DRIVE = ":cyber base:bounded_queue scheduler:policies transport:transport"
+_PROTOS = {
+    "perf_conf": [],
+    "run_mode_conf": [],
+    "cyber_conf": [":perf_conf_proto", ":run_mode_conf_proto"],
+}
+
+
+def _rule(kind: str, **attributes: Any) -> str:
+    text = kind + "(\n"
+    for key, value in attributes.items():
+        if value:
+            value = json.dumps(value, indent=4).replace("\n", "\n    ")
+            text += f"    {key} = {value},\n"
+    return text + ")\n\n"
+
+
+def _labels(deps: str, per_header: bool) -> List[str]:
+    labels = set()
+    for dep in deps.split():
+        package, name = dep.split(":")
+        if not per_header and package != "proto" and name != "cyber":
+            name = "cyber_" + (package or name)
+        label = f"//cyber/{package}".rstrip("/") + ":" + name
+        labels.add(dep if dep.startswith("@") else label)
+    return sorted(labels)
+
+
+def _build_file(package: str, per_header: bool) -> str:
+    libraries = _PACKAGES[package]
+    text = 'load("//tools:cpplint.bzl", "cpplint")\n'
+    kind = "cc_library"
+    if not per_header:
+        kind = "apollo_cc_library"
+        text += f'load("//tools:apollo_package.bzl", "{kind}", "apollo_package")\n'
+        if package:
+            libraries = {" ".join(libraries): " ".join(libraries.values())}
+    text += '\npackage(default_visibility = ["//visibility:public"])\n\n'
+    for names, deps in libraries.items():
+        files = names.split()
+        [label] = _labels(f"{package}:{Path(files[0]).stem}", per_header)
+        text += _rule(
+            kind,
+            name=label.split(":")[1],
+            srcs=[f for f in files if f.endswith(".cc")],
+            hdrs=[f for f in files if f.endswith(".h")],
+            deps=[d for d in _labels(deps, per_header) if d != label],
+        )
+    return text + ("" if per_header else "apollo_package()\n\n") + "cpplint()\n"
+
+
+def _bazel_files(per_header: bool) -> Dict[str, str]:
+    protos = 'package(default_visibility = ["//visibility:public"])\n\n'
+    for name, deps in _PROTOS.items():
+        target = name + "_proto"
+        protos += _rule("proto_library", name=target, srcs=[name + ".proto"], deps=deps)
+        protos += _rule("cc_proto_library", name=name + "_cc_proto", deps=[target])
+    files = {f"cyber/{p}/BUILD": _build_file(p, per_header) for p in _PACKAGES}
+    files["cyber/proto/BUILD"] = protos
+    files["cyber/examples/BUILD"] = _rule(
+        "cc_binary", name="drive", srcs=["drive.cc"], deps=_labels(_DRIVE, per_header)
+    )
+    files["tools/BUILD"] = ""
+    files["tools/cpplint.bzl"] = "def cpplint():\n    pass\n"
+    files["WORKSPACE"] = (
+        'load("//third_party:dependencies.bzl", "cyber_perf_dependencies")\n'
+        "cyber_perf_dependencies()\n"
+    )
+    return files
+
+
+def write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
+
+
+def replace(path: Path, old: str, new: str) -> None:
+    text = path.read_bytes().decode()
+    assert old in text, f"{path} has no {old}"
+    write(path, text.replace(old, new))
+
+
+def copy(source: Path, destination: Path) -> None:
+    """Copies content alone: Bazel's runfiles are links, and may be read-only."""
+    for file in source.rglob("*"):
+        if file.is_file():
+            target = destination / file.relative_to(source)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(str(file), str(target))
+
+
+def snapshot(root: Path) -> Dict[str, Tuple[int, Optional[bytes]]]:
+    """The mode and content of every file and directory."""
+    return {
+        str(path.relative_to(root)):
+            (path.lstat().st_mode, path.read_bytes() if path.is_file() else None)
+        for path in root.rglob("*")
+    }
+
+
+class StandInTest(unittest.TestCase):
+    maxDiff = None
+
+    def directory(self) -> Path:
+        directory = tempfile.TemporaryDirectory()
+        self.addCleanup(directory.cleanup)
+        return Path(directory.name)
+
+    def make_fork(self, style: str) -> Path:
+        root = self.directory() / "fork"
+        copy(TESTDATA / "host", root)
+        copy(TESTDATA / style, root)
+        for package, libraries in _PACKAGES.items():
+            for name in " ".join(libraries).split():
+                path = root / "cyber" / package / name
+                if not path.exists():
+                    write(path, f"#error the stock {name} was not replaced\n")
+        if style != "cmake":
+            copy(CHECKOUT / "third_party", root / "third_party")
+            for name, text in _bazel_files(style == "per_header").items():
+                write(root / name, text)
+        return root
+
+    def install(
+        self, fork: Path, *flags: str, status: int = 0, checkout: Path = CHECKOUT, **run: Any
+    ) -> str:
+        """Runs tools/install, and returns all that it printed."""
+        command = [sys.executable, str(checkout / "tools/install"), str(fork), *flags]
+        return self.run_command(command, status, **run)
+
+    def run_command(self, command: List[str], status: int = 0, **run: Any) -> str:
+        result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **run)
+        output: str = result.stdout.decode()
+        self.assertEqual(result.returncode, status, output)
+        self.assertNotIn("Traceback", output)
+        return output

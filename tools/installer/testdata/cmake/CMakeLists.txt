@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.5)
+project(stand_in CXX)
+
+set(CMAKE_CXX_STANDARD 14)
+find_package(Protobuf REQUIRED)
+include_directories(.)
+
+set(CYBER_MSGS_CACHE ON CACHE BOOL "Run protoc at the next configure.")
+if(CYBER_MSGS_CACHE)
+  file(GLOB protos cyber/proto/*.proto)
+  execute_process(COMMAND ${PROTOBUF_PROTOC_EXECUTABLE}
+    -I${CMAKE_SOURCE_DIR} --cpp_out=${CMAKE_SOURCE_DIR} ${protos})
+  set(CYBER_MSGS_CACHE OFF CACHE BOOL "" FORCE)
+endif()
+
+file(GLOB sources
+  cyber/common/*.cc cyber/croutine/*.cc cyber/event/*.cc cyber/proto/*.cc
+  cyber/scheduler/*/*.cc cyber/time/*.cc cyber/timer/*.cc cyber/transport/*.cc)
+list(FILTER sources EXCLUDE REGEX "test[.]cc$")
+add_library(cyber SHARED ${sources})
+target_link_libraries(cyber glog gflags protobuf pthread)
+
+add_executable(drive cyber/examples/drive.cc)
+target_link_libraries(drive cyber)

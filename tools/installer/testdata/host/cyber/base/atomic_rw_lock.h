@@ -1,0 +1,3 @@
+#pragma once
+
+// Shipped code includes this for the fork's sake, and may use nothing of it.

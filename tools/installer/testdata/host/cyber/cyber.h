@@ -1,0 +1,3 @@
+#pragma once
+
+#include "cyber/timer/timer.h"
