@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 
 package(default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"])
 
@@ -152,5 +152,22 @@ cc_library(
         ":line_parser",
         ":meta",
         ":text",
+    ],
+)
+
+cc_test(
+    name = "trace_test",
+    size = "small",
+    srcs = ["trace_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":catalog",
+        ":limits",
+        ":merger",
+        ":read_ahead",
+        ":test_trace",
+        ":text",
+        ":timeline",
+        "@com_google_googletest//:gtest_main",
     ],
 )

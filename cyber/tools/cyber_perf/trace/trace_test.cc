@@ -1,0 +1,338 @@
+// Reading: from files as people really have them, to merged events.
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+#include "cyber/tools/cyber_perf/trace/catalog.h"
+#include "cyber/tools/cyber_perf/trace/limits.h"
+#include "cyber/tools/cyber_perf/trace/merger.h"
+#include "cyber/tools/cyber_perf/trace/read_ahead.h"
+#include "cyber/tools/cyber_perf/trace/test_trace.h"
+#include "cyber/tools/cyber_perf/trace/text.h"
+#include "cyber/tools/cyber_perf/trace/timeline.h"
+
+namespace apollo {
+namespace cyber {
+namespace perf {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// Reads some paths to their end.
+struct Reading {
+  explicit Reading(const std::vector<std::string>& paths) {
+    if (!catalog.AddPaths(paths, &error)) {
+      return;
+    }
+    AlignClocks(&catalog);
+    Merger merger(&catalog, Growth::kNone);
+    std::vector<std::string> names;
+    ReadAhead(&merger, [&](const Batch& batch) {
+      for (const Source& source : batch.new_sources) {
+        names.emplace_back(source.name);
+      }
+      for (const Event& event : batch.events) {
+        const bool transport = event.kind == EventKind::kTransport;
+        stamps.push_back(event.stamp_ns);
+        events.push_back(Concat(
+            std::to_string(event.id), " ", names[event.source], " ",
+            transport ? std::to_string(event.seq)
+                      : Concat(std::to_string(event.scheduling.processor), "/",
+                               std::to_string(event.scheduling.state)),
+            " ", std::to_string(event.stamp_ns)));
+      }
+    });
+    error = merger.refusal();
+  }
+
+  const TraceFile& file() const {
+    return catalog.processes().at(0).parts.front();
+  }
+  const FileTally& tally() const { return file().tally; }
+
+  Catalog catalog;
+  std::string error;
+  // Id, name, seq or processor/state, stamp.
+  std::vector<std::string> events;
+  std::vector<int64_t> stamps;
+};
+
+Reading Read(std::string_view text, std::string_view meta = "") {
+  return Reading({TestDirectory().Add("a", text, meta)});
+}
+
+std::string Replaced(std::string text, std::string_view from,
+                     std::string_view to) {
+  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos;
+       at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+const std::string kClean =
+    "1800000000000000001\n"
+    "1\t0\t/a\t7\t1800000000000000003\t-\n"
+    "0\t1\tplan: Lane Follow\t-1\t0\t1800000000000000005\n"
+    "1\t10\t/a\t18446744073709551615\t1800000000000000007\tan adder\n"
+    "1800000000000000009\n";
+
+TEST(Lines, EveryFieldIsReadExactly) {
+  const Reading reading = Read(kClean);
+  EXPECT_THAT(reading.events,
+              ElementsAre("0 /a 7 1800000000000000003",
+                          "1 plan: Lane Follow -1/0 1800000000000000005",
+                          "10 /a 18446744073709551615 1800000000000000007"));
+  EXPECT_EQ(reading.tally().events, 3);
+  EXPECT_TRUE(reading.tally().closed);
+}
+
+TEST(Lines, NumbersAndNamesOfEveryLengthAreRead) {
+  std::mt19937_64 random(1);
+  std::string text = "0\n";
+  std::vector<std::string> expected;
+  for (int line = 0; line < 3000; ++line) {
+    const std::string name(random() % 140, static_cast<char>('0' + line % 11));
+    const std::string seq = std::to_string(random() >> random() % 64);
+    const std::string stamp =
+        std::to_string((int64_t{1} << line * 61 / 3000) + line);
+    text += Concat("1\t6\t", name, "\t", seq, "\t", stamp, "\t-\n");
+    expected.push_back(Concat("6 ", name, " ", seq, " ", stamp));
+  }
+  EXPECT_EQ(Read(text).events, expected);
+}
+
+TEST(Lines, OnlyTheFieldCountTellsApollo5StagesFromTodays) {
+  EXPECT_THAT(Read("1\n1\t1\t/a\t1\t2\n1\t2\t/a\t1\t3\n1\t3\t/a\t1\t4\n"
+                   "1\t1\t/a\t1\t5\t-\n1\t2\t/a\t1\t6\t\n")
+                  .events,
+              ElementsAre("0 /a 1 2", "6 /a 1 3", "7 /a 1 4", "1 /a 1 5",
+                          "2 /a 1 6"));
+}
+
+TEST(Lines, AFileAsEditorsSaveItReadsTheSame) {
+  for (const std::string& text :
+       {Replaced(kClean, "\n", "\r\n"), "\xef\xbb\xbf" + kClean,
+        "\n" + Replaced(kClean, "\n", "\n\n \t\r\n"),
+        Replaced(kClean, "\n", "  \n"), Replaced(kClean, "\n", "\t\n")}) {
+    const Reading reading = Read(text);
+    EXPECT_EQ(reading.events, Read(kClean).events) << text;
+    EXPECT_EQ(reading.tally().events, 3) << text;
+    EXPECT_TRUE(reading.tally().closed) << text;
+    EXPECT_FALSE(reading.tally().truncated) << text;
+  }
+}
+
+TEST(Lines, AFileCutAtAnyByteGivesItsWholeLinesAndNoMore) {
+  const std::vector<std::string> all = Read(kClean).events;
+  for (size_t size = 1; size < kClean.size(); ++size) {
+    const std::string text = kClean.substr(0, size);
+    const Reading reading = Read(text);
+    const auto whole =
+        std::max<int64_t>(std::count(text.begin(), text.end(), '\n') - 1, 0);
+    ASSERT_EQ(reading.error, "") << size;
+    EXPECT_EQ(reading.events, std::vector(all.begin(), all.begin() + whole));
+    EXPECT_EQ(reading.tally().events, whole) << size;
+    EXPECT_EQ(reading.tally().truncated, text.back() != '\n') << size;
+    EXPECT_FALSE(reading.tally().closed) << size;
+  }
+}
+
+TEST(Lines, ABadLineIsCountedAndItsNeighboursAreRead) {
+  for (const std::string bad : {
+           "garbage",
+           "1800000",  // A closing stamp, were it the last.
+           "1\t0\t/a\t7",
+           "1\t0\t/a\t\t5\t-",
+           "1\t0\t/a\t7\t\t-",
+           "1\t0\t/a\t-7\t5\t-",
+           "1\t0\t/a\t7x\t5\t-",
+           "1\t0\t/a\t7\t1.8e18\t-",
+           "1\t0\t/a\t7\t18000000000000000:3\t-",
+           "1\t0\t/a\t18446744073709551616\t5\t-",
+           "1\t0\t/a\t7\t9999999999999999999\t-",
+           "1\t0\t/a\t7\t181\t0\t/a\t8\t5\t-",  // Cut, and written on.
+           "0\t1\ttask\t-1\t0\t180\t2\ttask\t-1\t4\t5",
+           "0\t1\ttask\t99999999999\t0\t5",
+           "0\t1\ttask\t-\t0\t5",
+       }) {
+    const Reading reading =
+        Read("1\n1\t0\t/a\t1\t2\t-\n\n" + bad + "\n1\t0\t/a\t2\t9\t-\nx\n");
+    EXPECT_THAT(reading.events, ElementsAre("0 /a 1 2", "0 /a 2 9")) << bad;
+    EXPECT_EQ(reading.tally().bad_lines, 2) << bad;
+    EXPECT_EQ(reading.tally().first_bad_line, 4) << bad;
+  }
+}
+
+TEST(Lines, UnknownKindsAndIdsAreCountedApart) {
+  const Reading reading = Read(
+      "1\n1\t11\t/a\t1\t2\t-\n1\t256\t/a\t1\t2\t-\n0\t9\tt\t0\t0\t3\n"
+      "0\t0\tt\t0\t0\t3\n3\t1\tt\t0\t4\n1\t4\t/a\t1\t5\n");
+  EXPECT_THAT(reading.events, IsEmpty());
+  EXPECT_EQ(reading.tally().unknown_events, 6);
+  EXPECT_EQ(reading.tally().bad_lines, 0);
+}
+
+TEST(Lines, TheZerosThatAPowerCutLeavesAreOneBadLine) {
+  const Reading reading =
+      Read("1\n1\t0\t/a\t1\t2\t-\n" + std::string(3 * kMaxLineBytes, '\0') +
+           "0\t/a\t2\t3\t-\n1\t0\t/a\t3\t4\t-\n");
+  EXPECT_THAT(reading.events, ElementsAre("0 /a 1 2", "0 /a 3 4"));
+  EXPECT_EQ(reading.tally().bad_lines, 1);
+}
+
+TEST(Order, LinesOfManyFilesComeInTheOrderOfTheirStamps) {
+  std::mt19937_64 random(2);
+  const TestDirectory directory;
+  std::vector<int64_t> expected;
+  for (int file = 0; file < 5; ++file) {
+    std::string text = "1000000\n";
+    for (int line = 0; line < 4000 * (file + 1); ++line) {
+      // A few lines are up to 200 places late.
+      const auto late = random() % 50 == 0 ? random() % 200000 : random() % 9;
+      expected.push_back(1000000 + line * 1000 - static_cast<int64_t>(late));
+      text += Concat("1\t0\t/a\t1\t", std::to_string(expected.back()), "\t-\n");
+    }
+    directory.Add(std::to_string(file), text);
+  }
+  std::sort(expected.begin(), expected.end());
+  EXPECT_EQ(Reading({directory.path()}).stamps, expected);
+}
+
+TEST(Order, ALineTooLateToBeSortedIsKeptAndCounted) {
+  std::string text = "1\n";
+  for (int line = 0; line < 60000; ++line) {
+    text += Concat("1\t0\t/a\t1\t", std::to_string(10 + line), "\t-\n");
+  }
+  const Reading reading = Read(text + "1\t0\t/a\t1\t5\t-\n");
+  EXPECT_EQ(reading.events.size(), 60001);
+  EXPECT_EQ(reading.tally().late_lines, 1);
+  EXPECT_EQ(reading.tally().step_back_line, 60002);
+}
+
+TEST(Files, WhatIsNoTraceIsNamedWithWhatToDo) {
+  const std::pair<std::string, std::string> kCases[] = {
+      {"", "empty"},
+      {"\r\n\n", "empty"},
+      {"\x1f\x8b\x08 and so on", "gunzip"},
+      {"\x28\xb5\x2f\xfd and so on", "unzstd"},
+      {"\xff\xfe\x31", "iconv"},
+      {"name,value\na,1\n", "not a trace"},
+      {std::string(2 * kMaxLineBytes, 'x'), "not a trace"},
+  };
+  for (const auto& [text, advice] : kCases) {
+    EXPECT_THAT(Read(text).error,
+                AllOf(HasSubstr("cyber_perf_a.data: "), HasSubstr(advice)));
+  }
+}
+
+TEST(Files, APathThatHoldsNoTraceIsAnError) {
+  const TestDirectory directory;
+  const std::string path = directory.path();
+  EXPECT_THAT(Reading({path}).error, HasSubstr("no cyber_perf_*.data file"));
+  EXPECT_THAT(Reading({path + "/x"}).error, HasSubstr("/x: No such file"));
+  directory.Write("cyber_perf_a.data.gz", "\x1f\x8b");
+  EXPECT_THAT(Reading({path}).error, HasSubstr("unpack it first"));
+  ASSERT_EQ(mkfifo((path + "/pipe").c_str(), 0600), 0);
+  EXPECT_THAT(Reading({path + "/pipe"}).error, HasSubstr("not a regular file"));
+}
+
+TEST(Files, OfADirectoryOnlyTracesAreReadAndABadOneIsAWarning) {
+  const TestDirectory directory;
+  directory.Add("2026-12-25 23:22:35.5", kClean);
+  directory.Add("empty", "");
+  directory.Write("notes.data", kClean);
+  const Reading reading({directory.path()});
+  EXPECT_EQ(reading.events.size(), 3);
+  EXPECT_THAT(reading.catalog.warnings(),
+              ElementsAre(HasSubstr("cyber_perf_empty.data: empty")));
+}
+
+TEST(Files, OneThatIsGivenTwiceOrCopiedCountsOnce) {
+  const TestDirectory directory;
+  const TestDirectory backup;
+  const std::string path = directory.Add("a", kClean, "pid: 1");
+  backup.Add("a", kClean);
+  const Reading reading({path, directory.path(), backup.path(),
+                         directory.path() + "/cyber_perf_a.meta"});
+  EXPECT_EQ(reading.events.size(), 3);
+  EXPECT_THAT(reading.catalog.warnings(), ElementsAre(HasSubstr("a copy of")));
+}
+
+TEST(Limits, ALineOrANameIsRefusedOnlyPastItsLimit) {
+  const auto with = [](size_t name_bytes, size_t line_bytes) {
+    std::string line = "1\t0\t" + std::string(name_bytes, 'n') + "\t1\t2\t";
+    line.resize(line_bytes - 1, 'a');
+    return Read("1\n" + line + "\n").error;
+  };
+  EXPECT_EQ(with(kMaxNameBytes, kMaxLineBytes), "");
+  EXPECT_THAT(with(1, kMaxLineBytes + 1),
+              HasSubstr(":2: the line is longer than the limit of 262,144"));
+  EXPECT_THAT(with(kMaxNameBytes + 1, 5000),
+              HasSubstr(":2: a name is longer than the limit of 4,096"));
+}
+
+TEST(Limits, TheNameThatIsOneTooManyIsRefused) {
+  std::string text = "1\n";
+  for (size_t name = 0; name < kMaxNames + 5; ++name) {
+    text += Concat("1\t0\t/", std::to_string(name), "\t1\t2\t-\n");
+  }
+  EXPECT_THAT(Read(text).error, AllOf(HasSubstr(":50002: "),
+                                      HasSubstr("limit of 50,000 names")));
+}
+
+TEST(MetaFile, IsReadAsEditorsSaveItAndWithFieldsFromTheFuture) {
+  const Reading reading =
+      Read(kClean,
+           "\xef\xbb\xbf# A note.\r\nprocess_name: \"a\\033\"\r\ndropped: 5\r\n"
+           "\r\nnew_field { x: 1 }\r\n");
+  ASSERT_TRUE(reading.file().meta);
+  EXPECT_EQ(reading.file().meta->process_name, "a\\x1b");
+  EXPECT_EQ(reading.file().meta->dropped, 5);
+}
+
+TEST(MetaFile, AnUnusableOneLeavesTheTraceReadable) {
+  const std::pair<std::string, std::string> kCases[] = {
+      {"pid: 1\ndropped: many\n", "line 2"},
+      {"\n", "empty"},
+      {"format_version: 2", "needs a newer cyber_perf"},
+      {std::string(kMaxMetaBytes + 1, ' '), "larger than the limit"},
+  };
+  for (const auto& [meta, cause] : kCases) {
+    const Reading reading = Read(kClean, meta);
+    EXPECT_EQ(reading.events.size(), 3);
+    EXPECT_FALSE(reading.file().meta);
+    EXPECT_THAT(reading.file().meta_problem,
+                AllOf(HasSubstr("cyber_perf_a.meta"), HasSubstr(cause)));
+  }
+}
+
+TEST(Text, PrintableEscapesAllButPlainUtf8) {
+  EXPECT_EQ(Printable("/激光 é </script>"), "/激光 é </script>");
+  EXPECT_EQ(Printable("\x1b[2J\x7f\xc2\x9b"), "\\x1b[2J\\x7f\\xc2\\x9b");
+  EXPECT_EQ(Printable("caf\xe9 \xc0\xaf \xed\xa0\x80 \xe6\xbf"),
+            "caf\\xe9 \\xc0\\xaf \\xed\\xa0\\x80 \\xe6\\xbf");
+}
+
+TEST(Text, DurationsHaveThreeDigitsAndAFittingUnit) {
+  EXPECT_EQ(FormatDuration(999), "999 ns");
+  EXPECT_EQ(FormatDuration(12'345), "12.3 us");
+  EXPECT_EQ(FormatDuration(999'600), "1.00 ms");
+  EXPECT_EQ(FormatDuration(-2 * kSecond), "-2.00 s");
+  EXPECT_EQ(FormatCount(-1234567), "-1,234,567");
+}
+
+}  // namespace
+}  // namespace perf
+}  // namespace cyber
+}  // namespace apollo
