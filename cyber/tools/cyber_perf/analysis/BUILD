@@ -308,3 +308,41 @@ cc_test(
     data = ["//cyber/tools/cyber_perf/testdata:traces"],
     deps = [":test_report"],
 )
+
+cc_test(
+    name = "chains_test",
+    size = "small",
+    srcs = ["chains_test.cc"],
+    deps = [":test_report"],
+)
+
+cc_test(
+    name = "figures_test",
+    size = "small",
+    srcs = ["figures_test.cc"],
+    deps = [
+        ":histogram",
+        ":observer",
+        ":test_report",
+    ],
+)
+
+cc_test(
+    name = "flight_test",
+    size = "small",
+    srcs = ["flight_test.cc"],
+    deps = [":test_report"],
+)
+
+# For tools/fuzz.
+cc_binary(
+    name = "analyze_fuzz_test",
+    testonly = True,
+    srcs = ["analyze_fuzz_test.cc"],
+    linkopts = ["-fsanitize=fuzzer"],
+    tags = ["manual"],
+    deps = [
+        ":analyze",
+        "//cyber/tools/cyber_perf/trace:test_trace",
+    ],
+)

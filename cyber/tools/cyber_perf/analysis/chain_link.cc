@@ -187,6 +187,7 @@ void ChainLink::EndRun(const Entry& entry) {
       skipped = true;
     }
     Decide(skipped ? Backlog::kSomeSkipped : Backlog::kAllHandled);
+    has_lost_count_ = false;
   } else if (unconsumed_.empty()) {
     Decide(Backlog::kAllHandled);
   }
@@ -231,8 +232,10 @@ void ChainLink::TieOutput(const std::shared_ptr<ChainOutput>& output) {
 
 void ChainLink::Decide(Backlog backlog) {
   const bool has_queue = outputs_from_backlog_ >= kOutputsThatProveAQueue;
-  const bool in_order = backlog == Backlog::kAllHandled ||
-                        (backlog == Backlog::kCutShort && has_queue);
+  has_lost_count_ |= backlog == Backlog::kNeverCleared;
+  const bool in_order =
+      !has_lost_count_ && (backlog == Backlog::kAllHandled ||
+                           (backlog == Backlog::kCutShort && has_queue));
   for (const Undecided& undecided : undecided_) {
     ChainOutput* output = undecided.output.get();
     const bool differ =
@@ -242,7 +245,8 @@ void ChainLink::Decide(Backlog backlog) {
       Tie(undecided.oldest, TieRule::kOldestUnconsumed, output);
     } else {
       const bool doubtful =
-          differ && (has_queue || backlog != Backlog::kSomeSkipped);
+          has_lost_count_ ||
+          (differ && (has_queue || backlog != Backlog::kSomeSkipped));
       figures_.doubtful_outputs +=
           doubtful && scope_.Counts(output->sent_ns) ? 1 : 0;
       Tie(undecided.newest, TieRule::kNewestBeforeRun, output);

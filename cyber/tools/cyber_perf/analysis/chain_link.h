@@ -160,6 +160,8 @@ class ChainLink {
   int64_t fetches_since_output_ = 0;
   std::vector<Run> open_runs_;
   Ring<InputPtr> unconsumed_;
+  // Whether the task's queue may hold messages that `unconsumed_` has let go.
+  bool has_lost_count_ = false;
   std::vector<Undecided> undecided_;
   // Outputs that are known to have come from a message other than the newest.
   int64_t outputs_from_backlog_ = 0;
