@@ -28,3 +28,17 @@ cc_library(
     linkopts = ["-pthread"],
     visibility = ["//visibility:private"],
 )
+
+cc_test(
+    name = "task_test",
+    size = "small",
+    srcs = ["task_test.cc"],
+    data = ["testdata/conf/cyber.pb.conf"],
+    tags = ["threaded"],
+    deps = [
+        ":task",
+        "//cyber/time:test_support",
+        "//cyber/timer",
+        "@com_google_googletest//:gtest_main",
+    ],
+)

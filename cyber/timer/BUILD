@@ -146,3 +146,26 @@ filegroup(
     srcs = glob(["*"]),
     visibility = ["//tools:__subpackages__"],
 )
+
+cc_test(
+    name = "timer_manager_test",
+    size = "small",
+    srcs = ["timer_manager_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":timer_manager",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "clock_step_test",
+    size = "small",
+    srcs = ["clock_step_test.cc"],
+    deps = [
+        ":timer",
+        "//cyber/event:perf_event_cache",
+        "//cyber/event:test_support",
+        "@com_google_googletest//:gtest",
+    ],
+)

@@ -1,0 +1,299 @@
+// The manager on a host whose clock, alarm and Async the test works by hand.
+
+#include "cyber/timer/timer_manager.h"
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <random>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "gtest/gtest.h"
+
+namespace apollo {
+namespace cyber {
+namespace timer_internal {
+namespace {
+
+using testing::internal::CaptureStderr;
+using testing::internal::GetCapturedStderr;
+
+constexpr Duration Ms(int64_t count) {
+  return Duration::FromMilliseconds(count);
+}
+
+class FakeHost final : public TimerHost {
+ public:
+  // Rings and runs all that comes due, each ring `lateness` after its time.
+  void RunUntil(Duration since_zero) {
+    const Time end = Time() + since_zero;
+    for (RunJobs(); alarm_time <= end; RunJobs()) {
+      now = std::max(now, std::exchange(alarm_time, Time::MAX) + lateness);
+      ring_();
+    }
+    now = std::max(now, end);
+  }
+
+  Time Now() override { return now; }
+  std::unique_ptr<time_internal::TimeSource> FollowClock(
+      std::function<void()> /*on_change*/) override {
+    return nullptr;
+  }
+  std::unique_ptr<Alarm> MakeAlarm(std::function<void()> ring) override {
+    ring_ = std::move(ring);
+    return std::make_unique<FakeAlarm>(&alarm_time);
+  }
+  void Post(std::function<void()> job) override {
+    if (jobs.size() < room) {
+      jobs.push_back(std::move(job));
+    }
+  }
+  const void* CurrentCoroutine() override { return coroutine; }
+  void YieldCoroutine(Duration /*waited*/) override {
+    now += Ms(1);
+    ++yields;
+  }
+
+  Time now;
+  Time alarm_time = Time::MAX;
+  Duration lateness;
+  std::deque<std::function<void()>> jobs;
+  size_t room = 1000;  // As in a fork.
+  bool is_stalled = false;
+  const void* coroutine = nullptr;
+  int yields = 0;
+
+ private:
+  struct FakeAlarm final : Alarm {
+    explicit FakeAlarm(Time* setting) : time(setting) {}
+    ~FakeAlarm() override { *time = Time::MAX; }
+    void Set(Time when) override { *time = when; }
+    void Disown() override {}
+    Time* const time;
+  };
+
+  void RunJobs() {
+    while (!is_stalled && !jobs.empty()) {
+      const std::function<void()> job = std::move(jobs.front());
+      jobs.pop_front();
+      job();
+    }
+  }
+
+  std::function<void()> ring_;
+};
+
+class TimerManagerTest : public testing::Test {
+ protected:
+  ~TimerManagerTest() override {
+    for (const auto& task : tasks_) {
+      manager_.Stop(task.get());
+    }
+    host_.jobs.clear();
+  }
+
+  TimerTask* Start(Duration period, std::function<void()> callback,
+                   MissedTickPolicy policy = MissedTickPolicy::kCatchUp) {
+    TimerTask::Plan plan;
+    plan.period = period;
+    plan.missed_ticks = policy;
+    tasks_.push_back(std::make_shared<TimerTask>());
+    manager_.Start(tasks_.back().get(), plan, std::move(callback));
+    return tasks_.back().get();
+  }
+
+  // When a timer of 10 ms is called in its first 60 ms, if its first call takes
+  // 25 ms.
+  std::vector<int64_t> CallsAfterAStall(MissedTickPolicy policy) {
+    std::vector<int64_t> calls;
+    TimerTask* const task = Start(
+        Ms(10),
+        [&] {
+          calls.push_back((host_.now - Time()).ToMillisecond());
+          host_.now += calls.size() == 1 ? Ms(25) : Duration();
+        },
+        policy);
+    host_.RunUntil(Ms(60));
+    manager_.Stop(task);
+    return calls;
+  }
+
+  FakeHost host_;
+  TimerManager manager_{&host_};
+  std::vector<std::shared_ptr<TimerTask>> tasks_;
+  int calls_ = 0;
+};
+
+TEST_F(TimerManagerTest, EveryPeriodFiresOnTimeAndNotANanosecondSooner) {
+  for (const Duration period : {Duration::FromMicroseconds(100), Ms(1), Ms(3),
+                                Ms(65535), Ms(65536), Ms(UINT32_MAX)}) {
+    const Duration start = host_.now - Time();
+    calls_ = 0;
+    TimerTask* const task = Start(period, [this] { ++calls_; });
+    for (int call = 1; call <= 3; ++call) {
+      host_.RunUntil(start + period * call - Duration(1));
+      ASSERT_EQ(calls_, call - 1) << period;
+      host_.RunUntil(start + period * call);
+      ASSERT_EQ(calls_, call) << period;
+    }
+    manager_.Stop(task);
+  }
+}
+
+TEST_F(TimerManagerTest, LateRingsAndSlowCallsAddUpToNoDrift) {
+  host_.lateness = Duration::FromMicroseconds(70);
+  TimerTask* const task = Start(Ms(1), [this] {
+    ASSERT_EQ(host_.now, Time() + Ms(++calls_) + host_.lateness);
+    host_.now += Duration::FromMicroseconds(300);
+  });
+  host_.RunUntil(Ms(20000));
+  EXPECT_EQ(calls_, 20000);
+  EXPECT_EQ(manager_.Stats(*task).worst_lateness, host_.lateness);
+  EXPECT_EQ(manager_.Stats(*task).overruns, 0U);
+}
+
+TEST_F(TimerManagerTest, CatchesUpTwoMillisecondsApart) {
+  EXPECT_EQ(CallsAfterAStall(MissedTickPolicy::kCatchUp),
+            (std::vector<int64_t>{10, 35, 37, 40, 50, 60}));
+}
+
+TEST_F(TimerManagerTest, CanSkipToTheGrid) {
+  EXPECT_EQ(CallsAfterAStall(MissedTickPolicy::kSkip),
+            (std::vector<int64_t>{10, 35, 40, 50, 60}));
+  EXPECT_EQ(manager_.Stats(*tasks_[0]).missed_ticks, 1U);
+  EXPECT_EQ(manager_.Stats(*tasks_[0]).overruns, 1U);
+}
+
+TEST_F(TimerManagerTest, CanRestart) {
+  EXPECT_EQ(CallsAfterAStall(MissedTickPolicy::kRestart),
+            (std::vector<int64_t>{10, 35, 45, 55}));
+}
+
+TEST_F(TimerManagerTest, DoesNotRingWhileNothingIsDue) {
+  Start(Ms(60000), [] {});
+  host_.RunUntil(Ms(59999));
+  EXPECT_EQ(manager_.rings(), 0U);
+  host_.RunUntil(Ms(60000));
+  EXPECT_EQ(manager_.rings(), 1U);
+}
+
+TEST_F(TimerManagerTest, ManyTimersKeepTheirOwnGridsAsOthersComeAndGo) {
+  std::mt19937 random(1);
+  std::deque<Time> deadlines;
+  std::vector<bool> is_stopped;
+  for (int step = 0; step < 2000; ++step) {
+    const Duration period = Ms(1 + random() % 200);
+    Time* const deadline =
+        &*deadlines.insert(deadlines.end(), host_.now + period);
+    is_stopped.push_back(false);
+    Start(period, [&, step, period, deadline] {
+      ASSERT_FALSE(is_stopped[step]);
+      ASSERT_EQ(host_.now, *deadline);
+      *deadline += period;
+    });
+    const size_t victim = random() % tasks_.size();
+    manager_.Stop(tasks_[victim].get());
+    is_stopped[victim] = true;
+    host_.RunUntil(Duration::FromMicroseconds(333) * step);
+  }
+  for (size_t i = 0; i < deadlines.size(); ++i) {
+    EXPECT_TRUE(is_stopped[i] || deadlines[i] > host_.now) << i;
+  }
+}
+
+TEST_F(TimerManagerTest, FiveThousandDueAtOncePassThroughAnAsyncOfAThousand) {
+  for (int i = 0; i < 5000; ++i) {
+    Start(Ms(100), [this] { host_.now += Duration::FromMicroseconds(10); });
+  }
+  host_.RunUntil(Ms(399));
+  for (const auto& task : tasks_) {
+    ASSERT_EQ(manager_.Stats(*task).cycles, 3U);
+    ASSERT_EQ(manager_.Stats(*task).dropped_dispatches, 0U);
+  }
+}
+
+TEST_F(TimerManagerTest, ADroppedDispatchIsReportedOnceAndOfferedAgain) {
+  TimerTask* const task = Start(Ms(100), [this] { ++calls_; });
+  host_.room = 0;
+  CaptureStderr();
+  host_.RunUntil(Ms(150));
+  const std::string log = GetCapturedStderr();
+  EXPECT_EQ(calls_, 0);
+  EXPECT_GT(manager_.Stats(*task).dropped_dispatches, 1U);
+  EXPECT_NE(log.find("dropped the dispatch"), std::string::npos);
+  EXPECT_EQ(log.find("dropped the dispatch"),
+            log.rfind("dropped the dispatch"));
+
+  host_.room = 1;
+  host_.RunUntil(Ms(300));
+  EXPECT_EQ(calls_, 3);
+}
+
+TEST_F(TimerManagerTest, AStalledAsyncIsNotFloodedAndItsJobsOutliveTheTimer) {
+  auto capture = std::make_shared<int>();
+  const std::weak_ptr<int> watched = capture;
+  Start(Ms(1), [this, capture = std::move(capture)] { ++calls_; });
+  host_.is_stalled = true;
+  host_.RunUntil(Ms(60000));
+  EXPECT_LT(host_.jobs.size(), 20U);
+
+  manager_.Stop(tasks_[0].get());
+  tasks_.clear();
+  EXPECT_TRUE(watched.expired());
+  host_.is_stalled = false;
+  host_.RunUntil(Ms(60010));
+  EXPECT_EQ(calls_, 0);
+}
+
+TEST_F(TimerManagerTest, ACallbackThatThrowsIsReportedCountedAndGoesOn) {
+  TimerTask* const task = Start(Ms(1), [this] {
+    if (++calls_ % 2 == 0) {
+      throw calls_;
+    }
+    throw std::runtime_error("no map");
+  });
+  CaptureStderr();
+  host_.RunUntil(Ms(1000));
+  const std::string log = GetCapturedStderr();
+  EXPECT_EQ(manager_.Stats(*task).exceptions, 1000U);
+  EXPECT_NE(log.find("period of 1ms threw: no map"), std::string::npos);
+  EXPECT_NE(log.find("not a std::exception"), std::string::npos);
+  EXPECT_LT(std::count(log.begin(), log.end(), '\n'), 15);
+}
+
+TEST_F(TimerManagerTest, ACallbackThatResumesOnAnotherThreadCanStopItself) {
+  host_.coroutine = this;
+  Start(Ms(1), [this] {
+    std::thread([this] { manager_.Stop(tasks_[0].get()); }).join();
+    ++calls_;
+  });
+  host_.RunUntil(Ms(5));
+  EXPECT_EQ(calls_, 1);
+  EXPECT_EQ(host_.yields, 0);
+}
+
+// The callback stands for one that is suspended, and never resumed, while a
+// second coroutine uses its thread.
+TEST_F(TimerManagerTest, StopYieldsForASuspendedCallUntilAsyncIsClearlyGone) {
+  host_.coroutine = this;
+  Start(Ms(1), [this] {
+    host_.coroutine = &calls_;
+    host_.room = 0;
+    manager_.Stop(tasks_[0].get());
+  });
+  CaptureStderr();
+  host_.RunUntil(Ms(1));
+  EXPECT_NE(GetCapturedStderr().find("Async seems to have shut down"),
+            std::string::npos);
+  EXPECT_GE(host_.yields, 2000);
+}
+
+}  // namespace
+}  // namespace timer_internal
+}  // namespace cyber
+}  // namespace apollo
