@@ -115,8 +115,7 @@ void PrintBar(const std::string& what, const Samples& figure, Bar bar) {
 
 void Require(bool holds, const std::string& what) {
   if (!holds) {
-    std::fprintf(stderr, "This does not hold, so the figures are void: %s\n",
-                 what.c_str());
+    std::fprintf(stderr, "FAILED: it is not true that %s\n", what.c_str());
     std::exit(EXIT_FAILURE);
   }
 }

@@ -75,8 +75,8 @@ inline Bar AtLeast(double limit) { return {limit, false}; }
 // Prints a line that says whether the median of `figure` meets `bar`.
 void PrintBar(const std::string& what, const Samples& figure, Bar bar);
 
-// Ends the program with `what` unless `holds`. For checking that a contender
-// really did its work.
+// Ends the program unless `holds`; `what` says what should be true. For
+// checking that a contender really did its work.
 void Require(bool holds, const std::string& what);
 
 int64_t MonotonicNanoseconds();

@@ -317,6 +317,7 @@ cc_library(
     name = "test_support",
     testonly = True,
     hdrs = ["test_support.h"],
+    visibility = ["//cyber:__subpackages__"],
     deps = [
         ":posix_file",
         "//cyber/proto:perf_conf_cc_proto",
@@ -349,20 +350,87 @@ cc_test(
     ],
 )
 
+cc_library(
+    name = "test_program",
+    testonly = True,
+    hdrs = ["test_program.h"],
+    deps = [
+        ":perf_event_cache",
+        ":pool_memory",
+        ":test_support",
+    ],
+)
+
+cc_library(
+    name = "test_crash",
+    testonly = True,
+    hdrs = ["test_crash.h"],
+    data = glob(["testdata/format_1/*"]),
+    deps = [
+        ":part_info",
+        ":recovery",
+        ":test_support",
+    ],
+)
+
 cc_test(
     name = "perf_event_cache_test",
-    size = "medium",
+    size = "small",
     srcs = ["perf_event_cache_test.cc"],
     tags = ["threaded"],
     deps = [
-        ":perf_event_cache",
         ":perf_span",
-        ":pool_memory",
-        ":recovery",
-        ":test_support",
+        ":test_program",
         "//cyber:state",
         "@com_google_googletest//:gtest_main",
     ],
+)
+
+cc_test(
+    name = "crash_and_fork_test",
+    size = "small",
+    srcs = ["crash_and_fork_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":recovery",
+        ":test_program",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "recorder_test",
+    size = "small",
+    srcs = ["recorder_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":recorder",
+        ":recovery",
+        ":test_support",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "recovery_test",
+    size = "small",
+    srcs = ["recovery_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":pool_layout",
+        ":test_crash",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+# For tools/fuzz.
+cc_binary(
+    name = "recovery_fuzz_test",
+    testonly = True,
+    srcs = ["recovery_fuzz_test.cc"],
+    linkopts = ["-fsanitize=fuzzer"],
+    tags = ["manual"],
+    deps = [":test_crash"],
 )
 
 filegroup(

@@ -1,11 +1,8 @@
-// PerfEventCache as a program sees it. The cache is read once and closed once
-// in a process, so each test runs its program in a child.
+// PerfEventCache as a program sees it.
 
 #include "cyber/event/perf_event_cache.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -25,8 +22,7 @@
 
 #include "cyber/event/perf_span.h"
 #include "cyber/event/pool_memory.h"
-#include "cyber/event/recovery.h"
-#include "cyber/event/test_support.h"
+#include "cyber/event/test_program.h"
 #include "cyber/state.h"
 
 namespace {
@@ -50,29 +46,9 @@ namespace {
 
 using common::GlobalData;
 
-PerfEventCache* Cache() { return PerfEventCache::Instance(); }
-
-void Send(uint64_t seq, const std::string& channel = "/a") {
-  Cache()->AddTransportEvent(TransPerf::TRANSMIT_BEGIN,
-                             GlobalData::RegisterChannel(channel), seq);
-}
-
-void SendRange(uint64_t begin, uint64_t end, const std::string& name = "/a") {
-  const uint64_t channel = GlobalData::RegisterChannel(name);
-  for (uint64_t seq = begin; seq < end; ++seq) {
-    Cache()->AddTransportEvent(TransPerf::TRANSMIT_BEGIN, channel, seq);
-  }
-}
-
 void RecordOneOfEachType() {
   Cache()->AddSchedEvent(SchedPerf::SWAP_IN, 1, 0);
   Send(1);
-}
-
-uint64_t WallNs() {
-  return std::chrono::nanoseconds(
-             std::chrono::system_clock::now().time_since_epoch())
-      .count();
 }
 
 size_t CountEntries(const std::string& directory) {
@@ -88,72 +64,7 @@ bool HasIoThread() {
   return false;
 }
 
-int WaitFor(pid_t child) {
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
-
-// Runs `program` in a child, whose failed expectations make its status 1.
-pid_t Spawn(const std::function<void()>& program) {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
-    program();
-    std::exit(testing::Test::HasFailure());
-  }
-  return child;
-}
-
-class PerfEventCacheTest : public testing::Test {
- protected:
-  PerfEventCacheTest() {
-    MakeDirectories(home_.path() + "/conf");
-    Configure("enable: true");
-  }
-
-  ~PerfEventCacheTest() override { EXPECT_EQ(Pools(), 0u); }
-
-  void Configure(const std::string& perf_conf) {
-    WriteFile(home_.path() + "/conf/cyber.pb.conf",
-              "perf_conf { " + perf_conf + " }");
-  }
-
-  // Runs `program` in dir(), and returns its wait status.
-  int Run(const std::function<void()>& program) {
-    return WaitFor(Spawn([&] {
-      setenv("CYBER_PATH", home_.path().c_str(), 1);
-      unsetenv("CYBER_PERF");
-      unsetenv("CYBER_PERF_DIR");
-      ASSERT_EQ(chdir(dir().c_str()), 0);
-      const File log(home_.path() + "/stderr", O_WRONLY | O_CREAT | O_TRUNC);
-      dup2(log.fd(), STDERR_FILENO);
-      program();
-    }));
-  }
-
-  // For a program that should succeed and say nothing.
-  Trace Record(const std::function<void()>& program) {
-    EXPECT_EQ(Run(program), 0);
-    EXPECT_EQ(Stderr(), "");
-    return Trace(dir());
-  }
-
-  std::string Stderr() const { return ReadFile(home_.path() + "/stderr"); }
-  const std::string& dir() const { return work_.path(); }
-
-  size_t Pools() const {
-    size_t count = 0;
-    for (const std::string& path : PoolMemory::List(kSharedMemoryDirectory)) {
-      count += PoolMemory::IsNamedFor(path, dir());
-    }
-    return count;
-  }
-
- private:
-  ScratchDirectory home_;
-  ScratchDirectory work_;
-};
+using PerfEventCacheTest = ProgramTest;
 
 TEST(PerfEventTest, HasAVirtualDestructorAndNeedsNoSpecialAlignment) {
   EXPECT_TRUE(std::has_virtual_destructor<EventBase>::value);
@@ -610,63 +521,6 @@ TEST_F(PerfEventCacheTest, TakesNoSignalAndInstallsNoHandler) {
     Cache()->Flush();
     EXPECT_EQ(sigwaitinfo(&set, nullptr), SIGTERM);
   });
-}
-
-TEST_F(PerfEventCacheTest, AFileSizeLimitRaisesNoSignal) {
-  ASSERT_EQ(Run([] {
-              const rlimit limit = {10000, 10000};
-              setrlimit(RLIMIT_FSIZE, &limit);
-              SendRange(0, 1000);
-              EXPECT_FALSE(Cache()->Counters().crash_safe);
-            }),
-            0);
-  const Trace trace(dir());
-  EXPECT_EQ(trace.seqs, CountTo(trace.written));
-  EXPECT_EQ(trace.written + trace.dropped, 1000u);
-  EXPECT_EQ(CountLines(Stderr()), 2u) << Stderr();
-  EXPECT_TRUE(Contains(Stderr(), "File too large; recording into ordinary"));
-  EXPECT_TRUE(Contains(Stderr(), ".data: File too large"));
-}
-
-TEST_F(PerfEventCacheTest, ACrashLosesNothing) {
-  uint64_t events = 0;
-  for (const int signal : {SIGKILL, SIGSEGV, SIGABRT}) {
-    const uint64_t before = WallNs();
-    const std::string name = "/first/used/before/" + std::to_string(signal);
-    const int status = Run([&] {
-      const ScopedLimit no_core(RLIMIT_CORE, 0);
-      std::signal(signal, SIG_DFL);  // A sanitizer has a handler.
-      SendRange(events, events + 100);
-      Cache()->Flush();
-      SendRange(events + 100, events + 999);
-      Send(events + 999, name);
-      raise(signal);
-    });
-    const uint64_t after = WallNs();
-    events += 1000;
-    ASSERT_EQ(WTERMSIG(status), signal);
-    ASSERT_EQ(Recover(dir()).size(), 1u);
-    const Trace trace(dir());
-    EXPECT_TRUE(trace.IsComplete());
-    ASSERT_EQ(trace.seqs, CountTo(events));
-    EXPECT_EQ(trace.lines.back().name, name);
-    EXPECT_LT(before, trace.lines.back().stamp);
-    EXPECT_LT(trace.lines.back().stamp, after);
-  }
-}
-
-TEST_F(PerfEventCacheTest, ACrashLoopCleansUpAfterItself) {
-  for (uint64_t run = 0; run < 5; ++run) {
-    Run([&] {
-      SendRange(run * 100, run * 100 + 100);
-      EXPECT_TRUE(Eventually([this] { return Pools() == 1; }));
-      raise(SIGKILL);
-    });
-    EXPECT_EQ(Pools(), 1u);
-  }
-  const Trace trace = Record([] { Send(500); });
-  EXPECT_TRUE(trace.IsComplete());
-  EXPECT_EQ(trace.seqs, CountTo(501));
 }
 
 }  // namespace

@@ -98,8 +98,8 @@ std::string CheckHeader(const PoolView& pool) {
   }
   const Checkpoint& checkpoint = header.checkpoints[header.epoch % 2];
   if (!IsSound(header.run) || header.epoch > Journal::kMaxEpoch ||
-      !IsSound(checkpoint.part) || !IsSound(checkpoint.line) ||
-      checkpoint.drops_counted > header.dropped) {
+      checkpoint.digest != checkpoint.Digest() || !IsSound(checkpoint.part) ||
+      !IsSound(checkpoint.line) || checkpoint.drops_counted > header.dropped) {
     return "is damaged: its header makes no sense";
   }
   return "";

@@ -100,6 +100,12 @@ static_assert(1 + 2 * kMaxTextBytes / sizeof(Record) <= Chunk::kCapacity,
 
 // How far the trace has got.
 struct Checkpoint {
+  // Recovery cuts and deletes files by these fields, so it must notice damage.
+  uint64_t Digest() const {
+    return creating_ns * 3 ^ part.opened_ns * 5 ^ part.size * 7;
+  }
+
+  uint64_t digest;
   // Passes through the newest moment that is accounted for.
   TickLine line;
   // How much of PoolHeader::dropped the parts have counted.
@@ -157,8 +163,10 @@ class PoolView {
     header()->version = kPoolVersion;
     header()->size = size_;
     header()->run = run;
-    header()->checkpoints[0].line = line;
-    header()->checkpoints[0].part.opened_ns = line.wall_ns;
+    Checkpoint& first = header()->checkpoints[0];
+    first.line = line;
+    first.part.opened_ns = line.wall_ns;
+    first.digest = first.Digest();
   }
 
  private:

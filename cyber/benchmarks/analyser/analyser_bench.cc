@@ -68,7 +68,7 @@ constexpr char kLatencyAlone[] = R"(
 
 std::vector<const perf::Distribution*> Distributions(
     const perf::Channel& channel) {
-  Require(channel.stages_size() == 2, channel.name() + " lacks a stage");
+  Require(channel.stages_size() == 2, channel.name() + " has both stages");
   return {&channel.latency(), &channel.period(), &channel.stages(0).latency(),
           &channel.stages(1).latency()};
 }
@@ -84,7 +84,7 @@ std::vector<double> RunReport(const GeneratedTrace& trace,
   report->Clear();
   Require(
       google::protobuf::util::JsonStringToMessage(result.output, report).ok(),
-      "the report is not JSON");
+      "the report is JSON");
   int64_t sent = 0;
   int64_t paired = 0;
   for (const perf::Channel& channel : report->channels()) {
@@ -93,7 +93,7 @@ std::vector<double> RunReport(const GeneratedTrace& trace,
   }
   Require(report->events() == trace.lines() && sent == trace.sent() &&
               paired == trace.received(),
-          "the report's counts are not the generator's");
+          "the report's counts are the generator's");
   return Figures(result);
 }
 
@@ -125,7 +125,7 @@ void Compare(const perf::Report& report, const std::string& rows,
   }
   std::istringstream words(rows);
   for (std::string name; words >> name; unseen.erase(name)) {
-    Require(unseen.count(name) != 0, "only DuckDB has the channel " + name);
+    Require(unseen.count(name) != 0, "the report has the channel " + name);
     for (size_t i = 0; i < distributions; ++i) {
       const perf::Distribution& ours = *Distributions(*unseen[name])[i];
       int64_t theirs = 0;
@@ -140,10 +140,10 @@ void Compare(const perf::Report& report, const std::string& rows,
             std::max(agreement->worst_percent,
                      100.0 * std::abs(percentile - theirs) / theirs);
       }
-      Require(!words.fail(), "DuckDB's row for " + name + " is cut short");
+      Require(!words.fail(), "DuckDB's row for " + name + " is whole");
     }
   }
-  Require(unseen.empty(), "DuckDB lacks a channel");
+  Require(unseen.empty(), "DuckDB has every channel");
 }
 
 void BesideDuckDb() {

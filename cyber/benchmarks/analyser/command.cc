@@ -28,7 +28,7 @@ CommandResult RunCommand(std::vector<std::string> arguments) {
   }
   argv.push_back(nullptr);
   int output[2];
-  Require(pipe2(output, O_CLOEXEC) == 0, "cannot make a pipe");
+  Require(pipe2(output, O_CLOEXEC) == 0, "a pipe can be made");
 
   // Not posix_spawn: its child would inherit this program's peak memory.
   const int64_t begin_ns = MonotonicNanoseconds();
@@ -50,7 +50,7 @@ CommandResult RunCommand(std::vector<std::string> arguments) {
   int status = 0;
   rusage usage = {};
   Require(child > 0 && wait4(child, &status, 0, &usage) == child && status == 0,
-          arguments[0] + " failed");
+          arguments[0] + " succeeds");
   result.seconds = static_cast<double>(MonotonicNanoseconds() - begin_ns) / 1e9;
   result.cpu_seconds = Seconds(usage.ru_utime) + Seconds(usage.ru_stime);
   result.peak_mib = static_cast<double>(usage.ru_maxrss) / 1024;

@@ -52,7 +52,7 @@ class TraceWriter {
  public:
   explicit TraceWriter(const std::string& path)
       : file_(std::fopen(path.c_str(), "w")) {
-    Require(file_ != nullptr, "cannot create " + path);
+    Require(file_ != nullptr, path + " can be made");
     Append(kOpeningNs, '\n');
   }
   TraceWriter(const TraceWriter&) = delete;
@@ -62,7 +62,7 @@ class TraceWriter {
   ~TraceWriter() {
     Flush();
     Require(fsync(fileno(file_)) == 0 && std::fclose(file_) == 0,
-            "cannot finish the trace");
+            "the trace can be finished");
   }
 
   void Write(const Line& line, const std::string& channel) {
@@ -101,7 +101,7 @@ GeneratedTrace::GeneratedTrace(TraceShape shape) {
   const char* temporary = std::getenv("TMPDIR");
   directory_ = std::string(temporary != nullptr ? temporary : "/tmp") +
                "/analyser_bench.XXXXXX";
-  Require(mkdtemp(directory_.data()) != nullptr, "cannot create " + directory_);
+  Require(mkdtemp(directory_.data()) != nullptr, directory_ + " can be made");
   std::deque<TraceWriter> files;
   for (int file = 0; file < shape.files; ++file) {
     paths_.push_back(directory_ + "/cyber_perf_" + std::to_string(file) +

@@ -1,0 +1,151 @@
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <random>
+#include <string>
+
+#include "cyber/benchmarks/harness.h"
+#include "cyber/event/perf_event_cache.h"
+#include "cyber/faults/subject.h"
+#include "cyber/faults/trials.h"
+
+namespace apollo {
+namespace cyber {
+namespace faults {
+namespace {
+
+namespace fs = std::filesystem;
+using benchmarks::Require;
+using event::PerfEventCache;
+
+struct Disk {
+  std::function<void()> fill;
+  std::function<void()> free;
+};
+
+// A small filesystem that only this process sees.
+bool MountTmpfs(const fs::path& directory) {
+  const std::string user = "0 " + std::to_string(geteuid()) + " 1";
+  const std::string group = "0 " + std::to_string(getegid()) + " 1";
+  if (unshare(CLONE_NEWNS | (geteuid() == 0 ? 0 : CLONE_NEWUSER)) != 0) {
+    return false;
+  }
+  if (geteuid() != 0) {
+    std::ofstream("/proc/self/setgroups") << "deny";
+    std::ofstream("/proc/self/uid_map") << user;
+    std::ofstream("/proc/self/gid_map") << group;
+  }
+  return mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0 &&
+         mount("tmpfs", directory.c_str(), "tmpfs", 0, "size=32m") == 0;
+}
+
+void LimitFileSize(rlim_t bytes) {
+  rlimit limit;
+  getrlimit(RLIMIT_FSIZE, &limit);
+  limit.rlim_cur = std::min(bytes, limit.rlim_max);
+  setrlimit(RLIMIT_FSIZE, &limit);
+}
+
+// What the process wrote on stderr while `program` ran.
+std::string StderrOf(const std::function<void()>& program) {
+  int ends[2];
+  Require(pipe(ends) == 0, "a pipe can be made");
+  const int usual = dup(STDERR_FILENO);
+  dup2(ends[1], STDERR_FILENO);
+  close(ends[1]);
+  program();
+  dup2(usual, STDERR_FILENO);
+  std::string text(1 << 16, '\0');
+  text.resize(read(ends[0], text.data(), text.size()));
+  return text;
+}
+
+void FillAndFree(const std::string& name, const Workplace& place,
+                 const Disk& disk, int fills, unsigned seed) {
+  place.Enter();
+  PerfEventCache* const cache = PerfEventCache::Instance();
+  std::mt19937 random(seed);
+  Stream stream(0);
+  uint64_t offered = 0;
+  // Returns whether any were dropped.
+  const auto record = [&] {
+    const uint64_t dropped = cache->Counters().dropped;
+    for (int left = 500 + random() % 1000; left > 0; --left) {
+      offered = stream.RecordNext();
+    }
+    cache->Flush();
+    return cache->Counters().dropped > dropped;
+  };
+
+  int rounds_as_due = 0;
+  const std::string log = StderrOf([&] {
+    record();
+    for (int round = 0; round < fills; ++round) {
+      disk.fill();
+      const bool dropped_while_full = record();
+      disk.free();
+      rounds_as_due += dropped_while_full && !record();
+    }
+    cache->Shutdown();
+  });
+  Require(rounds_as_due == fills, "events drop when it is full, and only then");
+  Require(log.find('\n') + 1 == log.size(), "one error is logged:\n" + log);
+  const Findings findings = Examine(place.traces())[getpid()];
+  Require(findings.lines + findings.dropped == offered &&
+              findings.dropped == cache->Counters().dropped,
+          "written + dropped = offered");
+
+  benchmarks::Table table({"disk", "fills", "offered", "written", "dropped"});
+  table.Add({name, std::to_string(fills), std::to_string(offered),
+             std::to_string(findings.lines), std::to_string(findings.dropped)});
+  table.Print();
+}
+
+void OnAFullFilesystem(const Workplace& place, int fills, unsigned seed) {
+  if (!MountTmpfs(place.traces())) {
+    std::printf("SKIPPED: a full filesystem, since none can be mounted: %s\n\n",
+                std::strerror(errno));
+    return;
+  }
+  const fs::path ballast = place.traces() / "ballast";
+  const auto fill = [&] {
+    std::ofstream file(ballast);
+    for (const std::string block(1 << 16, 'x'); file << block;) {
+    }
+  };
+  FillAndFree("a 32 MiB tmpfs, with rotation", place,
+              {fill, [&] { fs::remove(ballast); }}, fills, seed);
+}
+
+void UnderAFileSizeLimit(const Workplace& place, int fills, unsigned seed) {
+  std::mt19937 random(seed);
+  const auto fill = [&] {
+    LimitFileSize(fs::file_size(PerfEventCache::Instance()->PerfFile()) +
+                  random() % 10000);
+  };
+  FillAndFree("a file-size limit", place,
+              {fill, [] { LimitFileSize(RLIM_INFINITY); }}, fills, seed);
+}
+
+}  // namespace
+
+void DiskTrial(int fills, unsigned seed) {
+  const Workplace rotating("max_file_mb: 1");
+  const Workplace plain("");
+  Require(Await(Spawn([&] { OnAFullFilesystem(rotating, fills, seed); })) == 0,
+          "the program survives a full filesystem");
+  Require(Await(Spawn([&] { UnderAFileSizeLimit(plain, fills, seed); })) == 0,
+          "the program survives a file-size limit");
+}
+
+}  // namespace faults
+}  // namespace cyber
+}  // namespace apollo

@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+TMPDIR=$TEST_TMPDIR exec "$@"

@@ -1,0 +1,109 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <string>
+
+#include "cyber/benchmarks/harness.h"
+#include "cyber/event/perf_event_cache.h"
+#include "cyber/faults/subject.h"
+#include "cyber/faults/trials.h"
+#include "cyber/time/rate.h"
+
+namespace apollo {
+namespace cyber {
+namespace faults {
+namespace {
+
+namespace fs = std::filesystem;
+using benchmarks::Format;
+using benchmarks::Require;
+
+constexpr int kPartMib = 32;
+constexpr int kParts = 4;
+
+// The most that was seen.
+struct Use {
+  void Sample(const fs::path& traces) {
+    double total_pages = 0;
+    double resident_pages = 0;
+    std::ifstream("/proc/self/statm") >> total_pages >> resident_pages;
+    memory_mib =
+        std::max(memory_mib, resident_pages * getpagesize() / (1 << 20));
+    descriptors = std::max<double>(
+        descriptors,
+        std::distance(fs::directory_iterator("/proc/self/fd"), {}));
+    double bytes = 0;
+    for (const fs::directory_entry& file : fs::directory_iterator(traces)) {
+      std::error_code deleted_meanwhile;
+      const uintmax_t size = file.file_size(deleted_meanwhile);
+      bytes += deleted_meanwhile ? 0 : size;
+    }
+    disk_mib = std::max(disk_mib, bytes / (1 << 20));
+  }
+
+  double memory_mib = 0;
+  double descriptors = 0;
+  double disk_mib = 0;
+};
+
+void Soak(const Workplace& place, int seconds) {
+  place.Enter();
+  event::PerfEventCache* const cache = event::PerfEventCache::Instance();
+  const uint64_t channel = common::GlobalData::RegisterChannel("/sensor/imu");
+  RateOption every_tick;
+  every_tick.missed_ticks = MissedTickPolicy::kCatchUp;
+  Rate rate(1000.0, every_tick);
+  uint64_t seq = 0;
+  Use halves[2];
+  for (int second = 0; second < seconds; ++second) {
+    for (int tick = 0; tick < 1000; ++tick, rate.Sleep()) {
+      for (int i = 0; i < 1000; ++i) {
+        cache->AddTransportEvent(event::TransPerf::SEND, channel, ++seq);
+      }
+    }
+    halves[2 * second / seconds].Sample(place.traces());
+  }
+  cache->Flush();
+  const event::PerfCounters counters = cache->Counters();
+
+  benchmarks::Table table(
+      {"at most", "resident MiB", "descriptors", "MiB on disk"});
+  for (const Use& use : halves) {
+    table.Add({&use == halves ? "first half" : "second half",
+               Format(use.memory_mib), Format(use.descriptors),
+               Format(use.disk_mib)});
+  }
+  table.Print();
+  std::printf("- %d s: %s written, %s dropped\n", seconds,
+              std::to_string(counters.written).c_str(),
+              std::to_string(counters.dropped).c_str());
+  Require(counters.written == seq, "every event is written");
+  // The pool's pages are all in place from the start. A rotation has a few more
+  // files open, and one more on disk, for a moment.
+  Require(halves[1].memory_mib <= halves[0].memory_mib + 1, "memory is flat");
+  Require(halves[1].descriptors <= halves[0].descriptors + 4,
+          "descriptors are flat");
+  Require(halves[1].disk_mib <= (kParts + 1) * kPartMib, "disk use is flat");
+}
+
+}  // namespace
+
+void SoakTrial(int seconds) {
+  if (seconds == 0) {
+    std::printf("SKIPPED: --soak_seconds is 0.\n");
+    return;
+  }
+  const Workplace place("max_file_mb: " + std::to_string(kPartMib) +
+                        " max_files: " + std::to_string(kParts));
+  Require(Await(Spawn([&] { Soak(place, seconds); }),
+                Duration::FromSeconds(seconds + 60)) == 0,
+          "the program succeeds");
+}
+
+}  // namespace faults
+}  // namespace cyber
+}  // namespace apollo

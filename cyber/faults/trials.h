@@ -1,0 +1,18 @@
+#ifndef CYBER_FAULTS_TRIALS_H_
+#define CYBER_FAULTS_TRIALS_H_
+
+namespace apollo {
+namespace cyber {
+namespace faults {
+
+// Each prints its figures, and ends the program if a promise is broken.
+void KillTrial(int kills, unsigned seed);
+void DiskTrial(int fills, unsigned seed);
+void ForkTrial(int forks, unsigned seed);
+void SoakTrial(int seconds);
+
+}  // namespace faults
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_FAULTS_TRIALS_H_
