@@ -8,3 +8,12 @@ cc_library(
     ],
     deps = ["@com_github_gflags_gflags//:gflags"],
 )
+
+cc_library(
+    name = "command",
+    srcs = ["command.cc"],
+    hdrs = ["command.h"],
+    tags = ["manual"],
+    visibility = [":__subpackages__"],
+    deps = [":harness"],
+)

@@ -1,12 +1,4 @@
 cc_library(
-    name = "command",
-    srcs = ["command.cc"],
-    hdrs = ["command.h"],
-    tags = ["manual"],
-    deps = ["//cyber/benchmarks:harness"],
-)
-
-cc_library(
     name = "generated_trace",
     srcs = ["generated_trace.cc"],
     hdrs = ["generated_trace.h"],
@@ -20,8 +12,8 @@ cc_binary(
     srcs = ["analyser_bench.cc"],
     tags = ["manual"],
     deps = [
-        ":command",
         ":generated_trace",
+        "//cyber/benchmarks:command",
         "//cyber/benchmarks:harness",
         "//cyber/tools/cyber_perf/analysis:report_cc_proto",
         "@com_github_gflags_gflags//:gflags",

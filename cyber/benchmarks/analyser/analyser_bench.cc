@@ -12,8 +12,8 @@
 #include "gflags/gflags.h"
 #include "google/protobuf/util/json_util.h"
 
-#include "cyber/benchmarks/analyser/command.h"
 #include "cyber/benchmarks/analyser/generated_trace.h"
+#include "cyber/benchmarks/command.h"
 #include "cyber/benchmarks/harness.h"
 #include "cyber/tools/cyber_perf/analysis/report.pb.h"
 

@@ -87,7 +87,7 @@ class TraceWriter {
   void Flush() {
     Require(std::fwrite(text_.data(), 1, text_.size(), file_) == text_.size() &&
                 std::fflush(file_) == 0,
-            "cannot write the trace; it needs 60 bytes a line in $TMPDIR");
+            "$TMPDIR has room for 60 bytes a line");
     text_.clear();
   }
 

@@ -1,4 +1,4 @@
-#include "cyber/benchmarks/analyser/command.h"
+#include "cyber/benchmarks/command.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>

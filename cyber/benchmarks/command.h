@@ -1,5 +1,5 @@
-#ifndef CYBER_BENCHMARKS_ANALYSER_COMMAND_H_
-#define CYBER_BENCHMARKS_ANALYSER_COMMAND_H_
+#ifndef CYBER_BENCHMARKS_COMMAND_H_
+#define CYBER_BENCHMARKS_COMMAND_H_
 
 #include <string>
 #include <vector>
@@ -22,4 +22,4 @@ CommandResult RunCommand(std::vector<std::string> arguments);
 }  // namespace cyber
 }  // namespace apollo
 
-#endif  // CYBER_BENCHMARKS_ANALYSER_COMMAND_H_
+#endif  // CYBER_BENCHMARKS_COMMAND_H_

@@ -1,0 +1,29 @@
+# Linked to shared libraries, as forks are, so that the figures include the cost
+# of reaching the singleton and a thread-local through one.
+cc_binary(
+    name = "recorder_bench",
+    srcs = [
+        "call_bench.cc",
+        "load_bench.cc",
+        "lttng_events.cc",
+        "lttng_events.h",
+        "recorder_bench.cc",
+        "sections.h",
+        "tracers.cc",
+        "tracers.h",
+    ],
+    linkopts = [
+        "-ldl",
+        "-lfmt",
+        "-llttng-ust",
+        "-pthread",
+    ],
+    linkstatic = False,
+    tags = ["manual"],
+    deps = [
+        "//cyber/benchmarks:command",
+        "//cyber/benchmarks:harness",
+        "//cyber/event:perf_event_cache",
+        "//cyber/time:rate",
+    ],
+)

@@ -1,0 +1,196 @@
+// What a call costs the thread that makes it.
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "cyber/benchmarks/harness.h"
+#include "cyber/benchmarks/recorder/sections.h"
+#include "cyber/benchmarks/recorder/tracers.h"
+
+namespace apollo {
+namespace cyber {
+namespace benchmarks {
+namespace {
+
+using Figures = std::vector<double>;
+using Results = std::vector<std::vector<Samples>>;
+
+enum Contender { kOurs, kLttng, kSpdlog, kClock };
+const char* const kNames[] = {"PerfEventCache", "LTTng-UST", "spdlog, async",
+                              "clock_gettime"};
+
+// All four, and the check that each tracer has recorded every event.
+class Field {
+ public:
+  ~Field() {
+    Require(ours_.Count() == events_, "our file has every event");
+    Require(lttng_.Count() == events_, "LTTng's file has every event");
+    Require(spdlog_.Count() == events_, "spdlog's file has every event");
+  }
+
+  // `measure(tracer)` records `events` events.
+  template <typename Measure>
+  Results Compare(int rounds, int events, Measure measure) {
+    events_ += rounds * events;
+    const auto entry = [&](const auto& tracer) {
+      return [&] {
+        const Figures figures = measure(tracer);
+        tracer.Drain();
+        return figures;
+      };
+    };
+    return AlternateFigures(
+        rounds, {entry(ours_), entry(lttng_), entry(spdlog_), entry(clock_)});
+  }
+
+ private:
+  OurTracer ours_;
+  LttngTracer lttng_;
+  SpdlogTracer spdlog_;
+  ClockCall clock_;
+  uint64_t events_ = 0;
+};
+
+template <typename Call>
+double NanosecondsPerCall(int calls, Call call) {
+  const int64_t start = MonotonicNanoseconds();
+#pragma GCC unroll 8
+  for (int seq = 0; seq < calls; ++seq) {
+    call(seq);
+  }
+  return static_cast<double>(MonotonicNanoseconds() - start) / calls;
+}
+
+// Includes one reading of the clock, for every contender alike.
+template <typename Tracer>
+double TimeOneCall(const Tracer& tracer, uint64_t seq) {
+  const int64_t start = MonotonicNanoseconds();
+  tracer.Record(seq);
+  return static_cast<double>(MonotonicNanoseconds() - start);
+}
+
+template <typename Tracer>
+Figures TimeEachCall(const Tracer& tracer, int thread_count) {
+  Samples calls(kBurst);
+  const int each = kBurst / thread_count;
+  std::atomic<int> unready{thread_count};
+  std::vector<std::thread> threads;
+  for (int id = 0; id < thread_count; ++id) {
+    threads.emplace_back([&, id] {
+      for (--unready; unready > 0;) {
+        std::this_thread::yield();
+      }
+      for (int seq = id * each; seq < (id + 1) * each; ++seq) {
+        calls[seq] = TimeOneCall(tracer, seq);
+      }
+    });
+  }
+  for (std::thread& thread : threads) {
+    thread.join();
+  }
+  return {Median(calls), Percentile(calls, 0.99), Percentile(calls, 0.999)};
+}
+
+template <typename Tracer>
+Figures TimeFirstCalls(const Tracer& tracer, int thread_count) {
+  Samples calls(thread_count);
+  for (double& call : calls) {
+    std::thread([&] { call = TimeOneCall(tracer, 1); }).join();
+  }
+  return {Median(calls), Percentile(calls, 0.99), Percentile(calls, 0.999)};
+}
+
+void AddRows(const std::string& calls, const Results& results, Table* table) {
+  for (const Contender contender : {kOurs, kLttng, kSpdlog, kClock}) {
+    const std::vector<Samples>& figures = results[contender];
+    table->Add({calls, kNames[contender], Format(figures[0]),
+                Format(figures[1]), Format(figures[2])});
+  }
+}
+
+}  // namespace
+
+void OneEvent() {
+  const Results results = Field().Compare(15, kBurst, [](const auto& tracer) {
+    return Figures{
+        NanosecondsPerCall(kBurst, [&](int seq) { tracer.Record(seq); })};
+  });
+  Table table({"", "ns per call"});
+  for (const Contender contender : {kOurs, kLttng, kSpdlog, kClock}) {
+    table.Add({kNames[contender], Format(results[contender][0])});
+  }
+  table.Print();
+  const Samples& ours = results[kOurs][0];
+  PrintBar("ours / clock_gettime", Ratio(ours, results[kClock][0]),
+           AtMost(0.75));
+  PrintBar("LTTng-UST / ours", Ratio(results[kLttng][0], ours), AtLeast(10));
+}
+
+void SwitchedOff() {
+  const OurTracer ours;
+  event::PerfEventCache::Instance()->SetRecording(false);
+  // The barrier makes each call look at its switch again, as in a real program.
+  const auto entry = [](int calls, auto call) {
+    return [=] {
+      return NanosecondsPerCall(calls, [&](int seq) {
+        call(seq);
+        Keep(seq);
+      });
+    };
+  };
+  const auto results = Alternate(
+      15, {entry(100 * kBurst, [&](int seq) { ours.Record(seq); }),
+           entry(100 * kBurst,
+                 [](int seq) {
+                   lttng_ust_tracepoint(cyber_bench, never_enabled, 1, seq);
+                 }),
+           entry(kBurst, [](int seq) { ClockCall().Record(seq); })});
+  event::PerfEventCache::Instance()->SetRecording(true);
+  ours.Drain();
+  Require(ours.Count() == 0, "nothing is recorded");
+
+  Table table({"", "ns per call"});
+  table.Add({kNames[kOurs], Format(results[0])});
+  table.Add({kNames[kLttng], Format(results[1])});
+  table.Add({kNames[kClock], Format(results[2])});
+  table.Print();
+  PrintBar("ours / LTTng-UST", Ratio(results[0], results[1]), AtMost(1.5));
+  PrintBar("ours / clock_gettime", Ratio(results[0], results[2]), AtMost(0.1));
+}
+
+void Tail() {
+  Field field;
+  Table table({"calls", "", "p50", "p99", "p99.9"});
+  std::vector<std::pair<std::string, Results>> loads;
+  for (const int threads : {1, 2, 8}) {
+    loads.emplace_back(
+        std::to_string(threads) + (threads == 1 ? " thread" : " threads"),
+        field.Compare(7, kBurst, [=](const auto& tracer) {
+          return TimeEachCall(tracer, threads);
+        }));
+  }
+  constexpr int kNewThreads = 2000;
+  loads.emplace_back("a thread's first",
+                     field.Compare(7, kNewThreads, [](const auto& tracer) {
+                       return TimeFirstCalls(tracer, kNewThreads);
+                     }));
+  for (const auto& [name, results] : loads) {
+    AddRows(name, results, &table);
+  }
+  table.Print();
+  for (const auto& [name, results] : loads) {
+    for (const Contender peer : {kLttng, kSpdlog}) {
+      PrintBar(name + ", p99.9, ours / " + kNames[peer],
+               Ratio(results[kOurs][2], results[peer][2]), AtMost(1));
+    }
+  }
+}
+
+}  // namespace benchmarks
+}  // namespace cyber
+}  // namespace apollo

@@ -1,0 +1,24 @@
+#include <cstdlib>
+
+#include "cyber/benchmarks/harness.h"
+#include "cyber/benchmarks/recorder/sections.h"
+#include "cyber/benchmarks/recorder/tracers.h"
+
+int main(int argc, char** argv) {
+  namespace benchmarks = apollo::cyber::benchmarks;
+  const benchmarks::Scratch no_config;
+  setenv("CYBER_PATH", no_config.path().c_str(), 1);
+  setenv("CYBER_PERF", "all", 1);
+  setenv("CYBER_PERF_DIR", no_config.path().c_str(), 1);
+  const int status = benchmarks::RunSections(
+      argc, argv,
+      {{"event", "One recorded event, ns", benchmarks::OneEvent},
+       {"off", "The call, switched off, ns", benchmarks::SwitchedOff},
+       {"tail", "Single calls, ns", benchmarks::Tail},
+       {"sustained", "Sustained to a file", benchmarks::Sustained},
+       {"car", "The IO thread at 50,000 events/s", benchmarks::CarLoad},
+       {"growth", "Ten times the threads and channels",
+        benchmarks::RecorderGrowth}});
+  apollo::cyber::event::PerfEventCache::CleanUp();
+  return status;
+}

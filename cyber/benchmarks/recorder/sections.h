@@ -1,0 +1,22 @@
+#ifndef CYBER_BENCHMARKS_RECORDER_SECTIONS_H_
+#define CYBER_BENCHMARKS_RECORDER_SECTIONS_H_
+
+namespace apollo {
+namespace cyber {
+namespace benchmarks {
+
+// What a call costs its caller.
+void OneEvent();
+void SwitchedOff();
+void Tail();
+
+// What the recorder as a whole can bear.
+void Sustained();
+void CarLoad();
+void RecorderGrowth();
+
+}  // namespace benchmarks
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_BENCHMARKS_RECORDER_SECTIONS_H_
