@@ -14,9 +14,10 @@ namespace event {
 
 namespace {
 
-void ScheduleLikeAnOrdinaryThread() {
-  const sched_param ordinary = {};
-  pthread_setschedparam(pthread_self(), SCHED_OTHER, &ordinary);
+// SCHED_BATCH has an ordinary thread's share, but preempts nobody as it wakes.
+void KeepOutOfTheWay() {
+  const sched_param no_priority = {};
+  pthread_setschedparam(pthread_self(), SCHED_BATCH, &no_priority);
   cpu_set_t main_cpus;
   if (sched_getaffinity(getpid(), sizeof(main_cpus), &main_cpus) == 0) {
     sched_setaffinity(0, sizeof(main_cpus), &main_cpus);
@@ -40,7 +41,7 @@ bool BackgroundThread::Start(const char* name, std::function<void()> body) {
   try {
     thread_ = std::thread([this, name, run = std::move(body)] {
       pthread_setname_np(pthread_self(), name);
-      ScheduleLikeAnOrdinaryThread();
+      KeepOutOfTheWay();
       run();
       running_ = false;
       ended_.Ring();

@@ -10,17 +10,17 @@ ChunkPool::ChunkPool(const PoolView& pool, std::chrono::nanoseconds patience,
       patience_(patience),
       backlog_chunks_(pool.chunk_count() / 8 + 1),
       backlog_(backlog),
+      parked_(pool),
       free_(pool),
       opened_(pool),
-      parked_(pool),
       backlog_sequence_(backlog_chunks_) {
   for (uint32_t i = pool.chunk_count(); i > 0; --i) {
     free_.Push(&pool.chunks()[i - 1]);
   }
 }
 
-Chunk* ChunkPool::Open(uint64_t lane) {
-  Chunk* chunk = free_.Pop();
+Chunk* ChunkPool::Open(uint64_t lane, Chunk* spare) {
+  Chunk* chunk = spare != nullptr ? spare : free_.Pop();
   if (chunk == nullptr && patience_ > patience_.zero()) {
     chunk = WaitForChunk();
   }

@@ -29,9 +29,13 @@ class ChunkPool {
 
   // For any thread.
 
-  // An empty chunk that continues `lane`, or starts a new lane if that is 0.
-  // Null if there is none.
-  Chunk* Open(uint64_t lane);
+  // An empty chunk that continues `lane`, or starts a new lane if that is 0:
+  // `spare`, unless that is null. Null if there is none.
+  Chunk* Open(uint64_t lane, Chunk* spare);
+
+  // Sets a free chunk aside for the next Open(), if there is one.
+  Chunk* TakeSpare() { return free_.Pop(); }
+  void ReturnSpare(Chunk* spare) { free_.Push(spare); }
   // Leaves a part-filled chunk, with its lane, for a thread that has none.
   void Park(Chunk* chunk) { parked_.Push(chunk); }
   Chunk* Adopt() { return parked_.Pop(); }
@@ -57,10 +61,11 @@ class ChunkPool {
   const uint64_t backlog_chunks_;
   Doorbell* const backlog_;
 
-  ChunkStack free_;
-  ChunkStack opened_;
   ChunkStack parked_;
+  // Open() changes these three, which therefore lie together.
+  ChunkStack free_;
   std::atomic<uint64_t> next_sequence_{1};
+  ChunkStack opened_;
   std::atomic<uint64_t> backlog_sequence_;
 
   Doorbell room_;

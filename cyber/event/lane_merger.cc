@@ -39,6 +39,9 @@ bool LaneMerger::Refill(Lane* lane) {
         chunk->committed.load(std::memory_order_acquire);  // See Chunk.
     lane->end = chunk->records + (committed & ~Chunk::kSealed);
     if (lane->next != lane->end) {
+      Chunk* const following = lane->chunks[lane->chunks.size() > 1 ? 1 : 0];
+      __builtin_prefetch(following);
+      lane->to_next_chunk = (following - chunk) * ptrdiff_t{sizeof(Chunk)};
       return true;
     }
     if ((committed & Chunk::kSealed) == 0) {

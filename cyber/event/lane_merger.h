@@ -36,6 +36,8 @@ class LaneMerger {
     }
     Lane* const lane = heap_.front().lane;
     const Record* const record = lane->next;
+    __builtin_prefetch(reinterpret_cast<const char*>(record) +
+                       lane->to_next_chunk);
     lane->next += record->length();
     if (!lane->touched) {
       lane->touched = true;
@@ -62,6 +64,8 @@ class LaneMerger {
     // The records of chunks.front() that are unread and in this round.
     const Record* next = nullptr;
     const Record* end = nullptr;
+    // In bytes, or 0. Another core wrote that chunk, so it is fetched early.
+    ptrdiff_t to_next_chunk = 0;
     bool touched = false;  // Whether it is in `touched_`.
     std::deque<Chunk*> chunks;
   };

@@ -33,9 +33,15 @@ bool IsPlain(Text text);
 // Writes control characters as \xNN and every other byte as it is.
 char* PutEscaped(Text text, char* out);
 
-// For text that IsPlain().
+// For text that IsPlain(), and is followed by 32 readable bytes. Whole blocks
+// copy several times faster than the `rep movs` that a short memcpy becomes.
 inline char* PutPlain(Text text, char* out) {
-  std::memcpy(out, text.data, text.size);
+  constexpr size_t kBlock = 32;
+  size_t done = 0;
+  do {
+    std::memcpy(out + done, text.data + done, kBlock);
+    done += kBlock;
+  } while (done < text.size);
   return out + text.size;
 }
 

@@ -55,9 +55,12 @@ __attribute__((noinline)) void AppendSlowly(RecordKind kind, int event_id,
   }
 }
 
-inline void Append(const Event& event) {
-  if (cyber_unlikely(!counts_cycles || !this_thread.writer.TryAppend(
-                                           event, ReadCycleCounter()))) {
+__attribute__((always_inline)) inline void Append(const Event& event) {
+  ThreadWriter* writer = &this_thread.writer;
+  // In a shared library that address costs a call, which GCC would repeat.
+  asm("" : "+r"(writer));
+  if (cyber_unlikely(!counts_cycles ||
+                     !writer->TryAppend(event, ReadCycleCounter()))) {
     AppendSlowly(event.kind, event.event, event.id, event.payload,
                  event.stamp_ns, nullptr);
   }

@@ -13,7 +13,7 @@ namespace event {
 namespace {
 
 // Well within the 100 ms in which a quiet thread's events reach the file.
-constexpr std::chrono::milliseconds kPassInterval{20};
+constexpr std::chrono::milliseconds kPassInterval{40};
 constexpr std::chrono::seconds kMetaInterval{1};
 // A disk error is news only after this long without one.
 constexpr std::chrono::seconds kErrorSilence{60};

@@ -10,6 +10,9 @@ void ThreadWriter::Detach() {
   if (chunk_ != nullptr) {
     context_.chunks->Park(chunk_);
   }
+  if (spare_ != nullptr) {
+    context_.chunks->ReturnSpare(spare_);
+  }
   *this = ThreadWriter();
 }
 
@@ -61,11 +64,15 @@ bool ThreadWriter::NextChunk() {
   }
   chunk_ = lane_ == 0 ? context_.chunks->Adopt() : nullptr;
   if (chunk_ == nullptr) {
-    chunk_ = context_.chunks->Open(lane_);
+    chunk_ = context_.chunks->Open(lane_, spare_);
   }
   if (chunk_ == nullptr) {
     used_ = Chunk::kCapacity;
     return false;
+  }
+  if (lane_ != 0) {
+    spare_ = context_.chunks->TakeSpare();
+    PrefetchForWrite(spare_);
   }
   lane_ = chunk_->lane;
   used_ = chunk_->committed.load(std::memory_order_relaxed);

@@ -33,6 +33,16 @@ struct WriterContext {
   NameLookup look_up;
 };
 
+// Takes a cache line from the core that read it last, ahead of a store. Any
+// address is safe.
+inline void PrefetchForWrite(const void* address) {
+#if defined(__x86_64__)
+  asm("prefetchw (%0)" : : "r"(address));  // GCC wants -mprfchw for this.
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
 // Appends one thread's events to the pool. It has a constant initialiser and no
 // destructor, so that as a thread_local it needs no guard and serves to the
 // end.
@@ -52,6 +62,9 @@ class ThreadWriter {
                              !context_.names->Find(event.kind, event.id, &name),
                          0)) {
       return false;
+    }
+    if (spare_ != nullptr) {
+      PrefetchForWrite(spare_->records + used_);
     }
     chunk_->records[used_] = ToRecord(event, ticks, name, Record::kNoAdder);
     Commit(1);
@@ -86,6 +99,9 @@ class ThreadWriter {
   bool NextChunk();
 
   Chunk* chunk_ = nullptr;
+  // The next chunk of a thread that has filled one. It is drawn into this
+  // core's cache as the current one fills.
+  Chunk* spare_ = nullptr;
   uint32_t used_ = Chunk::kCapacity;  // No chunk is like a full one.
   uint64_t lane_ = 0;
   WriterContext context_ = {};

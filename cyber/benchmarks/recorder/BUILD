@@ -25,5 +25,6 @@ cc_binary(
         "//cyber/benchmarks:harness",
         "//cyber/event:perf_event_cache",
         "//cyber/time:rate",
+        "@com_github_google_glog//:glog",
     ],
 )

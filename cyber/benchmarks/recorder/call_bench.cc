@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <numeric>
 #include <string>
 #include <thread>
 #include <vector>
@@ -117,12 +118,21 @@ void AddRows(const std::string& calls, const Results& results, Table* table) {
 
 void OneEvent() {
   const Results results = Field().Compare(15, kBurst, [](const auto& tracer) {
+    constexpr int kBatch = 1000;
+    Samples batches(kBurst / kBatch);
+    for (double& batch : batches) {
+      batch = NanosecondsPerCall(kBatch, [&](int seq) { tracer.Record(seq); });
+    }
     return Figures{
-        NanosecondsPerCall(kBurst, [&](int seq) { tracer.Record(seq); })};
+        Median(batches),
+        std::accumulate(batches.begin(), batches.end(), 0.0) / batches.size()};
   });
-  Table table({"", "ns per call"});
+  // The mean includes any time that the kernel gives the caller's core to the
+  // tracer's own thread.
+  Table table({"", "median of batches of 1,000", "mean of a burst of 200,000"});
   for (const Contender contender : {kOurs, kLttng, kSpdlog, kClock}) {
-    table.Add({kNames[contender], Format(results[contender][0])});
+    table.Add({kNames[contender], Format(results[contender][0]),
+               Format(results[contender][1])});
   }
   table.Print();
   const Samples& ours = results[kOurs][0];

@@ -1,11 +1,15 @@
 #include <cstdlib>
 
+#include "glog/logging.h"
+
 #include "cyber/benchmarks/harness.h"
 #include "cyber/benchmarks/recorder/sections.h"
 #include "cyber/benchmarks/recorder/tracers.h"
 
 int main(int argc, char** argv) {
   namespace benchmarks = apollo::cyber::benchmarks;
+  FLAGS_minloglevel =
+      google::GLOG_ERROR;  // A Rate that paces a load may overrun.
   const benchmarks::Scratch no_config;
   setenv("CYBER_PATH", no_config.path().c_str(), 1);
   setenv("CYBER_PERF", "all", 1);
