@@ -10,16 +10,13 @@ namespace common {
 
 namespace {
 
-// Never destroyed: events are recorded until the very end of the process.
-NameRegistry& Channels() {
-  static auto* const channels = new NameRegistry();
-  return *channels;
-}
-
-NameRegistry& Tasks() {
-  static auto* const tasks = new NameRegistry();
-  return *tasks;
-}
+// Ready before any code runs and never destroyed, since events are recorded to
+// the very end. A static's guard could be found taken by a forked child.
+union Lasting {
+  constexpr Lasting() : names() {}
+  ~Lasting() {}
+  NameRegistry names;
+} channels, tasks;
 
 }  // namespace
 
@@ -36,19 +33,19 @@ bool GlobalData::IsMockTimeMode() const {
 }
 
 uint64_t GlobalData::RegisterChannel(const std::string& channel) {
-  return Channels().Register(channel, Hash(channel));
+  return channels.names.Register(channel, Hash(channel));
 }
 
 uint64_t GlobalData::RegisterTaskName(const std::string& task_name) {
-  return Tasks().Register(task_name, Hash(task_name));
+  return tasks.names.Register(task_name, Hash(task_name));
 }
 
 std::string GlobalData::GetChannelById(uint64_t id) {
-  return Channels().Find(id);
+  return channels.names.Find(id);
 }
 
 std::string GlobalData::GetTaskNameById(uint64_t id) {
-  return Tasks().Find(id);
+  return tasks.names.Find(id);
 }
 
 }  // namespace common

@@ -14,7 +14,7 @@ namespace common {
 // forked child can use it whatever its parent's other threads were doing.
 class NameRegistry {
  public:
-  NameRegistry() = default;
+  constexpr NameRegistry() = default;
   NameRegistry(const NameRegistry&) = delete;
   NameRegistry& operator=(const NameRegistry&) = delete;
   ~NameRegistry();

@@ -1,11 +1,13 @@
 // Programs that die, fork and exec while they record.
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
 #include <string>
+#include <thread>
 
 #include "gtest/gtest.h"
 
@@ -93,6 +95,31 @@ TEST_F(ForkTest, AChildHasATraceOfItsOwnFromItsFirstEvent) {
   EXPECT_EQ(trace.seqs, CountTo(300));
   EXPECT_EQ(trace.parts[0].lines.size(), 200u);
   EXPECT_NE(trace.parts[0].meta.pid(), trace.parts[1].meta.pid());
+}
+
+TEST_F(ForkTest, AChildForkedWhileTheCacheIsBeingMadeRecords) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP()
+      << "TSan cannot start a thread in the child of a threaded parent";
+#endif
+  const Trace trace = Record([] {
+    // The config is a pipe, so its reader stays half-way until it is closed.
+    const std::string config =
+        std::getenv("CYBER_PATH") + std::string("/conf/cyber.pb.conf");
+    std::remove(config.c_str());
+    ASSERT_EQ(mkfifo(config.c_str(), 0600), 0);
+    setenv("CYBER_PERF", "all", 1);
+    std::thread maker([] { Send(0); });
+    File pipe(config, O_WRONLY);
+    std::thread closer([&] {
+      usleep(20000);
+      pipe = File();
+    });
+    EXPECT_EQ(WaitFor(Spawn([] { Send(1); })), 0);
+    closer.join();
+    maker.join();
+  });
+  EXPECT_EQ(trace.seqs, CountTo(2));
 }
 
 TEST_F(ForkTest, AChildThatLivesOnDoesNotHideItsParentsDeath) {

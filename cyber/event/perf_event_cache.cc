@@ -25,7 +25,8 @@ struct ThreadState {
 
 thread_local ThreadState this_thread;
 
-// Set once, before PerfEventCache::instance_ is published.
+std::mutex creation;
+// Set once, under that, before PerfEventCache::instance_ is published.
 ProcessRecorder* process_recorder = nullptr;
 unsigned configured_types = 0;
 bool counts_cycles = false;
@@ -66,6 +67,31 @@ __attribute__((always_inline)) inline void Append(const Event& event) {
   }
 }
 
+// A fork waits for creation, which takes locks in protobuf and the C library
+// that the child would find taken for ever.
+__attribute__((constructor)) void PrepareForForks() {
+  pthread_atfork(
+      [] {
+        creation.lock();
+        if (process_recorder != nullptr) {
+          process_recorder->BeforeFork();
+        }
+      },
+      [] {
+        if (process_recorder != nullptr) {
+          process_recorder->AfterForkInParent();
+        }
+        creation.unlock();
+      },
+      [] {
+        this_thread = ThreadState();
+        if (process_recorder != nullptr) {
+          process_recorder->AfterForkInChild();
+        }
+        creation.unlock();
+      });
+}
+
 // An atexit() handler would run too soon. This runs after all of those and the
 // static destructors, and at this priority last in its library.
 __attribute__((destructor(101))) void CloseTraceAtExit() {
@@ -86,13 +112,11 @@ int ThisThreadProcessor() {
 std::atomic<PerfEventCache*> PerfEventCache::instance_{nullptr};
 
 PerfEventCache* PerfEventCache::Create() {
-  // Unlike the guard of a static, this lets a child that was forked half-way
-  // through start again.
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, [] {
+  const std::lock_guard<std::mutex> lock(creation);
+  if (instance_.load(std::memory_order_relaxed) == nullptr) {
     // Release pairs with the acquire in Instance().
     instance_.store(new PerfEventCache(), std::memory_order_release);
-  });
+  }
   return instance_.load(std::memory_order_relaxed);
 }
 
@@ -116,17 +140,7 @@ PerfEventCache::PerfEventCache() {
 
   auto* const clock = new SystemTickClock();
   counts_cycles = clock->counts_cycles();
-  // A child that starts again has inherited the handlers.
-  const bool is_first_try = process_recorder == nullptr;
   process_recorder = new ProcessRecorder(settings.options, clock);
-  if (is_first_try) {
-    pthread_atfork([] { process_recorder->BeforeFork(); },
-                   [] { process_recorder->AfterForkInParent(); },
-                   [] {
-                     this_thread = ThreadState();
-                     process_recorder->AfterForkInChild();
-                   });
-  }
   SetRecording(settings.enable);
 }
 
