@@ -99,7 +99,7 @@ bool Analysis::IsShown(const std::string& name) const {
   return !options_.name_filter || options_.name_filter(name);
 }
 
-void Analysis::AddRoute(const Source& source) {
+__attribute__((noinline)) void Analysis::AddRoute(const Source& source) {
   const std::string name =
       Printable(source.name.empty() ? kUnnamed : source.name);
   has_unnamed_ |= source.name.empty();
@@ -184,12 +184,14 @@ inline void Analysis::RouteScheduler(const Event& event, const Route& route) {
   }
 }
 
-void Analysis::Consume(const Batch& batch) {
+__attribute__((flatten)) void Analysis::Consume(const Batch& batch) {
   for (const Source& source : batch.new_sources) {
     AddRoute(source);
   }
   int64_t now_ns = 0;
   for (const Event& event : batch.events) {
+    // The reader's core wrote the batch.
+    __builtin_prefetch(reinterpret_cast<const char*>(&event) + 1024);
     Route& route = routes_[event.source];
     now_ns = std::max(now_ns, event.stamp_ns);
     if (scope_.Counts(event.stamp_ns)) {

@@ -78,8 +78,8 @@ void ChannelTracker::Settle(int64_t now_ns, Patience patience) {
   }
 }
 
-void ChannelTracker::SettleReceipts(int64_t now_ns, Patience patience,
-                                    ChannelReader* reader) {
+__attribute__((flatten)) void ChannelTracker::SettleReceipts(
+    int64_t now_ns, Patience patience, ChannelReader* reader) {
   for (Ring<Receipt>& receipts = reader->queue.receipts(); !receipts.empty();
        receipts.PopFront()) {
     const Receipt& receipt = receipts.front();

@@ -36,6 +36,10 @@ class Ring {
     }
     // The processor cannot foresee the writes to hundreds of rings at once.
     __builtin_prefetch(&(*this)[end_ + 2], 1);
+    if constexpr (sizeof(T) > kCacheLine) {
+      __builtin_prefetch(
+          reinterpret_cast<char*>(&(*this)[end_ + 2]) + kCacheLine, 1);
+    }
     return (*this)[end_++];
   }
 
@@ -52,6 +56,8 @@ class Ring {
   void SkipTo(int64_t index) { begin_ = end_ = index; }
 
  private:
+  static constexpr size_t kCacheLine = 64;
+
   void Grow() {
     std::vector<T> grown(std::max<int64_t>(4, 2 * capacity()));
     const int64_t mask = static_cast<int64_t>(grown.size()) - 1;
@@ -84,6 +90,7 @@ class SeqRing : public Ring<T> {
     element.seq = seq;
     if (static_cast<int64_t>(newest_.size()) == this->capacity()) {
       Link(this->end_index() - 1);
+      __builtin_prefetch(&newest_[Bucket(seq + 8)], 1);
     } else {
       newest_.assign(this->capacity(), kNoIndex);
       for (int64_t i = this->begin_index(); i < this->end_index(); ++i) {

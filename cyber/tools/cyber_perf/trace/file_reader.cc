@@ -64,19 +64,24 @@ bool FileReader::Read(std::vector<Event>* events) {
   return used > 0 && context_.refusal.empty();
 }
 
-void FileReader::ReadLines(std::string_view lines, std::vector<Event>* events) {
-  const char* next = lines.data();
-  const char* const end = next + lines.size();
-  while (next != end) {
-    const auto* newline =
-        static_cast<const char*>(std::memchr(next, '\n', end - next));
-    const std::string_view line(next, newline - next);
-    next = newline + 1;
-    ++line_;
-
-    Event event;
+__attribute__((flatten)) void FileReader::ReadLines(
+    std::string_view lines, std::vector<Event>* events) {
+  while (!lines.empty()) {
+    // Parsed in place: to copy fields that were just stored stalls the core.
+    Event& event = events->emplace_back();
     std::string_view name;
-    const LineType type = ParseLine(line, &event, &name);
+    LineType type = LineType::kEvent;
+    size_t length = ParseUsualLine(lines, &event, &name);
+    if (length == 0) {
+      length = lines.find('\n') + 1;
+      type = ParseLine(lines.substr(0, length - 1), &event, &name);
+    }
+    const std::string_view line(lines.data(), length - 1);
+    lines.remove_prefix(length);
+    ++line_;
+    if (type != LineType::kEvent) {
+      events->pop_back();
+    }
     if (type == LineType::kBlank) {
       continue;
     }
@@ -92,6 +97,7 @@ void FileReader::ReadLines(std::string_view lines, std::vector<Event>* events) {
     if (type == LineType::kEvent) {
       event.source = context_.sources.Find(event.kind, process_, name);
       if (event.source == SourceTable::kRefused) {
+        events->pop_back();
         Refuse(context_.sources.refusal());
         return;
       }
@@ -103,7 +109,6 @@ void FileReader::ReadLines(std::string_view lines, std::vector<Event>* events) {
         }
         previous_ns_ = event.stamp_ns;
       }
-      events->push_back(event);
       ++tally_.events;
       opened_ = true;
     } else if (type == LineType::kStamp) {

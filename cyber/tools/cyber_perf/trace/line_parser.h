@@ -1,6 +1,11 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TRACE_LINE_PARSER_H_
 #define CYBER_TOOLS_CYBER_PERF_TRACE_LINE_PARSER_H_
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -44,6 +49,15 @@ class FieldCursor {
   std::string_view Rest() const { return {next_, Left()}; }
 
   bool Tab() { return Skip('\t'); }
+
+  bool Literal(std::string_view text) {
+    if (Left() < text.size() ||
+        std::memcmp(next_, text.data(), text.size()) != 0) {
+      return false;
+    }
+    next_ += text.size();
+    return true;
+  }
 
   // Reads up to the next tab, and skips that.
   bool Text(std::string_view* text) {
@@ -106,7 +120,8 @@ class FieldCursor {
 
   bool Stamp(int64_t* stamp_ns) {
     uint64_t number = 0;
-    if (!Unsigned(&number) || number > kMaxStampNs) {
+    if (!(NineteenDigits(&number) || Unsigned(&number)) ||
+        number > kMaxStampNs) {
       return false;
     }
     *stamp_ns = static_cast<int64_t>(number);
@@ -126,14 +141,36 @@ class FieldCursor {
     return true;
   }
 
+  // The length of every stamp since 2001. Its three words do not wait for one
+  // another, and cannot overflow.
+  bool NineteenDigits(uint64_t* number) {
+    if (Left() < 19) {
+      return false;
+    }
+    const uint64_t words[] = {LoadDigits(), LoadDigits(8), LoadDigits(16)};
+    if ((NonDigits(words[0]) | NonDigits(words[1])) != 0 ||
+        CountDigits(words[2]) != 3) {
+      return false;
+    }
+    *number = Value(words[0], 8) * 100'000'000'000 + Value(words[1], 8) * 1000 +
+              Value(words[2], 3);
+    next_ += 19;
+    return true;
+  }
+
   // The next eight bytes, with '0' to '9' turned into 0 to 9.
-  uint64_t LoadDigits() const { return LoadWord(next_) ^ (kEachByte * '0'); }
+  uint64_t LoadDigits(int skip = 0) const {
+    return LoadWord(next_ + skip) ^ (kEachByte * '0');
+  }
+
+  // Adding 0x76 sets the top bit of a byte above 9. A carry can spoil only the
+  // bytes after such a one.
+  static uint64_t NonDigits(uint64_t word) {
+    return (word | (word + kEachByte * 0x76)) & (kEachByte * 0x80);
+  }
 
   static int CountDigits(uint64_t word) {
-    // Adding 0x76 sets the top bit of a byte above 9. A carry can spoil only
-    // the bytes after such a one.
-    const uint64_t others =
-        (word | (word + kEachByte * 0x76)) & (kEachByte * 0x80);
+    const uint64_t others = NonDigits(word);
     return others == 0 ? 8 : __builtin_ctzll(others) / 8;
   }
 
@@ -149,17 +186,20 @@ class FieldCursor {
   const char* const end_;
 };
 
+inline bool ParseScheduling(FieldCursor* fields, Event* event) {
+  event->scheduling = {};
+  return fields->Signed(&event->scheduling.processor) && fields->Tab() &&
+         fields->Signed(&event->scheduling.state) && fields->Tab() &&
+         fields->Stamp(&event->stamp_ns);
+}
+
 // The fields after a scheduler event's name.
 inline LineType ParseSchedulerFields(uint64_t id, FieldCursor* fields,
                                      Event* event) {
-  Scheduling scheduling;
-  if (!(fields->Signed(&scheduling.processor) && fields->Tab() &&
-        fields->Signed(&scheduling.state) && fields->Tab() &&
-        fields->Stamp(&event->stamp_ns) &&
-        fields->Rest().find_first_not_of('\t') == std::string_view::npos)) {
+  if (!ParseScheduling(fields, event) ||
+      fields->Rest().find_first_not_of('\t') != std::string_view::npos) {
     return LineType::kBad;
   }
-  event->scheduling = scheduling;
   event->kind = EventKind::kScheduler;
   event->id = static_cast<uint8_t>(id);
   return id >= kSwapIn && id <= kRoutineCreate ? LineType::kEvent
@@ -231,6 +271,54 @@ inline LineType ParseLine(std::string_view line, Event* event,
     default:
       return first < 10 ? LineType::kUnknown : LineType::kBad;
   }
+}
+
+// The position of the first tab or newline in the 64 bytes at `bytes`, or 63.
+inline size_t FindSeparator(const char* bytes) {
+#ifdef __SSE2__
+  uint64_t found = uint64_t{1} << 63;
+#pragma GCC unroll 4
+  for (int at = 0; at < 64; at += 16) {
+    const __m128i block =
+        _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + at));
+    found |= static_cast<uint64_t>(_mm_movemask_epi8(
+                 _mm_or_si128(_mm_cmpeq_epi8(block, _mm_set1_epi8('\t')),
+                              _mm_cmpeq_epi8(block, _mm_set1_epi8('\n')))))
+             << at;
+  }
+  return __builtin_ctzll(found);
+#else
+  return std::find_if(bytes, bytes + 63,
+                      [](char byte) { return byte == '\t' || byte == '\n'; }) -
+         bytes;
+#endif
+}
+
+// A shortcut to ParseLine for an event as today's recorders write it, with a
+// name of under 64 bytes and no adder. It finds the newline as it goes. Returns
+// the length of the first of `lines` with that, or 0 for any other line.
+inline size_t ParseUsualLine(std::string_view lines, Event* event,
+                             std::string_view* name) {
+  constexpr size_t kHead = 4;  // The kind and the id, each with its tab.
+  if (lines.size() < 2 * 64 || lines[1] != '\t' || lines[3] != '\t') {
+    return 0;
+  }
+  event->id = lines[2] - '0';
+  *name = {&lines[kHead], FindSeparator(&lines[kHead])};
+  FieldCursor fields(lines.substr(kHead + name->size()));
+  bool is_usual = false;
+  if (lines[0] == '1') {
+    event->kind = EventKind::kTransport;
+    is_usual = event->id <= kCallback && fields.Tab() &&
+               fields.Unsigned(&event->seq) && fields.Tab() &&
+               fields.Stamp(&event->stamp_ns) && fields.Literal("\t-\n");
+  } else if (lines[0] == '0') {
+    event->kind = EventKind::kScheduler;
+    is_usual = event->id >= kSwapIn && event->id <= kRoutineCreate &&
+               fields.Tab() && ParseScheduling(&fields, event) &&
+               fields.Literal("\n");
+  }
+  return is_usual ? lines.size() - fields.Rest().size() : 0;
 }
 
 inline std::string_view WithoutByteOrderMark(std::string_view text) {

@@ -41,7 +41,7 @@ class SourceTable {
         return Add(kind, process, name);
       }
       const Source& source = sources_[index];
-      if (source.name == name && source.process == process &&
+      if (IsSame(source.name, name) && source.process == process &&
           source.kind == kind) {
         return index;
       }
@@ -61,6 +61,22 @@ class SourceTable {
            static_cast<uint64_t>(product >> 64);
   }
 
+  // Words overlap rather than run past the end, and are taken four at a time,
+  // so that names of different lengths take the same branches.
+  static uint64_t WordOf(std::string_view name, size_t at) {
+    return LoadWord(name.data() + std::min(at, name.size() - 8));
+  }
+
+  static bool IsSame(std::string_view a, std::string_view b) {
+    if (a.size() != b.size() || a.size() < 8 || a.size() > 32) {
+      return a == b;
+    }
+    const auto change = [&](size_t at) {
+      return WordOf(a, at) ^ WordOf(b, at);
+    };
+    return (change(0) | change(8) | change(16) | change(24)) == 0;
+  }
+
   static size_t Hash(int process, std::string_view name) {
     uint64_t hash = static_cast<uint64_t>(process) << 32 | name.size();
     if (name.size() < 8) {
@@ -69,12 +85,7 @@ class SourceTable {
       }
       return Mix(hash, 0);
     }
-    // Words overlap rather than run past the end, and always number a multiple
-    // of four, so that names of different lengths take the same branches.
-    const size_t last = name.size() - 8;
-    const auto word = [&](size_t at) {
-      return LoadWord(name.data() + std::min(at, last));
-    };
+    const auto word = [&](size_t at) { return WordOf(name, at); };
     for (size_t at = 0; at < name.size(); at += 32) {
       hash = Mix(Mix(hash, word(at)), word(at + 8)) +
              Mix(Mix(at, word(at + 16)), word(at + 24));

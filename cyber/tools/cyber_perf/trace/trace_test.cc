@@ -113,11 +113,11 @@ TEST(Lines, NumbersAndNamesOfEveryLengthAreRead) {
 }
 
 TEST(Lines, OnlyTheFieldCountTellsApollo5StagesFromTodays) {
-  EXPECT_THAT(Read("1\n1\t1\t/a\t1\t2\n1\t2\t/a\t1\t3\n1\t3\t/a\t1\t4\n"
-                   "1\t1\t/a\t1\t5\t-\n1\t2\t/a\t1\t6\t\n")
-                  .events,
-              ElementsAre("0 /a 1 2", "6 /a 1 3", "7 /a 1 4", "1 /a 1 5",
-                          "2 /a 1 6"));
+  EXPECT_THAT(
+      Read("1\n1\t1\t/a\t1\t2\n1\t2\t/a\t1\t3\n1\t3\t/a\t1\t4\n"
+           "1\t1\t/a\t1\t5\t-\n1\t2\t/a\t1\t6\t\n")
+          .events,
+      ElementsAre("0 /a 1 2", "6 /a 1 3", "7 /a 1 4", "1 /a 1 5", "2 /a 1 6"));
 }
 
 TEST(Lines, AFileAsEditorsSaveItReadsTheSame) {
@@ -287,8 +287,8 @@ TEST(Limits, TheNameThatIsOneTooManyIsRefused) {
   for (size_t name = 0; name < kMaxNames + 5; ++name) {
     text += Concat("1\t0\t/", std::to_string(name), "\t1\t2\t-\n");
   }
-  EXPECT_THAT(Read(text).error, AllOf(HasSubstr(":50002: "),
-                                      HasSubstr("limit of 50,000 names")));
+  EXPECT_THAT(Read(text).error,
+              AllOf(HasSubstr(":50002: "), HasSubstr("limit of 50,000 names")));
 }
 
 TEST(MetaFile, IsReadAsEditorsSaveItAndWithFieldsFromTheFuture) {
