@@ -19,7 +19,7 @@ namespace {
 constexpr TimeSpan kNoSpan = {kMaxStampNs, 0};
 
 // Settling visits every source, so it waits for this many events for each.
-constexpr size_t kEventsPerSourceToSettle = 32;
+constexpr size_t kEventsPerSourceToSettle = 96;
 
 // Beyond this many sends and receipts, channels try to save memory. A horizon
 // above the default raises the number in proportion.

@@ -30,8 +30,7 @@ void Merger::Start() {
     }
     const int64_t begin_ns =
         SpanOnTimeline(processes[index].parts.front()).begin_ns;
-    heads_.push_back(
-        {begin_ns - kOpenEarlyNs, nullptr, nullptr, &streams_[index]});
+    heads_.push_back({begin_ns - kOpenEarlyNs, &streams_[index]});
   }
   std::stable_sort(
       heads_.begin(), heads_.end(),
@@ -46,23 +45,19 @@ bool Merger::Next(Batch* batch) {
   Event* out = batch->events.data();
   Event* const full = out + kBatchEvents;
   while (out != full && !heads_.empty()) {
-    Head& head = heads_.front();
-    if (head.next != head.end) {
-      *out++ = *head.next++;
+    ProcessStream* const stream = heads_.front().stream;
+    if (!stream->empty()) {
+      *out++ = stream->Take();
     }
-    if (head.next == head.end) {
-      if (head.stream->Advance()) {
-        head.next = head.stream->begin();
-        head.end = head.stream->end();
-      } else {
-        head = heads_.back();
-        heads_.pop_back();
-        SiftDown();
-        continue;
-      }
+    if (!stream->empty() || stream->Advance()) {
+      ReplaceFirst({stream->front().stamp_ns, stream});
+      continue;
     }
-    head.stamp_ns = head.next->stamp_ns;
-    SiftDown();
+    const Head last = heads_.back();
+    heads_.pop_back();
+    if (!heads_.empty()) {
+      ReplaceFirst(last);
+    }
   }
   batch->events.resize(out - batch->events.data());
 
@@ -78,17 +73,21 @@ bool Merger::Next(Batch* batch) {
   return started_;
 }
 
-inline void Merger::SiftDown() {
+inline void Merger::ReplaceFirst(Head head) {
+  Head* const heap = heads_.data();
   const size_t size = heads_.size();
-  for (size_t parent = 0, child = 1; child < size; child = 2 * parent + 1) {
+  size_t hole = 0;
+  for (size_t child = 1; child < size; child = 2 * hole + 1) {
+    // Without a branch, since which child is earlier cannot be foreseen.
     child +=
-        child + 1 < size && heads_[child + 1].stamp_ns < heads_[child].stamp_ns;
-    if (heads_[parent].stamp_ns <= heads_[child].stamp_ns) {
-      return;
+        heap[std::min(child + 1, size - 1)].stamp_ns < heap[child].stamp_ns;
+    if (head.stamp_ns <= heap[child].stamp_ns) {
+      break;
     }
-    std::swap(heads_[parent], heads_[child]);
-    parent = child;
+    heap[hole] = heap[child];
+    hole = child;
   }
+  heap[hole] = head;
 }
 
 }  // namespace perf

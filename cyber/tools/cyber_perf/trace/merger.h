@@ -39,17 +39,14 @@ class Merger {
   const std::string& refusal() const { return context_.refusal; }
 
  private:
-  // A stream's remaining events, and a stamp that none of them precedes.
+  // A stream, and a stamp that none of its remaining events precedes.
   struct Head {
     int64_t stamp_ns;
-    const Event* next;
-    const Event* end;
     ProcessStream* stream;
   };
 
   void Start();
-  // Restores the heap's order after a change to its first element.
-  void SiftDown();
+  void ReplaceFirst(Head head);
 
   Catalog& catalog_;
   const Growth growth_;

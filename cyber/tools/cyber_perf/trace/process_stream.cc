@@ -26,6 +26,7 @@ ProcessStream::ProcessStream(TraceProcess* process, int index, Growth growth,
 
 bool ProcessStream::Advance() {
   const bool was_idle = offered_ == 0;
+  taken_ = 0;
   events_.erase(events_.begin(),
                 events_.begin() + static_cast<ptrdiff_t>(offered_));
   bool more = true;

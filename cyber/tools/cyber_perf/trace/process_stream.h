@@ -1,6 +1,7 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TRACE_PROCESS_STREAM_H_
 #define CYBER_TOOLS_CYBER_PERF_TRACE_PROCESS_STREAM_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -30,8 +31,14 @@ class ProcessStream {
   // none; a growing trace may have more later.
   bool Advance();
 
-  const Event* begin() const { return events_.data(); }
-  const Event* end() const { return events_.data() + offered_; }
+  // Of the events on offer.
+  bool empty() const { return taken_ == offered_; }
+  const Event& front() const { return events_[taken_]; }
+  const Event& Take() {
+    // The processor cannot foresee the reads from dozens of streams at once.
+    __builtin_prefetch(&events_[std::min(taken_ + 16, offered_ - 1)]);
+    return events_[taken_++];
+  }
 
  private:
   // Appends a block's events, or returns false.
@@ -50,6 +57,7 @@ class ProcessStream {
   // Those on offer, then those held back in case an earlier one follows.
   std::vector<Event> events_;
   size_t offered_ = 0;
+  size_t taken_ = 0;
   int64_t offered_until_ns_ = 0;
 };
 
