@@ -121,9 +121,9 @@ void Require(bool holds, const std::string& what) {
 }
 
 int64_t MonotonicNanoseconds() {
-  return std::chrono::nanoseconds(
-             std::chrono::steady_clock::now().time_since_epoch())
-      .count();
+  const std::chrono::nanoseconds now =
+      std::chrono::steady_clock::now().time_since_epoch();
+  return now.count();
 }
 
 int RunSections(int argc, char** argv, const std::vector<Section>& sections) {

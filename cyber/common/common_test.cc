@@ -62,6 +62,11 @@ TEST_F(ConfigFileTest, LoadsAFileSavedOnWindows) {
   EXPECT_TRUE(config_.perf_conf().enable());
 }
 
+TEST_F(ConfigFileTest, ACommentEndsAtALoneCarriageReturn) {
+  ASSERT_TRUE(Read("# Tracing\rperf_conf {\r enable: true\r}")) << error_;
+  EXPECT_TRUE(config_.perf_conf().enable());
+}
+
 TEST_F(ConfigFileTest, AMissingFileMeansTheDefaults) {
   ASSERT_TRUE(ReadConfigFile(path_ + ".absent", &config_, &error_));
   EXPECT_FALSE(config_.perf_conf().enable());

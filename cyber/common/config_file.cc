@@ -1,5 +1,6 @@
 #include "cyber/common/config_file.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -71,6 +72,11 @@ bool ReadConfigFile(const std::string& path, proto::CyberConfig* config,
   }
   if (text.rfind(kByteOrderMark, 0) == 0) {
     text.erase(0, std::strlen(kByteOrderMark));
+  }
+
+  // To protobuf, a comment that ends in a lone CR runs on over the settings.
+  if (text.find('\n') == std::string::npos) {
+    std::replace(text.begin(), text.end(), '\r', '\n');
   }
 
   FirstError first_error;

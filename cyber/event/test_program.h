@@ -39,9 +39,9 @@ inline void SendRange(uint64_t begin, uint64_t end,
 }
 
 inline uint64_t WallNs() {
-  return std::chrono::nanoseconds(
-             std::chrono::system_clock::now().time_since_epoch())
-      .count();
+  const std::chrono::nanoseconds now =
+      std::chrono::system_clock::now().time_since_epoch();
+  return now.count();
 }
 
 inline int WaitFor(pid_t child) {

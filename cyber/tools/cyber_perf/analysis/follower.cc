@@ -28,9 +28,9 @@ constexpr uint64_t kFirstReadBytes = 4 << 20;
 constexpr size_t kMaxNewProcesses = 256;
 
 int64_t WallNanoseconds() {
-  return std::chrono::nanoseconds(
-             std::chrono::system_clock::now().time_since_epoch())
-      .count();
+  const std::chrono::nanoseconds now =
+      std::chrono::system_clock::now().time_since_epoch();
+  return now.count();
 }
 
 size_t CountSteps(const std::optional<Meta>& meta) {

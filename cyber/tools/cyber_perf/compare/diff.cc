@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <functional>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -81,23 +82,31 @@ std::string PartName(const Stage& stage) {
 }
 std::string PartName(const Hop& hop) { return "the hop to " + hop.to(); }
 
-// Names the stage or hop whose mean moved most.
+using Statistic = int64_t (Distribution::*)() const;
+
+// Explains why a statistic rose or fell; may be null.
+using Explanation = std::function<std::string(Statistic, bool rose)>;
+
+// Names the stage or hop in which that statistic moved furthest the same way.
 template <typename Parts>
-std::string Culprit(const Parts& before, const Parts& after) {
-  std::string remark;
-  double largest = 0;
-  for (const auto& old_part : before) {
-    for (const auto& new_part : after) {
-      const double moved =
-          std::abs(static_cast<double>(new_part.latency().mean_ns()) -
-                   static_cast<double>(old_part.latency().mean_ns()));
-      if (PartName(old_part) == PartName(new_part) && moved > largest) {
-        largest = moved;
-        remark = "most in " + PartName(new_part);
+Explanation Culprit(const Parts& before, const Parts& after) {
+  return [&before, &after](Statistic statistic, bool rose) {
+    std::string remark;
+    double largest = 0;
+    for (const auto& old_part : before) {
+      for (const auto& new_part : after) {
+        const double rise =
+            static_cast<double>((new_part.latency().*statistic)()) -
+            static_cast<double>((old_part.latency().*statistic)());
+        const double moved = rose ? rise : -rise;
+        if (PartName(old_part) == PartName(new_part) && moved > largest) {
+          largest = moved;
+          remark = "most in " + PartName(new_part);
+        }
       }
     }
-  }
-  return remark;
+    return remark;
+  };
 }
 
 class Differ {
@@ -157,18 +166,18 @@ class Differ {
                  Culprit(before.stages(), after.stages()));
     if (before.period().count() > 0 && after.period().count() > 0) {
       CompareTime("period p99", before.period(), after.period(),
-                  &Distribution::p99_ns, "");
+                  &Distribution::p99_ns, nullptr);
     }
   }
 
   void Compare(const Task& before, const Task& after) {
-    CompareTimes("run time", before.run_time(), after.run_time(), "");
-    CompareTimes("wait", before.wait(), after.wait(), "");
+    CompareTimes("run time", before.run_time(), after.run_time());
+    CompareTimes("wait", before.wait(), after.wait());
     // Otherwise an activation is just a wait and a run.
     if (before.activations() != before.runs() ||
         after.activations() != after.runs()) {
       CompareTimes("activation", before.activation_time(),
-                   after.activation_time(), "");
+                   after.activation_time());
     }
   }
 
@@ -211,23 +220,23 @@ class Differ {
   }
 
   void CompareTimes(const std::string& figure, const Distribution& before,
-                    const Distribution& after, const std::string& remark) {
+                    const Distribution& after,
+                    const Explanation& explain = nullptr) {
     if (before.count() > 0 && after.count() > 0) {
       CompareTime(figure + " p50", before, after, &Distribution::p50_ns,
-                  remark);
+                  explain);
       CompareTime(figure + " p99", before, after, &Distribution::p99_ns,
-                  remark);
+                  explain);
       CompareTime(figure + " max", before, after, &Distribution::max_ns,
-                  remark);
+                  explain);
     } else if (before.count() + after.count() > 0) {
       AddPresence(figure + " measured", before.count() > 0);
     }
   }
 
   void CompareTime(const std::string& figure, const Distribution& before,
-                   const Distribution& after,
-                   int64_t (Distribution::*statistic)() const,
-                   const std::string& remark) {
+                   const Distribution& after, Statistic statistic,
+                   const Explanation& explain) {
     const int64_t old_ns = (before.*statistic)();
     const int64_t new_ns = (after.*statistic)();
     const double moved =
@@ -240,12 +249,15 @@ class Differ {
     const Kind kind =
         Classify(moved >= kSmallestTimeChangeNs && IsLarge(old_ns, new_ns),
                  real, worse ? Kind::kWorse : Kind::kBetter);
+    std::string remark;
+    if (kind >= Kind::kNoise) {
+      remark = FormatCount(before.count()) + " and " +
+               Counted(after.count(), "sample");
+    } else if (explain) {
+      remark = explain(statistic, worse);
+    }
     changes_.push_back({kind, subject_, figure, FormatDuration(old_ns),
-                        FormatDuration(new_ns), Amount(old_ns, new_ns),
-                        kind < Kind::kNoise
-                            ? remark
-                            : FormatCount(before.count()) + " and " +
-                                  Counted(after.count(), "sample"),
+                        FormatDuration(new_ns), Amount(old_ns, new_ns), remark,
                         moved});
   }
 

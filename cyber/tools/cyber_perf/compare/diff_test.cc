@@ -116,6 +116,29 @@ TEST_F(DiffTest, LossComesFirstAndThenTheMostTime) {
   EXPECT_EQ(Changes(Kind::kDifferent), Names{"channel gone in the trace"});
 }
 
+TEST_F(DiffTest, BlamesTheStageThatMovedTheSameFigureTheSameWay) {
+  const auto record = [](Report* report, int64_t send_ns, int64_t notify_ns) {
+    Channel& channel =
+        Add(report, "a", std::vector<int64_t>(5000, send_ns + notify_ns));
+    for (const auto& [to, ns] :
+         {std::pair{"SEND", send_ns}, {"NOTIFY", notify_ns}}) {
+      Stage& stage = *channel.add_stages();
+      stage.set_from("X");
+      stage.set_to(to);
+      *stage.mutable_latency() = Summary({ns});
+    }
+    return channel.mutable_stages(1)->mutable_latency();
+  };
+  // A few slow messages gave NOTIFY the mean that moved most.
+  record(&before_, 10'000, 20'000)->set_mean_ns(900'000);
+  record(&after_, 400'000, 25'000);
+
+  const Change worse = Diff(before_, after_, 0.1).front();
+  EXPECT_EQ(worse.figure, "latency p50");
+  EXPECT_EQ(worse.remark, "most in X -> SEND");
+  EXPECT_EQ(Diff(after_, before_, 0.1).front().remark, "most in X -> SEND");
+}
+
 }  // namespace
 
 }  // namespace perf

@@ -39,9 +39,7 @@ std::string Join(const std::vector<std::string>& pieces,
 template <typename... Pieces>
 std::string Concat(const Pieces&... pieces) {
   std::string text;
-  for (const std::string_view piece : {std::string_view(pieces)...}) {
-    text += piece;
-  }
+  ((text += pieces), ...);
   return text;
 }
 

@@ -238,7 +238,7 @@ TEST(Files, WhatIsNoTraceIsNamedWithWhatToDo) {
 
 TEST(Files, APathThatHoldsNoTraceIsAnError) {
   const TestDirectory directory;
-  const std::string path = directory.path();
+  const std::string& path = directory.path();
   EXPECT_THAT(Reading({path}).error, HasSubstr("no cyber_perf_*.data file"));
   EXPECT_THAT(Reading({path + "/x"}).error, HasSubstr("/x: No such file"));
   directory.Write("cyber_perf_a.data.gz", "\x1f\x8b");
