@@ -29,6 +29,7 @@ cc_library(
         ":report_cc_proto",
         ":report_writer",
         ":scope",
+        ":stalls",
         ":task_tracker",
         "//cyber/tools/cyber_perf/trace:catalog",
         "//cyber/tools/cyber_perf/trace:merger",
@@ -135,6 +136,7 @@ cc_library(
     deps = [
         ":report_cc_proto",
         ":report_writer",
+        ":stalls",
         "//cyber/tools/cyber_perf/trace:text",
     ],
 )
@@ -260,6 +262,17 @@ cc_library(
 )
 
 cc_library(
+    name = "stalls",
+    srcs = ["stalls.cc"],
+    hdrs = ["stalls.h"],
+    deps = [
+        ":report_cc_proto",
+        ":report_writer",
+        "//cyber/tools/cyber_perf/trace:text",
+    ],
+)
+
+cc_library(
     name = "task_tracker",
     srcs = ["task_tracker.cc"],
     hdrs = ["task_tracker.h"],
@@ -345,4 +358,11 @@ cc_binary(
         ":analyze",
         "//cyber/tools/cyber_perf/trace:test_trace",
     ],
+)
+
+cc_test(
+    name = "stalls_test",
+    size = "small",
+    srcs = ["stalls_test.cc"],
+    deps = [":test_report"],
 )

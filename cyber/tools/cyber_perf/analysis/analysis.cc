@@ -8,6 +8,7 @@
 #include "cyber/tools/cyber_perf/analysis/inventory.h"
 #include "cyber/tools/cyber_perf/analysis/observer.h"
 #include "cyber/tools/cyber_perf/analysis/report_writer.h"
+#include "cyber/tools/cyber_perf/analysis/stalls.h"
 #include "cyber/tools/cyber_perf/trace/text.h"
 
 namespace apollo {
@@ -277,10 +278,13 @@ void Analysis::Fill(const std::optional<TimeSpan>& span, Report* report) const {
   }
   report->set_events(events_in_range_);
 
-  ReportWriter writer(scope_, report);
+  ReportWriter writer(scope_, spans_, report);
   FillFiles(catalog_, scope_, &writer);
   FillChannels(&writer);
   tasks_.Fill(spans, &writer);
+  for (const StallNote& stall : DescribeStalls(*report)) {
+    writer.Warn(WarningKind::kStall, stall.text);
+  }
   for (const ChainTracker& chain : chains_) {
     chain.Fill(&writer);
   }

@@ -121,7 +121,10 @@ void ChainTracker::CountChain(const ChainOutput& last) {
     first = Cause(*first);
   }
   if (first == nullptr) {
-    unpaired_ += scope_.Counts(last.sent_ns) ? 1 : 0;
+    if (scope_.Counts(last.sent_ns)) {
+      ++unpaired_;
+      unpaired_later_ += latency_.count() > 0 ? 1 : 0;
+    }
     return;
   }
   if (!scope_.Counts(first->sent_ns)) {
@@ -155,6 +158,7 @@ void ChainTracker::Fill(ReportWriter* writer) const {
   chain->set_name(Join(channels_, ","));
   chain->mutable_channels()->Add(channels_.begin(), channels_.end());
   chain->set_unpaired(unpaired_);
+  chain->set_doubtful(unpaired_later_);
   writer->Fill(latency_, chain->mutable_latency());
   writer->Fill(worst_, chain->mutable_worst());
   if (writer->detailed()) {
@@ -204,6 +208,8 @@ void ChainTracker::FillHop(size_t position, Chain* chain,
   chain->set_lower_bound(
       chain->lower_bound() ||
       guessed + total.uneven_outputs + total.doubtful_outputs > 0);
+  chain->set_doubtful(chain->doubtful() + total.uneven_outputs +
+                      total.doubtful_outputs);
   if (guessed + total.uneven_outputs > 0) {
     writer->Warn(
         WarningKind::kChainLowerBound, subject,

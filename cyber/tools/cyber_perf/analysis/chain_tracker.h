@@ -69,6 +69,8 @@ class ChainTracker {
   WorstSample worst_;
   TimeSeries latency_over_time_;
   int64_t unpaired_ = 0;
+  // Those that came after a paired one, and so are no effect of starting up.
+  int64_t unpaired_later_ = 0;
 };
 
 }  // namespace perf

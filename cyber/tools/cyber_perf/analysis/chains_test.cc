@@ -181,7 +181,9 @@ void ExpectTrueLatencies(const Report& report, const Stream& last) {
 void ExpectTruth(const Report& report, const Stream& last) {
   ExpectTrueLatencies(report, last);
   EXPECT_FALSE(report.chains(0).lower_bound());
-  EXPECT_EQ(Warnings(report), "");
+  EXPECT_EQ(report.chains(0).doubtful(), 0);
+  // A stage may work off its queue long after the last input.
+  EXPECT_THAT(report.warnings(), testing::Each(HasSubstr("/a fell silent")));
 }
 
 // One reader between /a, at 10 Hz for 30 s, and /b.

@@ -11,8 +11,12 @@ namespace perf {
 
 namespace {
 
+// Fewer show no rhythm that could be said to stop.
+constexpr int64_t kMinMessagesForSilence = 5;
+
+// The channel's period is already filled in.
 void AddReaderTo(Channel* channel, const ChannelReader& source,
-                 const ReportWriter& writer) {
+                 int64_t last_sent_ns, const ReportWriter& writer) {
   const LossLedger::Totals totals = source.ledger.totals();
   if (source.figures.received + totals.lost + totals.maybe_lost == 0) {
     return;
@@ -25,6 +29,14 @@ void AddReaderTo(Channel* channel, const ChannelReader& source,
   reader->set_unpaired(totals.unpaired);
   writer.Fill(source.figures.latency, reader->mutable_latency());
   writer.Fill(source.figures.worst, reader->mutable_worst());
+  if (source.ledger.missed_since() >= kMinMessagesForSilence &&
+      totals.unpaired == 0) {
+    if (const auto silence =
+            writer.StallOf(source.process, source.ledger.last_received_ns(),
+                           channel->period().max_ns(), last_sent_ns)) {
+      *reader->mutable_silence() = *silence;
+    }
+  }
 
   channel->set_received(channel->received() + reader->received());
   channel->set_lost(channel->lost() + totals.lost);
@@ -44,16 +56,14 @@ void ChannelTracker::Fill(ReportWriter* writer) const {
   channel->set_close_calls(figures_.close_calls);
   channel->set_negative_latencies(figures_.negative_latencies);
 
+  FillCadence(*writer, channel);
+
   Histogram latency;
   WorstSample worst;
-  const Cadence* cadence = &cadence_;
   for (const auto& reader : readers_) {
-    AddReaderTo(channel, *reader, *writer);
+    AddReaderTo(channel, *reader, cadence_.last_ns(), *writer);
     latency.Add(reader->figures.latency);
     worst.Offer(reader->figures.worst);
-    if (!has_sends() && reader->cadence.count() > cadence->count()) {
-      cadence = &reader->cadence;
-    }
   }
   std::sort(
       channel->mutable_readers()->pointer_begin(),
@@ -61,7 +71,6 @@ void ChannelTracker::Fill(ReportWriter* writer) const {
       [](const Reader* a, const Reader* b) { return a->path() < b->path(); });
   writer->Fill(latency, channel->mutable_latency());
   writer->Fill(worst, channel->mutable_worst());
-  cadence->Fill(*writer, channel);
   if (writer->detailed()) {
     writer->Fill(figures_.latency_over_time,
                  channel->mutable_latency_over_time());
@@ -79,6 +88,25 @@ void ChannelTracker::Fill(ReportWriter* writer) const {
     }
   }
   Warn(*channel, writer);
+}
+
+void ChannelTracker::FillCadence(const ReportWriter& writer,
+                                 Channel* channel) const {
+  const Cadence* cadence = &cadence_;
+  int process = last_sender_;
+  for (const auto& reader : readers_) {
+    if (!has_sends() && reader->cadence.count() > cadence->count()) {
+      cadence = &reader->cadence;
+      process = reader->process;
+    }
+  }
+  cadence->Fill(writer, channel);
+  if (cadence->count() >= kMinMessagesForSilence) {
+    if (const auto silence = writer.StallOf(process, cadence->last_ns(),
+                                            channel->period().max_ns())) {
+      *channel->mutable_silence() = *silence;
+    }
+  }
 }
 
 void ChannelTracker::Warn(const Channel& channel, ReportWriter* writer) const {

@@ -93,8 +93,11 @@ __attribute__((flatten)) void ChannelTracker::SettleReceipts(
     if (!overdue && !MaySettleEarly(reader->queue, age_ns, patience)) {
       return;
     }
-    const Match match = sends_.Find(receipt, reader->process, reader->ledger,
-                                    scope_.horizon_ns);
+    Match match = sends_.Find(receipt, reader->process, reader->ledger,
+                              scope_.horizon_ns);
+    if (match.found() && BelongsToLaterReceipt(match, reader->queue)) {
+      match = {};
+    }
     if (!overdue && !IsFinal(match, receipt, age_ns, patience)) {
       return;
     }
@@ -111,6 +114,25 @@ __attribute__((flatten)) void ChannelTracker::SettleReceipts(
       CountUnpaired(reader);
     }
   }
+}
+
+// A receipt before the only send of its seq suggests a clock that is behind. If
+// a later receipt fits that send far better, this one is an untraced writer's.
+bool ChannelTracker::BelongsToLaterReceipt(const Match& match,
+                                           const ReceiptQueue& queue) const {
+  const SeqRing<Receipt>& receipts = queue.receipts();
+  const int64_t sent_ns = sends_[match.send].begin_ns();
+  if (sent_ns <= receipts.front().first_ns || match.runner_up_ns != INT64_MAX) {
+    return false;
+  }
+  bool has_rival = false;
+  receipts.ForEach(receipts.front().seq, [&](int64_t index) {
+    const int64_t delay_ns = receipts[index].first_ns - sent_ns;
+    has_rival =
+        delay_ns >= 0 && delay_ns < match.distance_ns / Match::kRivalFactor;
+    return !has_rival;
+  });
+  return has_rival;
 }
 
 bool ChannelTracker::IsFinal(const Match& match, const Receipt& receipt,

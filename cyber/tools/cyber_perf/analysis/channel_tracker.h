@@ -74,6 +74,7 @@ class ChannelTracker {
     const bool follows_on =
         writers_.Add(process, event.seq, scope_.Counts(event.stamp_ns));
     cadence_.Add(scope_, event.stamp_ns, event.seq, follows_on);
+    last_sender_ = scope_.Counts(event.stamp_ns) ? process : last_sender_;
     sends_.Begin(process, event.seq, event.stamp_ns);
   }
 
@@ -111,6 +112,8 @@ class ChannelTracker {
   bool has_sends() const { return sends_.end_index() > 0; }
 
   void SettleReceipts(int64_t now_ns, Patience patience, ChannelReader* reader);
+  bool BelongsToLaterReceipt(const Match& match,
+                             const ReceiptQueue& queue) const;
   bool IsFinal(const Match& match, const Receipt& receipt, int64_t age_ns,
                Patience patience) const;
   // These three act on the reader's oldest receipt.
@@ -129,12 +132,14 @@ class ChannelTracker {
   void CountStages(const Stamped& stamped);
   void CountStage(int from, int to, int64_t latency_ns);
 
+  void FillCadence(const ReportWriter& writer, Channel* channel) const;
   void Warn(const Channel& channel, ReportWriter* writer) const;
 
   const Scope& scope_;
   SendLog sends_;
   WriterSequences writers_;
   Cadence cadence_;
+  int last_sender_ = 0;
   std::vector<std::unique_ptr<ChannelReader>> readers_;
   Figures figures_;
   bool freed_early_ = false;

@@ -45,6 +45,18 @@ Report ReportOnAll(const std::vector<TestTrace>& traces,
   return ReportOn(directory, options);
 }
 
+TEST(Pairing, AnUntracedWriterThatIsAheadDoesNotTakeTheOthersSends) {
+  TestTrace writer;
+  TestTrace reader;
+  SendAll(1, 50, &writer, kSecond);
+  ReceiveAll(1, 50, &reader, kSecond + kMs);
+  ReceiveAll(1, 50, &reader);
+  const Channel channel = Named(ReportOnAll({writer, reader}).channels(), "/a");
+  EXPECT_EQ(channel.latency().min_ns(), kMs);
+  EXPECT_EQ(channel.latency().count(), 50);
+  EXPECT_EQ(channel.unpaired(), 50);
+}
+
 TEST(Percentiles, AreWithin1PercentOfTheNearestRankAtAnyScaleAndSign) {
   std::mt19937_64 random(1);
   for (int trial = 0; trial < 200; ++trial) {

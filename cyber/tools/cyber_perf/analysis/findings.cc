@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cyber/tools/cyber_perf/analysis/report_writer.h"
+#include "cyber/tools/cyber_perf/analysis/stalls.h"
 #include "cyber/tools/cyber_perf/trace/text.h"
 
 namespace apollo {
@@ -63,15 +64,6 @@ std::string Percent(double fraction) {
   return fraction < 0.01
              ? "under 1%"
              : Concat(std::to_string(std::lround(fraction * 100)), "%");
-}
-
-std::string LabelOf(const Report& report, const std::string& path) {
-  for (const Process& process : report.processes()) {
-    if (process.path() == path) {
-      return process.label();
-    }
-  }
-  return path;
 }
 
 std::string Whereabouts(const Report& report, const Worst& worst) {
@@ -136,6 +128,16 @@ MaybeCandidate Drops(const Report& report) {
                  ? Concat("the recorder dropped ", Counted(dropped, "event"))
                  : Concat("it lacks at least ", Counted(unrecorded, "send")),
              ". That is no sign of lost messages.")};
+}
+
+MaybeCandidate LongestStall(const Report& report) {
+  const std::vector<StallNote> stalls = DescribeStalls(report);
+  if (stalls.empty()) {
+    return std::nullopt;
+  }
+  const StallNote& stall = stalls.front();
+  return Candidate{Finding::CONCERN, static_cast<double>(stall.length_ns),
+                   stall.subject, stall.text};
 }
 
 MaybeCandidate Incident(const Report& report) {
@@ -326,8 +328,8 @@ void AddNotes(Report* report) {
 void AddFindings(Report* report) {
   std::vector<Candidate> candidates;
   for (const auto find :
-       {NoEvents, Incident, Loss, Drops, SlowestChain, SlowRun, SlowestChannel,
-        LongestGap, LongWait, BusyProcessor, BusiestTask}) {
+       {NoEvents, Incident, Loss, Drops, LongestStall, SlowestChain, SlowRun,
+        SlowestChannel, LongestGap, LongWait, BusyProcessor, BusiestTask}) {
     if (MaybeCandidate candidate = find(*report)) {
       candidates.push_back(std::move(*candidate));
     }

@@ -63,6 +63,9 @@ class LossLedger {
   int64_t taken_until() const { return received_ns_.end_index(); }
   bool has_taken_any_unretired() const { return !received_ns_.empty(); }
   bool has_joined() const { return last_received_ns_ != kNoStamp; }
+  int64_t last_received_ns() const { return last_received_ns_; }
+  // Retired sends since the last that was taken.
+  int64_t missed_since() const { return missed_.count(); }
 
   // Sends retire in order. One that was not taken is lost only if a later one
   // was, whose retirement then gives the verdict on all those since the last.

@@ -68,7 +68,7 @@ class ReceiptQueue {
   }
 
   Ring<Receipt>& receipts() { return receipts_; }
-  const Ring<Receipt>& receipts() const { return receipts_; }
+  const SeqRing<Receipt>& receipts() const { return receipts_; }
 
   uint32_t stages_seen() const { return stages_seen_; }
 

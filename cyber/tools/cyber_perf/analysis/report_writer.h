@@ -1,8 +1,10 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_ANALYSIS_REPORT_WRITER_H_
 #define CYBER_TOOLS_CYBER_PERF_ANALYSIS_REPORT_WRITER_H_
 
+#include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +31,7 @@ enum class WarningKind {
   kUnknownEvents,
   kClockStep,
   kDisorder,
+  kStall,
   kNegativeLatency,
   kUnrecordedSends,
   kMaybeLost,
@@ -47,8 +50,10 @@ enum class WarningKind {
 // Puts what the trackers have gathered into a Report.
 class ReportWriter {
  public:
-  ReportWriter(const Scope& scope, Report* report)
-      : scope_(scope), report_(*report) {}
+  // `spans` has the time in which each process has events.
+  ReportWriter(const Scope& scope, const std::vector<TimeSpan>& spans,
+               Report* report)
+      : scope_(scope), spans_(spans), report_(*report) {}
 
   Report& report() { return report_; }
   bool detailed() const { return scope_.detailed(); }
@@ -72,6 +77,26 @@ class ReportWriter {
       worst->set_seq(sample.seq);
       worst->set_path(PathOf(sample.process));
     }
+  }
+
+  // The stall of a wait that began at `since_ns` and lasted to the process's
+  // last event, or to `until_ns`; nothing if it is not long enough to be one.
+  std::optional<Stall> StallOf(int process, int64_t since_ns,
+                               int64_t longest_ended_ns,
+                               int64_t until_ns = kMaxStampNs) const {
+    constexpr int64_t kShortestNs = 1'000'000'000;
+    const int64_t end_ns = std::min(until_ns, spans_[process].end_ns);
+    const int64_t length_ns = end_ns - since_ns;
+    if (since_ns == kNoStamp || length_ns < kShortestNs ||
+        length_ns / 2 < longest_ended_ns ||
+        scope_.processes[process].blind.Overlap(since_ns, end_ns)) {
+      return std::nullopt;
+    }
+    Stall stall;
+    stall.set_at_ns(since_ns);
+    stall.set_length_ns(length_ns);
+    stall.set_path(PathOf(process));
+    return stall;
   }
 
   template <typename... Pieces>
@@ -98,9 +123,20 @@ class ReportWriter {
 
  private:
   const Scope& scope_;
+  const std::vector<TimeSpan>& spans_;
   Report& report_;
   std::map<WarningKind, std::vector<std::string>> warnings_;
 };
+
+// A process as sentences give it.
+inline std::string LabelOf(const Report& report, const std::string& path) {
+  for (const Process& process : report.processes()) {
+    if (process.path() == path) {
+      return process.label();
+    }
+  }
+  return path;
+}
 
 // A stamp as sentences give it: "+1.234 s", from the report's origin.
 inline std::string RelativeTime(const Report& report, int64_t stamp_ns) {

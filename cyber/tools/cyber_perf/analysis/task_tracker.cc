@@ -28,6 +28,23 @@ auto FindLast(int processor, std::vector<T>* elements) {
 
 bool IsThread(int processor) { return processor >= kFirstThreadProcessor; }
 
+// Keeps the longest of the group's.
+void FillStalls(const TaskState& member, const ReportWriter& writer,
+                Task* task) {
+  const auto wait =
+      writer.StallOf(member.process, member.runnable_ns, task->wait().max_ns());
+  if (wait && wait->length_ns() > task->unfinished_wait().length_ns()) {
+    *task->mutable_unfinished_wait() = *wait;
+  }
+  for (const TaskState::Run& open : member.open_runs) {
+    const auto run = writer.StallOf(member.process, open.begin_ns,
+                                    task->run_time().max_ns());
+    if (run && run->length_ns() > task->unfinished_run().length_ns()) {
+      *task->mutable_unfinished_run() = *run;
+    }
+  }
+}
+
 }  // namespace
 
 void TaskTracker::AddGroup(std::string name, bool shown) {
@@ -66,6 +83,9 @@ void TaskTracker::Notify(const Event& event, TaskState* task) {
   if (!IsThread(processor)) {
     task->notified_ns =
         task->notified_ns == kNoStamp ? event.stamp_ns : task->notified_ns;
+    if (task->runnable_ns == kNoStamp && task->open_runs.empty()) {
+      task->runnable_ns = event.stamp_ns;
+    }
   } else if (FindLast(processor, &wakes) == wakes.end()) {
     if (wakes.size() == kMaxOpen) {
       wakes.erase(wakes.begin());
@@ -77,6 +97,7 @@ void TaskTracker::Notify(const Event& event, TaskState* task) {
 void TaskTracker::SwapIn(const Event& event, TaskState* task) {
   TaskGroup::Figures& figures = task->group->figures;
   TaskState::Run run = {event.scheduling.processor, kNoStamp, event.stamp_ns};
+  task->runnable_ns = kNoStamp;
   if (const auto wake = FindLast(run.processor, &task->thread_wakes);
       wake != task->thread_wakes.end()) {
     run.notified_ns = wake->stamp_ns;
@@ -116,7 +137,7 @@ void TaskTracker::SwapOut(const Event& event, TaskState* task) {
     task->group->figures.unmatched_swaps +=
         scope_.Counts(event.stamp_ns) ? 1 : 0;
     // The missing SWAP_IN took the wake-up with it.
-    task->notified_ns = kNoStamp;
+    task->notified_ns = task->runnable_ns = kNoStamp;
     task->activation_begin_ns = kNoStamp;
     if (const auto wake =
             FindLast(event.scheduling.processor, &task->thread_wakes);
@@ -281,6 +302,7 @@ void TaskTracker::FillTask(const TaskGroup& group, ReportWriter* writer) const {
 
   std::set<int> processors;
   for (const TaskState* member : group.members) {
+    FillStalls(*member, *writer, task);
     task->add_paths(writer->PathOf(member->process));
     task->set_on_thread(task->on_thread() || member->on_thread);
     for (const auto& [id, load] : member->pinned_to) {

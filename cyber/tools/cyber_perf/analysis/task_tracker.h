@@ -69,6 +69,8 @@ struct TaskState {
   // The first pending NOTIFY_IN. A timer has one for each thread that runs it.
   int64_t notified_ns = kNoStamp;
   std::vector<Wake> thread_wakes;
+  // The first of those that came while it was not running, and so needs a run.
+  int64_t runnable_ns = kNoStamp;
   int64_t activation_begin_ns = kNoStamp;
   int64_t activation_run_ns = 0;
   std::vector<std::pair<int, ProcessorLoad*>> pinned_to;

@@ -40,6 +40,47 @@ Measurement MeasureTime(const Distribution& values, const Limit& limit) {
   return {statistics.at(limit.statistic)};
 }
 
+// Whether `unknown` more samples, of any size, could raise the statistic at
+// will.
+bool CouldDecide(int64_t unknown, const Distribution& values,
+                 const Limit& limit) {
+  const std::map<std::string, double> shares_above = {
+      {"p50", 0.5}, {"p90", 0.1}, {"p99", 0.01}, {"p999", 0.001}};
+  const auto share = shares_above.find(limit.statistic);
+  return static_cast<double>(unknown) >
+         (share == shares_above.end()
+              ? 0
+              : share->second * static_cast<double>(values.count()));
+}
+
+// A maximum is at least what has not ended yet.
+Measurement WithStall(Measurement time, const Stall& stall, const Limit& limit,
+                      const Report& report) {
+  const auto length_ns = static_cast<double>(stall.length_ns());
+  if (limit.statistic == "max" && length_ns > 0 &&
+      length_ns > time.value.value_or(0)) {
+    return {length_ns, "",
+            "from " + FormatOffset(stall.at_ns() - report.origin_ns()) +
+                " on, without an end"};
+  }
+  return time;
+}
+
+Measurement MeasureRate(const Channel& channel, const Limit& limit,
+                        const Report& report) {
+  if (limit.figure == "max_rate_hz" || !channel.has_silence()) {
+    return {channel.rate_hz()};
+  }
+  const auto periods = static_cast<double>(channel.period().count());
+  const double seconds =
+      (periods * static_cast<double>(channel.period().mean_ns()) +
+       static_cast<double>(channel.silence().length_ns())) /
+      1e9;
+  return {periods / seconds, "",
+          "silent from " +
+              FormatOffset(channel.silence().at_ns() - report.origin_ns())};
+}
+
 std::string WorstMessage(const Worst& worst, const Report& report) {
   return "worst: seq " + std::to_string(worst.seq()) + " at " +
          FormatOffset(worst.at_ns() - report.origin_ns());
@@ -70,14 +111,20 @@ Measurement Measure(const Channel& channel, const Limit& limit,
     latency.clue = WorstMessage(channel.worst(), report);
     if (channel.negative_latencies() > 0) {
       latency.doubt = "a reader's clock is behind the writer's";
+    } else if (const int64_t late =
+                   std::min(channel.unpaired(), channel.maybe_lost());
+               CouldDecide(late, channel.latency(), limit)) {
+      latency.doubt =
+          Counted(late, "message") + " may have come after the horizon";
     }
     return latency;
   }
   if (limit.figure == "period") {
-    return MeasureTime(channel.period(), limit);
+    return WithStall(MeasureTime(channel.period(), limit), channel.silence(),
+                     limit, report);
   }
   if (limit.figure == "min_rate_hz" || limit.figure == "max_rate_hz") {
-    return {channel.rate_hz()};
+    return MeasureRate(channel, limit, report);
   }
   return MeasureLoss(channel, limit);
 }
@@ -85,10 +132,16 @@ Measurement Measure(const Channel& channel, const Limit& limit,
 Measurement Measure(const Task& task, const Limit& limit,
                     const Report& report) {
   if (limit.figure == "max_load_percent") {
-    return {task.load() * 100};
+    const int64_t span_ns =
+        std::max<int64_t>(1, report.end_ns() - report.begin_ns());
+    return {100 * (task.load() +
+                   static_cast<double>(task.unfinished_run().length_ns()) /
+                       static_cast<double>(span_ns))};
   }
   if (limit.figure == "activation_time") {
-    return MeasureTime(task.activation_time(), limit);
+    return WithStall(WithStall(MeasureTime(task.activation_time(), limit),
+                               task.unfinished_run(), limit, report),
+                     task.unfinished_wait(), limit, report);
   }
   const bool wait = limit.figure == "wait";
   Measurement time = MeasureTime(wait ? task.wait() : task.run_time(), limit);
@@ -96,13 +149,26 @@ Measurement Measure(const Task& task, const Limit& limit,
       "worst at " +
       FormatOffset((wait ? task.worst_wait() : task.worst_run()).at_ns() -
                    report.origin_ns());
-  return time;
+  return WithStall(time, wait ? task.unfinished_wait() : task.unfinished_run(),
+                   limit, report);
 }
 
 Measurement Measure(const Chain& chain, const Limit& limit,
                     const Report& report) {
   Measurement latency = MeasureTime(chain.latency(), limit);
   latency.clue = WorstMessage(chain.worst(), report);
+  if (CouldDecide(chain.doubtful(), chain.latency(), limit)) {
+    latency.doubt = Counted(chain.doubtful(), "output") +
+                    " may have taken far longer; see the report's warnings";
+  }
+  for (const Channel& channel : report.channels()) {
+    if (channel.negative_latencies() > 0 &&
+        std::count(chain.channels().begin(), chain.channels().end(),
+                   channel.name()) > 0) {
+      latency.doubt =
+          "on " + channel.name() + " a reader's clock is behind the writer's";
+    }
+  }
   return latency;
 }
 

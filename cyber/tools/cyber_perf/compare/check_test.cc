@@ -95,6 +95,39 @@ TEST(CheckTest, WhatCannotBeShownToHoldFails) {
             "FAIL: 1 broken, 0 held\n");
 }
 
+TEST(CheckTest, WhatNeverEndedOrWasNeverPairedCounts) {
+  const char* const report = R"(
+    events: 1  end_ns: 20000000000
+    channels { name: "/dies"  rate_hz: 10  period { count: 20  mean_ns: 100000000 }
+               silence { at_ns: 2000000000  length_ns: 18000000000 } }
+    channels { name: "/late"  unpaired: 1  maybe_lost: 1  latency { count: 99 } }
+    channels { name: "/skewed"  negative_latencies: 1 }
+    tasks { name: "hangs"  unfinished_run { length_ns: 19000000000 } }
+    tasks { name: "starves"  unfinished_wait { length_ns: 19000000000 } }
+    chains { name: "/a,/b"  doubtful: 2  latency { count: 100 } }
+    chains { name: "/a,/skewed"  channels: ["/a", "/skewed"]  latency { count: 1 } })";
+  const std::pair<const char*, const char*> cases[] = {
+      {"channel { name: '/dies' min_rate_hz: 9 }",
+       "measured 1 (silent from +2"},
+      {"channel { name: '/dies' period { max: '1s' } }", "measured 18.0 s"},
+      {"channel { name: '/late' latency { max: '1s' } }", "after the horizon"},
+      {"task { name: 'hangs' run_time { max: '1s' } }", "measured 19.0 s"},
+      {"task { name: 'hangs' max_load_percent: 50 }", "measured 95"},
+      {"task { name: 'starves' wait { max: '1s' } }", "measured 19.0 s"},
+      {"task { name: 'starves' activation_time { max: '1s' } }", "19.0 s"},
+      {"chain { name: '/a,/b' latency { p99: '1s' } }", "2 outputs may have"},
+      {"chain { name: '/a,/skewed' latency { p50: '1s' } }", "clock"}};
+  for (const auto& [budget, cause] : cases) {
+    const std::string result = Check(budget, report);
+    EXPECT_NE(result.find(cause), std::string::npos) << result;
+    EXPECT_NE(result.find("FAIL: 1 broken"), std::string::npos) << result;
+  }
+  EXPECT_EQ(Check(R"(channel { name: "/late" latency { p50: "1s" } }
+                     chain { name: "/a,/b" latency { p90: "1s" } })",
+                  report),
+            "PASS: 0 broken, 2 held\n");
+}
+
 TEST(CheckTest, AGlobSkipsTheMatchesThatLackTheFigure) {
   EXPECT_EQ(Check(R"(channel { name: "/sensor/*" max_lost: 5 })"),
             "skipped  channel /sensor/unread: max_lost 5, but the trace has no "

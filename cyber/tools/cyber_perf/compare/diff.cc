@@ -109,6 +109,15 @@ Explanation Culprit(const Parts& before, const Parts& after) {
   };
 }
 
+const Stall& ReaderSilence(const Channel& channel) {
+  for (const Reader& reader : channel.readers()) {
+    if (reader.has_silence()) {
+      return reader.silence();
+    }
+  }
+  return Stall::default_instance();
+}
+
 class Differ {
  public:
   explicit Differ(double threshold) : threshold_(threshold) {}
@@ -159,7 +168,22 @@ class Differ {
                         "", "", kPresenceWeight});
   }
 
+  void CompareStall(const std::string& figure, const Stall& before,
+                    const Stall& after) {
+    const auto show = [](const Stall& stall) {
+      return stall.length_ns() > 0 ? FormatDuration(stall.length_ns()) : "no";
+    };
+    if ((before.length_ns() > 0) != (after.length_ns() > 0)) {
+      changes_.push_back({after.length_ns() > 0 ? Kind::kWorse : Kind::kBetter,
+                          subject_, figure, show(before), show(after), "", "",
+                          kPresenceWeight});
+    }
+  }
+
   void Compare(const Channel& before, const Channel& after) {
+    CompareStall("fell silent", before.silence(), after.silence());
+    CompareStall("stopped reaching a reader", ReaderSilence(before),
+                 ReaderSilence(after));
     CompareLoss(before, after);
     CompareRate(before, after);
     CompareTimes("latency", before.latency(), after.latency(),
@@ -171,6 +195,10 @@ class Differ {
   }
 
   void Compare(const Task& before, const Task& after) {
+    CompareStall("unfinished run", before.unfinished_run(),
+                 after.unfinished_run());
+    CompareStall("unfinished wait", before.unfinished_wait(),
+                 after.unfinished_wait());
     CompareTimes("run time", before.run_time(), after.run_time());
     CompareTimes("wait", before.wait(), after.wait());
     // Otherwise an activation is just a wait and a run.

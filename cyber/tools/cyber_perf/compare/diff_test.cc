@@ -116,6 +116,18 @@ TEST_F(DiffTest, LossComesFirstAndThenTheMostTime) {
   EXPECT_EQ(Changes(Kind::kDifferent), Names{"channel gone in the trace"});
 }
 
+TEST_F(DiffTest, AStallThatComesOrGoesIsARealChange) {
+  Add(&before_, "a", {1000}).add_readers()->mutable_silence()->set_length_ns(1);
+  Add(&after_, "a", {1000}).mutable_silence()->set_length_ns(1);
+  before_.add_tasks()->set_name("t");
+  *after_.add_tasks() = before_.tasks(0);
+  after_.mutable_tasks(0)->mutable_unfinished_run()->set_length_ns(1);
+  EXPECT_EQ(Changes(Kind::kWorse),
+            (Names{"channel a fell silent", "task t unfinished run"}));
+  EXPECT_EQ(Changes(Kind::kBetter),
+            Names{"channel a stopped reaching a reader"});
+}
+
 TEST_F(DiffTest, BlamesTheStageThatMovedTheSameFigureTheSameWay) {
   const auto record = [](Report* report, int64_t send_ns, int64_t notify_ns) {
     Channel& channel =

@@ -54,6 +54,17 @@ std::string_view ClipToWidth(std::string_view text, size_t columns) {
   return text.substr(0, end);
 }
 
+std::string ElideStart(std::string_view text, size_t columns) {
+  size_t width = DisplayWidth(text);
+  const std::string dots = width > columns ? "..." : "";
+  while (!text.empty() && dots.size() + width > columns) {
+    const Glyph glyph = FirstGlyph(text);
+    width -= glyph.columns;
+    text.remove_prefix(glyph.bytes);
+  }
+  return dots + std::string(text);
+}
+
 }  // namespace perf
 }  // namespace cyber
 }  // namespace apollo

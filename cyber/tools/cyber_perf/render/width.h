@@ -2,6 +2,7 @@
 #define CYBER_TOOLS_CYBER_PERF_RENDER_WIDTH_H_
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 namespace apollo {
@@ -13,6 +14,10 @@ size_t DisplayWidth(std::string_view text);
 
 // As much of the start of `text` as fits into `columns`.
 std::string_view ClipToWidth(std::string_view text, size_t columns);
+
+// `text` if it fits into `columns`, or else "..." and as much of its end as
+// does.
+std::string ElideStart(std::string_view text, size_t columns);
 
 }  // namespace perf
 }  // namespace cyber

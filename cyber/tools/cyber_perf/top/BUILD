@@ -16,6 +16,7 @@ cc_library(
         "//cyber/tools/cyber_perf/analysis:report_cc_proto",
         "//cyber/tools/cyber_perf/render:figures",
         "//cyber/tools/cyber_perf/render:table",
+        "//cyber/tools/cyber_perf/render:width",
         "//cyber/tools/cyber_perf/trace:text",
     ],
 )

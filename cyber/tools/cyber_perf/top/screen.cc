@@ -54,9 +54,11 @@ Screen::~Screen() {
 
 size_t Screen::rows() const { return Size().ws_row; }
 
+// Terminals differ in what a character in the last column does.
+size_t Screen::columns() const { return Size().ws_col - 1; }
+
 void Screen::Draw(const std::vector<std::string>& lines) {
-  // Terminals differ in what a character in the last column does.
-  const size_t columns = Size().ws_col - 1;
+  const size_t columns = this->columns();
   std::string frame = kHome;
   for (const std::string& line : lines) {
     const std::string shown(ClipToWidth(line, columns));

@@ -26,6 +26,7 @@ class Screen {
   Screen& operator=(const Screen&) = delete;
 
   size_t rows() const;
+  size_t columns() const;
 
   // Shows printable `lines`, the first as a title bar, cut to the width.
   void Draw(const std::vector<std::string>& lines);

@@ -7,6 +7,7 @@
 #include "cyber/time/time.h"
 #include "cyber/tools/cyber_perf/render/figures.h"
 #include "cyber/tools/cyber_perf/render/table.h"
+#include "cyber/tools/cyber_perf/render/width.h"
 #include "cyber/tools/cyber_perf/trace/text.h"
 
 namespace apollo {
@@ -24,7 +25,7 @@ std::string Shown(const Distribution& values, int64_t ns) {
 }
 
 // After a blank line, unless there are no rows.
-std::vector<std::string> LinesOf(const Table& table) {
+std::vector<std::string> LinesOf(const Table& table, size_t columns) {
   if (table.empty()) {
     return {};
   }
@@ -33,6 +34,12 @@ std::vector<std::string> LinesOf(const Table& table) {
   std::vector<std::string> lines = {""};
   for (std::string line; std::getline(text, line);) {
     lines.push_back(line);
+  }
+  // The last column has the names, which differ most at their ends.
+  const size_t indent = lines[1].rfind(' ') + 1;
+  for (size_t row = 2; row < lines.size() && indent < columns; ++row) {
+    lines[row] = lines[row].substr(0, indent) +
+                 ElideStart(lines[row].substr(indent), columns - indent);
   }
   return lines;
 }
@@ -69,7 +76,8 @@ void Snapshot::Update(Report report) {
       [](const Task* a, const Task* b) { return a->load() > b->load(); });
 }
 
-std::vector<std::string> Snapshot::Lines(size_t max_lines) const {
+std::vector<std::string> Snapshot::Lines(size_t max_lines,
+                                         size_t columns) const {
   std::vector<std::string> lines = {
       report_.files().empty() && report_.warnings().empty()
           ? "Waiting for a cyber_perf_*.data file."
@@ -82,8 +90,8 @@ std::vector<std::string> Snapshot::Lines(size_t max_lines) const {
     lines.push_back("Warning: " + report_.warnings(i));
   }
 
-  std::vector<std::string> channels = ChannelLines();
-  std::vector<std::string> tasks = TaskLines();
+  std::vector<std::string> channels = ChannelLines(columns);
+  std::vector<std::string> tasks = TaskLines(columns);
   const size_t room = max_lines - std::min(max_lines, lines.size());
   Shorten(room - std::min(tasks.size(), room / 2), &channels);
   Shorten(room - std::min(channels.size(), room), &tasks);
@@ -94,7 +102,7 @@ std::vector<std::string> Snapshot::Lines(size_t max_lines) const {
 }
 
 // Names come last, so that a narrow terminal cuts them and not the figures.
-std::vector<std::string> Snapshot::ChannelLines() const {
+std::vector<std::string> Snapshot::ChannelLines(size_t columns) const {
   Table table({"     RATE>", "LATENCY p50>", "    p99>", "    MAX>", "LOST>",
                "SO FAR>", "CHANNEL"});
   for (const Channel& channel : report_.channels()) {
@@ -105,10 +113,10 @@ std::vector<std::string> Snapshot::ChannelLines() const {
          FormatCount(channel.lost()),
          FormatCount(lost_so_far_.at(channel.name())), channel.name()});
   }
-  return LinesOf(table);
+  return LinesOf(table, columns);
 }
 
-std::vector<std::string> Snapshot::TaskLines() const {
+std::vector<std::string> Snapshot::TaskLines(size_t columns) const {
   Table table(
       {"     LOAD>", "  RUNS>", "RUN p50>", "    MAX>", "WAIT p99>", "TASK"});
   for (const Task& task : report_.tasks()) {
@@ -117,7 +125,7 @@ std::vector<std::string> Snapshot::TaskLines() const {
                   Shown(task.run_time(), task.run_time().max_ns()),
                   Shown(task.wait(), task.wait().p99_ns()), task.name()});
   }
-  return LinesOf(table);
+  return LinesOf(table, columns);
 }
 
 }  // namespace perf

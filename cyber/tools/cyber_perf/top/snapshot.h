@@ -21,11 +21,13 @@ class Snapshot {
 
   // Channels that have lost messages come first, and the busiest tasks. If the
   // lines would be more than `max_lines`, both tables give up their last rows.
-  std::vector<std::string> Lines(size_t max_lines) const;
+  // A name that would pass `columns` gives up its start.
+  std::vector<std::string> Lines(size_t max_lines,
+                                 size_t columns = SIZE_MAX) const;
 
  private:
-  std::vector<std::string> ChannelLines() const;
-  std::vector<std::string> TaskLines() const;
+  std::vector<std::string> ChannelLines(size_t columns) const;
+  std::vector<std::string> TaskLines(size_t columns) const;
 
   Report report_;
   std::map<std::string, int64_t> lost_so_far_;

@@ -36,6 +36,16 @@ TEST(SnapshotTest, RemembersLossesAndPutsThemFirst) {
   EXPECT_EQ(lines[3].substr(lines[3].size() - 14), "0       7  /c1");
 }
 
+TEST(SnapshotTest, ALongNameKeepsItsEnd) {
+  Report report = Interval(1, 0);
+  report.mutable_channels(0)->set_name("/apollo/sensor/camera/front_6mm/image");
+  Snapshot snapshot;
+  snapshot.Update(report);
+  const std::string row = snapshot.Lines(100, 79).back();
+  EXPECT_EQ(row.size(), 79U);
+  EXPECT_EQ(row.substr(row.find("...")), "...ra/front_6mm/image");
+}
+
 TEST(SnapshotTest, SharesASmallScreenBetweenChannelsAndTheBusiestTasks) {
   Snapshot snapshot;
   snapshot.Update(Interval(30, 30));

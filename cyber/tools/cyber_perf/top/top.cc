@@ -29,7 +29,8 @@ bool ShowUntil(SteadyClock::time_point deadline, const std::string& title,
                const Snapshot& snapshot, Screen* screen) {
   Screen::Wake wake = Screen::Wake::kRedraw;
   while (wake == Screen::Wake::kRedraw) {
-    std::vector<std::string> lines = snapshot.Lines(screen->rows() - 1);
+    std::vector<std::string> lines =
+        snapshot.Lines(screen->rows() - 1, screen->columns());
     lines.insert(lines.begin(), title);
     screen->Draw(lines);
     wake = screen->WaitUntil(deadline);
