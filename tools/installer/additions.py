@@ -6,7 +6,8 @@ Taking them out needs no copy of the file, so its owners can go on editing it.
 import re
 from typing import Iterable, List, NamedTuple
 
-_MARKED = re.compile(r"^.*\S  (?:#|//) cyber_perf\r?\n", re.M)
+# A formatter may have moved the mark, to align it with other comments.
+_MARKED = re.compile(r"^(.*\S)[ \t]+(#|//) cyber_perf[ \t]*\r?\n", re.M)
 
 
 class Addition(NamedTuple):
@@ -30,8 +31,19 @@ def add(path: str, text: str, additions: Iterable[Addition]) -> str:
 
 
 def find(text: str) -> List[str]:
-    """The marked lines, without the white space around them."""
-    return [line.strip() for line in _MARKED.findall(text)]
+    """The marked lines, spaced as add() does and without their indent."""
+    return [
+        f"{code.strip()}  {comment} cyber_perf"
+        for code, comment in _MARKED.findall(text)
+    ]
+
+
+def are_intact(text: str, lines: List[str]) -> bool:
+    """Whether remove() takes out just `lines`, and leaves no code of theirs."""
+    marked, rest = set(find(text)), remove(text)
+    return marked <= set(lines) and not any(
+        line.rsplit("  ", 1)[0] in rest for line in set(lines) - marked
+    )
 
 
 def remove(text: str) -> str:

@@ -90,7 +90,8 @@ def _install(
         was = f" over {previous.release}" if previous else ""
         print(
             f"Installed release {release.version}{was}. Commit "
-            f"{ledger.DIRECTORY}/ too: it holds the files that were replaced."
+            f"{ledger.DIRECTORY}/ too: it holds the files that were replaced.\n"
+            "Any edits that the fork had made in those are not carried over."
         )
     if not options.dry_run:
         print(advice.next_steps(tree.root, checkout.root, style, instrumented))

@@ -198,7 +198,11 @@ class InstallTest(StandInTest):
             replace(root / "CMakeLists.txt", "stand_in", "renamed")
         replace(fork / "cyber/croutine/croutine.cc", "SwapIn(*this)", "SwapIn(*that)")
         self.assert_refused(fork, "croutine.cc (a line marked cyber_perf)", "--uninstall")
-        replace(fork / "cyber/croutine/croutine.cc", "*that", "*this")
+        replace(fork / "cyber/croutine/croutine.cc", "SwapIn(*that);  // cyber_perf",
+                "SwapIn(*this);")
+        self.assert_refused(fork, "croutine.cc (a line marked cyber_perf)", "--uninstall")
+        replace(fork / "cyber/croutine/croutine.cc", "SwapIn(*this);",
+                "SwapIn(*this);     // cyber_perf")
         self.install(fork, "--uninstall")
         self.assertEqual(snapshot(fork), snapshot(expected))
 

@@ -59,7 +59,7 @@ class StockTree(Tree):
             if file is not None:
                 text = additions.remove(file.text)
                 self.restored[path] = file._replace(text=text)
-                if not set(additions.find(file.text)) <= set(lines):
+                if not additions.are_intact(file.text, lines):
                     edited.append(f"{path} (a line marked cyber_perf)")
         if edited:
             raise Refusal(
