@@ -38,6 +38,7 @@ cc_library(
     deps = [
         ":perf_event_cache",
         "//cyber/common:global_data",
+        "//cyber/common:util",
     ],
 )
 

@@ -225,8 +225,9 @@ class Rig : public LineSink {
     return writer;
   }
 
-  void DrainUpTo(uint64_t ticks) {
-    drain.Pass(timeline_.Advance({ticks, ticks, kEpochNs + ticks}), &chunks);
+  void DrainUpTo(uint64_t ticks, int64_t step_ns = 0) {
+    drain.Pass(timeline_.Advance({ticks, ticks, kEpochNs + ticks + step_ns}),
+               &chunks);
   }
 
   // For transport lines.
@@ -420,6 +421,20 @@ TEST(DrainTest, AThreadKeepsItsOrderAndItsStampsNeverFall) {
   ASSERT_EQ(rig.Seqs(), CountTo(3));
   EXPECT_EQ(rig.Lines()[1].ticks, 50u);
   EXPECT_EQ(rig.Lines()[2].ticks, 100u);
+}
+
+TEST(DrainTest, ACallersStampIsOnTheSameSideOfAStepAsOurs) {
+  for (const int64_t step_ns : {-2000000000, 2000000000}) {
+    Rig rig;
+    ThreadWriter writer = rig.NewWriter();
+    for (const uint64_t stamp_ns : {kEpochNs + 40, kEpochNs + 40 + step_ns}) {
+      writer.Append({RecordKind::kTransport, 0, 1, 0, stamp_ns}, 50, nullptr);
+    }
+    rig.DrainUpTo(100, step_ns);
+    ASSERT_EQ(rig.Lines().size(), 2u);
+    EXPECT_EQ(rig.Lines()[0].ticks, 40u);
+    EXPECT_EQ(rig.Lines()[1].ticks, 40u);
+  }
 }
 
 TEST(DrainTest, LeavesWhatIsNewerThanItsSampleForTheNextPass) {

@@ -22,6 +22,15 @@ uint64_t ToTicks(double ns, const TickLine& line) {
   return static_cast<uint64_t>(std::min(ns / line.ns_per_tick, 1e18));
 }
 
+// A step counts from the end of its segment, but a caller that reads the wall
+// clock sees it at once. Takes it out of a stamp that evidently has it.
+uint64_t BeforeStep(uint64_t stamp_ns, uint64_t recorded_ns, int64_t step_ns) {
+  const auto lead_ns = static_cast<int64_t>(stamp_ns - recorded_ns);
+  const bool has_step =
+      step_ns > 0 ? lead_ns > step_ns / 2 : lead_ns < step_ns / 2;
+  return has_step ? stamp_ns - step_ns : stamp_ns;
+}
+
 const char* TextOf(const Record& record) {
   return reinterpret_cast<const char*>(&record + 1);
 }
@@ -46,7 +55,8 @@ void Drain::Pass(const Segment& segment, ChunkPool* chunks) {
   Batch batch;
   batch.end_ticks = segment.line.ticks;
   while (!batch.is_last) {
-    batch = Format(segment.line, batch.end_ticks, segment.next.ticks);
+    batch = Format(segment.line, segment.step_ns, batch.end_ticks,
+                   segment.next.ticks);
     Account(batch, Write(batch), segment.line);
     if (batch.is_last) {
       state.line = segment.next;
@@ -85,7 +95,7 @@ bool Drain::Salvage() {
   Batch batch;
   batch.end_ticks = line.ticks;
   while (!batch.is_last) {
-    batch = Format(line, batch.end_ticks, end_ticks);
+    batch = Format(line, 0, batch.end_ticks, end_ticks);
     if (Write(batch) < batch.size) {
       return false;
     }
@@ -98,8 +108,8 @@ bool Drain::Salvage() {
   return true;
 }
 
-Drain::Batch Drain::Format(const TickLine& line, uint64_t begin_ticks,
-                           uint64_t end_ticks) {
+Drain::Batch Drain::Format(const TickLine& line, int64_t step_ns,
+                           uint64_t begin_ticks, uint64_t end_ticks) {
   char* const begin = text_.data();
   char* out = begin;
   uint64_t lines = 0;
@@ -109,8 +119,10 @@ Drain::Batch Drain::Format(const TickLine& line, uint64_t begin_ticks,
     // Time never runs backwards. A record from before what is already written
     // was still in the making then, so the later stamp is within its call too.
     ticks = std::min(std::max(ticks, record->ticks), end_ticks);
-    const uint64_t stamp_ns =
-        record->stamp_ns != 0 ? record->stamp_ns : line.WallNs(ticks);
+    uint64_t stamp_ns = line.WallNs(ticks);
+    if (record->stamp_ns != 0) {
+      stamp_ns = BeforeStep(record->stamp_ns, stamp_ns, step_ns);
+    }
     if (record->kind == RecordKind::kMark) {
       marks_.push_back({stamp_ns, {TextOf(*record), record->text_size()}});
     } else {

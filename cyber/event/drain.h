@@ -56,7 +56,8 @@ class Drain {
     Text reason;
   };
 
-  Batch Format(const TickLine& line, uint64_t begin_ticks, uint64_t end_ticks);
+  Batch Format(const TickLine& line, int64_t step_ns, uint64_t begin_ticks,
+               uint64_t end_ticks);
   char* PutLine(const Record& record, uint64_t stamp_ns, char* out);
   size_t Write(const Batch& batch);
   void Account(const Batch& batch, size_t kept, const TickLine& line);

@@ -42,14 +42,17 @@ void Janitor::Run() {
   if (retention_.max_files == 0) {
     return;
   }
+  PartPruner pruner(run_, retention_);
   for (;;) {
     const uint32_t seen = work_.rings();
     const bool is_last = stopping_;
-    DeleteExpired(run_, current_part_, retention_);
+    pruner.Prune(current_part_);
     if (is_last) {
       return;
     }
     work_.WaitForRing(seen, std::chrono::hours(1));
+    // A child or a twin may have crashed since, and its parts count too.
+    Recover(run_.directory, pool_directory_);
   }
 }
 

@@ -2,8 +2,11 @@
 #define CYBER_EVENT_PERF_SPAN_H_
 
 #include <cstdint>
+#include <mutex>
+#include <string>
 
 #include "cyber/common/global_data.h"
+#include "cyber/common/util.h"
 #include "cyber/event/perf_event_cache.h"
 
 // Records the rest of the enclosing scope as one run of the task `name`, which
@@ -17,20 +20,30 @@
 
 // Two steps, so that the counter is expanded before it is pasted.
 #define CYBER_PERF_SPAN_NUMBERED(name, number) CYBER_PERF_SPAN_AS(name, number)
-#define CYBER_PERF_SPAN_AS(name, number)                                \
-  const ::apollo::cyber::event::PerfSpan cyber_perf_span_##number([] {  \
-    static const uint64_t task_id =                                     \
-        ::apollo::cyber::common::GlobalData::RegisterTaskName("" name); \
-    return task_id;                                                     \
+#define CYBER_PERF_SPAN_AS(name, number)                                       \
+  const ::apollo::cyber::event::PerfSpan cyber_perf_span_##number([] {         \
+    static const uint64_t task_id = ::apollo::cyber::event::TaskIdOf("" name); \
+    return task_id;                                                            \
   }())
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// The same for a task whose name is known only at run time: `task_id` is from
-// GlobalData::RegisterTaskName(). Records SWAP_IN now and SWAP_OUT when it is
-// destroyed, if scheduler events are being recorded.
+// Registers a task's name unless it is known: in a fork, registering it again
+// races with every lookup of it. Takes a lock, so keep the result.
+inline uint64_t TaskIdOf(const std::string& name) {
+  static std::mutex registering;
+  const std::lock_guard<std::mutex> lock(registering);
+  const uint64_t usual_id = common::Hash(name);
+  return common::GlobalData::GetTaskNameById(usual_id) == name
+             ? usual_id
+             : common::GlobalData::RegisterTaskName(name);
+}
+
+// CYBER_PERF_SPAN for a task whose name is known only at run time: `task_id` is
+// from TaskIdOf(). Records SWAP_IN now and SWAP_OUT when it is destroyed, if
+// scheduler events are being recorded.
 class PerfSpan {
  public:
   explicit PerfSpan(uint64_t task_id) : task_id_(task_id) {

@@ -13,6 +13,8 @@
 
 #include "gtest/gtest.h"
 
+#include "gmock/gmock.h"
+
 #include "cyber/event/recovery.h"
 #include "cyber/event/test_support.h"
 
@@ -106,6 +108,20 @@ TEST_F(RecorderTest, DeletesItsOldestPartsAndThoseOfItsEarlierRuns) {
   Recording(options_).WriteParts(2);
   EXPECT_EQ(Written().seqs, (std::vector<uint64_t>{5, 0, 1}));
   EXPECT_EQ(FilesIn(traces_.path(), ".meta").size(), 3u);
+}
+
+TEST_F(RecorderTest, ATwinThatHasJustEndedIsNewerThanItsOwnOlderParts) {
+  options_.max_part_bytes = kSmallPart;
+  const RecorderOptions twins = options_;
+  options_.retention.max_files = 3;
+  {
+    Recording recording(options_);
+    recording.WriteParts(6);
+    ASSERT_TRUE(Eventually(
+        [&] { return FilesIn(traces_.path(), ".data").size() == 3; }));
+    Recording(twins).WriteParts(1);
+  }
+  EXPECT_THAT(Written().seqs, testing::UnorderedElementsAre(4, 5, 0));
 }
 
 TEST_F(RecorderTest, DeletesNothingOfAnotherProgramOrOfALiveProcess) {

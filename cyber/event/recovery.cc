@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <set>
 #include <utility>
 
 #include "cyber/event/drain.h"
@@ -21,6 +22,10 @@ namespace event {
 namespace {
 
 enum class Action { kFind, kRecover, kRecoverAndTidy };
+
+// Of a crash loop on a disk that takes nothing, the first crashes tell the
+// most.
+constexpr size_t kMaxStranded = 3;
 
 bool IsMissing(const std::string& path) {
   return access(path.c_str(), F_OK) != 0 &&
@@ -40,6 +45,8 @@ class OrphanedPool {
   bool Handle();
 
   const Orphan& orphan() const { return orphan_; }
+  // Whether the pool is sound, but its trace could not be written.
+  bool is_stranded() const { return is_stranded_; }
 
  private:
   const PoolHeader& header() const { return *memory_.view().header(); }
@@ -58,6 +65,7 @@ class OrphanedPool {
   const Action action_;
   Orphan orphan_;
   PoolMemory memory_;
+  bool is_stranded_ = false;
 };
 
 bool OrphanedPool::Handle() {
@@ -129,6 +137,7 @@ void OrphanedPool::Salvage() {
     memory_.Unlink();
   } else {
     orphan_.error = error;
+    is_stranded_ = true;
   }
   orphan_.trace_path = TraceIn(directory_);
 }
@@ -138,16 +147,27 @@ std::vector<Orphan> HandleAll(const std::string& trace_directory,
                               Action action) {
   const std::string directory = ResolvePath(trace_directory);
   std::vector<Orphan> orphans;
+  std::set<std::string> stranded;
   for (const std::string& path : PoolMemory::List(pool_directory)) {
     OrphanedPool pool(path, directory, action);
     if (pool.Handle()) {
       orphans.push_back(pool.orphan());
+    }
+    if (pool.is_stranded() && action == Action::kRecoverAndTidy) {
+      stranded.insert(path);
     }
   }
   std::sort(orphans.begin(), orphans.end(),
             [](const Orphan& a, const Orphan& b) {
               return a.trace_path < b.trace_path;
             });
+  size_t kept = 0;
+  for (Orphan& orphan : orphans) {
+    if (stranded.count(orphan.buffer_path) != 0 && ++kept > kMaxStranded) {
+      unlink(orphan.buffer_path.c_str());
+      orphan.error += "; its buffer is removed, lest shared memory fill up";
+    }
+  }
   return orphans;
 }
 

@@ -41,8 +41,8 @@ std::vector<Orphan> Recover(const std::string& trace_directory,
                             const std::string& pool_directory = "/dev/shm");
 
 // What a starting recorder does, so that shared memory cannot fill up:
-// Recover(), but removes damaged buffers too, and those of any directory whose
-// trace is gone.
+// Recover(), but removes damaged buffers too, those of any directory whose
+// trace is gone, and all but the oldest three that the disk will not take.
 std::vector<Orphan> RecoverAndTidy(const std::string& trace_directory,
                                    const std::string& pool_directory);
 

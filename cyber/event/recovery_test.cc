@@ -130,6 +130,23 @@ TEST(TidyTest, RemovesAnotherDirectorysPoolWhoseTraceIsGone) {
   EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 0u);
 }
 
+TEST(TidyTest, KeepsOnlyAFewPoolsThatTheDiskWillNotTake) {
+  const StoredCrash crash;
+  for (const char copy : {'2', '3', '4', '5'}) {
+    std::string path = crash.pool_path();
+    path[path.rfind('1')] = copy;
+    WriteFile(path, StoredCrash::Stored("crashed.pool"));
+  }
+  std::signal(SIGXFSZ, SIG_IGN);
+  {
+    const ScopedLimit full(RLIMIT_FSIZE, 1);
+    Recover(crash.traces(), crash.pools());
+    EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 5u);
+    RecoverAndTidy(crash.traces(), crash.pools());
+  }
+  EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 3u);
+}
+
 TEST(TidyTest, RemovesADamagedPoolButLeavesAnotherReleases) {
   const StoredCrash damaged(PoolWith(0, 'x'));
   const StoredCrash newer(PoolWith(offsetof(PoolHeader, version), 2));

@@ -2,7 +2,7 @@
 #define CYBER_EVENT_RETENTION_H_
 
 #include <cstdint>
-#include <string>
+#include <map>
 #include <vector>
 
 #include "cyber/event/part_info.h"
@@ -19,17 +19,28 @@ struct Retention {
   uint32_t max_marked_files = 0;
 };
 
-// The positions in `parts` of those to delete, which are the oldest. `parts`
-// are one program's, of dead runs and of the run `own`, whose parts from
-// `own.number` on are still in use.
-std::vector<size_t> SelectExpired(const std::vector<MetaSummary>& parts,
-                                  const MetaSummary& own,
-                                  const Retention& retention);
+// Deletes the oldest parts of one run's program from its directory. Parts of
+// other programs and of other live processes are neither counted nor touched.
+class PartPruner {
+ public:
+  PartPruner(const RunInfo& run, const Retention& retention)
+      : run_(run), retention_(retention) {}
 
-// Deletes them from the run's directory. Parts of other programs and of other
-// live processes are neither counted nor touched.
-void DeleteExpired(const RunInfo& run, uint64_t current_part,
-                   const Retention& retention);
+  // The run's own parts from `current_part` on are still in use.
+  void Prune(uint64_t current_part);
+
+ private:
+  // Positions in `parts`, oldest first.
+  std::vector<size_t> SelectExpired(const std::vector<MetaSummary>& parts,
+                                    uint64_t current_part) const;
+
+  const RunInfo& run_;
+  const Retention retention_;
+  // For each dead run, the own part that was current when it was found dead.
+  // That gives its age, which a clock that was set back would not.
+  std::map<uint64_t, uint64_t> found_dead_in_;
+  bool has_looked_ = false;
+};
 
 }  // namespace event
 }  // namespace cyber

@@ -60,6 +60,7 @@ cc_library(
     deps = [
         ":report",
         ":time",
+        ":time_source",
         ":wakeup",
         "//cyber:state",
         "//cyber/proto:run_mode_conf_cc_proto",

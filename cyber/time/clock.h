@@ -32,7 +32,8 @@ SettableClock* ProcessClock();
 //   });
 //   Clock::SetNow(Time::FromSeconds(12.5));
 //
-// Every member is safe from any thread.
+// Every member is safe from any thread. A child that is forked while another
+// thread sets the clock may only call the members that take no lock.
 class Clock {
  public:
   // Ticks of the wall clock in a second.

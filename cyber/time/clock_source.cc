@@ -9,22 +9,14 @@ namespace cyber {
 namespace time_internal {
 
 ClockSource::ClockSource(SettableClock* clock, std::function<void()> on_change)
-    : on_change_(std::move(on_change)) {
-  std::lock_guard<std::mutex> lock(mutex_);
-  subscription_ =
-      clock->Subscribe([this](const ClockJump& jump) { Hear(jump); });
-  const SettableClock::State state = clock->Snapshot();
-  latest_.now = state.now;
-  latest_.mocked = state.mode == proto::MODE_MOCK;
-}
-
-Reading ClockSource::Read() {
-  std::lock_guard<std::mutex> lock(mutex_);
-  if (!latest_.mocked) {
-    latest_.now = Time::MonoTime();
-  }
-  return latest_;
-}
+    : clock_(clock),
+      subscription_(clock->Subscribe(
+          [this, on_change = std::move(on_change)](const ClockJump&) {
+            changed_.NotifyAll();
+            if (on_change) {
+              on_change();
+            }
+          })) {}
 
 bool ClockSource::Wait(const Reading& last, Time deadline) {
   const uint32_t ticket = changed_.Ticket();
@@ -40,27 +32,6 @@ bool ClockSource::Wait(const Reading& last, Time deadline) {
   const ScopedPromptWakeups prompt;
   changed_.Wait(ticket, deadline);
   return true;
-}
-
-void ClockSource::Hear(const ClockJump& jump) {
-  {
-    std::lock_guard<std::mutex> lock(mutex_);
-    latest_.mocked = jump.to_mode == proto::MODE_MOCK;
-    latest_.now = latest_.mocked ? jump.to : Time::MonoTime();
-    JumpHistory& jumps = latest_.jumps;
-    if (jump.ChangesMode() || jump.to < jump.from) {
-      ++(jump.ChangesMode() ? jumps.mode_changes : jumps.rewinds);
-      jumps.last_break = jump.Size();
-      jumps.resumed_at = latest_.now;
-    } else if (jump.Size() > kLongestOrdinaryStep) {
-      ++jumps.leaps;
-      jumps.last_leap = jump.Size();
-    }
-  }
-  changed_.NotifyAll();
-  if (on_change_) {
-    on_change_();
-  }
 }
 
 }  // namespace time_internal

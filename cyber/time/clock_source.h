@@ -2,7 +2,6 @@
 #define CYBER_TIME_CLOCK_SOURCE_H_
 
 #include <functional>
-#include <mutex>
 
 #include "cyber/time/settable_clock.h"
 #include "cyber/time/time_source.h"
@@ -20,15 +19,11 @@ class ClockSource final : public TimeSource {
   explicit ClockSource(SettableClock* clock,
                        std::function<void()> on_change = nullptr);
 
-  Reading Read() override;
+  Reading Read() override { return clock_->Read(); }
   bool Wait(const Reading& last, Time deadline) override;
 
  private:
-  void Hear(const ClockJump& jump);
-
-  const std::function<void()> on_change_;
-  std::mutex mutex_;
-  Reading latest_;
+  const SettableClock* const clock_;
   Wakeup changed_;
   ClockSubscription subscription_;  // Last, so that it ends first.
 };

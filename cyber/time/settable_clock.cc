@@ -93,6 +93,12 @@ SettableClock::State SettableClock::Snapshot() const {
   return {mode(), Now()};
 }
 
+Reading SettableClock::Read() const {
+  std::lock_guard<std::mutex> lock(mutex_);
+  const bool mocked = mode() == proto::MODE_MOCK;
+  return {mocked ? Now() : Time::MonoTime(), mocked, jumps_};
+}
+
 bool SettableClock::SetMode(proto::ClockMode new_mode) {
   if (new_mode != proto::MODE_CYBER && new_mode != proto::MODE_MOCK) {
     return false;
@@ -123,11 +129,24 @@ bool SettableClock::SetNow(Time now) {
   return true;
 }
 
+void SettableClock::NoteJump(const ClockJump& jump) {
+  if (jump.ChangesMode() || jump.to < jump.from) {
+    ++(jump.ChangesMode() ? jumps_.mode_changes : jumps_.rewinds);
+    jumps_.last_break = jump.Size();
+    jumps_.resumed_at =
+        jump.to_mode == proto::MODE_MOCK ? jump.to : Time::MonoTime();
+  } else if (jump.Size() > kLongestOrdinaryStep) {
+    ++jumps_.leaps;
+    jumps_.last_leap = jump.Size();
+  }
+}
+
 void SettableClock::Announce(const ClockJump& jump,
                              std::unique_lock<std::mutex> lock) {
   if (jump.from == jump.to && !jump.ChangesMode()) {
     return;
   }
+  NoteJump(jump);
   announcements_.push_back({jump, subscribers_});
   lock.unlock();
   if (announcements_.size() > 1) {

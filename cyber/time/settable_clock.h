@@ -11,6 +11,7 @@
 
 #include "cyber/time/clock_jump.h"
 #include "cyber/time/time.h"
+#include "cyber/time/time_source.h"
 
 namespace apollo {
 namespace cyber {
@@ -39,6 +40,8 @@ class SettableClock {
   }
   // Both at one instant, at the price of a lock.
   State Snapshot() const;
+  // The mock time, or else monotonic time, with the jumps that led to it.
+  Reading Read() const;
 
   // These do nothing and return false for an unknown mode, and outside mock
   // mode.
@@ -60,6 +63,7 @@ class SettableClock {
   };
 
   void Unsubscribe(const std::shared_ptr<Subscriber>& subscriber);
+  void NoteJump(const ClockJump& jump);
   void Announce(const ClockJump& jump, std::unique_lock<std::mutex> lock);
 
   // Held from a change until every subscriber has heard of it, so that all hear
@@ -67,9 +71,11 @@ class SettableClock {
   std::recursive_mutex change_mutex_;
   std::deque<Announcement> announcements_;
 
-  // Guards the list and writes to the atomics. Never held over a callback.
+  // Guards the rest, though not reads of the atomics. Never held over a
+  // callback.
   mutable std::mutex mutex_;
   Subscribers subscribers_;
+  JumpHistory jumps_;
   std::atomic<proto::ClockMode> mode_;
   std::atomic<uint64_t> mock_nanos_{0};
 };

@@ -119,8 +119,8 @@ cc_library(
     deps = [
         ":timer_task",
         "//cyber/common:global_data",
-        "//cyber/common:util",
         "//cyber/event:perf_event_cache",
+        "//cyber/event:perf_span",
         "//cyber/time",
     ],
 )

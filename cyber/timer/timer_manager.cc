@@ -64,13 +64,14 @@ void TimerManager::Start(TimerTask* task, const TimerTask::Plan& plan,
   // A callback that restarts its own timer must not undo another's Stop().
   const bool overruled =
       task->call.stopped_from_outside && task->call.context == CurrentContext();
-  if (task->started || overruled || !EnsureAlarm(&lock)) {
+  if (IsStartedHere(*task) || overruled || !EnsureAlarm(&lock)) {
     return;
   }
   if (plan.follow_clock && !queue_.has_clock()) {
     queue_.set_clock(host_->FollowClock([this] { OnClockChange(); }));
   }
   task->started = true;
+  task->generation = generation_;
   task->call.stopped_from_outside = false;
   task->plan = plan;
   task->callback.swap(callback);
@@ -102,7 +103,7 @@ void TimerManager::Stop(TimerTask* task) {
 
 bool TimerManager::IsStarted(const TimerTask& task) const {
   Lock lock(mutex_);
-  return task.started;
+  return IsStartedHere(task);
 }
 
 TimerStats TimerManager::Stats(const TimerTask& task) const {
@@ -151,9 +152,8 @@ void TimerManager::AfterForkInChild() {
   }
   // Their callbacks stay until the next start or stop: this is no place to run
   // destructors.
-  for (TimerTask* task : queue_.Drain()) {
-    task->started = false;
-  }
+  ++generation_;
+  queue_.Drain();
   for (const auto& task : running_) {
     task->started = false;
     task->call = {};
@@ -431,7 +431,8 @@ bool TimerManager::HasDueCallbacks() const {
   const auto& ready = queue_.ready().entries();
   return std::any_of(running_.begin(), running_.end(),
                      [caller](const auto& task) {
-                       return task->plan.follow_clock && task.get() != caller;
+                       return task->plan.follow_clock && task->IsRunning() &&
+                              task.get() != caller;
                      }) ||
          std::any_of(ready.begin(), ready.end(), [](const auto& entry) {
            return entry.task->plan.follow_clock;

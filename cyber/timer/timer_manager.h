@@ -60,6 +60,9 @@ class TimerManager {
   using Lock = std::unique_lock<std::mutex>;
 
   // Dispatching. All but the On... members are called with the lock held.
+  bool IsStartedHere(const TimerTask& task) const {
+    return task.started && task.generation == generation_;
+  }
   bool EnsureAlarm(Lock* lock);
   void OnRing();
   void OnClockChange();
@@ -94,6 +97,7 @@ class TimerManager {
   Alarm* parents_alarm_ = nullptr;
   Time alarm_time_ = Time(UINT64_MAX);
   uint64_t rings_ = 0;
+  uint32_t generation_ = 0;  // One more in each forked child.
   bool has_shut_down_ = false;
 
   // No runner is posted before this: one is on its way, or Async has just

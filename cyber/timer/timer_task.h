@@ -47,6 +47,7 @@ struct TimerTask : std::enable_shared_from_this<TimerTask> {
   size_t bucket_index = 0;
 
   bool started = false;
+  uint32_t generation = 0;  // The manager's at that start.
   Plan plan;
   // Empty if nothing more is to be called, and while lent to the call.
   std::function<void()> callback;

@@ -346,6 +346,21 @@ TEST_F(MockClockTimerTest, ReanchorsAtJumps) {
   EXPECT_EQ(timer.Stats().clock_jumps, 2U);
 }
 
+TEST_F(MockClockTimerTest, AStartWhileTheClockIsBeingSetCountsFromTheNewTime) {
+  Timer timer(Following(Ms(100)));
+  const auto subscription = Clock::Subscribe([&](const ClockJump& jump) {
+    if (jump.to == Time() + Ms(1)) {
+      Clock::SetNow(Time() + Ms(500));  // Announced only after this call.
+      timer.Start();
+    }
+  });
+  Timer first(Following(Ms(1000)));
+  first.Start();
+  EXPECT_EQ(CallsAt(Ms(1)), 0);
+  EXPECT_EQ(CallsAt(Ms(599)), 0);
+  EXPECT_EQ(CallsAt(Ms(600)), 1);
+}
+
 TEST_F(MockClockTimerTest, GoesOnInRealTimeWhenMockModeEnds) {
   Timer timer(Following(Ms(1)));
   timer.Start();
@@ -434,9 +449,23 @@ TEST(TimingWheelTest, AForkedChildLeavesItsParentsTimersAlone) {
       1, [&] { ++calls; }, kPeriodic);
   timer.Start();
   ASSERT_TRUE(Reaches(calls, 1));
+  HeldCall held;
+  TimerOption option(1, held.Callback(), kOnce);
+  option.follow_clock = true;
+  Timer running(option);
+  running.Start();
+  ASSERT_TRUE(Reaches(held.begun, 1));
+  std::atomic<int> shots{0};
+  Timer fired(
+      1, [&] { ++shots; }, kOnce);
+  fired.Start();
+  ASSERT_TRUE(Reaches(shots, 1));
+  LetTimersRun();
+
   const pid_t child = fork();
   if (child == 0) {
-    bool as_promised = !timer.IsStarted();
+    bool as_promised = !timer.IsStarted() && !fired.IsStarted() &&
+                       Timer::WaitForDueCallbacks();
 #ifndef __SANITIZE_THREAD__  // It allows no new thread in such a child.
     timer.Start();
     as_promised &= Reaches(calls, calls + 2);
@@ -445,6 +474,7 @@ TEST(TimingWheelTest, AForkedChildLeavesItsParentsTimersAlone) {
     TimingWheel::CleanUp();
     _exit(as_promised ? 0 : 1);
   }
+  ++held.released;
   int status = -1;
   waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);

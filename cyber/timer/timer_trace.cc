@@ -1,8 +1,8 @@
 #include "cyber/timer/timer_trace.h"
 
 #include "cyber/common/global_data.h"
-#include "cyber/common/util.h"
 #include "cyber/event/perf_event_cache.h"
+#include "cyber/event/perf_span.h"
 
 namespace apollo {
 namespace cyber {
@@ -27,11 +27,7 @@ uint64_t TraceIdOf(const std::string& name) {
     return 0;
   }
   PerfEventCache::Instance();
-  // In a fork, registering a name again races with every lookup of it.
-  const uint64_t usual_id = common::Hash(name);
-  return GlobalData::GetTaskNameById(usual_id) == name
-             ? usual_id
-             : GlobalData::RegisterTaskName(name);
+  return event::TaskIdOf(name);
 }
 
 std::string Describe(const TimerTask::Plan& plan) {

@@ -19,7 +19,7 @@ cyber_perf=$(realpath bazel-bin/cyber/tools/cyber_perf/cyber_perf)
 cd "$scratch"
 
 trap '"${bazel[@]}" clean --expunge' EXIT
-"${bazel[@]}" version | grep 'Build label'
+"${bazel[@]}" --version
 "${bazel[@]}" build --noshow_progress --experimental_repository_disable_download //:hello
 CYBER_PERF=all CYBER_PERF_DIR=traces bazel-bin/hello
 "$cyber_perf" report traces | grep -E '^ *hello/cycle +25 '
