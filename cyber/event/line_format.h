@@ -33,14 +33,16 @@ bool IsPlain(Text text);
 // Writes control characters as \xNN and every other byte as it is.
 char* PutEscaped(Text text, char* out);
 
-// For text that IsPlain(), and is followed by 32 readable bytes. Whole blocks
-// copy several times faster than the `rep movs` that a short memcpy becomes.
+// Whole blocks copy several times faster than the `rep movs` that a short
+// memcpy becomes.
+constexpr size_t kTextBlockBytes = 32;
+
+// For text that IsPlain(). Reads, and writes, to the end of its last block.
 inline char* PutPlain(Text text, char* out) {
-  constexpr size_t kBlock = 32;
   size_t done = 0;
   do {
-    std::memcpy(out + done, text.data + done, kBlock);
-    done += kBlock;
+    std::memcpy(out + done, text.data + done, kTextBlockBytes);
+    done += kTextBlockBytes;
   } while (done < text.size);
   return out + text.size;
 }

@@ -14,8 +14,11 @@ NameRef NameTable::Add(RecordKind kind, uint64_t id, Text name) {
   if (name.size == 0 || !IsPlain(name) || index.count++ >= kMaxNames) {
     return refused;
   }
-  const uint64_t offset = names_used_.fetch_add(name.size);
-  if (offset + name.size > names_size_) {
+  // Whole blocks, so that PutPlain() never reads a name that is being added.
+  const size_t room =
+      (name.size + kTextBlockBytes - 1) / kTextBlockBytes * kTextBlockBytes;
+  const uint64_t offset = names_used_.fetch_add(room);
+  if (offset + room > names_size_) {
     return refused;
   }
   std::memcpy(names_ + offset, name.data, name.size);

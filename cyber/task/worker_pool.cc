@@ -16,7 +16,11 @@ WorkerPool::WorkerPool(unsigned size) : workers_(size) {
 
 WorkerPool::~WorkerPool() {
   Close();
+  std::unique_lock<std::mutex> lock(mutex_);
+  ending_ = true;
+  lock.unlock();
   for (Worker& worker : workers_) {
+    worker.wake.notify_one();
     worker.thread.join();
   }
 }
@@ -41,18 +45,15 @@ void WorkerPool::Close() {
   std::lock_guard<std::mutex> lock(mutex_);
   closed_ = true;
   dropped.swap(jobs_);
-  for (Worker& worker : workers_) {
-    worker.wake.notify_one();
-  }
 }
 
 void WorkerPool::Work(Worker* worker) {
   std::unique_lock<std::mutex> lock(mutex_);
-  while (!closed_) {
+  while (!ending_) {
     if (jobs_.empty()) {
       worker->idle = true;
       idle_.push_back(worker);
-      worker->wake.wait(lock, [&] { return !worker->idle || closed_; });
+      worker->wake.wait(lock, [&] { return !worker->idle || ending_; });
       continue;
     }
     std::function<void()> job = std::move(jobs_.front());

@@ -39,6 +39,8 @@ class WorkerPool {
   // A stack: the worker that went idle last has the warmest cache.
   std::vector<Worker*> idle_;
   bool closed_ = false;
+  // Only the destructor ends the threads, since only it can join them.
+  bool ending_ = false;
   std::vector<Worker> workers_;
 };
 

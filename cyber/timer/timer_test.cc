@@ -198,8 +198,11 @@ TEST(TimerTest, StartsWhileAnotherThreadWaitsInStop) {
 
 TEST(TimerTest, ACallbackMayStopRestartAndDeleteItsOwnTimer) {
   std::atomic<int> calls{0};
-  auto capture = std::make_shared<int>(7);
-  const std::weak_ptr<int> watched = capture;
+  std::atomic<int> releases{0};
+  std::shared_ptr<int> capture(new int(7), [&](const int* value) {
+    delete value;
+    ++releases;
+  });
   std::unique_ptr<Timer> timer;
   timer = std::make_unique<Timer>(
       1,
@@ -214,7 +217,7 @@ TEST(TimerTest, ACallbackMayStopRestartAndDeleteItsOwnTimer) {
       },
       kPeriodic);
   timer->Start();
-  EXPECT_TRUE(Eventually([&] { return watched.expired(); }));
+  EXPECT_TRUE(Reaches(releases, 1));
   EXPECT_EQ(calls, 3);
 }
 
