@@ -22,6 +22,14 @@ namespace {
 using CrashTest = ProgramTest;
 using ForkTest = ProgramTest;
 
+// In the child of a threaded parent, TSan cannot start a thread, and GCC's ASan
+// may find its allocator locked for ever.
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+constexpr bool kChildMayRecord = false;
+#else
+constexpr bool kChildMayRecord = true;
+#endif
+
 TEST_F(CrashTest, AFileSizeLimitRaisesNoSignal) {
   ASSERT_EQ(Run([] {
               const rlimit limit = {10000, 10000};
@@ -80,10 +88,9 @@ TEST_F(CrashTest, ACrashLoopCleansUpAfterItself) {
 }
 
 TEST_F(ForkTest, AChildHasATraceOfItsOwnFromItsFirstEvent) {
-#ifdef __SANITIZE_THREAD__
-  GTEST_SKIP()
-      << "TSan cannot start a thread in the child of a threaded parent";
-#endif
+  if (!kChildMayRecord) {
+    GTEST_SKIP();
+  }
   const Trace trace = Record([] {
     SendRange(0, 100, "/parent");
     EXPECT_EQ(WaitFor(Spawn([] { EXPECT_EQ(Cache()->PerfFile(), ""); })), 0);
@@ -98,10 +105,9 @@ TEST_F(ForkTest, AChildHasATraceOfItsOwnFromItsFirstEvent) {
 }
 
 TEST_F(ForkTest, AChildForkedWhileTheCacheIsBeingMadeRecords) {
-#ifdef __SANITIZE_THREAD__
-  GTEST_SKIP()
-      << "TSan cannot start a thread in the child of a threaded parent";
-#endif
+  if (!kChildMayRecord) {
+    GTEST_SKIP();
+  }
   const Trace trace = Record([] {
     // The config is a pipe, so its reader stays half-way until it is closed.
     const std::string config =

@@ -11,7 +11,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
-#include <sstream>
 #include <string>
 
 #include "gtest/gtest.h"
@@ -98,15 +97,7 @@ class ProgramTest : public testing::Test {
     return Trace(dir());
   }
 
-  std::string Stderr() const {
-    std::istringstream lines(ReadFile(home_.path() + "/stderr"));
-    std::string text;
-    for (std::string line; std::getline(lines, line);) {
-      // In a forked child, LeakSanitizer misses the parent's threads.
-      text += Contains(line, "was not suspended") ? "" : line + '\n';
-    }
-    return text;
-  }
+  std::string Stderr() const { return ReadFile(home_.path() + "/stderr"); }
   const std::string& dir() const { return work_.path(); }
 
   size_t Pools() const {

@@ -469,7 +469,9 @@ TEST(TimingWheelTest, AForkedChildLeavesItsParentsTimersAlone) {
   if (child == 0) {
     bool as_promised = !timer.IsStarted() && !fired.IsStarted() &&
                        Timer::WaitForDueCallbacks();
-#ifndef __SANITIZE_THREAD__  // It allows no new thread in such a child.
+// In such a child TSan allows no new thread, and ASan's allocator may be
+// locked.
+#if !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
     timer.Start();
     as_promised &= Reaches(calls, calls + 2);
 #endif
