@@ -27,8 +27,9 @@ bool IsSound(const RunInfo& run) {
 }
 
 bool IsSound(const PartInfo& part) {
-  return part.size <= INT64_MAX && IsSound(part.drops) &&
-         IsSound(part.clock_steps) && IsSound(part.marks) &&
+  return part.size <= INT64_MAX && part.number < UINT32_MAX &&
+         IsSound(part.drops) && IsSound(part.clock_steps) &&
+         IsSound(part.marks) &&
          std::all_of(part.marks.begin(), part.marks.end(),
                      [](const PartInfo::Mark& mark) {
                        return mark.reason_size <= kMaxReasonBytes;

@@ -99,7 +99,10 @@ bool OrphanedPool::Handle() {
       if (action_ == Action::kRecoverAndTidy) {
         memory_.Unlink();
       }
-      return false;
+      orphan_.error = orphan_.buffer_path +
+                      " is damaged, or its trace is gone: there is no " +
+                      orphan_.trace_path;
+      return action_ == Action::kRecover;
     }
     fault = CheckChunks(memory_.view(), &orphan_.events);
   }

@@ -96,6 +96,10 @@ TEST(RecoveryTest, RefusesADamagedPoolAndSaysWhy) {
       {PoolWith(0, 'x'), "does not start like a buffer"},
       {PoolWith(offsetof(PoolHeader, version), 2), "has version 2"},
       {PoolWith(trace_size, 20), "its header makes no sense"},
+      {PoolWith(trace_size + sizeof(uint64_t) + 5, 1),
+       "makes no sense"},  // The part's number.
+      {PoolWith(offsetof(PoolHeader, run.utc_offset_s), 12),
+       "its trace is gone"},
       {PoolWith(first_chunk, 127), "chunk 0 makes no sense"},
   };
   for (const auto& damaged : cases) {
