@@ -50,7 +50,7 @@ void Journal::Stage(Chunk* chunk, uint32_t written) {
 
 void Journal::Commit() {
   ++epoch_;
-  state_.digest = state_.Digest();
+  state_.digest = state_.Digest(epoch_);
   header_->checkpoints[epoch_ % 2] = state_;
   // The reader comes after our death, which like a signal falls between two
   // instructions: only the compiler has to keep the order.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
+#include <utility>
 
 #include "cyber/event/journal.h"
 
@@ -99,8 +101,9 @@ std::string CheckHeader(const PoolView& pool) {
   }
   const Checkpoint& checkpoint = header.checkpoints[header.epoch % 2];
   if (!IsSound(header.run) || header.epoch > Journal::kMaxEpoch ||
-      checkpoint.digest != checkpoint.Digest() || !IsSound(checkpoint.part) ||
-      !IsSound(checkpoint.line) || checkpoint.drops_counted > header.dropped) {
+      checkpoint.digest != checkpoint.Digest(header.epoch) ||
+      !IsSound(checkpoint.part) || !IsSound(checkpoint.line) ||
+      checkpoint.drops_counted > header.dropped) {
     return "is damaged: its header makes no sense";
   }
   return "";
@@ -108,10 +111,25 @@ std::string CheckHeader(const PoolView& pool) {
 
 std::string CheckChunks(const PoolView& pool, uint64_t* events) {
   *events = 0;
+  std::multimap<std::pair<uint64_t, uint64_t>, uint32_t> written_by_place;
   for (uint32_t i = 0; i < pool.chunk_count(); ++i) {
-    if (!CheckChunk(pool.chunks()[i], pool, events)) {
+    const Chunk& chunk = pool.chunks()[i];
+    if (!CheckChunk(chunk, pool, events)) {
       return "is damaged: chunk " + std::to_string(i) + " makes no sense";
     }
+    const uint32_t written = Journal::Written(chunk, pool.header()->epoch);
+    if (written < (chunk.committed & ~Chunk::kSealed)) {
+      written_by_place.insert({{chunk.lane, chunk.sequence}, written});
+    }
+  }
+  // A lane is written in order, so only its first unfinished chunk is begun.
+  const auto is_out_of_order = [](const auto& earlier, const auto& later) {
+    return earlier.first.first == later.first.first &&
+           (later.second != 0 || earlier.first == later.first);
+  };
+  if (std::adjacent_find(written_by_place.begin(), written_by_place.end(),
+                         is_out_of_order) != written_by_place.end()) {
+    return "is damaged: its chunks are out of order";
   }
   return "";
 }

@@ -101,8 +101,8 @@ static_assert(1 + 2 * kMaxTextBytes / sizeof(Record) <= Chunk::kCapacity,
 // How far the trace has got.
 struct Checkpoint {
   // Recovery cuts and deletes files by these fields, so it must notice damage.
-  uint64_t Digest() const {
-    return creating_ns * 3 ^ part.opened_ns * 5 ^ part.size * 7;
+  uint64_t Digest(uint64_t epoch) const {
+    return creating_ns * 3 ^ part.opened_ns * 5 ^ part.size * 7 ^ epoch * 11;
   }
 
   uint64_t digest;
@@ -166,7 +166,7 @@ class PoolView {
     Checkpoint& first = header()->checkpoints[0];
     first.line = line;
     first.part.opened_ns = line.wall_ns;
-    first.digest = first.Digest();
+    first.digest = first.Digest(0);
   }
 
  private:

@@ -100,6 +100,7 @@ TEST(RecoveryTest, RefusesADamagedPoolAndSaysWhy) {
        "makes no sense"},  // The part's number.
       {PoolWith(offsetof(PoolHeader, run.utc_offset_s), 12),
        "its trace is gone"},
+      {PoolWith(offsetof(PoolHeader, epoch), 64), "its header makes no sense"},
       {PoolWith(first_chunk, 127), "chunk 0 makes no sense"},
   };
   for (const auto& damaged : cases) {
@@ -122,6 +123,10 @@ TEST(RecoveryTest, DoesNoHarmWhicheverUsedByteIsDamaged) {
                               static_cast<char>(random())});
     }
   }
+}
+
+TEST(RecoveryTest, WritesNothingTwiceWhenAChunkLandsInAnothersLane) {
+  ExpectHarmlessRecovery({'\xe0', 0, 126, '\xa0', 8, 0});
 }
 
 TEST(TidyTest, RemovesAnotherDirectorysPoolWhoseTraceIsGone) {
