@@ -16,6 +16,7 @@ cc_binary(
         "//cyber/event:recovery",
         "//cyber/time:rate",
         "@com_github_gflags_gflags//:gflags",
+        "@com_github_google_glog//:glog",
         "@com_google_protobuf//:protobuf",
     ],
 )

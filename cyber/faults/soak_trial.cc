@@ -7,6 +7,8 @@
 #include <iterator>
 #include <string>
 
+#include "glog/logging.h"
+
 #include "cyber/benchmarks/harness.h"
 #include "cyber/event/perf_event_cache.h"
 #include "cyber/faults/subject.h"
@@ -54,6 +56,7 @@ void Soak(const Workplace& place, int seconds) {
   place.Enter();
   event::PerfEventCache* const cache = event::PerfEventCache::Instance();
   const uint64_t channel = common::GlobalData::RegisterChannel("/sensor/imu");
+  FLAGS_minloglevel = google::GLOG_ERROR;  // Late ticks are caught up.
   RateOption every_tick;
   every_tick.missed_ticks = MissedTickPolicy::kCatchUp;
   Rate rate(1000.0, every_tick);
