@@ -4,6 +4,7 @@ cc_library(
     hdrs = ["perf_event.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":event",
         ":line_format",
         "//cyber/common:global_data",
         "//cyber/common:macros",
@@ -59,6 +60,12 @@ cc_library(
 )
 
 # The recorder's parts. All but perf_settings need only the standard library.
+
+cc_library(
+    name = "event",
+    hdrs = ["format/event.h"],
+    visibility = ["//cyber:__subpackages__"],
+)
 
 cc_library(
     name = "background_thread",
@@ -436,6 +443,6 @@ cc_binary(
 
 filegroup(
     name = "files",
-    srcs = glob(["*"]),
+    srcs = glob(["**"]),
     visibility = ["//tools:__subpackages__"],
 )

@@ -1,7 +1,5 @@
 #include "cyber/event/perf_event.h"
 
-#include <type_traits>
-
 #include "cyber/event/line_format.h"
 
 namespace apollo {
@@ -34,11 +32,7 @@ std::string TransportEvent::SerializeToString() {
 }
 
 std::string TransportEvent::ShowTransPerf(TransPerf stage) {
-  static const char* const kNames[] = {
-      "TRANSMIT_BEGIN", "SERIALIZE", "SEND",   "MESSAGE_ARRIVE", "OBTAIN",
-      "DESERIALIZE",    "DISPATCH",  "NOTIFY", "FETCH",          "CALLBACK"};
-  const auto index = static_cast<size_t>(stage);
-  return index < std::extent<decltype(kNames)>::value ? kNames[index] : "";
+  return stage == TransPerf::TRANS_END ? "" : StageName(stage);
 }
 
 }  // namespace event

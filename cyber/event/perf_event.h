@@ -8,38 +8,11 @@
 
 #include "cyber/common/global_data.h"
 #include "cyber/common/macros.h"
+#include "cyber/event/format/event.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
-
-// The values of these three enums are written in trace files.
-
-enum class EventType { SCHED_EVENT = 0, TRANS_EVENT = 1, TRY_FETCH_EVENT = 3 };
-
-// The stages of a message, from its writer to a reader's callback.
-enum class TransPerf {
-  TRANSMIT_BEGIN = 0,
-  SERIALIZE = 1,
-  SEND = 2,
-  MESSAGE_ARRIVE = 3,
-  OBTAIN = 4,
-  DESERIALIZE = 5,
-  DISPATCH = 6,
-  NOTIFY = 7,
-  FETCH = 8,
-  CALLBACK = 9,
-  TRANS_END = 10,
-};
-
-// What happens to a task.
-enum class SchedPerf {
-  SWAP_IN = 1,
-  SWAP_OUT = 2,
-  NOTIFY_IN = 3,
-  NEXT_RT = 4,
-  RT_CREATE = 5,
-};
 
 // One event as an object. PerfEventCache records without making any, and writes
 // the same lines. Not thread-safe.

@@ -19,9 +19,6 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// Processor numbers from here on stand for threads, not for pinned processors.
-constexpr int kFirstThreadProcessor = 1000000;
-
 // kFirstThreadProcessor plus the kernel's id of the calling thread.
 int ThisThreadProcessor();
 
