@@ -19,20 +19,9 @@ sh_test(
     srcs = ["cyber_perf_test.sh"],
     args = ["$(location :cyber_perf)"],
     data = [
-        "test_support.sh",
         ":cyber_perf",
+        "//cyber/tools/cyber_perf/testing:test_support.sh",
         "//cyber/tools/cyber_perf/testdata:traces",
-    ],
-)
-
-cc_binary(
-    name = "recording_program",
-    testonly = True,
-    srcs = ["recording_program.cc"],
-    deps = [
-        "//cyber/common:global_data",
-        "//cyber/event:perf_event_cache",
-        "//cyber/event:perf_span",
     ],
 )
 
@@ -42,11 +31,11 @@ sh_test(
     srcs = ["live_test.sh"],
     args = [
         "$(location :cyber_perf)",
-        "$(location :recording_program)",
+        "$(location //cyber/tools/cyber_perf/testing:recording_program)",
     ],
     data = [
-        "test_support.sh",
         ":cyber_perf",
-        ":recording_program",
+        "//cyber/tools/cyber_perf/testing:test_support.sh",
+        "//cyber/tools/cyber_perf/testing:recording_program",
     ],
 )

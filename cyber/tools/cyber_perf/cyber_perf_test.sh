@@ -3,8 +3,8 @@
 traces=$PWD/cyber/tools/cyber_perf/testdata
 shm=$traces/v10_pipeline_shm
 classic=$traces/sched_restored_classic
-# shellcheck source=cyber/tools/cyber_perf/test_support.sh
-source cyber/tools/cyber_perf/test_support.sh
+# shellcheck source=cyber/tools/cyber_perf/testing/test_support.sh
+source cyber/tools/cyber_perf/testing/test_support.sh
 
 # Help and wrong calls.
 run 0 --version && says '^cyber_perf [0-9]+\.[0-9]+\.[0-9]+$'

@@ -2,8 +2,8 @@
 # Follows a program that records with rotation, in a pipe and on a terminal,
 # and recovers its trace once it has been killed.
 program=$PWD/$2
-# shellcheck source=cyber/tools/cyber_perf/test_support.sh
-source cyber/tools/cyber_perf/test_support.sh
+# shellcheck source=cyber/tools/cyber_perf/testing/test_support.sh
+source cyber/tools/cyber_perf/testing/test_support.sh
 
 # Bazel's time limit ends a wait for what never comes.
 await() { until "$@"; do sleep 0.02; done; }

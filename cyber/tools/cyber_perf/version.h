@@ -1,15 +1,11 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_VERSION_H_
 #define CYBER_TOOLS_CYBER_PERF_VERSION_H_
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // The release, as `cyber_perf --version` prints it.
 inline constexpr char kVersion[] = "0.1.0";
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_VERSION_H_

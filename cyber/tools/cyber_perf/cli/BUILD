@@ -29,11 +29,10 @@ cc_library(
     deps = [
         ":usage",
         "//cyber/time:duration",
-        "//cyber/tools/cyber_perf/analysis:options",
+        "//cyber/tools/cyber_perf/base",
         "//cyber/tools/cyber_perf/compare:names",
-        "//cyber/tools/cyber_perf/render:figures",
         "//cyber/tools/cyber_perf/render:suggest",
-        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf/report:options",
         "@com_github_gflags_gflags//:gflags",
         "@com_google_protobuf//:protobuf",
     ],
@@ -45,8 +44,7 @@ cc_library(
     hdrs = ["recover.h"],
     deps = [
         "//cyber/event:recovery",
-        "//cyber/tools/cyber_perf/render:figures",
-        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf/base",
     ],
 )
 
@@ -57,13 +55,12 @@ cc_library(
     deps = [
         ":progress",
         ":recover",
-        "//cyber/tools/cyber_perf/analysis:analyze",
-        "//cyber/tools/cyber_perf/analysis:options",
-        "//cyber/tools/cyber_perf/analysis:report_cc_proto",
+        "//cyber/tools/cyber_perf/base",
         "//cyber/tools/cyber_perf/compare:names",
-        "//cyber/tools/cyber_perf/render:figures",
         "//cyber/tools/cyber_perf/render:suggest",
-        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf/report:analyze",
+        "//cyber/tools/cyber_perf/report:options",
+        "//cyber/tools/cyber_perf/report:report_cc_proto",
     ],
 )
 
@@ -76,7 +73,7 @@ cc_library(
         ":output",
         ":read_traces",
         ":recover",
-        "//cyber/tools/cyber_perf:version",
+        "//cyber/tools/cyber_perf/base",
         "//cyber/tools/cyber_perf/compare:check",
         "//cyber/tools/cyber_perf/compare:diff",
         "//cyber/tools/cyber_perf/compare:names",
@@ -87,6 +84,6 @@ cc_library(
         "//cyber/tools/cyber_perf/render:table",
         "//cyber/tools/cyber_perf/render:text_report",
         "//cyber/tools/cyber_perf/top",
-        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf:version",
     ],
 )

@@ -6,6 +6,9 @@
 #include <memory>
 #include <sstream>
 
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/cli/invocation.h"
 #include "cyber/tools/cyber_perf/cli/output.h"
 #include "cyber/tools/cyber_perf/cli/read_traces.h"
@@ -20,12 +23,9 @@
 #include "cyber/tools/cyber_perf/render/table.h"
 #include "cyber/tools/cyber_perf/render/text_report.h"
 #include "cyber/tools/cyber_perf/top/top.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
 #include "cyber/tools/cyber_perf/version.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -109,14 +109,14 @@ Status RunCheck(const Invocation& call, std::ostream& out, std::string* error) {
   PrintWarnings("warning: ", report);
   const std::vector<Verdict> verdicts = CheckBudget(
       rules, report,
-      [&](std::string_view name) { return InScope(call.names, name); });
+      [&](absl::string_view name) { return InScope(call.names, name); });
   PrintVerdicts(verdicts, call.verbose, out);
   return Passed(verdicts) ? kDone : kBudgetBroken;
 }
 
 Status Follow(const Invocation& call, std::string* error) {
   AnalysisOptions options = call.options;
-  options.name_filter = [&](std::string_view name) {
+  options.name_filter = [&](absl::string_view name) {
     return InScope(call.names, name);
   };
   return RunTop(call.paths[0], options, call.interval, call.count, error)
@@ -213,6 +213,4 @@ int RunCommandLine(const std::vector<std::string>& arguments) {
   return status;
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

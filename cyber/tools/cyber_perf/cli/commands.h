@@ -4,15 +4,11 @@
 #include <string>
 #include <vector>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // Runs a command line, without the program's name, and returns its exit status.
 int RunCommandLine(const std::vector<std::string>& arguments);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_CLI_COMMANDS_H_

@@ -11,10 +11,9 @@
 #include "gflags/gflags.h"
 #include "google/protobuf/util/time_util.h"
 
+#include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/compare/names.h"
-#include "cyber/tools/cyber_perf/render/figures.h"
 #include "cyber/tools/cyber_perf/render/suggest.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
 
 DEFINE_string(format, "",
               "FORMAT: Without it, the extension of --out decides.");
@@ -40,9 +39,7 @@ DEFINE_double(threshold, 10,
 DEFINE_string(interval, "1s", "DURATION: Time between snapshots. Default 1s.");
 DEFINE_int32(count, 0, "N: Stop after N snapshots.");
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -314,6 +311,4 @@ bool ParseInvocation(const std::vector<std::string>& arguments,
   return Parser(invocation, error).Parse(arguments);
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -5,12 +5,10 @@
 #include <vector>
 
 #include "cyber/time/duration.h"
-#include "cyber/tools/cyber_perf/analysis/options.h"
 #include "cyber/tools/cyber_perf/cli/usage.h"
+#include "cyber/tools/cyber_perf/report/options.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // A command line that has been understood.
 struct Invocation {
@@ -42,8 +40,6 @@ struct Invocation {
 bool ParseInvocation(const std::vector<std::string>& arguments,
                      Invocation* invocation, std::string* error);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_CLI_INVOCATION_H_

@@ -6,9 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 Output::Output() : fd_(STDOUT_FILENO), stream_(this) {
   setp(buffer_.begin(), buffer_.end());
@@ -78,6 +76,4 @@ int Output::sync() {
   return first_errno_ == 0 ? 0 : -1;
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -6,9 +6,7 @@
 #include <streambuf>
 #include <string>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // Where a command's result goes: standard output, or a file. A file keeps its
 // old contents until there is something to replace them with, and one that was
@@ -40,8 +38,6 @@ class Output : private std::streambuf {
   std::ostream stream_;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_CLI_OUTPUT_H_

@@ -6,9 +6,7 @@
 #include <cstdio>
 #include <string>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -46,6 +44,4 @@ void ProgressLine::Update(uint64_t bytes_read, uint64_t bytes_total) {
                kBarWidth, bar.c_str(), done * 100, total / 1e6);
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

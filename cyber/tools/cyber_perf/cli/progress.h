@@ -4,9 +4,7 @@
 #include <chrono>
 #include <cstdint>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // A line on standard error that shows how much has been read. It appears only
 // on a terminal and only once the work is slow; the destructor erases it.
@@ -22,8 +20,6 @@ class ProgressLine {
   bool drawn_ = false;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_CLI_PROGRESS_H_

@@ -3,17 +3,18 @@
 #include <algorithm>
 #include <set>
 
-#include "cyber/tools/cyber_perf/analysis/analyze.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/cli/progress.h"
 #include "cyber/tools/cyber_perf/cli/recover.h"
 #include "cyber/tools/cyber_perf/compare/names.h"
-#include "cyber/tools/cyber_perf/render/figures.h"
 #include "cyber/tools/cyber_perf/render/suggest.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
+#include "cyber/tools/cyber_perf/report/analyze.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -46,7 +47,7 @@ std::string SuggestChannel(const std::vector<std::vector<std::string>>& chains,
 
 }  // namespace
 
-bool InScope(const std::vector<std::string>& globs, std::string_view name) {
+bool InScope(const std::vector<std::string>& globs, absl::string_view name) {
   return globs.empty() ||
          std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
            return NameMatches(glob, name);
@@ -61,15 +62,17 @@ bool ReadTraces(const std::vector<std::string>& paths,
     progress.Update(bytes_read, bytes_total);
   };
   std::set<std::string> names;
-  options.name_filter = [&](std::string_view name) {
+  options.name_filter = [&](absl::string_view name) {
     names.emplace(name);
     return InScope(globs, name);
   };
-  report->Clear();
-  if (!Analyze(paths, options, report, error)) {
-    *error += SuggestChannel(options.chains, names);
+  absl::StatusOr<Report> analyzed = Analyze(paths, options);
+  if (!analyzed.ok()) {
+    *error = absl::StrCat(analyzed.status().message(),
+                          SuggestChannel(options.chains, names));
     return false;
   }
+  *report = *std::move(analyzed);
   WarnOfIdleGlobs(globs, {names.begin(), names.end()}, report);
   for (const std::string& warning : RecoveryWarnings(paths)) {
     report->add_warnings(warning);
@@ -77,6 +80,4 @@ bool ReadTraces(const std::vector<std::string>& paths,
   return true;
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -2,18 +2,17 @@
 #define CYBER_TOOLS_CYBER_PERF_CLI_READ_TRACES_H_
 
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "cyber/tools/cyber_perf/analysis/options.h"
-#include "cyber/tools/cyber_perf/analysis/report.pb.h"
+#include "absl/strings/string_view.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "cyber/tools/cyber_perf/report/options.h"
+#include "cyber/tools/cyber_perf/report/report.pb.h"
+
+namespace apollo::cyber::perf {
 
 // Whether `name` matches one of `globs`, or there are none.
-bool InScope(const std::vector<std::string>& globs, std::string_view name);
+bool InScope(const std::vector<std::string>& globs, absl::string_view name);
 
 // Analyze(), as every command runs it: narrowed to the names that match `globs`
 // and with progress on a terminal. The report also warns of a glob that matches
@@ -22,8 +21,6 @@ bool ReadTraces(const std::vector<std::string>& paths,
                 const std::vector<std::string>& globs, AnalysisOptions options,
                 Report* report, std::string* error);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_CLI_READ_TRACES_H_

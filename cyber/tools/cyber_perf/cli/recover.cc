@@ -4,12 +4,9 @@
 #include <map>
 
 #include "cyber/event/recovery.h"
-#include "cyber/tools/cyber_perf/render/figures.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
+#include "cyber/tools/cyber_perf/base/text.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -87,6 +84,4 @@ std::vector<std::string> RecoveryWarnings(
   return warnings;
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

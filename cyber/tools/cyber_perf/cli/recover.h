@@ -5,9 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // Finishes the traces in `directory` whose processes died, and says what it
 // did. Returns false, with a line in `error` for each, if some could not be
@@ -20,8 +18,6 @@ bool RunRecover(const std::string& directory, std::ostream& out,
 std::vector<std::string> RecoveryWarnings(
     const std::vector<std::string>& paths);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_CLI_RECOVER_H_

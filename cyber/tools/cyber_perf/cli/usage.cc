@@ -4,9 +4,7 @@
 
 #include "cyber/tools/cyber_perf/render/table.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -141,6 +139,4 @@ A budget is protobuf text. Names may be globs:
          "readable trace or a failed write.\n";
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -6,9 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 enum class Action { kReport, kExport, kDiff, kCheck, kTop, kRecover };
 
@@ -37,8 +35,6 @@ const std::vector<Command>& Commands();
 // Prints the help of one command or, given null, of the program.
 void PrintHelp(const Command* command, std::ostream& out);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_CLI_USAGE_H_

@@ -24,9 +24,9 @@ cc_library(
         ":budget_cc_proto",
         ":names",
         "//cyber/time:duration",
+        "//cyber/tools/cyber_perf/base",
         "//cyber/tools/cyber_perf/render:suggest",
         "//cyber/tools/cyber_perf/render:width",
-        "//cyber/tools/cyber_perf/trace:text",
         "@com_google_protobuf//:protobuf",
     ],
 )
@@ -38,10 +38,9 @@ cc_library(
     deps = [
         ":budget",
         ":names",
-        "//cyber/tools/cyber_perf/analysis:report_cc_proto",
-        "//cyber/tools/cyber_perf/render:figures",
+        "//cyber/tools/cyber_perf/base",
         "//cyber/tools/cyber_perf/render:suggest",
-        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf/report:report_cc_proto",
     ],
 )
 
@@ -50,10 +49,9 @@ cc_library(
     srcs = ["diff.cc"],
     hdrs = ["diff.h"],
     deps = [
-        "//cyber/tools/cyber_perf/analysis:report_cc_proto",
-        "//cyber/tools/cyber_perf/render:figures",
+        "//cyber/tools/cyber_perf/base",
         "//cyber/tools/cyber_perf/render:table",
-        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf/report:report_cc_proto",
     ],
 )
 

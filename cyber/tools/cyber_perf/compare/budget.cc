@@ -8,19 +8,21 @@
 #include <sstream>
 #include <utility>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/string_view.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/text_format.h"
 
 #include "cyber/time/duration.h"
+#include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/compare/budget.pb.h"
 #include "cyber/tools/cyber_perf/compare/names.h"
 #include "cyber/tools/cyber_perf/render/suggest.h"
 #include "cyber/tools/cyber_perf/render/width.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -32,10 +34,10 @@ using Positions = TextFormat::ParseInfoTree;
 
 constexpr uint32_t kFormatVersion = 1;
 constexpr size_t kMaxBytes = 1 << 20;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-bool Mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+bool Mentions(absl::string_view text, absl::string_view part) {
+  return text.find(part) != absl::string_view::npos;
 }
 
 std::vector<const FieldDescriptor*> FieldsSetIn(const Message& message) {
@@ -68,7 +70,7 @@ std::string ExplainUnknownField(const std::string& complaint) {
 }
 
 // What people type that protobuf's own complaint does not explain.
-const char* Advice(std::string_view complaint, std::string_view line) {
+const char* Advice(absl::string_view complaint, absl::string_view line) {
   line = line.substr(0, line.find('#'));
   if (Mentions(line, "“") || Mentions(line, "”") || Mentions(line, "‘")) {
     return " Use straight quotes (\").";
@@ -144,7 +146,7 @@ class BudgetReader : private google::protobuf::io::ErrorCollector {
     const std::string shown = Printable(Line(line));
     error_ = path_ + ":" + std::to_string(std::max(line, 0) + 1) + ": " +
              cause + (shown.empty() ? "" : "\n  ");
-    error_ += ClipToWidth(shown, 160);
+    absl::StrAppend(&error_, ClipToWidth(shown, 160));
     return false;
   }
 
@@ -185,7 +187,7 @@ class BudgetReader : private google::protobuf::io::ErrorCollector {
     }
     // To protobuf, a comment that ends in a lone CR runs on over the rules.
     const size_t begin =
-        StartsWith(bytes, kByteOrderMark) ? kByteOrderMark.size() : 0;
+        absl::StartsWith(bytes, kByteOrderMark) ? kByteOrderMark.size() : 0;
     for (size_t i = begin; i < bytes.size(); ++i) {
       if (bytes[i] != '\r' || bytes[i + 1] != '\n') {
         text_ += bytes[i] == '\r' ? '\n' : bytes[i];
@@ -223,7 +225,7 @@ class BudgetReader : private google::protobuf::io::ErrorCollector {
     if (rule->subject == Subject::kChain) {
       const std::vector<std::string> channels = SplitChain(rule->pattern);
       if (!channels.empty()) {
-        rule->pattern = Join(channels, ",");
+        rule->pattern = absl::StrJoin(channels, ",");
       } else if (!IsGlob(rule->pattern)) {
         return FailAt(rule_line,
                       "a chain's name is two or more channels: \"/a,/b\".");
@@ -266,6 +268,4 @@ bool ReadBudget(const std::string& path, std::vector<Rule>* rules,
   return BudgetReader(path, error).Read(rules);
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -4,9 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 enum class Subject { kChannel, kTask, kChain };
 
@@ -33,8 +31,6 @@ struct Rule {
 bool ReadBudget(const std::string& path, std::vector<Rule>* rules,
                 std::string* error);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_COMPARE_BUDGET_H_

@@ -7,14 +7,13 @@
 #include <set>
 #include <sstream>
 
-#include "cyber/tools/cyber_perf/compare/names.h"
-#include "cyber/tools/cyber_perf/render/figures.h"
-#include "cyber/tools/cyber_perf/render/suggest.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
+#include "absl/strings/string_view.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/compare/names.h"
+#include "cyber/tools/cyber_perf/render/suggest.h"
+
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -241,7 +240,7 @@ std::string HintForUnmatched(const Rule& rule, const Report& report) {
 template <typename Entries>
 void CheckRule(const Rule& rule, const std::string& kind,
                const Entries& entries, const Report& report,
-               const std::function<bool(std::string_view)>& in_scope,
+               const std::function<bool(absl::string_view)>& in_scope,
                std::vector<Verdict>* verdicts) {
   bool matched = false;
   for (const Limit& limit : rule.limits) {
@@ -296,7 +295,7 @@ std::vector<std::vector<std::string>> ChainsToCheck(
 
 std::vector<Verdict> CheckBudget(
     const std::vector<Rule>& rules, const Report& report,
-    const std::function<bool(std::string_view)>& in_scope) {
+    const std::function<bool(absl::string_view)>& in_scope) {
   if (report.events() == 0) {
     return {{Result::kBroken, "the trace has no events to check"}};
   }
@@ -350,6 +349,4 @@ void PrintVerdicts(const std::vector<Verdict>& verdicts, bool with_held,
   out << '\n';
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

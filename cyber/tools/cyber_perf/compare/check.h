@@ -4,15 +4,14 @@
 #include <functional>
 #include <ostream>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "cyber/tools/cyber_perf/analysis/report.pb.h"
-#include "cyber/tools/cyber_perf/compare/budget.h"
+#include "absl/strings/string_view.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "cyber/tools/cyber_perf/compare/budget.h"
+#include "cyber/tools/cyber_perf/report/report.pb.h"
+
+namespace apollo::cyber::perf {
 
 struct Verdict {
   enum class Result {
@@ -39,7 +38,7 @@ std::vector<std::vector<std::string>> ChainsToCheck(
 // decide, a trace without events.
 std::vector<Verdict> CheckBudget(
     const std::vector<Rule>& rules, const Report& report,
-    const std::function<bool(std::string_view)>& in_scope = nullptr);
+    const std::function<bool(absl::string_view)>& in_scope = nullptr);
 
 bool Passed(const std::vector<Verdict>& verdicts);
 
@@ -47,8 +46,6 @@ bool Passed(const std::vector<Verdict>& verdicts);
 void PrintVerdicts(const std::vector<Verdict>& verdicts, bool with_held,
                    std::ostream& out);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_COMPARE_CHECK_H_

@@ -4,14 +4,13 @@
 #include <sstream>
 #include <string>
 
+#include "absl/strings/string_view.h"
 #include "google/protobuf/text_format.h"
 #include "gtest/gtest.h"
 
 #include "cyber/tools/cyber_perf/compare/budget.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -44,7 +43,7 @@ std::string Read(const std::string& budget, std::vector<Rule>* rules) {
 }
 
 std::string Check(const std::string& budget, const char* report = kReport,
-                  const std::function<bool(std::string_view)>& scope = {}) {
+                  const std::function<bool(absl::string_view)>& scope = {}) {
   std::vector<Rule> rules;
   EXPECT_EQ(Read(budget, &rules), "");
   std::ostringstream out;
@@ -196,6 +195,4 @@ TEST(BudgetTest, ErrorsGiveTheLineAndWhatToDo) {
 
 }  // namespace
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -8,13 +8,10 @@
 #include <tuple>
 #include <utility>
 
-#include "cyber/tools/cyber_perf/render/figures.h"
+#include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/render/table.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -344,6 +341,4 @@ void PrintChanges(const std::vector<Change>& changes, bool verbose,
   print(Kind::kSmall, "Below the threshold", verbose ? all : 0);
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

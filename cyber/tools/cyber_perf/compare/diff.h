@@ -5,11 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "cyber/tools/cyber_perf/analysis/report.pb.h"
+#include "cyber/tools/cyber_perf/report/report.pb.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // One figure in two runs.
 struct Change {
@@ -43,8 +41,6 @@ std::vector<Change> Diff(const Report& before, const Report& after,
 void PrintChanges(const std::vector<Change>& changes, bool verbose,
                   std::ostream& out);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_COMPARE_DIFF_H_

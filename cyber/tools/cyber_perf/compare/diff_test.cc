@@ -7,9 +7,7 @@
 
 #include "gtest/gtest.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -153,6 +151,4 @@ TEST_F(DiffTest, BlamesTheStageThatMovedTheSameFigureTheSameWay) {
 
 }  // namespace
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

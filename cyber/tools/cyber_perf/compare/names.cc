@@ -4,27 +4,27 @@
 
 #include <algorithm>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "absl/strings/string_view.h"
 
-bool NameMatches(const std::string& pattern, std::string_view name) {
+namespace apollo::cyber::perf {
+
+bool NameMatches(const std::string& pattern, absl::string_view name) {
   // A backslash is an ordinary character: reports show odd bytes as \xNN.
   return pattern == name ||
          fnmatch(pattern.c_str(), std::string(name).c_str(), FNM_NOESCAPE) == 0;
 }
 
-bool IsGlob(std::string_view pattern) {
-  return pattern.find_first_of("*?[") != std::string_view::npos;
+bool IsGlob(absl::string_view pattern) {
+  return pattern.find_first_of("*?[") != absl::string_view::npos;
 }
 
-std::vector<std::string> SplitChain(std::string_view chain) {
+std::vector<std::string> SplitChain(absl::string_view chain) {
   std::vector<std::string> channels;
   for (size_t begin = 0; begin <= chain.size();) {
     const size_t end = std::min(chain.find(',', begin), chain.size());
-    const std::string_view part = chain.substr(begin, end - begin);
+    const absl::string_view part = chain.substr(begin, end - begin);
     const size_t first = part.find_first_not_of(' ');
-    if (first == std::string_view::npos) {
+    if (first == absl::string_view::npos) {
       return {};
     }
     channels.emplace_back(
@@ -34,6 +34,4 @@ std::vector<std::string> SplitChain(std::string_view chain) {
   return channels.size() >= 2 ? channels : std::vector<std::string>();
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -4,7 +4,7 @@ cc_library(
     name = "csv_writer",
     srcs = ["csv_writer.cc"],
     hdrs = ["csv_writer.h"],
-    deps = ["//cyber/tools/cyber_perf/analysis:observer"],
+    deps = ["//cyber/tools/cyber_perf/report:observer"],
 )
 
 proto_library(
@@ -30,8 +30,8 @@ cc_library(
     hdrs = ["perfetto_writer.h"],
     deps = [
         ":timeline",
-        "//cyber/tools/cyber_perf/analysis:observer",
-        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf/base",
+        "//cyber/tools/cyber_perf/report:observer",
     ],
 )
 

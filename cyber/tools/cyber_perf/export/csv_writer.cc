@@ -4,9 +4,9 @@
 #include <cctype>
 #include <charconv>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "absl/strings/string_view.h"
+
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -32,17 +32,18 @@ const char* OutcomeName(Outcome outcome) {
 }
 
 // An apostrophe counts too, so that removing one gives every name back.
-bool SpreadsheetWouldEvaluate(std::string_view text) {
+bool SpreadsheetWouldEvaluate(absl::string_view text) {
   const size_t first = text.find_first_not_of(' ');
-  return first != std::string_view::npos &&
-         std::string_view("=+-@'").find(text[first]) != std::string_view::npos;
+  return first != absl::string_view::npos &&
+         absl::string_view("=+-@'").find(text[first]) !=
+             absl::string_view::npos;
 }
 
 }  // namespace
 
-void CsvWriter::Text(std::string_view text) {
+void CsvWriter::Text(absl::string_view text) {
   // Spreadsheets in some locales split at semicolons.
-  const bool quoted = text.find_first_of("\",; ") != std::string_view::npos;
+  const bool quoted = text.find_first_of("\",; ") != absl::string_view::npos;
   row_ += quoted ? "\"" : "";
   row_ += SpreadsheetWouldEvaluate(text) ? "'" : "";
   for (const char c : text) {
@@ -124,6 +125,4 @@ void CsvWriter::OnRun(const RunRecord& run) {
   EndRow();
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "cyber/tools/cyber_perf/analysis/observer.h"
+#include "absl/strings/string_view.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "cyber/tools/cyber_perf/report/observer.h"
+
+namespace apollo::cyber::perf {
 
 // Writes a header, then a row for each message and reader and for each task
 // run. docs/analyser.md lists the columns; new ones go at the end.
@@ -23,7 +23,7 @@ class CsvWriter : public Observer {
 
  private:
   // Each appends cells to the row, with a comma after each.
-  void Text(std::string_view text);
+  void Text(absl::string_view text);
   template <typename Integer>
   void Number(Integer value, bool known = true);
   void Blanks(size_t count);
@@ -36,8 +36,6 @@ class CsvWriter : public Observer {
   std::string row_;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_EXPORT_CSV_WRITER_H_

@@ -4,14 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/string_view.h"
 #include "gtest/gtest.h"
 
 #include "cyber/tools/cyber_perf/export/csv_writer.h"
 #include "cyber/tools/cyber_perf/export/perfetto_writer.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -31,7 +30,7 @@ Report Outline() {
   return outline;
 }
 
-MessageRecord Message(std::string_view channel, int reader, Outcome outcome,
+MessageRecord Message(absl::string_view channel, int reader, Outcome outcome,
                       const std::map<int, int64_t>& stamps) {
   MessageRecord message;
   message.channel = channel;
@@ -164,6 +163,4 @@ TEST_F(PerfettoWriterTest, NestedSpansShowTogetherUnderTheirThread) {
 
 }  // namespace
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

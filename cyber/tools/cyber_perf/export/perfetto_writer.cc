@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include "cyber/tools/cyber_perf/trace/text.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "cyber/tools/cyber_perf/base/text.h"
+
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -112,10 +113,10 @@ std::vector<PerfettoWriter::Step> PerfettoWriter::Steps(
   return steps;
 }
 
-Lanes& PerfettoWriter::LanesOf(int process, std::string_view kind,
-                               std::string_view name) {
+Lanes& PerfettoWriter::LanesOf(int process, absl::string_view kind,
+                               absl::string_view name) {
   ProcessTracks& tracks = processes_[process];
-  const std::string title = std::string(kind).append(" ").append(name);
+  const std::string title = absl::StrCat(kind, " ", name);
   return tracks.lanes.try_emplace(title, &timeline_, tracks.track, title)
       .first->second;
 }
@@ -136,15 +137,12 @@ void PerfettoWriter::Draw(Lanes& lanes, const std::vector<Step>& steps,
   }
   timeline_.Begin(*track, begin_ns, label);
   for (size_t i = 1; steps.size() > 2 && i < steps.size(); ++i) {
-    timeline_.Begin(*track, steps[i - 1].first,
-                    {std::string(steps[i - 1].second)
-                         .append(" -> ")
-                         .append(steps[i].second)});
+    timeline_.Begin(
+        *track, steps[i - 1].first,
+        {absl::StrCat(steps[i - 1].second, " -> ", steps[i].second)});
     timeline_.End(*track, steps[i].first);
   }
   timeline_.End(*track, end_ns);
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "cyber/tools/cyber_perf/analysis/observer.h"
-#include "cyber/tools/cyber_perf/export/timeline.h"
+#include "absl/strings/string_view.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "cyber/tools/cyber_perf/export/timeline.h"
+#include "cyber/tools/cyber_perf/report/observer.h"
+
+namespace apollo::cyber::perf {
 
 // Lays a trace out as a Perfetto timeline. Each process has a track for each
 // task, pinned processor, thread with timers or spans, and channel that it
@@ -28,7 +28,7 @@ class PerfettoWriter : public Observer {
 
  private:
   // A stamp, and the name of the stage that it belongs to.
-  using Step = std::pair<int64_t, std::string_view>;
+  using Step = std::pair<int64_t, absl::string_view>;
 
   struct ProcessTracks {
     Timeline::TrackId track;
@@ -38,7 +38,7 @@ class PerfettoWriter : public Observer {
   static std::vector<Step> Steps(const MessageRecord& message, int first_stage,
                                  int end_stage);
 
-  Lanes& LanesOf(int process, std::string_view kind, std::string_view name);
+  Lanes& LanesOf(int process, absl::string_view kind, absl::string_view name);
 
   // One slice from the first step to the last, split at those in between.
   void Draw(Lanes& lanes, const std::vector<Step>& steps,
@@ -49,8 +49,6 @@ class PerfettoWriter : public Observer {
   uint64_t last_flow_ = 0;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_EXPORT_PERFETTO_WRITER_H_

@@ -2,9 +2,7 @@
 
 #include <limits>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -117,6 +115,4 @@ void Lanes::AddLane() {
                     std::numeric_limits<int64_t>::min()});
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

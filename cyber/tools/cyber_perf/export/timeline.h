@@ -10,9 +10,7 @@
 
 #include "cyber/tools/cyber_perf/export/perfetto.pb.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // Streams tracks, slices and arrows in Perfetto's native format. They may come
 // in any order of time.
@@ -80,8 +78,6 @@ class Lanes {
   std::vector<Lane> lanes_;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_EXPORT_TIMELINE_H_

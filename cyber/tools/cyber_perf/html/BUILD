@@ -38,9 +38,9 @@ cc_library(
     hdrs = ["html_report.h"],
     deps = [
         ":assets",
-        "//cyber/tools/cyber_perf:version",
-        "//cyber/tools/cyber_perf/analysis:report_cc_proto",
         "//cyber/tools/cyber_perf/render:json_report",
+        "//cyber/tools/cyber_perf/report:report_cc_proto",
+        "//cyber/tools/cyber_perf:version",
     ],
 )
 

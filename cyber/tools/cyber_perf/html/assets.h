@@ -1,16 +1,12 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_HTML_ASSETS_H_
 #define CYBER_TOOLS_CYBER_PERF_HTML_ASSETS_H_
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // The files beside this one, and Chart.js; BUILD turns them into constants.
 extern const char kPageStyle[];
 extern const char kPageScripts[];
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_HTML_ASSETS_H_

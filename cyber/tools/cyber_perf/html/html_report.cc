@@ -1,14 +1,12 @@
 #include "cyber/tools/cyber_perf/html/html_report.h"
 
-#include <string_view>
+#include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/html/assets.h"
 #include "cyber/tools/cyber_perf/render/json_report.h"
 #include "cyber/tools/cyber_perf/version.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -33,12 +31,10 @@ void PrintHtmlReport(const Report& report, std::ostream& out) {
   // This is the only way that a name takes into the page, and without a '<'
   // none can end the element.
   for (const char& c : ToJson(report, JsonLayout::kCompact)) {
-    out << (c == '<' ? "\\u003c" : std::string_view(&c, 1));
+    out << (c == '<' ? "\\u003c" : absl::string_view(&c, 1));
   }
   out << "</script>\n<script>\n"
       << kPageScripts << "</script>\n</body>\n</html>\n";
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

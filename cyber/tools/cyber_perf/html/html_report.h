@@ -3,18 +3,14 @@
 
 #include <ostream>
 
-#include "cyber/tools/cyber_perf/analysis/report.pb.h"
+#include "cyber/tools/cyber_perf/report/report.pb.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // Writes one page that needs no other file and no network. Its charts take a
 // detailed report.
 void PrintHtmlReport(const Report& report, std::ostream& out);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_HTML_HTML_REPORT_H_

@@ -1,12 +1,6 @@
 package(default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"])
 
 cc_library(
-    name = "figures",
-    srcs = ["figures.cc"],
-    hdrs = ["figures.h"],
-)
-
-cc_library(
     name = "width",
     srcs = ["width.cc"],
     hdrs = ["width.h"],
@@ -24,7 +18,7 @@ cc_library(
     hdrs = ["table.h"],
     deps = [
         ":width",
-        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf/base",
     ],
 )
 
@@ -33,7 +27,7 @@ cc_library(
     srcs = ["json_report.cc"],
     hdrs = ["json_report.h"],
     deps = [
-        "//cyber/tools/cyber_perf/analysis:report_cc_proto",
+        "//cyber/tools/cyber_perf/report:report_cc_proto",
         "@com_github_google_glog//:glog",
         "@com_google_protobuf//:protobuf",
     ],
@@ -44,11 +38,10 @@ cc_library(
     srcs = ["text_report.cc"],
     hdrs = ["text_report.h"],
     deps = [
-        ":figures",
         ":table",
         "//cyber/time",
-        "//cyber/tools/cyber_perf/analysis:report_cc_proto",
-        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf/base",
+        "//cyber/tools/cyber_perf/report:report_cc_proto",
     ],
 )
 
@@ -57,10 +50,10 @@ cc_test(
     size = "small",
     srcs = ["render_test.cc"],
     deps = [
-        ":figures",
         ":suggest",
         ":table",
         ":width",
+        "//cyber/tools/cyber_perf/base",
         "@com_google_googletest//:gtest_main",
     ],
 )

@@ -3,9 +3,7 @@
 #include "glog/logging.h"
 #include "google/protobuf/util/json_util.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 std::string ToJson(const Report& report, JsonLayout layout) {
   google::protobuf::util::JsonPrintOptions options;
@@ -23,6 +21,4 @@ std::string ToJson(const Report& report, JsonLayout layout) {
   return json;
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -3,14 +3,12 @@
 
 #include "gtest/gtest.h"
 
-#include "cyber/tools/cyber_perf/render/figures.h"
+#include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/render/suggest.h"
 #include "cyber/tools/cyber_perf/render/table.h"
 #include "cyber/tools/cyber_perf/render/width.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -81,6 +79,4 @@ TEST(SuggestTest, NamesOnlyWhatIsClose) {
 
 }  // namespace
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cctype>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "absl/strings/match.h"
+#include "absl/strings/string_view.h"
+
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -17,7 +18,7 @@ bool SameLetter(unsigned char a, unsigned char b) {
 }
 
 // Insertions, deletions, replacements and swaps of neighbours.
-size_t EditDistance(std::string_view a, std::string_view b) {
+size_t EditDistance(absl::string_view a, absl::string_view b) {
   std::vector<std::vector<size_t>> cost(a.size() + 1,
                                         std::vector<size_t>(b.size() + 1));
   for (size_t i = 0; i <= a.size(); ++i) {
@@ -39,7 +40,7 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string DidYouMean(std::string_view typed,
+std::string DidYouMean(absl::string_view typed,
                        const std::vector<std::string>& candidates) {
   typed = typed.substr(0, kMaxLength);
   const size_t tolerance = std::clamp<size_t>(typed.size() / 3, 1, 3);
@@ -47,8 +48,8 @@ std::string DidYouMean(std::string_view typed,
   size_t best_distance = tolerance + 1;
   for (const std::string& candidate : candidates) {
     size_t distance = EditDistance(typed, candidate.substr(0, kMaxLength));
-    if (typed.size() >= 3 && (candidate.find(typed) != std::string::npos ||
-                              typed.find(candidate) == 0)) {
+    if (typed.size() >= 3 &&
+        (absl::StrContains(candidate, typed) || typed.find(candidate) == 0)) {
       distance = std::min(distance, tolerance);
     }
     if (distance < best_distance) {
@@ -59,6 +60,4 @@ std::string DidYouMean(std::string_view typed,
   return best == nullptr ? "" : " Did you mean '" + *best + "'?";
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -2,20 +2,17 @@
 #define CYBER_TOOLS_CYBER_PERF_RENDER_SUGGEST_H_
 
 #include <string>
-#include <string_view>
 #include <vector>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "absl/strings/string_view.h"
+
+namespace apollo::cyber::perf {
 
 // " Did you mean 'CANDIDATE'?" for the candidate that `typed` most likely
 // misspells or begins. Empty if none is close.
-std::string DidYouMean(std::string_view typed,
+std::string DidYouMean(absl::string_view typed,
                        const std::vector<std::string>& candidates);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_RENDER_SUGGEST_H_

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "cyber/tools/cyber_perf/render/width.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
+#include "absl/strings/string_view.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/render/width.h"
+
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kMaxColumnWidth = 100;
 constexpr size_t kParagraphWidth = 100;
 
-bool EndsInNumber(std::string_view text) {
+bool EndsInNumber(absl::string_view text) {
   return !text.empty() && text.back() >= '0' && text.back() <= '9';
 }
 
@@ -68,18 +68,18 @@ void Table::Print(std::ostream& out) const {
   }
 }
 
-void Table::PrintSection(std::string_view title, std::ostream& out) const {
+void Table::PrintSection(absl::string_view title, std::ostream& out) const {
   if (!empty()) {
     out << '\n' << title << '\n';
     Print(out);
   }
 }
 
-void PrintParagraph(std::string_view prefix, std::string_view text,
+void PrintParagraph(absl::string_view prefix, absl::string_view text,
                     std::ostream& out) {
   const std::string printable = Printable(text);
   const std::string indent(prefix.size(), ' ');
-  std::string_view rest = printable;
+  absl::string_view rest = printable;
   out << prefix;
   for (;;) {
     const size_t fits =
@@ -100,6 +100,4 @@ void PrintParagraph(std::string_view prefix, std::string_view text,
   }
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

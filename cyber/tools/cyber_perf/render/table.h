@@ -4,12 +4,11 @@
 #include <cstddef>
 #include <ostream>
 #include <string>
-#include <string_view>
 #include <vector>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "absl/strings/string_view.h"
+
+namespace apollo::cyber::perf {
 
 // Aligned columns of text. Cells may hold any bytes: they are made printable.
 //
@@ -30,7 +29,7 @@ class Table {
   void Print(std::ostream& out) const;
 
   // Prints a blank line, `title` and the table, unless that has no rows.
-  void PrintSection(std::string_view title, std::ostream& out) const;
+  void PrintSection(absl::string_view title, std::ostream& out) const;
 
  private:
   std::vector<bool> right_aligned_;
@@ -39,11 +38,9 @@ class Table {
 
 // Prints `text`, made printable, after `prefix`, in lines of about 100 columns
 // that hang under its first word.
-void PrintParagraph(std::string_view prefix, std::string_view text,
+void PrintParagraph(absl::string_view prefix, absl::string_view text,
                     std::ostream& out);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_RENDER_TABLE_H_

@@ -7,13 +7,10 @@
 #include <vector>
 
 #include "cyber/time/time.h"
-#include "cyber/tools/cyber_perf/render/figures.h"
+#include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/render/table.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -347,6 +344,4 @@ void PrintTextReport(const Report& report, Detail detail, std::ostream& out) {
   TextReport(report, detail, out).Print();
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

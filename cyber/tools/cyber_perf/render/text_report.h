@@ -3,11 +3,9 @@
 
 #include <ostream>
 
-#include "cyber/tools/cyber_perf/analysis/report.pb.h"
+#include "cyber/tools/cyber_perf/report/report.pb.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // kBrief keeps long lists to their most telling rows, and says that it did.
 enum class Detail { kBrief, kFull };
@@ -16,8 +14,6 @@ enum class Detail { kBrief, kFull };
 // has.
 void PrintTextReport(const Report& report, Detail detail, std::ostream& out);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_RENDER_TEXT_REPORT_H_

@@ -3,9 +3,9 @@
 #include <clocale>
 #include <cwchar>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "absl/strings/string_view.h"
+
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -14,7 +14,7 @@ struct Glyph {
   size_t columns;
 };
 
-Glyph FirstGlyph(std::string_view text) {
+Glyph FirstGlyph(absl::string_view text) {
   // Names are UTF-8 whatever the user's locale is.
   static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   const locale_t previous = uselocale(utf8);
@@ -31,7 +31,7 @@ Glyph FirstGlyph(std::string_view text) {
 
 }  // namespace
 
-size_t DisplayWidth(std::string_view text) {
+size_t DisplayWidth(absl::string_view text) {
   size_t columns = 0;
   while (!text.empty()) {
     const Glyph glyph = FirstGlyph(text);
@@ -41,7 +41,7 @@ size_t DisplayWidth(std::string_view text) {
   return columns;
 }
 
-std::string_view ClipToWidth(std::string_view text, size_t columns) {
+absl::string_view ClipToWidth(absl::string_view text, size_t columns) {
   size_t end = 0;
   while (end < text.size()) {
     const Glyph glyph = FirstGlyph(text.substr(end));
@@ -54,7 +54,7 @@ std::string_view ClipToWidth(std::string_view text, size_t columns) {
   return text.substr(0, end);
 }
 
-std::string ElideStart(std::string_view text, size_t columns) {
+std::string ElideStart(absl::string_view text, size_t columns) {
   size_t width = DisplayWidth(text);
   const std::string dots = width > columns ? "..." : "";
   while (!text.empty() && dots.size() + width > columns) {
@@ -65,6 +65,4 @@ std::string ElideStart(std::string_view text, size_t columns) {
   return dots + std::string(text);
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

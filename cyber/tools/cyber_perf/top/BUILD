@@ -1,6 +1,13 @@
 package(default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"])
 
 cc_library(
+    name = "follower",
+    srcs = ["follower.cc"],
+    hdrs = ["follower.h"],
+    deps = ["//cyber/tools/cyber_perf/report:analyze"],
+)
+
+cc_library(
     name = "screen",
     srcs = ["screen.cc"],
     hdrs = ["screen.h"],
@@ -13,11 +20,10 @@ cc_library(
     hdrs = ["snapshot.h"],
     deps = [
         "//cyber/time",
-        "//cyber/tools/cyber_perf/analysis:report_cc_proto",
-        "//cyber/tools/cyber_perf/render:figures",
+        "//cyber/tools/cyber_perf/base",
         "//cyber/tools/cyber_perf/render:table",
         "//cyber/tools/cyber_perf/render:width",
-        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf/report:report_cc_proto",
     ],
 )
 
@@ -30,9 +36,9 @@ cc_library(
         ":snapshot",
         "//cyber/time",
         "//cyber/time:duration",
-        "//cyber/tools/cyber_perf/analysis:follower",
-        "//cyber/tools/cyber_perf/analysis:options",
-        "//cyber/tools/cyber_perf/trace:text",
+        "//cyber/tools/cyber_perf/base",
+        "//cyber/tools/cyber_perf/report:options",
+        ":follower",
     ],
 )
 

@@ -10,9 +10,7 @@
 
 #include "cyber/tools/cyber_perf/render/width.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -121,6 +119,4 @@ void Screen::Leave() {
   }
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -9,9 +9,7 @@
 #include <string>
 #include <vector>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // Takes over the terminal on standard output, and gives it back as it was: at
 // destruction, and while the program is suspended. Make it before any thread,
@@ -44,8 +42,6 @@ class Screen {
   termios keyboard_mode_;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TOP_SCREEN_H_

@@ -5,14 +5,11 @@
 #include <utility>
 
 #include "cyber/time/time.h"
-#include "cyber/tools/cyber_perf/render/figures.h"
+#include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/render/table.h"
 #include "cyber/tools/cyber_perf/render/width.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -128,6 +125,4 @@ std::vector<std::string> Snapshot::TaskLines(size_t columns) const {
   return LinesOf(table, columns);
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -7,11 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "cyber/tools/cyber_perf/analysis/report.pb.h"
+#include "cyber/tools/cyber_perf/report/report.pb.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // What `top` shows: the latest interval, and the losses since it started.
 class Snapshot {
@@ -34,8 +32,6 @@ class Snapshot {
   std::string last_mark_;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TOP_SNAPSHOT_H_

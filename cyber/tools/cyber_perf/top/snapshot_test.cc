@@ -2,9 +2,7 @@
 
 #include "gtest/gtest.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -61,6 +59,4 @@ TEST(SnapshotTest, SharesASmallScreenBetweenChannelsAndTheBusiestTasks) {
 
 }  // namespace
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

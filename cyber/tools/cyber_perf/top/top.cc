@@ -10,15 +10,15 @@
 #include <thread>
 #include <vector>
 
+#include "absl/status/statusor.h"
+
 #include "cyber/time/time.h"
-#include "cyber/tools/cyber_perf/analysis/follower.h"
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/top/follower.h"
 #include "cyber/tools/cyber_perf/top/screen.h"
 #include "cyber/tools/cyber_perf/top/snapshot.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -58,11 +58,12 @@ bool RunTop(const std::string& directory, const AnalysisOptions& options,
   Snapshot snapshot;
   SteadyClock::time_point deadline = SteadyClock::now();
   for (int64_t shown = 1;; ++shown) {
-    Report report;
-    if (!follower.Poll(&report, error)) {
+    absl::StatusOr<Report> report = follower.Poll();
+    if (!report.ok()) {
+      *error = std::string(report.status().message());
       return false;
     }
-    snapshot.Update(std::move(report));
+    snapshot.Update(*std::move(report));
     deadline = std::max(deadline + interval.ToChrono(), SteadyClock::now());
 
     const std::string to_the_second = Time::Now().ToRfc3339().substr(0, 19);
@@ -83,6 +84,4 @@ bool RunTop(const std::string& directory, const AnalysisOptions& options,
   }
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

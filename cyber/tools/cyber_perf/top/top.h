@@ -4,11 +4,9 @@
 #include <string>
 
 #include "cyber/time/duration.h"
-#include "cyber/tools/cyber_perf/analysis/options.h"
+#include "cyber/tools/cyber_perf/report/options.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // Shows the traces in `directory` once per `interval`, `count` times or, given
 // 0, until the user quits. On a terminal an endless run redraws one screen;
@@ -17,8 +15,6 @@ namespace perf {
 bool RunTop(const std::string& directory, const AnalysisOptions& options,
             Duration interval, int count, std::string* error);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TOP_TOP_H_

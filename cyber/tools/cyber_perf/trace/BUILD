@@ -8,8 +8,8 @@ cc_library(
     hdrs = ["catalog.h"],
     deps = [
         ":meta",
-        ":text",
         ":trace_file",
+        "//cyber/tools/cyber_perf/base",
     ],
 )
 
@@ -28,8 +28,8 @@ cc_library(
         ":limits",
         ":line_parser",
         ":source_table",
-        ":text",
         ":trace_file",
+        "//cyber/tools/cyber_perf/base",
     ],
 )
 
@@ -76,8 +76,8 @@ cc_library(
         ":input_file",
         ":limits",
         ":line_parser",
-        ":text",
         "//cyber/proto:perf_conf_cc_proto",
+        "//cyber/tools/cyber_perf/base",
         "@com_google_protobuf//:protobuf",
     ],
 )
@@ -110,25 +110,8 @@ cc_library(
         ":event",
         ":limits",
         ":line_parser",
-        ":text",
+        "//cyber/tools/cyber_perf/base",
     ],
-)
-
-cc_library(
-    name = "test_trace",
-    testonly = True,
-    srcs = ["test_trace.cc"],
-    hdrs = ["test_trace.h"],
-    deps = [
-        ":event",
-        ":text",
-    ],
-)
-
-cc_library(
-    name = "text",
-    srcs = ["text.cc"],
-    hdrs = ["text.h"],
 )
 
 cc_library(
@@ -151,7 +134,7 @@ cc_library(
         ":limits",
         ":line_parser",
         ":meta",
-        ":text",
+        "//cyber/tools/cyber_perf/base",
     ],
 )
 
@@ -165,9 +148,9 @@ cc_test(
         ":limits",
         ":merger",
         ":read_ahead",
-        ":test_trace",
-        ":text",
         ":timeline",
+        "//cyber/tools/cyber_perf/base",
+        "//cyber/tools/cyber_perf/testing:test_trace",
         "@com_google_googletest//:gtest_main",
     ],
 )

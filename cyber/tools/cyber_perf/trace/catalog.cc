@@ -9,15 +9,18 @@
 #include <system_error>
 #include <utility>
 
-#include "cyber/tools/cyber_perf/trace/text.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/string_view.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "cyber/tools/cyber_perf/base/text.h"
+
+namespace apollo::cyber::perf {
 
 namespace {
 
-constexpr std::string_view kPrefix = "cyber_perf_";
+constexpr absl::string_view kPrefix = "cyber_perf_";
 
 // Appends the entries of `directory` that begin as a trace's name does.
 bool ListCandidates(const std::string& directory,
@@ -25,12 +28,12 @@ bool ListCandidates(const std::string& directory,
   std::error_code error;
   for (std::filesystem::directory_iterator entry(directory, error), end;
        !error && entry != end; entry.increment(error)) {
-    if (StartsWith(entry->path().filename().native(), kPrefix)) {
+    if (absl::StartsWith(entry->path().filename().native(), kPrefix)) {
       paths->push_back(entry->path());
     }
   }
   if (error) {
-    *problem = Concat(Printable(directory), ": ", error.message());
+    *problem = absl::StrCat(Printable(directory), ": ", error.message());
   }
   std::sort(paths->begin(), paths->end());
   return !error;
@@ -48,23 +51,24 @@ void ExpandDirectory(const std::string& directory,
   for (const std::string& entry : entries) {
     const std::filesystem::path stem =
         std::filesystem::path(entry).replace_extension();
-    if (EndsWith(entry, ".data")) {
+    if (absl::EndsWith(entry, ".data")) {
       files->push_back(entry);
       any = true;
     } else if (stem.extension() == ".data" &&
                !std::binary_search(entries.begin(), entries.end(),
                                    stem.native())) {
-      problems->push_back(Concat(Printable(entry),
-                                 ": the name does not end in .data; if it is "
-                                 "compressed, unpack it first"));
+      problems->push_back(
+          absl::StrCat(Printable(entry),
+                       ": the name does not end in .data; if it is "
+                       "compressed, unpack it first"));
       any = true;
     }
   }
   if (!any) {
-    problems->push_back(
-        Concat(Printable(directory),
-               ": no cyber_perf_*.data file in this directory; record with "
-               "CYBER_PERF=all, or give the directory that holds the traces"));
+    problems->push_back(absl::StrCat(
+        Printable(directory),
+        ": no cyber_perf_*.data file in this directory; record with "
+        "CYBER_PERF=all, or give the directory that holds the traces"));
   }
 }
 
@@ -81,7 +85,7 @@ bool ListTraces(const std::string& directory, std::vector<std::string>* paths,
   const bool listed = ListCandidates(directory, &entries, problem);
   std::copy_if(
       entries.begin(), entries.end(), std::back_inserter(*paths),
-      [](const std::string& entry) { return EndsWith(entry, ".data"); });
+      [](const std::string& entry) { return absl::EndsWith(entry, ".data"); });
   return listed;
 }
 
@@ -92,8 +96,8 @@ bool Catalog::AddPaths(const std::vector<std::string>& paths,
   struct stat status;
   for (const std::string& path : paths) {
     if (stat(path.c_str(), &status) != 0) {
-      *error =
-          Concat(Printable(path), ": ", std::generic_category().message(errno));
+      *error = absl::StrCat(Printable(path), ": ",
+                            std::generic_category().message(errno));
       return false;
     }
     if (S_ISDIR(status.st_mode)) {
@@ -117,11 +121,12 @@ bool Catalog::AddPaths(const std::vector<std::string>& paths,
     }
   }
   if (processes_.empty()) {
-    *error = problems.empty() ? "no trace was given" : Join(problems, "\n");
+    *error =
+        problems.empty() ? "no trace was given" : absl::StrJoin(problems, "\n");
     return false;
   }
   for (const std::string& problem : problems) {
-    warnings_.push_back(Concat("Skipped ", problem, "."));
+    warnings_.push_back(absl::StrCat("Skipped ", problem, "."));
   }
   return true;
 }
@@ -130,11 +135,12 @@ void Catalog::Add(TraceFile file) {
   // Without a run id, a copy is known by its name, its stamps and its size.
   const bool has_run_id = file.meta && !file.meta->run_id.empty();
   const std::string run_id =
-      has_run_id ? file.meta->run_id
-                 : Concat(std::filesystem::path(file.path).filename().native(),
-                          "\n", std::to_string(file.opening_ns), "\n",
-                          std::to_string(file.last_ns), "\n",
-                          std::to_string(file.size));
+      has_run_id
+          ? file.meta->run_id
+          : absl::StrCat(std::filesystem::path(file.path).filename().native(),
+                         "\n", std::to_string(file.opening_ns), "\n",
+                         std::to_string(file.last_ns), "\n",
+                         std::to_string(file.size));
   TraceProcess*& process = by_run_id_[run_id];
   if (process == nullptr) {
     process = &processes_.emplace_back();
@@ -147,9 +153,9 @@ void Catalog::Add(TraceFile file) {
          number(*std::prev(place)) >= number(file);
        --place) {
     if (number(*std::prev(place)) == number(file)) {
-      warnings_.push_back(Concat("Skipped ", Printable(file.path),
-                                 ": a copy of ",
-                                 Printable(std::prev(place)->path), "."));
+      warnings_.push_back(absl::StrCat("Skipped ", Printable(file.path),
+                                       ": a copy of ",
+                                       Printable(std::prev(place)->path), "."));
       return;
     }
   }
@@ -159,6 +165,4 @@ void Catalog::Add(TraceFile file) {
   process->parts.insert(place, std::move(file));
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

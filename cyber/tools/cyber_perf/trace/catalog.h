@@ -10,9 +10,7 @@
 #include "cyber/tools/cyber_perf/trace/meta.h"
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // One run of a program.
 struct TraceProcess {
@@ -51,8 +49,6 @@ class Catalog {
 bool ListTraces(const std::string& directory, std::vector<std::string>* paths,
                 std::string* problem);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_CATALOG_H_

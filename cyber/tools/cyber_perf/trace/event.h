@@ -2,11 +2,10 @@
 #define CYBER_TOOLS_CYBER_PERF_TRACE_EVENT_H_
 
 #include <cstdint>
-#include <string_view>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "absl/strings/string_view.h"
+
+namespace apollo::cyber::perf {
 
 // Cyber RT's TransPerf, which the trace format fixes. Stages below
 // kFirstReaderStage are the writer's.
@@ -27,8 +26,8 @@ constexpr int kFirstReaderStage = kMessageArrive;
 constexpr int kStageCount = kTransEnd + 1;
 
 // The TransPerf name of a stage below kStageCount.
-constexpr std::string_view StageName(int stage) {
-  constexpr std::string_view kNames[kStageCount] = {
+constexpr absl::string_view StageName(int stage) {
+  constexpr absl::string_view kNames[kStageCount] = {
       "TRANSMIT_BEGIN", "SERIALIZE",   "SEND",     "MESSAGE_ARRIVE",
       "OBTAIN",         "DESERIALIZE", "DISPATCH", "NOTIFY",
       "FETCH",          "CALLBACK",    "TRANS_END"};
@@ -82,8 +81,6 @@ inline bool IsBackDated(const Event& event) {
          event.scheduling.processor >= kFirstThreadProcessor;
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_EVENT_H_

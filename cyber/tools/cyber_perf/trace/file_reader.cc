@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cstring>
 
-#include "cyber/tools/cyber_perf/trace/line_parser.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/trace/line_parser.h"
+
+namespace apollo::cyber::perf {
 
 FileReader::FileReader(TraceFile* file, int process, ReadContext* context)
     : file_(*file),
@@ -27,14 +28,14 @@ bool FileReader::Read(std::vector<Event>* events) {
   if (!input_) {
     input_.emplace(file_.path);
   }
-  const std::string_view block = input_->Read(file_.offset, &context_.block);
+  const absl::string_view block = input_->Read(file_.offset, &context_.block);
   tally_.failure = input_->problem();
 
   size_t used = block.rfind('\n') + 1;
   partial_line_ =
-      block.find_first_not_of(" \r", used) != std::string_view::npos;
+      block.find_first_not_of(" \r", used) != absl::string_view::npos;
   if (used > 0) {
-    std::string_view lines = block.substr(0, used);
+    absl::string_view lines = block.substr(0, used);
     if (file_.offset == 0) {
       lines = WithoutByteOrderMark(lines);
     } else if (within_line_) {
@@ -52,8 +53,8 @@ bool FileReader::Read(std::vector<Event>* events) {
     // A power cut leaves runs of zeros where data never reached the disk.
     if (block.back() != '\0') {
       ++line_;
-      Refuse(Concat("the line is longer than the limit of ",
-                    Counted(kMaxLineBytes, "byte")));
+      Refuse(absl::StrCat("the line is longer than the limit of ",
+                          Counted(kMaxLineBytes, "byte")));
     }
     used = block.size();
     written_offset_ += used;
@@ -65,18 +66,18 @@ bool FileReader::Read(std::vector<Event>* events) {
 }
 
 __attribute__((flatten)) void FileReader::ReadLines(
-    std::string_view lines, std::vector<Event>* events) {
+    absl::string_view lines, std::vector<Event>* events) {
   while (!lines.empty()) {
     // Parsed in place: to copy fields that were just stored stalls the core.
     Event& event = events->emplace_back();
-    std::string_view name;
+    absl::string_view name;
     LineType type = LineType::kEvent;
     size_t length = ParseUsualLine(lines, &event, &name);
     if (length == 0) {
       length = lines.find('\n') + 1;
       type = ParseLine(lines.substr(0, length - 1), &event, &name);
     }
-    const std::string_view line(lines.data(), length - 1);
+    const absl::string_view line(lines.data(), length - 1);
     lines.remove_prefix(length);
     ++line_;
     if (type != LineType::kEvent) {
@@ -147,9 +148,9 @@ void FileReader::PassClockSteps() {
   }
 }
 
-void FileReader::Refuse(std::string_view cause) {
-  context_.refusal =
-      Concat(Printable(file_.path), ":", std::to_string(line_), ": ", cause);
+void FileReader::Refuse(absl::string_view cause) {
+  context_.refusal = absl::StrCat(Printable(file_.path), ":",
+                                  std::to_string(line_), ": ", cause);
 }
 
 void FileReader::Finish() {
@@ -158,6 +159,4 @@ void FileReader::Finish() {
   file_.finished = true;
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/trace/event.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
@@ -13,9 +14,7 @@
 #include "cyber/tools/cyber_perf/trace/source_table.h"
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // What the readers of all files share.
 struct ReadContext {
@@ -43,12 +42,12 @@ class FileReader {
   void Finish();
 
  private:
-  void ReadLines(std::string_view lines, std::vector<Event>* events);
+  void ReadLines(absl::string_view lines, std::vector<Event>* events);
   void AcceptStamp();
   void CountBadLine(int64_t line);
   // Catches up with the clock steps above the current line.
   void PassClockSteps();
-  void Refuse(std::string_view cause);
+  void Refuse(absl::string_view cause);
 
   TraceFile& file_;
   FileTally& tally_;
@@ -73,8 +72,6 @@ class FileReader {
   bool partial_line_ = false;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_FILE_READER_H_

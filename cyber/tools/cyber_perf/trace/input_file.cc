@@ -7,11 +7,11 @@
 #include <cerrno>
 #include <system_error>
 
+#include "absl/strings/string_view.h"
+
 #include "cyber/tools/cyber_perf/trace/line_parser.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 Block::Block(size_t capacity) : bytes_(capacity + kLinePadding) {}
 
@@ -37,7 +37,7 @@ InputFile::~InputFile() {
   }
 }
 
-std::string_view InputFile::Read(uint64_t offset, Block* block) {
+absl::string_view InputFile::Read(uint64_t offset, Block* block) {
   char* const bytes = block->bytes_.data();
   const size_t capacity = block->bytes_.size() - kLinePadding;
   size_t filled = 0;
@@ -56,6 +56,4 @@ std::string_view InputFile::Read(uint64_t offset, Block* block) {
   return {bytes, filled};
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

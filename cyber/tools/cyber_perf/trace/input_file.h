@@ -3,12 +3,11 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+#include "absl/strings/string_view.h"
+
+namespace apollo::cyber::perf {
 
 // Room for a block of a file, padded as the line parser needs.
 class Block {
@@ -37,7 +36,7 @@ class InputFile {
   int64_t modified_ns() const { return modified_ns_; }
 
   // Fills `block` from `offset` on, unless the file ends or fails first.
-  std::string_view Read(uint64_t offset, Block* block);
+  absl::string_view Read(uint64_t offset, Block* block);
 
  private:
   int descriptor_;
@@ -46,8 +45,6 @@ class InputFile {
   std::string problem_;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_INPUT_FILE_H_

@@ -5,9 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // What a trace may hold. docs/analysis_rules.md lists these.
 
@@ -37,8 +35,6 @@ constexpr int64_t AddShifts(int64_t first_ns, int64_t second_ns) {
   return std::clamp(first_ns + second_ns, -kMaxStampNs, kMaxStampNs);
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_LIMITS_H_

@@ -9,14 +9,13 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
-#include <string_view>
+
+#include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/trace/event.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // The parser loads whole words, so this many bytes after a line must be
 // readable. The first of them must not be a digit.
@@ -42,15 +41,15 @@ inline uint64_t LoadWord(const char* bytes) {
 // the line had what was asked for.
 class FieldCursor {
  public:
-  explicit FieldCursor(std::string_view line)
+  explicit FieldCursor(absl::string_view line)
       : next_(line.data()), end_(line.data() + line.size()) {}
 
   bool AtEnd() const { return next_ == end_; }
-  std::string_view Rest() const { return {next_, Left()}; }
+  absl::string_view Rest() const { return {next_, Left()}; }
 
   bool Tab() { return Skip('\t'); }
 
-  bool Literal(std::string_view text) {
+  bool Literal(absl::string_view text) {
     if (Left() < text.size() ||
         std::memcmp(next_, text.data(), text.size()) != 0) {
       return false;
@@ -60,7 +59,7 @@ class FieldCursor {
   }
 
   // Reads up to the next tab, and skips that.
-  bool Text(std::string_view* text) {
+  bool Text(absl::string_view* text) {
     const auto* tab =
         static_cast<const char*>(std::memchr(next_, '\t', Left()));
     if (tab == nullptr) {
@@ -197,7 +196,7 @@ inline bool ParseScheduling(FieldCursor* fields, Event* event) {
 inline LineType ParseSchedulerFields(uint64_t id, FieldCursor* fields,
                                      Event* event) {
   if (!ParseScheduling(fields, event) ||
-      fields->Rest().find_first_not_of('\t') != std::string_view::npos) {
+      fields->Rest().find_first_not_of('\t') != absl::string_view::npos) {
     return LineType::kBad;
   }
   event->kind = EventKind::kScheduler;
@@ -230,9 +229,9 @@ inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
   }
   // A seventh field means that a cut line ran into the next, and its stamp may
   // be half a number.
-  std::string_view adder;
+  absl::string_view adder;
   if (fields->Rest().size() > 1 && fields->Text(&adder) &&
-      fields->Rest().find_first_not_of('\t') != std::string_view::npos) {
+      fields->Rest().find_first_not_of('\t') != absl::string_view::npos) {
     return LineType::kBad;
   }
   event->id = static_cast<uint8_t>(id);
@@ -241,8 +240,8 @@ inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
 
 // Parses a line without its newline. An event fills in `name` and all of
 // `event` but its source; a stamp, only the event's stamp.
-inline LineType ParseLine(std::string_view line, Event* event,
-                          std::string_view* name) {
+inline LineType ParseLine(absl::string_view line, Event* event,
+                          absl::string_view* name) {
   while (!line.empty() && (line.back() == '\r' || line.back() == ' ')) {
     line.remove_suffix(1);
   }
@@ -250,14 +249,14 @@ inline LineType ParseLine(std::string_view line, Event* event,
   uint64_t first = 0;
   uint64_t id = 0;
   if (!fields.Small(&first)) {
-    return line.find_first_not_of(" \t") == std::string_view::npos
+    return line.find_first_not_of(" \t") == absl::string_view::npos
                ? LineType::kBlank
                : LineType::kBad;
   }
   if (!(fields.Tab() && fields.Small(&id))) {
     event->stamp_ns = static_cast<int64_t>(first);
     const bool alone =
-        fields.Rest().find_first_not_of('\t') == std::string_view::npos;
+        fields.Rest().find_first_not_of('\t') == absl::string_view::npos;
     return alone && first <= kMaxStampNs ? LineType::kStamp : LineType::kBad;
   }
   if (!(fields.Tab() && fields.Text(name))) {
@@ -297,8 +296,8 @@ inline size_t FindSeparator(const char* bytes) {
 // A shortcut to ParseLine for an event as today's recorders write it, with a
 // name of under 64 bytes and no adder. It finds the newline as it goes. Returns
 // the length of the first of `lines` with that, or 0 for any other line.
-inline size_t ParseUsualLine(std::string_view lines, Event* event,
-                             std::string_view* name) {
+inline size_t ParseUsualLine(absl::string_view lines, Event* event,
+                             absl::string_view* name) {
   constexpr size_t kHead = 4;  // The kind and the id, each with its tab.
   if (lines.size() < 2 * 64 || lines[1] != '\t' || lines[3] != '\t') {
     return 0;
@@ -321,13 +320,6 @@ inline size_t ParseUsualLine(std::string_view lines, Event* event,
   return is_usual ? lines.size() - fields.Rest().size() : 0;
 }
 
-inline std::string_view WithoutByteOrderMark(std::string_view text) {
-  constexpr std::string_view kMark = "\xef\xbb\xbf";
-  return text.substr(text.substr(0, kMark.size()) == kMark ? kMark.size() : 0);
-}
-
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_LINE_PARSER_H_

@@ -5,9 +5,7 @@
 
 #include "cyber/tools/cyber_perf/trace/timeline.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -90,6 +88,4 @@ inline void Merger::ReplaceFirst(Head head) {
   heap[hole] = head;
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

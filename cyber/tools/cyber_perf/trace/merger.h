@@ -12,9 +12,7 @@
 #include "cyber/tools/cyber_perf/trace/process_stream.h"
 #include "cyber/tools/cyber_perf/trace/source_table.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 struct Batch {
   // The sources that no earlier batch had, in the order of their numbers.
@@ -58,8 +56,6 @@ class Merger {
   size_t sources_announced_ = 0;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_MERGER_H_

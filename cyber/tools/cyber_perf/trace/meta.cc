@@ -4,18 +4,19 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/text_format.h"
 
 #include "cyber/proto/perf_conf.pb.h"
+#include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 #include "cyber/tools/cyber_perf/trace/line_parser.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -30,8 +31,8 @@ class FirstError : public google::protobuf::io::ErrorCollector {
   void AddError(int line, int, const std::string& message) override {
 #endif
     if (text.empty()) {
-      text = Concat("line ", std::to_string(line + 1), ": ",
-                    Printable(message.substr(0, 200)));
+      text = absl::StrCat("line ", std::to_string(line + 1), ": ",
+                          Printable(message.substr(0, 200)));
       text.erase(text.find_last_not_of('.') + 1);
     }
   }
@@ -43,7 +44,8 @@ class FirstError : public google::protobuf::io::ErrorCollector {
 std::string Parse(const std::string& path, proto::PerfMeta* message) {
   InputFile file(path);
   if (file.size() > kMaxMetaBytes) {
-    return Concat("larger than the limit of ", Counted(kMaxMetaBytes, "byte"));
+    return absl::StrCat("larger than the limit of ",
+                        Counted(kMaxMetaBytes, "byte"));
   }
   Block block(file.size());
   const std::string text(WithoutByteOrderMark(file.Read(0, &block)));
@@ -62,12 +64,13 @@ std::string Parse(const std::string& path, proto::PerfMeta* message) {
     return "empty";
   }
   if (message->format_version() > kNewestFormatVersion) {
-    return Concat("format version ", std::to_string(message->format_version()),
-                  " needs a newer cyber_perf");
+    return absl::StrCat("format version ",
+                        std::to_string(message->format_version()),
+                        " needs a newer cyber_perf");
   }
   if (message->clock_steps_size() > kMaxClockStepsPerFile) {
-    return Concat("more than the limit of ",
-                  Counted(kMaxClockStepsPerFile, "clock step"));
+    return absl::StrCat("more than the limit of ",
+                        Counted(kMaxClockStepsPerFile, "clock step"));
   }
   return "";
 }
@@ -112,7 +115,7 @@ Meta Convert(const proto::PerfMeta& message) {
 std::optional<Meta> ReadMeta(const std::string& trace_path,
                              std::string* problem) {
   problem->clear();
-  if (!EndsWith(trace_path, ".data")) {
+  if (!absl::EndsWith(trace_path, ".data")) {
     return std::nullopt;
   }
   const std::string path =
@@ -122,14 +125,13 @@ std::optional<Meta> ReadMeta(const std::string& trace_path,
   }
   proto::PerfMeta message;
   if (const std::string cause = Parse(path, &message); !cause.empty()) {
-    *problem = Concat(Printable(path), " is ignored (", cause,
-                      "), so dropped events, clock steps and marks are unknown "
-                      "for its trace.");
+    *problem =
+        absl::StrCat(Printable(path), " is ignored (", cause,
+                     "), so dropped events, clock steps and marks are unknown "
+                     "for its trace.");
     return std::nullopt;
   }
   return Convert(message);
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -6,9 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // Both ends are included.
 struct TimeSpan {
@@ -48,8 +46,6 @@ struct Meta {
 std::optional<Meta> ReadMeta(const std::string& trace_path,
                              std::string* problem);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_META_H_

@@ -4,9 +4,7 @@
 
 #include "cyber/tools/cyber_perf/trace/limits.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -105,6 +103,4 @@ void ProcessStream::SortIn(size_t first) {
   }
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

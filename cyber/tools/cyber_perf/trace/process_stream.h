@@ -10,9 +10,7 @@
 #include "cyber/tools/cyber_perf/trace/event.h"
 #include "cyber/tools/cyber_perf/trace/file_reader.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 enum class Growth {
   kNone,     // The files are complete.
@@ -61,8 +59,6 @@ class ProcessStream {
   int64_t offered_until_ns_ = 0;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_PROCESS_STREAM_H_

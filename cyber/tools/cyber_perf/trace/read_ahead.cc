@@ -5,9 +5,7 @@
 #include <mutex>
 #include <thread>
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 void ReadAhead(Merger* merger,
                const std::function<void(const Batch&)>& consume) {
@@ -49,6 +47,4 @@ void ReadAhead(Merger* merger,
   reader.join();
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

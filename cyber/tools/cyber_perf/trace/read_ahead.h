@@ -5,17 +5,13 @@
 
 #include "cyber/tools/cyber_perf/trace/merger.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // Hands each of the merger's batches to `consume`, on the calling thread, while
 // a second thread reads the next few.
 void ReadAhead(Merger* merger,
                const std::function<void(const Batch&)>& consume);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_READ_AHEAD_H_

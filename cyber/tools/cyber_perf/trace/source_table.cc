@@ -1,31 +1,32 @@
 #include "cyber/tools/cyber_perf/trace/source_table.h"
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
-uint32_t SourceTable::Add(EventKind kind, int process, std::string_view name) {
+uint32_t SourceTable::Add(EventKind kind, int process, absl::string_view name) {
   if (name.size() > kMaxNameBytes) {
-    refusal_ = Concat("a name is longer than the limit of ",
-                      Counted(kMaxNameBytes, "byte"));
+    refusal_ = absl::StrCat("a name is longer than the limit of ",
+                            Counted(kMaxNameBytes, "byte"));
     return kRefused;
   }
   auto& indexes = name_indexes_[static_cast<int>(kind)];
   const auto entry =
       indexes.try_emplace(std::string(name), indexes.size()).first;
   if (name_indexes_[0].size() + name_indexes_[1].size() > kMaxNames) {
-    refusal_ = Concat(
+    refusal_ = absl::StrCat(
         "the channels and tasks pass the limit of ", Counted(kMaxNames, "name"),
         "; does the program put a counter or a time into a name?");
     return kRefused;
   }
   if (sources_.size() == kMaxSources) {
-    refusal_ =
-        Concat("the channels and tasks of all processes pass the limit of ",
-               FormatCount(kMaxSources), "; give fewer files at a time");
+    refusal_ = absl::StrCat(
+        "the channels and tasks of all processes pass the limit of ",
+        FormatCount(kMaxSources), "; give fewer files at a time");
     return kRefused;
   }
 
@@ -49,6 +50,4 @@ void SourceTable::Place(uint32_t index) {
   slots_[slot & (slots_.size() - 1)] = index;
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

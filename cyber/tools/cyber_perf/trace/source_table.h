@@ -4,16 +4,15 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <unordered_map>
 #include <vector>
+
+#include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/trace/event.h"
 #include "cyber/tools/cyber_perf/trace/line_parser.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // A channel or a task, as one process knows it.
 struct Source {
@@ -22,7 +21,7 @@ struct Source {
   // Counts the distinct names of this kind, from 0.
   uint32_t name_index;
   // The bytes of the trace. They live as long as the table.
-  std::string_view name;
+  absl::string_view name;
 };
 
 // Numbers the sources in the order of their first events.
@@ -33,7 +32,7 @@ class SourceTable {
   SourceTable() : slots_(64, kRefused) {}
 
   // The source's number, or kRefused if a new one would pass a limit.
-  uint32_t Find(EventKind kind, int process, std::string_view name) {
+  uint32_t Find(EventKind kind, int process, absl::string_view name) {
     size_t slot = Hash(process, name);
     for (;; ++slot) {
       const uint32_t index = slots_[slot & (slots_.size() - 1)];
@@ -63,11 +62,11 @@ class SourceTable {
 
   // Words overlap rather than run past the end, and are taken four at a time,
   // so that names of different lengths take the same branches.
-  static uint64_t WordOf(std::string_view name, size_t at) {
+  static uint64_t WordOf(absl::string_view name, size_t at) {
     return LoadWord(name.data() + std::min(at, name.size() - 8));
   }
 
-  static bool IsSame(std::string_view a, std::string_view b) {
+  static bool IsSame(absl::string_view a, absl::string_view b) {
     if (a.size() != b.size() || a.size() < 8 || a.size() > 32) {
       return a == b;
     }
@@ -77,7 +76,7 @@ class SourceTable {
     return (change(0) | change(8) | change(16) | change(24)) == 0;
   }
 
-  static size_t Hash(int process, std::string_view name) {
+  static size_t Hash(int process, absl::string_view name) {
     uint64_t hash = static_cast<uint64_t>(process) << 32 | name.size();
     if (name.size() < 8) {
       for (const char byte : name) {
@@ -93,7 +92,7 @@ class SourceTable {
     return hash;
   }
 
-  uint32_t Add(EventKind kind, int process, std::string_view name);
+  uint32_t Add(EventKind kind, int process, absl::string_view name);
   void Place(uint32_t index);
 
   // Open addressing, at most a quarter full.
@@ -104,8 +103,6 @@ class SourceTable {
   std::string refusal_;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_SOURCE_TABLE_H_

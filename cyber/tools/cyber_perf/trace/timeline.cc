@@ -6,9 +6,7 @@
 
 #include "cyber/tools/cyber_perf/trace/limits.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
@@ -168,6 +166,4 @@ bool BlindSpans::Search(int64_t begin_ns, int64_t end_ns) const {
   return span != spans_.end() && span->begin_ns <= end_ns;
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -11,9 +11,7 @@
 // The timeline is wall time without its steps. Stamps from before a step are
 // moved by it, so they read as if the clock had always been set as it was last.
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 struct TimelineStep {
   int64_t at_ns;
@@ -55,8 +53,6 @@ class BlindSpans {
   int64_t missing_parts_ = 0;
 };
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_TIMELINE_H_

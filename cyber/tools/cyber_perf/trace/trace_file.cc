@@ -1,26 +1,27 @@
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
 
 #include <algorithm>
-#include <string_view>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 #include "cyber/tools/cyber_perf/trace/line_parser.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 namespace {
 
 constexpr size_t kTailBytes = 16 << 10;
 
 // What to tell the user about a file that begins like another format.
-std::string_view AdviceOnFormat(std::string_view head) {
-  constexpr std::string_view kUtf16 =
+absl::string_view AdviceOnFormat(absl::string_view head) {
+  constexpr absl::string_view kUtf16 =
       "UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8";
-  constexpr std::pair<std::string_view, std::string_view> kFormats[] = {
+  constexpr std::pair<absl::string_view, absl::string_view> kFormats[] = {
       {"\x1f\x8b", "compressed; unpack it first with gunzip, or tar -xf"},
       {"\x28\xb5\x2f\xfd", "compressed; unpack it first with unzstd"},
       {"\xfd\x37zXZ", "compressed; unpack it first with unxz"},
@@ -31,13 +32,13 @@ std::string_view AdviceOnFormat(std::string_view head) {
       {"\xfe\xff", kUtf16},
   };
   for (const auto& [magic, advice] : kFormats) {
-    if (StartsWith(head, magic)) {
+    if (absl::StartsWith(head, magic)) {
       return advice;
     }
   }
   constexpr size_t kTarMagicOffset = 257;
   if (head.size() > kTarMagicOffset && head.find('\0') < kTarMagicOffset &&
-      StartsWith(head.substr(kTarMagicOffset), "ustar")) {
+      absl::StartsWith(head.substr(kTarMagicOffset), "ustar")) {
     return "an archive; unpack it first with tar -xf";
   }
   return "";
@@ -45,11 +46,11 @@ std::string_view AdviceOnFormat(std::string_view head) {
 
 // Calls `visit(type, stamp_ns)` for each whole line while it returns true.
 template <typename Visit>
-void ForEachLine(std::string_view text, Visit visit) {
-  for (size_t end; (end = text.find('\n')) != std::string_view::npos;
+void ForEachLine(absl::string_view text, Visit visit) {
+  for (size_t end; (end = text.find('\n')) != absl::string_view::npos;
        text.remove_prefix(end + 1)) {
     Event event = {};
-    std::string_view name;
+    absl::string_view name;
     const LineType type = ParseLine(text.substr(0, end), &event, &name);
     if (type != LineType::kBlank && !visit(type, event.stamp_ns)) {
       return;
@@ -58,7 +59,7 @@ void ForEachLine(std::string_view text, Visit visit) {
 }
 
 // Returns whether `head` is the beginning of a trace.
-bool ReadHead(std::string_view head, TraceFile* file) {
+bool ReadHead(absl::string_view head, TraceFile* file) {
   bool first_line = true;
   ForEachLine(head, [&](LineType type, int64_t stamp_ns) {
     if (type == LineType::kEvent || (type == LineType::kStamp && first_line)) {
@@ -71,7 +72,7 @@ bool ReadHead(std::string_view head, TraceFile* file) {
   });
   const bool cut_opening =
       head.size() <= 20 &&
-      head.find_first_not_of("0123456789\r") == std::string_view::npos;
+      head.find_first_not_of("0123456789\r") == absl::string_view::npos;
   return file->has_stamps || cut_opening;
 }
 
@@ -79,7 +80,7 @@ void ReadTail(InputFile* input, TraceFile* file) {
   Block block(kTailBytes);
   const uint64_t offset =
       file->size - std::min<uint64_t>(file->size, kTailBytes);
-  const std::string_view tail = input->Read(offset, &block);
+  const absl::string_view tail = input->Read(offset, &block);
   // The first line is the head's, or only the end of one.
   ForEachLine(tail.substr(tail.find('\n') + 1),
               [&](LineType type, int64_t stamp_ns) {
@@ -94,14 +95,14 @@ void ReadTail(InputFile* input, TraceFile* file) {
 std::string Inspect(TraceFile* file) {
   InputFile input(file->path);
   Block block(std::min<uint64_t>(input.size(), kMaxLineBytes));
-  const std::string_view head = WithoutByteOrderMark(input.Read(0, &block));
+  const absl::string_view head = WithoutByteOrderMark(input.Read(0, &block));
   if (!input.problem().empty()) {
     return input.problem();
   }
-  if (head.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+  if (head.find_first_not_of(" \t\r\n") == absl::string_view::npos) {
     return "empty; its process ended before it wrote anything, so record again";
   }
-  if (const std::string_view advice = AdviceOnFormat(head); !advice.empty()) {
+  if (const absl::string_view advice = AdviceOnFormat(head); !advice.empty()) {
     return std::string(advice);
   }
   if (!ReadHead(head, file)) {
@@ -121,12 +122,10 @@ std::optional<TraceFile> InspectTrace(const std::string& path,
   TraceFile file;
   file.path = path;
   if (const std::string cause = Inspect(&file); !cause.empty()) {
-    *problem = Concat(Printable(path), ": ", cause);
+    *problem = absl::StrCat(Printable(path), ": ", cause);
     return std::nullopt;
   }
   return file;
 }
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -7,9 +7,7 @@
 
 #include "cyber/tools/cyber_perf/trace/meta.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 
 // What reading a file turned up.
 struct FileTally {
@@ -58,8 +56,6 @@ struct TraceFile {
 std::optional<TraceFile> InspectTrace(const std::string& path,
                                       std::string* problem);
 
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf
 
 #endif  // CYBER_TOOLS_CYBER_PERF_TRACE_TRACE_FILE_H_

@@ -7,20 +7,21 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/string_view.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/testing/test_trace.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 #include "cyber/tools/cyber_perf/trace/merger.h"
 #include "cyber/tools/cyber_perf/trace/read_ahead.h"
-#include "cyber/tools/cyber_perf/trace/test_trace.h"
-#include "cyber/tools/cyber_perf/trace/text.h"
 #include "cyber/tools/cyber_perf/trace/timeline.h"
 
-namespace apollo {
-namespace cyber {
-namespace perf {
+namespace apollo::cyber::perf {
 namespace {
 
 using testing::AllOf;
@@ -44,10 +45,11 @@ struct Reading {
       for (const Event& event : batch.events) {
         const bool transport = event.kind == EventKind::kTransport;
         stamps.push_back(event.stamp_ns);
-        events.push_back(Concat(
+        events.push_back(absl::StrCat(
             std::to_string(event.id), " ", names[event.source], " ",
-            transport ? std::to_string(event.seq)
-                      : Concat(std::to_string(event.scheduling.processor), "/",
+            transport
+                ? std::to_string(event.seq)
+                : absl::StrCat(std::to_string(event.scheduling.processor), "/",
                                std::to_string(event.scheduling.state)),
             " ", std::to_string(event.stamp_ns)));
       }
@@ -67,17 +69,8 @@ struct Reading {
   std::vector<int64_t> stamps;
 };
 
-Reading Read(std::string_view text, std::string_view meta = "") {
+Reading Read(absl::string_view text, absl::string_view meta = "") {
   return Reading({TestDirectory().Add("a", text, meta)});
-}
-
-std::string Replaced(std::string text, std::string_view from,
-                     std::string_view to) {
-  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos;
-       at += to.size()) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
 }
 
 const std::string kClean =
@@ -106,8 +99,8 @@ TEST(Lines, NumbersAndNamesOfEveryLengthAreRead) {
     const std::string seq = std::to_string(random() >> random() % 64);
     const std::string stamp =
         std::to_string((int64_t{1} << line * 61 / 3000) + line);
-    text += Concat("1\t6\t", name, "\t", seq, "\t", stamp, "\t-\n");
-    expected.push_back(Concat("6 ", name, " ", seq, " ", stamp));
+    text += absl::StrCat("1\t6\t", name, "\t", seq, "\t", stamp, "\t-\n");
+    expected.push_back(absl::StrCat("6 ", name, " ", seq, " ", stamp));
   }
   EXPECT_EQ(Read(text).events, expected);
 }
@@ -122,9 +115,10 @@ TEST(Lines, OnlyTheFieldCountTellsApollo5StagesFromTodays) {
 
 TEST(Lines, AFileAsEditorsSaveItReadsTheSame) {
   for (const std::string& text :
-       {Replaced(kClean, "\n", "\r\n"), "\xef\xbb\xbf" + kClean,
-        "\n" + Replaced(kClean, "\n", "\n\n \t\r\n"),
-        Replaced(kClean, "\n", "  \n"), Replaced(kClean, "\n", "\t\n")}) {
+       {absl::StrReplaceAll(kClean, {{"\n", "\r\n"}}), "\xef\xbb\xbf" + kClean,
+        "\n" + absl::StrReplaceAll(kClean, {{"\n", "\n\n \t\r\n"}}),
+        absl::StrReplaceAll(kClean, {{"\n", "  \n"}}),
+        absl::StrReplaceAll(kClean, {{"\n", "\t\n"}})}) {
     const Reading reading = Read(text);
     EXPECT_EQ(reading.events, Read(kClean).events) << text;
     EXPECT_EQ(reading.tally().events, 3) << text;
@@ -201,7 +195,8 @@ TEST(Order, LinesOfManyFilesComeInTheOrderOfTheirStamps) {
       // A few lines are up to 200 places late.
       const auto late = random() % 50 == 0 ? random() % 200000 : random() % 9;
       expected.push_back(1000000 + line * 1000 - static_cast<int64_t>(late));
-      text += Concat("1\t0\t/a\t1\t", std::to_string(expected.back()), "\t-\n");
+      text += absl::StrCat("1\t0\t/a\t1\t", std::to_string(expected.back()),
+                           "\t-\n");
     }
     directory.Add(std::to_string(file), text);
   }
@@ -212,7 +207,7 @@ TEST(Order, LinesOfManyFilesComeInTheOrderOfTheirStamps) {
 TEST(Order, ALineTooLateToBeSortedIsKeptAndCounted) {
   std::string text = "1\n";
   for (int line = 0; line < 60000; ++line) {
-    text += Concat("1\t0\t/a\t1\t", std::to_string(10 + line), "\t-\n");
+    text += absl::StrCat("1\t0\t/a\t1\t", std::to_string(10 + line), "\t-\n");
   }
   const Reading reading = Read(text + "1\t0\t/a\t1\t5\t-\n");
   EXPECT_EQ(reading.events.size(), 60001);
@@ -285,7 +280,7 @@ TEST(Limits, ALineOrANameIsRefusedOnlyPastItsLimit) {
 TEST(Limits, TheNameThatIsOneTooManyIsRefused) {
   std::string text = "1\n";
   for (size_t name = 0; name < kMaxNames + 5; ++name) {
-    text += Concat("1\t0\t/", std::to_string(name), "\t1\t2\t-\n");
+    text += absl::StrCat("1\t0\t/", std::to_string(name), "\t1\t2\t-\n");
   }
   EXPECT_THAT(Read(text).error,
               AllOf(HasSubstr(":50002: "), HasSubstr("limit of 50,000 names")));
@@ -333,6 +328,4 @@ TEST(Text, DurationsHaveThreeDigitsAndAFittingUnit) {
 }
 
 }  // namespace
-}  // namespace perf
-}  // namespace cyber
-}  // namespace apollo
+}  // namespace apollo::cyber::perf

@@ -1,0 +1,25 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_REPORT_ANALYZE_H_
+#define CYBER_TOOLS_CYBER_PERF_REPORT_ANALYZE_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+#include "cyber/tools/cyber_perf/report/options.h"
+#include "cyber/tools/cyber_perf/report/report.pb.h"
+
+namespace apollo::cyber::perf {
+
+// Reads traces, and directories of them, in one pass. An unreadable file among
+// good ones is a warning in the report.
+//
+// Returns false if no trace can be read, a path does not exist, a limit is
+// passed, or a chain names a channel that the trace lacks. `error` then has a
+// line for each cause, with no newline at its end.
+absl::StatusOr<Report> Analyze(const std::vector<std::string>& paths,
+                               const AnalysisOptions& options);
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_REPORT_ANALYZE_H_

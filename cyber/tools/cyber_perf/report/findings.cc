@@ -1,0 +1,355 @@
+#include "cyber/tools/cyber_perf/report/findings.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/report/report_writer.h"
+#include "cyber/tools/cyber_perf/report/stalls.h"
+
+namespace apollo::cyber::perf {
+
+namespace {
+
+constexpr size_t kMaxFindings = 5;
+
+// A worst case stands out if it is this many times the median, and this much
+// above it.
+constexpr int64_t kSpikeFactor = 3;
+constexpr int64_t kSpikeNs = 1'000'000;
+
+constexpr double kBusyUtilization = 0.8;
+
+struct Candidate {
+  Finding::Severity severity;
+  // Orders findings of one severity: the time at stake, or a count.
+  double weight;
+  std::string subject;
+  std::string text;
+};
+using MaybeCandidate = std::optional<Candidate>;
+
+// The element with the highest score above zero, or null.
+template <typename Elements, typename Score>
+const typename Elements::value_type* Highest(const Elements& elements,
+                                             Score score) {
+  const typename Elements::value_type* best = nullptr;
+  for (const auto& element : elements) {
+    if (score(element) > (best == nullptr ? 0 : score(*best))) {
+      best = &element;
+    }
+  }
+  return best;
+}
+
+// How far the worst case lies above the median, if it stands out; else 0.
+int64_t Spike(int64_t usual_ns, int64_t worst_ns) {
+  const bool stands_out =
+      worst_ns / kSpikeFactor >= usual_ns && worst_ns - usual_ns >= kSpikeNs;
+  return stands_out ? worst_ns - usual_ns : 0;
+}
+
+int64_t Spike(const Distribution& distribution) {
+  return Spike(distribution.p50_ns(), distribution.max_ns());
+}
+
+std::string Percent(double fraction) {
+  return fraction < 0.01
+             ? "under 1%"
+             : absl::StrCat(std::to_string(std::lround(fraction * 100)), "%");
+}
+
+std::string Whereabouts(const Report& report, const Worst& worst) {
+  return absl::StrCat("seq ", std::to_string(worst.seq()), " at ",
+                      RelativeTime(report, worst.at_ns()));
+}
+
+MaybeCandidate NoEvents(const Report& report) {
+  if (report.events() > 0) {
+    return std::nullopt;
+  }
+  const bool has_any =
+      Highest(report.files(), [](const File& file) {
+        return file.events() - file.bad_lines() - file.unknown_events();
+      }) != nullptr;
+  return Candidate{Finding::PROBLEM, 0, "",
+                   has_any ? "No event lies in the time range."
+                           : "The trace has no events."};
+}
+
+MaybeCandidate Loss(const Report& report) {
+  const Channel* channel =
+      Highest(report.channels(), [](const Channel& c) { return c.lost(); });
+  if (channel == nullptr) {
+    return std::nullopt;
+  }
+  const Reader& reader =
+      *Highest(channel->readers(), [](const Reader& r) { return r.lost(); });
+  const int64_t others =
+      std::count_if(report.channels().begin(), report.channels().end(),
+                    [](const Channel& c) { return c.lost() > 0; }) -
+      1;
+  const double fraction =
+      static_cast<double>(reader.lost()) /
+      static_cast<double>(reader.lost() + reader.received());
+  return Candidate{
+      Finding::PROBLEM, 2, channel->name(),
+      absl::StrCat(channel->name(), " lost ", Counted(reader.lost(), "message"),
+                   " (", Percent(fraction), ") on the way to process ",
+                   LabelOf(report, reader.path()), ".",
+                   others > 0
+                       ? absl::StrCat(" ", Counted(others, "other channel"),
+                                      " lost messages too.")
+                       : "")};
+}
+
+MaybeCandidate Drops(const Report& report) {
+  int64_t dropped = 0;
+  int64_t unrecorded = 0;
+  for (const File& file : report.files()) {
+    dropped = SaturatingAdd(dropped, file.dropped());
+  }
+  for (const Channel& channel : report.channels()) {
+    unrecorded = SaturatingAdd(unrecorded, channel.unrecorded_sends());
+  }
+  if (dropped == 0 && unrecorded == 0) {
+    return std::nullopt;
+  }
+  return Candidate{
+      Finding::PROBLEM, 1, "",
+      absl::StrCat(
+          "The trace is incomplete: ",
+          dropped > 0
+              ? absl::StrCat("the recorder dropped ", Counted(dropped, "event"))
+              : absl::StrCat("it lacks at least ", Counted(unrecorded, "send")),
+          ". That is no sign of lost messages.")};
+}
+
+MaybeCandidate LongestStall(const Report& report) {
+  const std::vector<StallNote> stalls = DescribeStalls(report);
+  if (stalls.empty()) {
+    return std::nullopt;
+  }
+  const StallNote& stall = stalls.front();
+  return Candidate{Finding::CONCERN, static_cast<double>(stall.length_ns),
+                   stall.subject, stall.text};
+}
+
+MaybeCandidate Incident(const Report& report) {
+  if (report.marks().empty()) {
+    return std::nullopt;
+  }
+  const Mark& mark = report.marks(0);
+  return Candidate{
+      Finding::PROBLEM, 3, "",
+      absl::StrCat(
+          "Process ", LabelOf(report, mark.path()), " marked an incident at ",
+          RelativeTime(report, mark.at_ns()), ": \"", mark.reason(), "\".",
+          report.marks_size() > 1
+              ? absl::StrCat(" The trace has ",
+                             Counted(report.marks_size(), "mark"), ".")
+              : "")};
+}
+
+MaybeCandidate SlowestChain(const Report& report) {
+  const Chain* chain = Highest(
+      report.chains(), [](const Chain& c) { return c.latency().max_ns(); });
+  if (chain == nullptr) {
+    return std::nullopt;
+  }
+  std::string text = absl::StrCat(
+      "From ", chain->channels(0), " to ", *chain->channels().rbegin(),
+      " takes ", chain->lower_bound() ? "at least " : "",
+      FormatDuration(chain->latency().p50_ns()), " as a rule, and ",
+      FormatDuration(chain->latency().max_ns()), " at worst (",
+      Whereabouts(report, chain->worst()), ").");
+  if (const Hop* hop =
+          Highest(chain->hops(), [](const Hop& h) { return h.share(); })) {
+    text += absl::StrCat(" The hop to ", hop->to(), " has ",
+                         Percent(hop->share()), " of the time.");
+  }
+  // Whoever asks for a chain wants to read of it first.
+  return Candidate{Finding::CONCERN, INFINITY, chain->name(), text};
+}
+
+MaybeCandidate SlowestChannel(const Report& report) {
+  const Channel* channel = Highest(
+      report.channels(), [](const Channel& c) { return c.latency().p99_ns(); });
+  if (channel == nullptr) {
+    return std::nullopt;
+  }
+  const Distribution& latency = channel->latency();
+  std::string text =
+      absl::StrCat("The slowest channel is ", channel->name(), ": ",
+                   FormatDuration(latency.p50_ns()), " as a rule, and ",
+                   FormatDuration(latency.max_ns()), " at worst (",
+                   Whereabouts(report, channel->worst()), ").");
+  const Stage* stage = Highest(channel->stages(), [](const Stage& s) {
+    return static_cast<double>(s.latency().mean_ns()) *
+           static_cast<double>(s.latency().count());
+  });
+  if (stage != nullptr) {
+    text += absl::StrCat(" Its longest stage is ", stage->from(), " to ",
+                         stage->to(), ".");
+  }
+  return Candidate{Spike(latency) > 0 ? Finding::CONCERN : Finding::NOTE,
+                   static_cast<double>(latency.max_ns()), channel->name(),
+                   text};
+}
+
+MaybeCandidate LongestGap(const Report& report) {
+  // Only a channel that mostly keeps a rate can be said to have a gap.
+  const Channel* channel = Highest(report.channels(), [](const Channel& c) {
+    const int64_t excess_ns = c.period().max_ns() - c.period().p50_ns();
+    return c.gap_count() > 0 && c.gap_count() * 5 <= c.period().count() &&
+                   excess_ns >= kSpikeNs
+               ? excess_ns
+               : 0;
+  });
+  if (channel == nullptr) {
+    return std::nullopt;
+  }
+  const Gap& gap = channel->gaps(0);
+  return Candidate{
+      Finding::CONCERN,
+      static_cast<double>(gap.length_ns() - channel->period().p50_ns()),
+      channel->name(),
+      absl::StrCat(channel->name(), " has ",
+                   Counted(channel->gap_count(), "gap"), " in its period of ",
+                   FormatDuration(channel->period().p50_ns()), ", of up to ",
+                   FormatDuration(gap.length_ns()), " (after seq ",
+                   std::to_string(gap.after_seq()), " at ",
+                   RelativeTime(report, gap.at_ns()), ").")};
+}
+
+MaybeCandidate SlowRun(const Report& report) {
+  // Half of a reader's runs only find its queue empty, so its median run says
+  // little; that of its activations does.
+  const auto usual_ns = [](const Task& t) {
+    return std::max(t.activation_run_time().p50_ns(), t.run_time().p50_ns());
+  };
+  const auto spike = [&](const Task& t) {
+    return Spike(usual_ns(t), t.run_time().max_ns());
+  };
+  const Task* task = Highest(report.tasks(), spike);
+  if (task == nullptr) {
+    return std::nullopt;
+  }
+  return Candidate{
+      Finding::CONCERN, static_cast<double>(task->run_time().max_ns()),
+      task->name(),
+      absl::StrCat("Task ", task->name(), " is slow now and then: it runs for ",
+                   FormatDuration(usual_ns(*task)), " as a rule, but ran for ",
+                   FormatDuration(task->run_time().max_ns()), " at ",
+                   RelativeTime(report, task->worst_run().at_ns()), ".")};
+}
+
+MaybeCandidate LongWait(const Report& report) {
+  const Task* task =
+      Highest(report.tasks(), [](const Task& t) { return t.wait().max_ns(); });
+  if (task == nullptr || task->wait().max_ns() < kSpikeNs) {
+    return std::nullopt;
+  }
+  return Candidate{
+      Finding::CONCERN, static_cast<double>(task->wait().max_ns()),
+      task->name(),
+      absl::StrCat("Task ", task->name(), " waits ",
+                   FormatDuration(task->wait().p50_ns()),
+                   " to run as a rule, and waited ",
+                   FormatDuration(task->wait().max_ns()), " at ",
+                   RelativeTime(report, task->worst_wait().at_ns()), ".")};
+}
+
+MaybeCandidate BusyProcessor(const Report& report) {
+  const Processor* processor = Highest(
+      report.processors(), [](const Processor& p) { return p.utilization(); });
+  if (processor == nullptr || processor->utilization() < kBusyUtilization) {
+    return std::nullopt;
+  }
+  return Candidate{
+      Finding::CONCERN, static_cast<double>(processor->busy_ns()), "",
+      absl::StrCat("Processor ", std::to_string(processor->id()),
+                   " of process ", LabelOf(report, processor->path()),
+                   " is busy ", Percent(processor->utilization()),
+                   " of the time.")};
+}
+
+MaybeCandidate BusiestTask(const Report& report) {
+  const Task* task =
+      Highest(report.tasks(), [](const Task& t) { return t.load(); });
+  if (task == nullptr) {
+    return std::nullopt;
+  }
+  return Candidate{Finding::NOTE, 0, task->name(),
+                   absl::StrCat("The busiest task is ", task->name(), ", with ",
+                                Percent(task->load()), " of a processor.")};
+}
+
+void AddNotes(Report* report) {
+  const auto& channels = report->channels();
+  const auto any_channel = [&](auto predicate) {
+    return std::any_of(channels.begin(), channels.end(), predicate);
+  };
+  if (any_channel([](const Channel& c) { return c.received() > 0; })) {
+    report->add_notes(
+        "Messages overwritten in a reader's own queue do not count as lost: "
+        "the trace sees them arrive.");
+  }
+  if (any_channel([](const Channel& c) {
+        return c.sent() > 0 && c.readers().empty();
+      })) {
+    report->add_notes(
+        "A channel with sends and no receipts had no reader, or none that was "
+        "traced.");
+  }
+  std::set<std::string> without_meta;
+  for (const File& file : report->files()) {
+    if (!file.has_meta()) {
+      without_meta.insert(file.process());
+    }
+  }
+  for (const Channel& channel : channels) {
+    for (const Reader& reader : channel.readers()) {
+      if (reader.lost() > 0 && without_meta.count(reader.path()) != 0) {
+        report->add_notes(
+            "A reader's trace has no .meta file, so it cannot tell a lost "
+            "message from a receipt that its recorder dropped.");
+        return;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void AddFindings(Report* report) {
+  std::vector<Candidate> candidates;
+  for (const auto find :
+       {NoEvents, Incident, Loss, Drops, LongestStall, SlowestChain, SlowRun,
+        SlowestChannel, LongestGap, LongWait, BusyProcessor, BusiestTask}) {
+    if (MaybeCandidate candidate = find(*report)) {
+      candidates.push_back(std::move(*candidate));
+    }
+  }
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [](const Candidate& a, const Candidate& b) {
+                     return std::tie(a.severity, a.weight) >
+                            std::tie(b.severity, b.weight);
+                   });
+  for (size_t i = 0; i < std::min(candidates.size(), kMaxFindings); ++i) {
+    Finding* finding = report->add_findings();
+    finding->set_severity(candidates[i].severity);
+    finding->set_subject(candidates[i].subject);
+    finding->set_text(candidates[i].text);
+  }
+  AddNotes(report);
+}
+
+}  // namespace apollo::cyber::perf

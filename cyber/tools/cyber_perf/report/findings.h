@@ -1,0 +1,13 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_REPORT_FINDINGS_H_
+#define CYBER_TOOLS_CYBER_PERF_REPORT_FINDINGS_H_
+
+#include "cyber/tools/cyber_perf/report/report.pb.h"
+
+namespace apollo::cyber::perf {
+
+// Adds the findings and the notes to a report that is otherwise complete.
+void AddFindings(Report* report);
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_REPORT_FINDINGS_H_

@@ -1,0 +1,90 @@
+// What never happens again leaves no line, and so no bad figure.
+
+#include "cyber/tools/cyber_perf/testing/test_report.h"
+
+namespace apollo::cyber::perf {
+
+namespace {
+
+using testing::HasSubstr;
+
+// Ten messages a second, from seq 1 to `last`.
+void SendUntil(int last, const char* channel, TestTrace* trace) {
+  for (int seq = 1; seq <= last; ++seq) {
+    trace->Send(channel, seq, seq * 100 * kMs);
+  }
+}
+
+TestTrace AliveFor(int seconds) {
+  TestTrace trace;
+  SendUntil(seconds * 10, "/alive", &trace);
+  return trace;
+}
+
+TEST(Stalls, AChannelFallsSilentOnlyIfItsProcessGoesOn) {
+  const TestDirectory directory;
+  TestTrace lives = AliveFor(20);
+  SendUntil(20, "/dies", &lives);
+  SendUntil(195, "/winds_down", &lives);
+  lives.Send("/once", 1, kMs);
+  directory.Add("a", lives);
+  TestTrace exits;
+  SendUntil(20, "/exits", &exits);
+  directory.Add("b", exits);
+
+  const Report report = ReportOn(directory);
+  EXPECT_EQ(Named(report.channels(), "/dies").silence().length_ns(),
+            18 * kSecond);
+  EXPECT_EQ(Warnings(report),
+            "/dies fell silent at +2.000 s, while process cyber_perf_a.data "
+            "went on for 18.0 s.\n");
+  EXPECT_THAT(Findings(report), HasSubstr("/dies fell silent"));
+
+  AnalysisOptions early;
+  early.to = TimeBound{2 * kSecond};
+  EXPECT_EQ(Warnings(ReportOn(directory, early)), "");
+}
+
+TEST(Stalls, AReaderThatStopsReceivingLosesNothingButIsNamed) {
+  const TestDirectory directory;
+  TestTrace writer;
+  SendUntil(200, "/a", &writer);
+  directory.Add("a", writer);
+  TestTrace deaf = AliveFor(10);
+  TestTrace leaves;
+  for (int seq = 1; seq <= 20; ++seq) {
+    deaf.Receive("/a", seq, seq * 100 * kMs + kMs);
+    leaves.Receive("/a", seq, seq * 100 * kMs + kMs);
+  }
+  directory.Add("b", deaf);
+  directory.Add("c", leaves);
+
+  const Report report = ReportOn(directory);
+  EXPECT_EQ(Named(report.channels(), "/a").lost(), 0);
+  EXPECT_EQ(Warnings(report),
+            "/a stopped reaching a reader at +2.001 s, while the sends and its "
+            "process cyber_perf_b.data went on for 8.00 s.\n");
+}
+
+TEST(Stalls, ATaskHangsOrStarves) {
+  TestTrace trace = AliveFor(20);
+  trace.Step(kSwapIn, "hangs", kSecond);
+  trace.Step(kNotifyIn, "starves", 2 * kSecond);
+  trace.Step(kSwapIn, "cut_by_the_end", 19'500 * kMs);
+  trace.Run("always_slow", 0, 12 * kSecond)
+      .Step(kSwapIn, "always_slow", 13 * kSecond);
+  trace.Run("woken_in_its_run", 0, 2 * kMs)
+      .Step(kNotifyIn, "woken_in_its_run", kMs);
+
+  const Report report = ReportOn(trace);
+  EXPECT_EQ(Named(report.tasks(), "hangs").unfinished_run().length_ns(),
+            19 * kSecond);
+  EXPECT_EQ(Warnings(report),
+            "hangs began a run at +1.000 s that never ended, while process "
+            "cyber_perf_a.data went on for 19.0 s.\n"
+            "starves was woken at +2.000 s and never ran, while process "
+            "cyber_perf_a.data went on for 18.0 s.\n");
+}
+
+}  // namespace
+}  // namespace apollo::cyber::perf

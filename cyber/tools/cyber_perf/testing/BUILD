@@ -1,0 +1,36 @@
+package(
+    default_testonly = True,
+    default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
+)
+
+exports_files(["test_support.sh"])
+
+cc_library(
+    name = "test_trace",
+    srcs = ["test_trace.cc"],
+    hdrs = ["test_trace.h"],
+    deps = [
+        "//cyber/tools/cyber_perf/base",
+        "//cyber/tools/cyber_perf/trace:event",
+    ],
+)
+
+cc_library(
+    name = "test_report",
+    hdrs = ["test_report.h"],
+    deps = [
+        ":test_trace",
+        "//cyber/tools/cyber_perf/report:analyze",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_binary(
+    name = "recording_program",
+    srcs = ["recording_program.cc"],
+    deps = [
+        "//cyber/common:global_data",
+        "//cyber/event:perf_event_cache",
+        "//cyber/event:perf_span",
+    ],
+)
