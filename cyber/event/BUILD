@@ -1,3 +1,14 @@
+# The recorder. Its folders are layers, and each uses only those before it:
+#
+#   format, os, clock, buffer, output, recovery, runtime, the public headers
+#
+# The installer reads this file to learn what a fork needs, so the subfolders
+# have no BUILD file, and the libraries list their files and dependencies
+# literally. Tests tagged "portable" also run on aarch64, and may use no library
+# but GoogleTest. Tests tagged "threaded" also run under the sanitizers.
+
+# ---- The public headers ----
+
 cc_library(
     name = "perf_event",
     srcs = ["perf_event.cc"],
@@ -5,7 +16,7 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [
         ":event",
-        ":line_format",
+        ":text_encoder",
         "//cyber/common:global_data",
         "//cyber/common:macros",
     ],
@@ -45,7 +56,7 @@ cc_library(
 
 cc_library(
     name = "recovery",
-    srcs = ["recovery.cc"],
+    srcs = ["recovery/recovery.cc"],
     hdrs = ["recovery.h"],
     visibility = ["//visibility:public"],
     deps = [
@@ -59,328 +70,6 @@ cc_library(
     ],
 )
 
-# The recorder's parts. All but perf_settings need only the standard library.
-
-cc_library(
-    name = "event",
-    hdrs = ["format/event.h"],
-    visibility = ["//cyber:__subpackages__"],
-)
-
-cc_library(
-    name = "background_thread",
-    srcs = ["background_thread.cc"],
-    hdrs = ["background_thread.h"],
-    linkopts = ["-pthread"],
-    deps = [":doorbell"],
-)
-
-cc_library(
-    name = "chunk_pool",
-    srcs = ["chunk_pool.cc"],
-    hdrs = ["chunk_pool.h"],
-    deps = [
-        ":chunk_stack",
-        ":doorbell",
-        ":pool_layout",
-    ],
-)
-
-cc_library(
-    name = "chunk_stack",
-    hdrs = ["chunk_stack.h"],
-    deps = [":pool_layout"],
-)
-
-cc_library(
-    name = "doorbell",
-    srcs = ["doorbell.cc"],
-    hdrs = ["doorbell.h"],
-)
-
-cc_library(
-    name = "drain",
-    srcs = ["drain.cc"],
-    hdrs = ["drain.h"],
-    deps = [
-        ":chunk_pool",
-        ":journal",
-        ":lane_merger",
-        ":line_format",
-        ":pool_layout",
-        ":timeline",
-    ],
-)
-
-cc_library(
-    name = "janitor",
-    srcs = ["janitor.cc"],
-    hdrs = ["janitor.h"],
-    deps = [
-        ":background_thread",
-        ":doorbell",
-        ":part_info",
-        ":posix_file",
-        ":recovery",
-        ":retention",
-    ],
-)
-
-cc_library(
-    name = "journal",
-    srcs = ["journal.cc"],
-    hdrs = ["journal.h"],
-    deps = [":pool_layout"],
-)
-
-cc_library(
-    name = "lane_merger",
-    srcs = ["lane_merger.cc"],
-    hdrs = ["lane_merger.h"],
-    deps = [
-        ":journal",
-        ":pool_layout",
-    ],
-)
-
-cc_library(
-    name = "line_format",
-    srcs = ["line_format.cc"],
-    hdrs = ["line_format.h"],
-)
-
-cc_library(
-    name = "name_table",
-    srcs = ["name_table.cc"],
-    hdrs = ["name_table.h"],
-    deps = [
-        ":line_format",
-        ":pool_layout",
-    ],
-)
-
-cc_library(
-    name = "part_files",
-    srcs = ["part_files.cc"],
-    hdrs = ["part_files.h"],
-    deps = [
-        ":line_format",
-        ":part_info",
-        ":posix_file",
-    ],
-)
-
-cc_library(
-    name = "part_info",
-    srcs = ["part_info.cc"],
-    hdrs = ["part_info.h"],
-    deps = [":line_format"],
-)
-
-cc_library(
-    name = "perf_settings",
-    srcs = ["perf_settings.cc"],
-    hdrs = ["perf_settings.h"],
-    deps = [
-        ":recorder",
-        "//cyber/proto:perf_conf_cc_proto",
-    ],
-)
-
-cc_library(
-    name = "pool_check",
-    srcs = ["pool_check.cc"],
-    hdrs = ["pool_check.h"],
-    deps = [
-        ":journal",
-        ":pool_layout",
-    ],
-)
-
-cc_library(
-    name = "pool_layout",
-    hdrs = ["pool_layout.h"],
-    deps = [
-        ":line_format",
-        ":part_info",
-        ":timeline",
-    ],
-)
-
-cc_library(
-    name = "pool_memory",
-    srcs = ["pool_memory.cc"],
-    hdrs = ["pool_memory.h"],
-    deps = [
-        ":part_info",
-        ":pool_layout",
-        ":posix_file",
-    ],
-)
-
-cc_library(
-    name = "posix_file",
-    srcs = ["posix_file.cc"],
-    hdrs = ["posix_file.h"],
-    deps = [":line_format"],
-)
-
-cc_library(
-    name = "process_recorder",
-    srcs = ["process_recorder.cc"],
-    hdrs = ["process_recorder.h"],
-    linkopts = ["-pthread"],
-    deps = [
-        ":posix_file",
-        ":recorder",
-        ":thread_writer",
-        ":tick_clock",
-    ],
-)
-
-cc_library(
-    name = "recorder",
-    srcs = ["recorder.cc"],
-    hdrs = ["recorder.h"],
-    deps = [
-        ":background_thread",
-        ":chunk_pool",
-        ":doorbell",
-        ":drain",
-        ":janitor",
-        ":journal",
-        ":name_table",
-        ":part_files",
-        ":pool_memory",
-        ":posix_file",
-        ":retention",
-        ":this_process",
-        ":thread_writer",
-        ":tick_clock",
-        ":timeline",
-        ":trace_writer",
-    ],
-)
-
-cc_library(
-    name = "retention",
-    srcs = ["retention.cc"],
-    hdrs = ["retention.h"],
-    deps = [
-        ":part_files",
-        ":part_info",
-        ":posix_file",
-    ],
-)
-
-cc_library(
-    name = "this_process",
-    srcs = ["this_process.cc"],
-    hdrs = ["this_process.h"],
-    deps = [
-        ":part_info",
-        ":posix_file",
-        ":tick_clock",
-    ],
-)
-
-cc_library(
-    name = "thread_writer",
-    srcs = ["thread_writer.cc"],
-    hdrs = ["thread_writer.h"],
-    deps = [
-        ":chunk_pool",
-        ":line_format",
-        ":name_table",
-        ":pool_layout",
-    ],
-)
-
-cc_library(
-    name = "tick_clock",
-    srcs = ["tick_clock.cc"],
-    hdrs = ["tick_clock.h"],
-)
-
-cc_library(
-    name = "timeline",
-    srcs = ["timeline.cc"],
-    hdrs = ["timeline.h"],
-    deps = [":tick_clock"],
-)
-
-cc_library(
-    name = "trace_writer",
-    srcs = ["trace_writer.cc"],
-    hdrs = ["trace_writer.h"],
-    deps = [
-        ":drain",
-        ":journal",
-        ":part_files",
-        ":posix_file",
-    ],
-)
-
-cc_library(
-    name = "test_support",
-    testonly = True,
-    hdrs = ["test_support.h"],
-    visibility = ["//cyber:__subpackages__"],
-    deps = [
-        ":posix_file",
-        "//cyber/proto:perf_conf_cc_proto",
-        "@com_google_googletest//:gtest",
-        "@com_google_protobuf//:protobuf",
-    ],
-)
-
-cc_test(
-    name = "buffer_test",
-    size = "small",
-    srcs = ["buffer_test.cc"],
-    linkopts = ["-pthread"],
-    linkstatic = True,
-    tags = [
-        "portable",
-        "threaded",
-    ],
-    deps = [
-        ":chunk_pool",
-        ":chunk_stack",
-        ":drain",
-        ":journal",
-        ":line_format",
-        ":name_table",
-        ":thread_writer",
-        ":tick_clock",
-        ":timeline",
-        "@com_google_googletest//:gtest_main",
-    ],
-)
-
-cc_library(
-    name = "test_program",
-    testonly = True,
-    hdrs = ["test_program.h"],
-    deps = [
-        ":perf_event_cache",
-        ":pool_memory",
-        ":test_support",
-    ],
-)
-
-cc_library(
-    name = "test_crash",
-    testonly = True,
-    hdrs = ["test_crash.h"],
-    data = glob(["testdata/format_1/*"]),
-    deps = [
-        ":part_info",
-        ":recovery",
-        ":test_support",
-    ],
-)
-
 cc_test(
     name = "perf_event_cache_test",
     size = "small",
@@ -388,7 +77,7 @@ cc_test(
     tags = ["threaded"],
     deps = [
         ":perf_span",
-        ":test_program",
+        ":program_fixture",
         "//cyber:state",
         "@com_google_googletest//:gtest_main",
     ],
@@ -400,16 +89,335 @@ cc_test(
     srcs = ["crash_and_fork_test.cc"],
     tags = ["threaded"],
     deps = [
+        ":program_fixture",
         ":recovery",
-        ":test_program",
         "@com_google_googletest//:gtest_main",
+    ],
+)
+
+# ---- format/ ----
+
+cc_library(
+    name = "event",
+    hdrs = ["format/event.h"],
+    visibility = ["//cyber:__subpackages__"],
+)
+
+cc_library(
+    name = "text_encoder",
+    srcs = ["format/text_encoder.cc"],
+    hdrs = ["format/text_encoder.h"],
+)
+
+cc_library(
+    name = "part_info",
+    srcs = ["format/part_info.cc"],
+    hdrs = ["format/part_info.h"],
+    deps = [":text_encoder"],
+)
+
+# ---- os/ ----
+
+cc_library(
+    name = "background_thread",
+    srcs = ["os/background_thread.cc"],
+    hdrs = ["os/background_thread.h"],
+    linkopts = ["-pthread"],
+    deps = [":doorbell"],
+)
+
+cc_library(
+    name = "doorbell",
+    srcs = ["os/doorbell.cc"],
+    hdrs = ["os/doorbell.h"],
+)
+
+cc_library(
+    name = "posix_file",
+    srcs = ["os/posix_file.cc"],
+    hdrs = ["os/posix_file.h"],
+    deps = [":text_encoder"],
+)
+
+# ---- clock/ ----
+
+cc_library(
+    name = "tick_clock",
+    srcs = ["clock/tick_clock.cc"],
+    hdrs = ["clock/tick_clock.h"],
+)
+
+cc_library(
+    name = "tick_converter",
+    srcs = ["clock/tick_converter.cc"],
+    hdrs = ["clock/tick_converter.h"],
+    deps = [":tick_clock"],
+)
+
+# ---- buffer/ ----
+
+cc_library(
+    name = "chunk_pool",
+    srcs = ["buffer/chunk_pool.cc"],
+    hdrs = ["buffer/chunk_pool.h"],
+    deps = [
+        ":chunk_stack",
+        ":doorbell",
+        ":pool_layout",
+    ],
+)
+
+cc_library(
+    name = "chunk_stack",
+    hdrs = ["buffer/chunk_stack.h"],
+    deps = [":pool_layout"],
+)
+
+cc_library(
+    name = "journal",
+    srcs = ["buffer/journal.cc"],
+    hdrs = ["buffer/journal.h"],
+    deps = [":pool_layout"],
+)
+
+cc_library(
+    name = "name_table",
+    srcs = ["buffer/name_table.cc"],
+    hdrs = ["buffer/name_table.h"],
+    deps = [
+        ":pool_layout",
+        ":text_encoder",
+    ],
+)
+
+cc_library(
+    name = "pool_layout",
+    hdrs = ["buffer/pool_layout.h"],
+    deps = [
+        ":part_info",
+        ":text_encoder",
+        ":tick_converter",
+    ],
+)
+
+cc_library(
+    name = "pool_memory",
+    srcs = ["buffer/pool_memory.cc"],
+    hdrs = ["buffer/pool_memory.h"],
+    deps = [
+        ":part_info",
+        ":pool_layout",
+        ":posix_file",
+    ],
+)
+
+cc_library(
+    name = "thread_writer",
+    srcs = ["buffer/thread_writer.cc"],
+    hdrs = ["buffer/thread_writer.h"],
+    deps = [
+        ":chunk_pool",
+        ":name_table",
+        ":pool_layout",
+        ":text_encoder",
+    ],
+)
+
+cc_test(
+    name = "buffer_test",
+    size = "small",
+    srcs = ["buffer/buffer_test.cc"],
+    linkopts = ["-pthread"],
+    linkstatic = True,
+    tags = [
+        "portable",
+        "threaded",
+    ],
+    deps = [
+        ":chunk_pool",
+        ":chunk_stack",
+        ":drain",
+        ":journal",
+        ":name_table",
+        ":text_encoder",
+        ":thread_writer",
+        ":tick_clock",
+        ":tick_converter",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+# ---- output/ ----
+
+cc_library(
+    name = "drain",
+    srcs = ["output/drain.cc"],
+    hdrs = ["output/drain.h"],
+    deps = [
+        ":chunk_pool",
+        ":journal",
+        ":lane_merger",
+        ":pool_layout",
+        ":text_encoder",
+        ":tick_converter",
+    ],
+)
+
+cc_library(
+    name = "lane_merger",
+    srcs = ["output/lane_merger.cc"],
+    hdrs = ["output/lane_merger.h"],
+    deps = [
+        ":journal",
+        ":pool_layout",
+    ],
+)
+
+cc_library(
+    name = "part_files",
+    srcs = ["output/part_files.cc"],
+    hdrs = ["output/part_files.h"],
+    deps = [
+        ":part_info",
+        ":posix_file",
+        ":text_encoder",
+    ],
+)
+
+cc_library(
+    name = "retention",
+    srcs = ["output/retention.cc"],
+    hdrs = ["output/retention.h"],
+    deps = [
+        ":part_files",
+        ":part_info",
+        ":posix_file",
+    ],
+)
+
+cc_library(
+    name = "trace_writer",
+    srcs = ["output/trace_writer.cc"],
+    hdrs = ["output/trace_writer.h"],
+    deps = [
+        ":drain",
+        ":journal",
+        ":part_files",
+        ":posix_file",
+    ],
+)
+
+# ---- recovery/ ----
+
+cc_library(
+    name = "pool_check",
+    srcs = ["recovery/pool_check.cc"],
+    hdrs = ["recovery/pool_check.h"],
+    deps = [
+        ":journal",
+        ":pool_layout",
+    ],
+)
+
+cc_test(
+    name = "recovery_test",
+    size = "small",
+    srcs = ["recovery/recovery_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":pool_layout",
+        ":stored_crash",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_binary(
+    name = "recovery_fuzz_test",
+    testonly = True,
+    srcs = ["recovery/recovery_fuzz_test.cc"],
+    linkopts = ["-fsanitize=fuzzer"],
+    tags = ["manual"],
+    deps = [":stored_crash"],
+)
+
+# ---- runtime/ ----
+
+cc_library(
+    name = "maintenance_thread",
+    srcs = ["runtime/maintenance_thread.cc"],
+    hdrs = ["runtime/maintenance_thread.h"],
+    deps = [
+        ":background_thread",
+        ":doorbell",
+        ":part_info",
+        ":posix_file",
+        ":recovery",
+        ":retention",
+    ],
+)
+
+cc_library(
+    name = "perf_settings",
+    srcs = ["runtime/perf_settings.cc"],
+    hdrs = ["runtime/perf_settings.h"],
+    deps = [
+        ":recorder",
+        "//cyber/proto:perf_conf_cc_proto",
+    ],
+)
+
+cc_library(
+    name = "process_recorder",
+    srcs = ["runtime/process_recorder.cc"],
+    hdrs = ["runtime/process_recorder.h"],
+    linkopts = ["-pthread"],
+    deps = [
+        ":posix_file",
+        ":recorder",
+        ":thread_writer",
+        ":tick_clock",
+    ],
+)
+
+cc_library(
+    name = "recorder",
+    srcs = ["runtime/recorder.cc"],
+    hdrs = ["runtime/recorder.h"],
+    deps = [
+        ":background_thread",
+        ":chunk_pool",
+        ":doorbell",
+        ":drain",
+        ":journal",
+        ":maintenance_thread",
+        ":name_table",
+        ":part_files",
+        ":pool_memory",
+        ":posix_file",
+        ":retention",
+        ":this_process",
+        ":thread_writer",
+        ":tick_clock",
+        ":tick_converter",
+        ":trace_writer",
+    ],
+)
+
+cc_library(
+    name = "this_process",
+    srcs = ["runtime/this_process.cc"],
+    hdrs = ["runtime/this_process.h"],
+    deps = [
+        ":part_info",
+        ":posix_file",
+        ":tick_clock",
     ],
 )
 
 cc_test(
     name = "recorder_test",
     size = "small",
-    srcs = ["recorder_test.cc"],
+    srcs = ["runtime/recorder_test.cc"],
     tags = ["threaded"],
     deps = [
         ":recorder",
@@ -419,26 +427,42 @@ cc_test(
     ],
 )
 
-cc_test(
-    name = "recovery_test",
-    size = "small",
-    srcs = ["recovery_test.cc"],
-    tags = ["threaded"],
+# ---- testing/ ----
+
+cc_library(
+    name = "test_support",
+    testonly = True,
+    hdrs = ["testing/test_support.h"],
+    visibility = ["//cyber:__subpackages__"],
     deps = [
-        ":pool_layout",
-        ":test_crash",
-        "@com_google_googletest//:gtest_main",
+        ":posix_file",
+        "//cyber/proto:perf_conf_cc_proto",
+        "@com_google_googletest//:gtest",
+        "@com_google_protobuf//:protobuf",
     ],
 )
 
-# For tools/fuzz.
-cc_binary(
-    name = "recovery_fuzz_test",
+cc_library(
+    name = "program_fixture",
     testonly = True,
-    srcs = ["recovery_fuzz_test.cc"],
-    linkopts = ["-fsanitize=fuzzer"],
-    tags = ["manual"],
-    deps = [":test_crash"],
+    hdrs = ["testing/program_fixture.h"],
+    deps = [
+        ":perf_event_cache",
+        ":pool_memory",
+        ":test_support",
+    ],
+)
+
+cc_library(
+    name = "stored_crash",
+    testonly = True,
+    hdrs = ["testing/stored_crash.h"],
+    data = glob(["testdata/format_1/*"]),
+    deps = [
+        ":part_info",
+        ":recovery",
+        ":test_support",
+    ],
 )
 
 filegroup(

@@ -12,7 +12,7 @@
 #include "gtest/gtest.h"
 
 #include "cyber/event/recovery.h"
-#include "cyber/event/test_program.h"
+#include "cyber/event/testing/program_fixture.h"
 
 namespace apollo {
 namespace cyber {

@@ -1,6 +1,6 @@
 #include "cyber/event/perf_event.h"
 
-#include "cyber/event/line_format.h"
+#include "cyber/event/format/text_encoder.h"
 
 namespace apollo {
 namespace cyber {

@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "cyber/event/perf_settings.h"
-#include "cyber/event/posix_file.h"
-#include "cyber/event/process_recorder.h"
-#include "cyber/event/this_process.h"
+#include "cyber/event/os/posix_file.h"
+#include "cyber/event/runtime/perf_settings.h"
+#include "cyber/event/runtime/process_recorder.h"
+#include "cyber/event/runtime/this_process.h"
 
 namespace apollo {
 namespace cyber {

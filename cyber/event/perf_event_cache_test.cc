@@ -20,9 +20,9 @@
 
 #include "gtest/gtest.h"
 
+#include "cyber/event/buffer/pool_memory.h"
 #include "cyber/event/perf_span.h"
-#include "cyber/event/pool_memory.h"
-#include "cyber/event/test_program.h"
+#include "cyber/event/testing/program_fixture.h"
 #include "cyber/state.h"
 
 namespace {

@@ -14,7 +14,7 @@
 #include "gtest/gtest.h"
 
 #include "cyber/event/perf_event_cache.h"
-#include "cyber/event/test_support.h"
+#include "cyber/event/testing/test_support.h"
 #include "cyber/timer/timer.h"
 
 // libfaketime moves absolute deadlines by its offset even on the monotonic

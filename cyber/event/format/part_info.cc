@@ -1,0 +1,156 @@
+#include "cyber/event/format/part_info.h"
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+namespace {
+
+constexpr int kMetaFormatVersion = 1;
+
+void Absorb(const PartInfo::Drop& later, PartInfo::Drop* drop) {
+  drop->begin_ns = std::min(drop->begin_ns, later.begin_ns);
+  drop->end_ns = std::max(drop->end_ns, later.end_ns);
+  drop->count += later.count;
+}
+
+void MergeClosest(ShortList<PartInfo::Drop>* drops) {
+  PartInfo::Drop* const items = drops->items;
+  const auto gap = [items](uint32_t i) {
+    return items[i + 1].begin_ns - items[i].end_ns;
+  };
+  uint32_t closest = 0;
+  for (uint32_t i = 1; i + 1 < drops->size; ++i) {
+    closest = gap(i) < gap(closest) ? i : closest;
+  }
+  Absorb(items[closest + 1], &items[closest]);
+  std::copy(items + closest + 2, items + drops->size, items + closest + 1);
+  --drops->size;
+}
+
+std::string Quoted(const std::string& bytes) {
+  std::string text = "\"";
+  for (const unsigned char c : bytes) {
+    if (c < ' ' || c > '~' || c == '"' || c == '\\') {
+      char octal[5];
+      std::snprintf(octal, sizeof(octal), "\\%03o", c);
+      text += octal;
+    } else {
+      text += static_cast<char>(c);
+    }
+  }
+  return text + '"';
+}
+
+// Reads the number that follows `prefix` at the start of a line.
+bool ReadField(const std::string& text, const std::string& prefix, int base,
+               uint64_t* value) {
+  const size_t at = text.find('\n' + prefix);
+  if (at == std::string::npos) {
+    return false;
+  }
+  const char* const digits = text.c_str() + at + 1 + prefix.size();
+  char* end = nullptr;
+  *value = std::strtoull(digits, &end, base);
+  return end != digits;
+}
+
+}  // namespace
+
+void PartInfo::AddDrop(const Drop& drop) {
+  if (drop.count == 0) {
+    return;
+  }
+  dropped += drop.count;
+  if (drops.size > 0 && drop.begin_ns <= drops.items[drops.size - 1].end_ns) {
+    Absorb(drop, &drops.items[drops.size - 1]);
+    return;
+  }
+  if (drops.full()) {
+    MergeClosest(&drops);
+  }
+  drops.Add(drop);
+}
+
+void PartInfo::AddMark(uint64_t stamp_ns, Text reason) {
+  Mark mark = {stamp_ns, Clip(reason, kMaxReasonBytes).size, {}};
+  std::memcpy(mark.reason, reason.data, mark.reason_size);
+  marks.Add(mark);
+}
+
+std::string FormatMeta(const RunInfo& run, const PartInfo& part,
+                       PartStatus status) {
+  using std::to_string;
+  std::string text;
+  const auto field = [&text](const char* name, const std::string& value) {
+    text.append(name).append(": ").append(value).append("\n");
+  };
+  field("format_version", to_string(kMetaFormatVersion));
+  field("process_name", Quoted(run.process_name));
+  field("command", Quoted(run.command));
+  field("pid", to_string(run.pid));
+  field("host", Quoted(run.host));
+  field("program", Quoted(HexId(run.program)));
+  field("run_id", Quoted(HexId(run.run_id)));
+  field("started_ns", to_string(run.started_ns));
+  field("part", to_string(part.number));
+  field("written", to_string(part.written));
+  field("dropped", to_string(part.dropped));
+  for (const PartInfo::Drop& drop : part.drops) {
+    text += "drops { begin_ns: " + to_string(drop.begin_ns) +
+            " end_ns: " + to_string(drop.end_ns) +
+            " count: " + to_string(drop.count) + " }\n";
+  }
+  for (const PartInfo::ClockStep& step : part.clock_steps) {
+    text += "clock_steps { before_ns: " + to_string(step.before_ns) +
+            " step_ns: " + to_string(step.step_ns) +
+            " offset: " + to_string(step.offset) + " }\n";
+  }
+  if (part.clock_steps.omitted > 0) {
+    field("clock_steps_omitted", to_string(part.clock_steps.omitted));
+  }
+  for (const PartInfo::Mark& mark : part.marks) {
+    text += "marks { stamp_ns: " + to_string(mark.stamp_ns) +
+            " reason: " + Quoted({mark.reason, mark.reason_size}) + " }\n";
+  }
+  if (part.marks.omitted > 0) {
+    field("marks_omitted", to_string(part.marks.omitted));
+  }
+  field("closed", status == PartStatus::kOpen ? "false" : "true");
+  if (status == PartStatus::kRecovered) {
+    field("recovered", "true");
+  }
+  return text;
+}
+
+bool SummarizeMeta(const std::string& text, MetaSummary* summary) {
+  summary->marked = text.find("\nmarks {") != std::string::npos;
+  return ReadField(text, "program: \"", 16, &summary->program) &&
+         ReadField(text, "run_id: \"", 16, &summary->run_id) &&
+         ReadField(text, "started_ns: ", 10, &summary->started_ns) &&
+         ReadField(text, "part: ", 10, &summary->number);
+}
+
+std::string HexId(uint64_t id) {
+  char text[17];
+  std::snprintf(text, sizeof(text), "%016" PRIx64, id);
+  return text;
+}
+
+uint64_t StableHash(const std::string& bytes) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char c : bytes) {
+    hash = (hash ^ c) * 0x100000001b3;
+  }
+  return hash;
+}
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo

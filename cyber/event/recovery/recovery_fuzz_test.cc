@@ -1,0 +1,14 @@
+// libFuzzer damages a dead process's pool.
+
+#include <cstdint>
+#include <cstdlib>
+
+#include "cyber/event/testing/stored_crash.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  apollo::cyber::event::ExpectHarmlessRecovery({data, data + size});
+  if (testing::Test::HasFailure()) {
+    std::abort();
+  }
+  return 0;
+}

@@ -1,0 +1,171 @@
+#include "cyber/event/recovery.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstddef>
+#include <cstdio>
+#include <random>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "gtest/gtest.h"
+
+#include "cyber/event/buffer/pool_layout.h"
+#include "cyber/event/testing/stored_crash.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+namespace {
+
+std::string PoolWith(size_t offset, char byte) {
+  std::string pool = StoredCrash::Stored("crashed.pool");
+  pool.at(offset) = byte;
+  return pool;
+}
+
+void ExpectRecovered(const StoredCrash& crash) {
+  EXPECT_EQ(ReadFile(crash.data_path()), StoredCrash::Stored("recovered.data"));
+  EXPECT_EQ(ReadFile(crash.meta_path()), StoredCrash::Stored("recovered.meta"));
+  EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 0u);
+}
+
+TEST(RecoveryTest, FinishesATraceOfFormatVersion1Once) {
+  const StoredCrash crash;
+  const std::vector<Orphan> found = FindOrphans(crash.traces(), crash.pools());
+  ASSERT_EQ(found.size(), 1u);
+  EXPECT_EQ(found[0].events, 5u);
+  EXPECT_EQ(found[0].process_name, "mainboard");
+  EXPECT_EQ(found[0].trace_path, crash.data_path());
+  EXPECT_EQ(ReadFile(crash.data_path()), StoredCrash::Stored("crashed.data"));
+
+  EXPECT_EQ(crash.Recover().at(0).error, "");
+  ExpectRecovered(crash);
+  EXPECT_TRUE(crash.Recover().empty());
+  ExpectRecovered(crash);
+}
+
+TEST(RecoveryTest, ManyAtOnceDoItOnce) {
+  const StoredCrash crash;
+  std::vector<std::thread> threads(4);
+  for (std::thread& thread : threads) {
+    thread = std::thread([&] { crash.Recover(); });
+  }
+  for (std::thread& thread : threads) {
+    thread.join();
+  }
+  ExpectRecovered(crash);
+}
+
+TEST(RecoveryTest, FollowsADirectoryThatWasRenamed) {
+  const StoredCrash crash;
+  const std::string elsewhere = crash.pools() + "/cyber_perf_0_1.pool";
+  std::rename(crash.pool_path().c_str(), elsewhere.c_str());
+  EXPECT_EQ(crash.Recover().size(), 1u);
+  ExpectRecovered(crash);
+}
+
+TEST(RecoveryTest, OntoAFullDiskKeepsThePoolForAnotherTry) {
+  const StoredCrash crash;
+  std::signal(SIGXFSZ, SIG_IGN);
+  for (const rlim_t room : {20, 100}) {
+    std::string error;
+    {
+      const ScopedLimit limit(
+          RLIMIT_FSIZE, StoredCrash::Stored("crashed.data").size() + room);
+      error = crash.Recover().at(0).error;
+    }
+    EXPECT_TRUE(Contains(error, "File too large")) << error;
+  }
+  EXPECT_EQ(crash.Recover().at(0).error, "");
+  ExpectRecovered(crash);
+}
+
+TEST(RecoveryTest, RefusesADamagedPoolAndSaysWhy) {
+  const std::string sound = StoredCrash::Stored("crashed.pool");
+  const size_t epoch = sound[offsetof(PoolHeader, epoch)];
+  const size_t trace_size = offsetof(PoolHeader, checkpoints) +
+                            epoch % 2 * sizeof(Checkpoint) +
+                            offsetof(Checkpoint, part.size);
+  const size_t first_chunk = PoolView::kHeaderBytes + sizeof(Chunk);
+  const std::pair<std::string, const char*> cases[] = {
+      {"", "no buffer has 0 bytes"},
+      {sound + std::string(4096, '\0'), "it has 69632 bytes, not 65536"},
+      {PoolWith(0, 'x'), "does not start like a buffer"},
+      {PoolWith(offsetof(PoolHeader, version), 2), "has version 2"},
+      {PoolWith(trace_size, 20), "its header makes no sense"},
+      {PoolWith(trace_size + sizeof(uint64_t) + 5, 1),
+       "makes no sense"},  // The part's number.
+      {PoolWith(offsetof(PoolHeader, run.utc_offset_s), 12),
+       "its trace is gone"},
+      {PoolWith(offsetof(PoolHeader, epoch), 64), "its header makes no sense"},
+      {PoolWith(first_chunk, 127), "chunk 0 makes no sense"},
+  };
+  for (const auto& damaged : cases) {
+    const StoredCrash crash(damaged.first);
+    const std::string error = crash.Recover().at(0).error;
+    EXPECT_TRUE(Contains(error, crash.pool_path())) << error;
+    EXPECT_TRUE(Contains(error, damaged.second)) << error;
+    EXPECT_EQ(ReadFile(crash.data_path()), StoredCrash::Stored("crashed.data"));
+    EXPECT_EQ(ReadFile(crash.pool_path()), damaged.first);
+  }
+}
+
+TEST(RecoveryTest, DoesNoHarmWhicheverUsedByteIsDamaged) {
+  const std::string sound = StoredCrash::Stored("crashed.pool");
+  std::mt19937 random(1);
+  for (size_t at = 0; at < sound.size() && !HasFailure(); ++at) {
+    if (sound[at] != '\0' && random() % 2 == 0) {
+      SCOPED_TRACE(at);
+      ExpectHarmlessRecovery({static_cast<char>(at >> 8), static_cast<char>(at),
+                              static_cast<char>(random())});
+    }
+  }
+}
+
+TEST(RecoveryTest, WritesNothingTwiceWhenAChunkLandsInAnothersLane) {
+  ExpectHarmlessRecovery({'\xe0', 0, 126, '\xa0', 8, 0});
+}
+
+TEST(TidyTest, RemovesAnotherDirectorysPoolWhoseTraceIsGone) {
+  const StoredCrash crash;
+  const ScratchDirectory elsewhere;
+  EXPECT_TRUE(Recover(elsewhere.path(), crash.pools()).empty());
+  EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 1u);
+  // The directory that the stored pool names does not exist.
+  RecoverAndTidy(elsewhere.path(), crash.pools());
+  EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 0u);
+}
+
+TEST(TidyTest, KeepsOnlyAFewPoolsThatTheDiskWillNotTake) {
+  const StoredCrash crash;
+  for (const char copy : {'2', '3', '4', '5'}) {
+    std::string path = crash.pool_path();
+    path[path.rfind('1')] = copy;
+    WriteFile(path, StoredCrash::Stored("crashed.pool"));
+  }
+  std::signal(SIGXFSZ, SIG_IGN);
+  {
+    const ScopedLimit full(RLIMIT_FSIZE, 1);
+    Recover(crash.traces(), crash.pools());
+    EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 5u);
+    RecoverAndTidy(crash.traces(), crash.pools());
+  }
+  EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 3u);
+}
+
+TEST(TidyTest, RemovesADamagedPoolButLeavesAnotherReleases) {
+  const StoredCrash damaged(PoolWith(0, 'x'));
+  const StoredCrash newer(PoolWith(offsetof(PoolHeader, version), 2));
+  for (const StoredCrash* crash : {&damaged, &newer}) {
+    EXPECT_NE(RecoverAndTidy(crash->traces(), crash->pools()).at(0).error, "");
+    EXPECT_EQ(access(crash->pool_path().c_str(), F_OK) == 0, crash == &newer);
+  }
+}
+
+}  // namespace
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo

@@ -1,0 +1,66 @@
+#include "cyber/event/runtime/perf_settings.h"
+
+#include <strings.h>
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+namespace {
+
+constexpr uint32_t kMaxBufferMb = 4096;
+
+bool IsSet(const char* value) { return value != nullptr && *value != '\0'; }
+
+bool ApplyMode(const char* mode, proto::PerfConf* conf) {
+  if (strcasecmp(mode, "off") == 0) {
+    conf->set_enable(false);
+    return true;
+  }
+  for (const auto type : {proto::SCHED, proto::TRANSPORT, proto::ALL}) {
+    if (strcasecmp(mode, proto::PerfType_Name(type).c_str()) == 0) {
+      conf->set_enable(true);
+      conf->set_type(type);
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+PerfSettings ResolveSettings(const proto::PerfConf& conf, const char* mode,
+                             const char* directory) {
+  PerfSettings settings;
+  proto::PerfConf chosen = conf;
+  if (IsSet(mode) && !ApplyMode(mode, &chosen)) {
+    settings.complaints.push_back(
+        std::string("CYBER_PERF=") + mode +
+        " is not off, sched, transport or all; it is ignored");
+  }
+  if (chosen.buffer_mb() < 1 || chosen.buffer_mb() > kMaxBufferMb) {
+    chosen.clear_buffer_mb();
+    settings.complaints.push_back(
+        "buffer_mb: " + std::to_string(conf.buffer_mb()) +
+        " is not from 1 to " + std::to_string(kMaxBufferMb) + "; using " +
+        std::to_string(chosen.buffer_mb()));
+  }
+
+  const proto::PerfType type = chosen.type();
+  settings.enable = chosen.enable();
+  settings.sched = type == proto::SCHED || type == proto::ALL;
+  settings.transport = type == proto::TRANSPORT || type == proto::ALL;
+
+  RecorderOptions& options = settings.options;
+  options.directory = IsSet(directory) ? directory : chosen.output_dir();
+  options.pool_bytes = size_t{chosen.buffer_mb()} << 20;
+  options.crash_safe = chosen.crash_safe();
+  options.block_when_full = chosen.on_full() == proto::PerfConf::BLOCK;
+  options.max_part_bytes = uint64_t{chosen.max_file_mb()} << 20;
+  options.retention = {chosen.max_files(), chosen.max_marked_files()};
+  return settings;
+}
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo

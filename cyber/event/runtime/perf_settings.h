@@ -1,0 +1,36 @@
+#ifndef CYBER_EVENT_RUNTIME_PERF_SETTINGS_H_
+#define CYBER_EVENT_RUNTIME_PERF_SETTINGS_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cyber/proto/perf_conf.pb.h"
+
+#include "cyber/event/runtime/recorder.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+// What the config and the environment ask of the recorder.
+struct PerfSettings {
+  bool enable = false;
+  bool sched = false;
+  bool transport = false;
+  RecorderOptions options;
+  // Values that made no sense, and what is used instead.
+  std::vector<std::string> complaints;
+};
+
+// `mode` and `directory` are the values of CYBER_PERF and CYBER_PERF_DIR, which
+// override `conf` unless they are null or empty. Does not touch the disk, so
+// `options.directory` is as it was given.
+PerfSettings ResolveSettings(const proto::PerfConf& conf, const char* mode,
+                             const char* directory);
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_EVENT_RUNTIME_PERF_SETTINGS_H_

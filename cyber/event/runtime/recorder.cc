@@ -1,0 +1,186 @@
+#include "cyber/event/runtime/recorder.h"
+
+#include <utility>
+
+#include "cyber/event/os/posix_file.h"
+#include "cyber/event/output/part_files.h"
+#include "cyber/event/runtime/this_process.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+namespace {
+
+// Well within the 100 ms in which a quiet thread's events reach the file.
+constexpr std::chrono::milliseconds kPassInterval{40};
+constexpr std::chrono::seconds kMetaInterval{1};
+// A disk error is news only after this long without one.
+constexpr std::chrono::seconds kErrorSilence{60};
+// How long the first caller waits to see the file exist.
+constexpr std::chrono::seconds kOpeningWait{1};
+
+void WarnNotCrashSafe(const std::string& cause) {
+  ReportToStderr(cause +
+                 "; recording into ordinary memory, which a crash loses");
+}
+
+PoolMemory AllocatePool(const RecorderOptions& options) {
+  if (options.crash_safe) {
+    std::string error;
+    PoolMemory memory =
+        PoolMemory::Shared(options.pool_directory, options.pool_bytes, &error);
+    if (memory.is_mapped()) {
+      return memory;
+    }
+    WarnNotCrashSafe(error);
+  }
+  return PoolMemory::Private(options.pool_bytes);
+}
+
+}  // namespace
+
+std::unique_ptr<Recorder> Recorder::Start(const RecorderOptions& options,
+                                          TickClock* clock) {
+  // The allocation takes long enough for a first measure of the counter's rate.
+  const ClockSample earlier = clock->Sample();
+  PoolMemory memory = AllocatePool(options);
+  if (!memory.is_mapped()) {
+    ReportToStderr(
+        DescribeErrno("cannot allocate a buffer for", options.directory) +
+        "; nothing is recorded");
+    return nullptr;
+  }
+  const TickConverter converter(earlier, clock->Sample());
+  memory.view().Format(
+      DescribeThisProcess(options.directory, options.utc_offset_s,
+                          converter.line().wall_ns),
+      converter.line());
+  std::string error;
+  if (memory.is_shared() && !memory.Publish(options.pool_directory, &error)) {
+    WarnNotCrashSafe(error);
+  }
+
+  std::unique_ptr<Recorder> recorder(
+      new Recorder(options, clock, converter, std::move(memory)));
+  Recorder* const self = recorder.get();
+  const uint64_t opening = self->RequestFlush();
+  if (!self->io_thread_.Start("perf_io", [self] { self->Run(); })) {
+    ReportToStderr("cannot start a thread; nothing is recorded");
+    self->memory_.Unlink();
+    return nullptr;
+  }
+  self->flushed_.WaitFor(kOpeningWait,
+                         [=] { return self->flushes_done_ >= opening; });
+  // Only now, so that it counts the first part.
+  self->maintenance_.Start();
+  return recorder;
+}
+
+Recorder::Recorder(const RecorderOptions& options, TickClock* clock,
+                   const TickConverter& converter, PoolMemory memory)
+    : options_(options),
+      memory_(std::move(memory)),
+      chunks_(memory_.view(),
+              options.block_when_full ? options.patience
+                                      : std::chrono::nanoseconds::zero(),
+              &work_),
+      names_(memory_.view()),
+      clock_(clock),
+      converter_(converter),
+      journal_(memory_.view()),
+      writer_(&journal_, options.directory, options.max_part_bytes,
+              [this](const std::string& error) { ReportDiskError(error); }),
+      drain_(memory_.view(), &journal_, &writer_),
+      part_opened_ns_(journal_.state().part.opened_ns),
+      maintenance_(journal_.run(), options.pool_directory, options.retention) {}
+
+Recorder::~Recorder() {
+  stopping_ = true;
+  work_.Ring();
+}
+
+bool Recorder::Flush() {
+  const uint64_t request = RequestFlush();
+  return flushed_.WaitFor(options_.patience,
+                          [&] { return flushes_done_ >= request; });
+}
+
+void Recorder::Stop() {
+  if (gave_up_) {
+    return;
+  }
+  stopping_ = true;
+  work_.Ring();
+  const Clock::time_point deadline = Clock::now() + options_.patience;
+  const bool is_closed = io_thread_.Join(deadline);
+  if ((!is_closed || !maintenance_.Join(deadline)) &&
+      !gave_up_.exchange(true)) {
+    chunks_.Close();
+    const bool is_lost = !is_closed && !is_crash_safe();
+    ReportToStderr("the disk of " + options_.directory + " does not answer; " +
+                   (is_lost ? "the end of the trace is lost"
+                            : "`cyber_perf recover` can finish its traces"));
+  }
+}
+
+std::string Recorder::trace_path() const {
+  return PartPaths(options_.directory, journal_.run(), part_opened_ns_).data();
+}
+
+uint64_t Recorder::dropped() const {
+  return memory_.view().header()->dropped.load(std::memory_order_relaxed) +
+         drain_.refused();
+}
+
+uint64_t Recorder::RequestFlush() {
+  const uint64_t request = ++flushes_requested_;
+  work_.Ring();
+  return request;
+}
+
+void Recorder::Run() {
+  writer_.Open();
+  for (bool is_last = false; !is_last;) {
+    const uint32_t seen = work_.rings();
+    const uint64_t requested = flushes_requested_;
+    is_last = stopping_;
+    Pass(requested != flushes_done_);
+    flushes_done_ = requested;
+    flushed_.Ring();
+    if (!is_last) {
+      work_.WaitForRing(seen, kPassInterval);
+    }
+  }
+  writer_.Close(PartStatus::kClosed);
+  memory_.Unlink();
+  chunks_.Close();
+  maintenance_.Stop();
+  flushes_done_ = UINT64_MAX;
+  flushed_.Ring();
+}
+
+void Recorder::Pass(bool must_save_meta) {
+  const Segment segment = converter_.Advance(clock_->Sample());
+  drain_.Pass(segment, &chunks_);
+  const Clock::time_point now = Clock::now();
+  if (must_save_meta || segment.step_ns != 0 || now >= meta_due_) {
+    writer_.SaveMeta();
+    meta_due_ = now + kMetaInterval;
+  }
+  part_opened_ns_ = journal_.state().part.opened_ns;
+  maintenance_.SetCurrentPart(journal_.state().part.number);
+}
+
+void Recorder::ReportDiskError(const std::string& message) {
+  const Clock::time_point now = Clock::now();
+  if (now >= quiet_until_) {
+    ReportToStderr(message +
+                   "; events that cannot be written are counted as dropped");
+  }
+  quiet_until_ = now + kErrorSilence;
+}
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo

@@ -1,0 +1,233 @@
+// The recorder and its disk: rotation, and a disk that fails.
+
+#include "cyber/event/runtime/recorder.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <chrono>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gtest/gtest.h"
+
+#include "gmock/gmock.h"
+
+#include "cyber/event/recovery.h"
+#include "cyber/event/testing/test_support.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+namespace {
+
+using testing::internal::CaptureStderr;
+using testing::internal::GetCapturedStderr;
+
+// A recorder with one writer, which numbers its events from 0.
+class Recording {
+ public:
+  explicit Recording(const RecorderOptions& options)
+      : recorder_(Recorder::Start(options, &clock_)) {
+    writer_.Attach(recorder_->context());
+  }
+  ~Recording() { writer_.Detach(); }
+
+  Recorder* operator->() const { return recorder_.get(); }
+
+  void Add(int events) {
+    for (int i = 0; i < events; ++i) {
+      writer_.Append({RecordKind::kTransport, 0, 1, offered_++, 0},
+                     clock_.Ticks(), nullptr);
+    }
+  }
+
+  void Write(int events) {
+    Add(events);
+    EXPECT_TRUE(recorder_->Flush());
+  }
+
+  // With parts of kSmallPart, each of these fills one.
+  void WriteParts(int parts) {
+    for (int i = 0; i < parts; ++i) {
+      Write(1);
+    }
+  }
+
+  void Mark() { EXPECT_TRUE(writer_.AppendMark(clock_.Ticks(), "incident")); }
+
+ private:
+  SystemTickClock clock_;
+  const std::unique_ptr<Recorder> recorder_;
+  ThreadWriter writer_;
+  uint64_t offered_ = 0;
+};
+
+// Room for two stamps and one line.
+constexpr uint64_t kSmallPart = 90;
+
+class RecorderTest : public testing::Test {
+ protected:
+  RecorderTest() {
+    options_.directory = traces_.path();
+    options_.pool_directory = pools_.path();
+    options_.pool_bytes = 1 << 20;
+    options_.patience = std::chrono::seconds(30);
+    options_.look_up = [](RecordKind, uint64_t) { return std::string("/a"); };
+  }
+
+  Trace Written() const { return Trace(traces_.path()); }
+
+  const ScratchDirectory traces_;
+  const ScratchDirectory pools_;
+  RecorderOptions options_;
+};
+
+TEST_F(RecorderTest, EachPartIsAValidTraceWithinItsLimit) {
+  options_.max_part_bytes = 200000;
+  Recording(options_).Add(20000);
+  const Trace trace = Written();
+  EXPECT_TRUE(trace.IsComplete());
+  EXPECT_EQ(trace.seqs, CountTo(20000));
+  ASSERT_GT(trace.parts.size(), 3u);
+  for (size_t i = 0; i < trace.parts.size(); ++i) {
+    EXPECT_LE(ReadFile(trace.parts[i].path).size(), options_.max_part_bytes);
+    EXPECT_EQ(trace.parts[i].meta.part(), i);
+    EXPECT_EQ(trace.parts[i].meta.run_id(), trace.parts[0].meta.run_id());
+  }
+  EXPECT_EQ(FilesIn(traces_.path(), ".spare").size(), 0u);
+}
+
+TEST_F(RecorderTest, DeletesItsOldestPartsAndThoseOfItsEarlierRuns) {
+  options_.max_part_bytes = kSmallPart;
+  options_.retention.max_files = 3;
+  Recording(options_).WriteParts(6);
+  EXPECT_EQ(Written().seqs, (std::vector<uint64_t>{3, 4, 5}));
+  Recording(options_).WriteParts(2);
+  EXPECT_EQ(Written().seqs, (std::vector<uint64_t>{5, 0, 1}));
+  EXPECT_EQ(FilesIn(traces_.path(), ".meta").size(), 3u);
+}
+
+TEST_F(RecorderTest, ATwinThatHasJustEndedIsNewerThanItsOwnOlderParts) {
+  options_.max_part_bytes = kSmallPart;
+  const RecorderOptions twins = options_;
+  options_.retention.max_files = 3;
+  {
+    Recording recording(options_);
+    recording.WriteParts(6);
+    ASSERT_TRUE(Eventually(
+        [&] { return FilesIn(traces_.path(), ".data").size() == 3; }));
+    Recording(twins).WriteParts(1);
+  }
+  EXPECT_THAT(Written().seqs, testing::UnorderedElementsAre(4, 5, 0));
+}
+
+TEST_F(RecorderTest, DeletesNothingOfAnotherProgramOrOfALiveProcess) {
+  options_.max_part_bytes = kSmallPart;
+  Recording(options_).WriteParts(1);
+  const std::string others = FilesIn(traces_.path(), ".meta").at(0);
+  std::string meta = ReadFile(others);
+  WriteFile(others, meta.replace(meta.find("program: \"") + 10, 16, "1"));
+  Recording live(options_);
+  live.WriteParts(3);
+
+  options_.retention.max_files = 1;
+  Recording(options_).WriteParts(9);
+  EXPECT_EQ(Written().seqs, (std::vector<uint64_t>{0, 0, 1, 2, 8}));
+  EXPECT_TRUE(Recover(traces_.path(), pools_.path()).empty());
+}
+
+TEST_F(RecorderTest, KeepsThePartsAroundTheNewestMarks) {
+  options_.max_part_bytes = kSmallPart;
+  options_.retention = {2, 3};
+  {
+    Recording recording(options_);
+    for (int incident = 0; incident < 2; ++incident) {
+      recording.WriteParts(5);
+      recording.Mark();
+      recording.Write(0);
+      recording.WriteParts(5);
+    }
+  }
+  EXPECT_EQ(Written().seqs, (std::vector<uint64_t>{13, 14, 15, 18, 19}));
+}
+
+TEST_F(RecorderTest, AFullDiskGetsOneErrorExactCountsAndNoHalfLine) {
+  CaptureStderr();
+  {
+    Recording recording(options_);
+    for (int round = 0; round < 5; ++round) {
+      recording.Write(100);
+      const ScopedLimit full(RLIMIT_FSIZE,
+                             ReadFile(recording->trace_path()).size() + 50);
+      recording.Write(100);
+    }
+    recording.Write(1);
+    EXPECT_EQ(recording->dropped(), 5 * 99u);
+  }
+  const std::string log = GetCapturedStderr();
+  EXPECT_EQ(CountLines(log), 1u) << log;
+  const Trace trace = Written();
+  EXPECT_TRUE(trace.IsComplete());
+  EXPECT_EQ(trace.written, 5 * 101u + 1);
+  EXPECT_EQ(trace.dropped, 5 * 99u);
+  EXPECT_EQ(trace.seqs.back(), 1000u);
+}
+
+TEST_F(RecorderTest, GoesOnInANewPartWhenItsDirectoryVanishes) {
+  CaptureStderr();
+  {
+    Recording recording(options_);
+    recording.Write(2);
+    std::rename(traces_.path().c_str(), (pools_.path() + "/moved").c_str());
+    recording.Write(2);
+  }
+  const std::string log = GetCapturedStderr();
+  EXPECT_EQ(CountLines(log), 1u) << log;
+  EXPECT_TRUE(Contains(log, "was removed or changed")) << log;
+  EXPECT_EQ(Written().seqs, (std::vector<uint64_t>{2, 3}));
+  EXPECT_TRUE(Written().IsComplete());
+}
+
+TEST_F(RecorderTest, AHungDiskHoldsUpNeitherWritersNorExit) {
+  options_.patience = std::chrono::milliseconds(20);
+  options_.block_when_full = true;
+  Recording recording(options_);
+  ASSERT_TRUE(Eventually([&] { return recording->Flush(); }));
+  // To open a pipe that has no reader takes for ever.
+  const std::string spare = FilesIn(traces_.path(), ".spare").at(0);
+  std::remove(spare.c_str());
+  ASSERT_EQ(mkfifo(spare.c_str(), 0600), 0);
+  recording.Add(1);
+  EXPECT_FALSE(recording->Flush());
+
+  EXPECT_TRUE(Eventually([&] {
+    recording.Add(10000);
+    return recording->dropped() > 0;
+  }));
+  CaptureStderr();
+  recording->Stop();
+  EXPECT_TRUE(Contains(GetCapturedStderr(), "does not answer"));
+  EXPECT_EQ(FilesIn(pools_.path(), ".pool").size(), 1u);
+
+  const File reader(spare, O_RDONLY | O_NONBLOCK);
+  EXPECT_TRUE(
+      Eventually([&] { return FilesIn(pools_.path(), ".pool").empty(); }));
+}
+
+TEST_F(RecorderTest, WithoutSharedMemoryItWarnsOnceAndRecords) {
+  options_.pool_directory += "/absent";
+  CaptureStderr();
+  Recording(options_).Add(10);
+  const std::string log = GetCapturedStderr();
+  EXPECT_EQ(CountLines(log), 1u) << log;
+  EXPECT_TRUE(Contains(log, "recording into ordinary memory")) << log;
+  EXPECT_EQ(Written().seqs, CountTo(10));
+}
+
+}  // namespace
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo

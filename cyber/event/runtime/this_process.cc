@@ -1,0 +1,71 @@
+#include "cyber/event/runtime/this_process.h"
+
+#include <fcntl.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <cstring>
+#include <ctime>
+
+#include "cyber/event/clock/tick_clock.h"
+#include "cyber/event/os/posix_file.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+namespace {
+
+template <size_t kSize>
+void Store(const std::string& text, char (&field)[kSize]) {
+  field[text.copy(field, kSize - 1)] = '\0';
+}
+
+std::string Executable() {
+  char path[PATH_MAX];
+  const ssize_t size = readlink("/proc/self/exe", path, sizeof(path));
+  return size > 0 ? std::string(path, size) : program_invocation_name;
+}
+
+uint64_t RandomBits() {
+  uint64_t bits = 0;
+  return getrandom(&bits, sizeof(bits), GRND_NONBLOCK) > 0 ? bits : 0;
+}
+
+}  // namespace
+
+RunInfo DescribeThisProcess(const std::string& directory, int32_t utc_offset_s,
+                            uint64_t now_ns) {
+  std::string command = File("/proc/self/cmdline", O_RDONLY).Read(SIZE_MAX);
+  // Without the first word, which differs with how the executable was called.
+  const std::string arguments = command.substr(std::strlen(command.c_str()));
+  std::replace(command.begin(), command.end(), '\0', ' ');
+
+  RunInfo run = {};
+  // Early in a boot there are no random bits yet.
+  run.run_id = StableHash(HexId(RandomBits()) + HexId(getpid()) +
+                          HexId(now_ns) + HexId(MonotonicNs()));
+  run.program = StableHash(Executable() + arguments);
+  run.started_ns = now_ns;
+  run.pid = getpid();
+  run.utc_offset_s = utc_offset_s;
+  Store(program_invocation_short_name, run.process_name);
+  Store(command.substr(0, command.size() - 1), run.command);
+  Store(directory, run.directory);
+  gethostname(run.host, sizeof(run.host) - 1);
+  return run;
+}
+
+int32_t UtcOffsetSeconds() {
+  const time_t now = std::time(nullptr);
+  tm local = {};
+  localtime_r(&now, &local);
+  return static_cast<int32_t>(local.tm_gmtoff);
+}
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo
