@@ -24,7 +24,7 @@ cc_library(
         ":clock",
         ":clock_source",
         ":duration",
-        ":report",
+        ":logging",
         ":schedule",
         ":time",
         ":time_source",
@@ -38,7 +38,7 @@ cc_library(
     srcs = ["clock.cc"],
     hdrs = ["clock.h"],
     deps = [
-        ":report",
+        ":logging",
         ":settable_clock",
         ":time",
         "//cyber/common:global_data",
@@ -58,7 +58,7 @@ cc_library(
     ],
     visibility = ["//cyber/timer:__pkg__"],
     deps = [
-        ":report",
+        ":logging",
         ":time",
         ":time_source",
         ":wakeup",
@@ -100,11 +100,12 @@ cc_library(
 )
 
 cc_library(
-    name = "report",
-    srcs = ["report.cc"],
-    hdrs = ["report.h"],
+    name = "logging",
+    srcs = ["logging.cc"],
+    hdrs = ["logging.h"],
     visibility = ["//cyber/timer:__pkg__"],
     deps = [
+        ":report_to_stderr",
         ":time",
         "//cyber:state",
         "//cyber/common:log",
@@ -115,8 +116,20 @@ cc_library(
     name = "wakeup",
     srcs = ["wakeup.cc"],
     hdrs = ["wakeup.h"],
-    visibility = ["//cyber/timer:__pkg__"],
-    deps = [":time"],
+    visibility = [
+        "//cyber/event:__pkg__",
+        "//cyber/timer:__pkg__",
+    ],
+)
+
+cc_library(
+    name = "report_to_stderr",
+    srcs = ["report_to_stderr.cc"],
+    hdrs = ["report_to_stderr.h"],
+    visibility = [
+        "//cyber/event:__pkg__",
+        "//cyber/timer:__pkg__",
+    ],
 )
 
 cc_test(

@@ -4,13 +4,13 @@
 #include <utility>
 
 #include "cyber/common/global_data.h"
-#include "cyber/time/report.h"
+#include "cyber/time/logging.h"
 
 namespace apollo {
 namespace cyber {
 
+using time_internal::LogError;
 using time_internal::ProcessClock;
-using time_internal::ReportError;
 
 static_assert(Clock::PRECISION >= 1000000,
               "The wall clock must resolve microseconds");
@@ -28,14 +28,14 @@ Clock::Clock()
 
 void Clock::SetMode(ClockMode new_mode) {
   if (!ProcessClock()->SetMode(new_mode)) {
-    ReportError("Clock::SetMode ignores the unknown mode " +
-                std::to_string(new_mode));
+    LogError("Clock::SetMode ignores the unknown mode " +
+             std::to_string(new_mode));
   }
 }
 
 void Clock::SetNow(const Time& now) {
   if (!ProcessClock()->SetNow(now)) {
-    ReportError("Clock::SetNow does nothing unless the mode is MODE_MOCK");
+    LogError("Clock::SetNow does nothing unless the mode is MODE_MOCK");
   }
 }
 

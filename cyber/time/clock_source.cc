@@ -19,18 +19,19 @@ ClockSource::ClockSource(SettableClock* clock, std::function<void()> on_change)
           })) {}
 
 bool ClockSource::Wait(const Reading& last, Time deadline) {
-  const uint32_t ticket = changed_.Ticket();
+  const uint32_t seen = changed_.notifications();
   const Reading current = Read();
   if (current.now >= deadline || current.jumps.rewinds != last.jumps.rewinds ||
       current.jumps.mode_changes != last.jumps.mode_changes) {
     return true;
   }
   if (current.mocked) {
-    changed_.Wait(ticket, Time::MonoTime() + kShutdownPoll);
+    changed_.SleepUntil(
+        seen, (Time::MonoTime() + kShutdownPollInterval).ToTimespec());
     return !IsShutdown();
   }
   const ScopedPromptWakeups prompt;
-  changed_.Wait(ticket, deadline);
+  changed_.SleepUntil(seen, deadline.ToTimespec());
   return true;
 }
 

@@ -16,8 +16,8 @@ using time_internal::Reading;
 using time_internal::TimeSource;
 
 Duration FallBackFrom(const std::string& bad_pace) {
-  time_internal::ReportError("Rate needs a positive frequency but was given " +
-                             bad_pace + ", so it will run at 10 Hz");
+  time_internal::LogError("Rate needs a positive frequency but was given " +
+                          bad_pace + ", so it will run at 10 Hz");
   return Duration::FromMilliseconds(100);
 }
 
@@ -105,7 +105,7 @@ void Rate::Warn(const std::string& what,
   std::string message =
       "A loop with a period of " + schedule_.period().ToString() + " " + what;
   if (throttle->Admit(Time::MonoTime(), &message)) {
-    time_internal::ReportWarning(message);
+    time_internal::LogWarning(message);
   }
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "cyber/time/duration.h"
-#include "cyber/time/report.h"
+#include "cyber/time/logging.h"
 #include "cyber/time/schedule.h"
 #include "cyber/time/time.h"
 #include "cyber/time/time_source.h"

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "cyber/state.h"
-#include "cyber/time/report.h"
+#include "cyber/time/logging.h"
 #include "cyber/time/wakeup.h"
 
 namespace apollo {
@@ -22,9 +22,9 @@ struct SettableClock::Subscriber {
     try {
       callback(jump);
     } catch (const std::exception& exception) {
-      ReportError(std::string("A clock subscriber threw: ") + exception.what());
+      LogError(std::string("A clock subscriber threw: ") + exception.what());
     } catch (...) {
-      ReportError("A clock subscriber threw");
+      LogError("A clock subscriber threw");
     }
   }
 
@@ -53,7 +53,7 @@ class SettableClock::Sleeper {
   bool Until(Time deadline, Time (*real_clock)()) {
     const bool mocked = start_.mode == proto::MODE_MOCK;
     for (bool has_waited = false;; has_waited = true) {
-      const uint32_t ticket = wakeup_.Ticket();
+      const uint32_t seen = wakeup_.notifications();
       std::unique_lock<std::mutex> lock(mutex_);
       const Duration left = deadline - (mocked ? furthest_ : real_clock());
       if (left <= Duration()) {
@@ -64,9 +64,9 @@ class SettableClock::Sleeper {
         return false;
       }
       lock.unlock();
-      wakeup_.Wait(
-          ticket, Time::MonoTime() +
-                      (mocked ? kShutdownPoll : std::min(left, kShutdownPoll)));
+      const Duration timeout = mocked ? kShutdownPollInterval
+                                      : std::min(left, kShutdownPollInterval);
+      wakeup_.SleepUntil(seen, (Time::MonoTime() + timeout).ToTimespec());
     }
   }
 

@@ -63,6 +63,10 @@ class ScopedPromptWakeups {
   const int64_t usual_slack_ns_;
 };
 
+// Cyber RT does not notify anyone of shutdown, so a wait that may last for ever
+// checks IsShutdown() this often.
+constexpr Duration kShutdownPollInterval = Duration::FromMilliseconds(20);
+
 }  // namespace time_internal
 }  // namespace cyber
 }  // namespace apollo

@@ -4,22 +4,48 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <climits>
 
 namespace apollo {
 namespace cyber {
 namespace time_internal {
 
-void Wakeup::Wait(uint32_t ticket, Time deadline) {
-  // Unlike FUTEX_WAIT, this operation takes an absolute time.
-  const timespec until = deadline.ToTimespec();
-  syscall(SYS_futex, &notifications_, FUTEX_WAIT_BITSET_PRIVATE, ticket, &until,
-          nullptr, FUTEX_BITSET_MATCH_ANY);
+namespace {
+
+// Preserves errno, because a program may record an event between a failed
+// system call and its check of errno.
+void Futex(std::atomic<uint32_t>* word, int operation, uint32_t value,
+           const timespec* time) {
+  const int saved_errno = errno;
+  syscall(SYS_futex, word, operation, value, time, nullptr,
+          FUTEX_BITSET_MATCH_ANY);
+  errno = saved_errno;
 }
 
+}  // namespace
+
 void Wakeup::NotifyAll() {
-  notifications_.fetch_add(1, std::memory_order_release);
-  syscall(SYS_futex, &notifications_, FUTEX_WAKE_PRIVATE, INT_MAX);
+  ++notifications_;
+  if (sleepers_ > 0) {
+    Futex(&notifications_, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr);
+  }
+}
+
+void Wakeup::SleepUntil(uint32_t seen, const timespec& deadline) {
+  // FUTEX_WAIT_BITSET takes an absolute time, and FUTEX_WAIT a relative one.
+  Sleep(FUTEX_WAIT_BITSET_PRIVATE, seen, deadline);
+}
+
+void Wakeup::SleepFor(uint32_t seen, std::chrono::nanoseconds timeout) {
+  Sleep(FUTEX_WAIT_PRIVATE, seen,
+        {timeout.count() / std::nano::den, timeout.count() % std::nano::den});
+}
+
+void Wakeup::Sleep(int futex_operation, uint32_t seen, const timespec& time) {
+  ++sleepers_;
+  Futex(&notifications_, futex_operation, seen, &time);
+  --sleepers_;
 }
 
 }  // namespace time_internal

@@ -11,7 +11,7 @@ cc_library(
         ":timing_wheel",
         "//cyber/common:global_data",
         "//cyber/time:rate",
-        "//cyber/time:report",
+        "//cyber/time:logging",
     ],
 )
 
@@ -73,7 +73,8 @@ cc_library(
         ":timer_trace",
         "//cyber:state",
         "//cyber/time",
-        "//cyber/time:report",
+        "//cyber/time:logging",
+        "//cyber/time:report_to_stderr",
         "//cyber/time:wakeup",
     ],
 )
@@ -106,7 +107,7 @@ cc_library(
         "//cyber/time",
         "//cyber/time:clock",
         "//cyber/time:clock_source",
-        "//cyber/time:report",
+        "//cyber/time:logging",
         "//cyber/time:time_source",
     ],
 )

@@ -1,7 +1,7 @@
 #include "cyber/timer/timer.h"
 
 #include "cyber/common/global_data.h"
-#include "cyber/time/report.h"
+#include "cyber/time/logging.h"
 #include "cyber/timer/timer_manager.h"
 #include "cyber/timer/timer_trace.h"
 
@@ -70,8 +70,8 @@ void Timer::Start() {
   if (fault == nullptr) {
     Manager()->Start(task_.get(), plan, std::move(callback));
   } else if (!IsStarted()) {
-    time_internal::ReportError(timer_internal::Describe(plan) +
-                               " cannot start: " + fault);
+    time_internal::LogError(timer_internal::Describe(plan) +
+                            " cannot start: " + fault);
   }
 }
 

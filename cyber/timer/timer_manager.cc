@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cyber/state.h"
+#include "cyber/time/report_to_stderr.h"
 #include "cyber/timer/async_probe.h"
 #include "cyber/timer/post_or_else.h"
 #include "cyber/timer/timer_trace.h"
@@ -122,7 +123,8 @@ bool TimerManager::WaitForDueCallbacks(Duration timeout) {
     if (now >= began + timeout || alarm_ == nullptr) {
       return false;
     }
-    Pause(began, std::min(began + timeout, now + time_internal::kShutdownPoll),
+    Pause(began,
+          std::min(began + timeout, now + time_internal::kShutdownPollInterval),
           &lock);
   }
   return true;
@@ -328,9 +330,7 @@ void TimerManager::EndCall(TimerTask* task) {
   running_.erase(
       std::find_if(running_.begin(), running_.end(),
                    [task](const auto& other) { return other.get() == task; }));
-  if (sleepers_ != 0) {
-    call_ended_.NotifyAll();
-  }
+  call_ended_.NotifyAll();
 }
 
 void TimerManager::Complain(std::string message,
@@ -339,10 +339,13 @@ void TimerManager::Complain(std::string message,
     return;
   }
   // A fork deletes its logger between shutting us down and saying so.
-  const auto report = has_shut_down_ ? time_internal::ReportToStderr
-                                     : time_internal::ReportError;
+  const bool may_log = !has_shut_down_;
   lock->unlock();
-  report(message);
+  if (may_log) {
+    time_internal::LogError(message);
+  } else {
+    time_internal::ReportToStderr(time_internal::kTimePrefix, message);
+  }
   lock->lock();
 }
 
@@ -418,12 +421,10 @@ void TimerManager::Pause(Time began, Time until, Lock* lock) {
     lock->lock();
     return;
   }
-  const uint32_t ticket = call_ended_.Ticket();
-  ++sleepers_;
+  const uint32_t seen = call_ended_.notifications();
   lock->unlock();
-  call_ended_.Wait(ticket, until);
+  call_ended_.SleepUntil(seen, until.ToTimespec());
   lock->lock();
-  --sleepers_;
 }
 
 bool TimerManager::HasDueCallbacks() const {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "cyber/time/report.h"
+#include "cyber/time/logging.h"
 #include "cyber/time/wakeup.h"
 #include "cyber/timer/timer_host.h"
 #include "cyber/timer/timer_queue.h"
@@ -107,7 +107,6 @@ class TimerManager {
   int dropped_posts_ = 0;
 
   time_internal::Wakeup call_ended_;
-  int sleepers_ = 0;
   time_internal::Throttle drop_reports_;
   time_internal::Throttle exception_reports_{10};
   time_internal::Throttle other_reports_;

@@ -11,7 +11,7 @@
 #include <system_error>
 #include <utility>
 
-#include "cyber/time/report.h"
+#include "cyber/time/logging.h"
 
 namespace apollo {
 namespace cyber {
@@ -70,8 +70,8 @@ void TimerfdAlarm::Listen() {
     if (epoll_wait(epoll_.get(), &event, 1, -1) > 0) {
       ring_();
     } else if (errno != EINTR) {
-      time_internal::ReportError("No timer will fire again: epoll_wait: " +
-                                 std::generic_category().message(errno));
+      time_internal::LogError("No timer will fire again: epoll_wait: " +
+                              std::generic_category().message(errno));
       return;
     }
   }

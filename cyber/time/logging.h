@@ -1,5 +1,5 @@
-#ifndef CYBER_TIME_REPORT_H_
-#define CYBER_TIME_REPORT_H_
+#ifndef CYBER_TIME_LOGGING_H_
+#define CYBER_TIME_LOGGING_H_
 
 // How the time and timer libraries complain without harming their host.
 
@@ -14,11 +14,8 @@ namespace time_internal {
 
 // These log through glog, or to stderr once the process is shutting down: a
 // fork deletes its logger then, and glog would crash.
-void ReportWarning(const std::string& message);
-void ReportError(const std::string& message);
-
-// For callers that learn before IsShutdown() does that the logger is going.
-void ReportToStderr(const std::string& message);
+void LogWarning(const std::string& message);
+void LogError(const std::string& message);
 
 // Lets a recurring message through `burst` times in five seconds. Not
 // thread-safe.
@@ -41,4 +38,4 @@ class Throttle {
 }  // namespace cyber
 }  // namespace apollo
 
-#endif  // CYBER_TIME_REPORT_H_
+#endif  // CYBER_TIME_LOGGING_H_

@@ -1,32 +1,27 @@
-#include "cyber/time/report.h"
-
-#include <cstdio>
+#include "cyber/time/logging.h"
 
 #include "cyber/common/log.h"
 #include "cyber/state.h"
+#include "cyber/time/report_to_stderr.h"
 
 namespace apollo {
 namespace cyber {
 namespace time_internal {
 
-void ReportWarning(const std::string& message) {
+void LogWarning(const std::string& message) {
   if (IsShutdown()) {
-    ReportToStderr(message);
+    ReportToStderr(kTimePrefix, message);
   } else {
     AWARN << message;
   }
 }
 
-void ReportError(const std::string& message) {
+void LogError(const std::string& message) {
   if (IsShutdown()) {
-    ReportToStderr(message);
+    ReportToStderr(kTimePrefix, message);
   } else {
     AERROR << message;
   }
-}
-
-void ReportToStderr(const std::string& message) {
-  std::fprintf(stderr, "cyber: %s\n", message.c_str());
 }
 
 bool Throttle::Admit(Time now, std::string* message) {
