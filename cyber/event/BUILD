@@ -54,6 +54,19 @@ cc_library(
     ],
 )
 
+# A fork gets this library only with `tools/install --instrument`, so no other
+# library here may depend on it.
+cc_library(
+    name = "probes",
+    srcs = ["probes.cc"],
+    hdrs = ["probes.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":perf_event_cache",
+        "//cyber/time",
+    ],
+)
+
 cc_library(
     name = "recovery",
     srcs = ["recovery/recovery.cc"],

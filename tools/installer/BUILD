@@ -1,18 +1,12 @@
-# Goes into a fork's cyber/event with --instrument.
-cc_library(
+# This label is public, so it stays as a second name for the library.
+alias(
     name = "probes",
-    srcs = ["probes.cc"],
-    hdrs = ["probes.h"],
-    include_prefix = "cyber/event",
-    strip_include_prefix = "/tools/installer",
+    actual = "//cyber/event:probes",
     visibility = ["//visibility:public"],
-    deps = [
-        "//cyber/event:perf_event_cache",
-        "//cyber/time",
-    ],
 )
 
-# All that tools/install reads of a checkout, and the stand-in forks.
+# The tests need the installer, every file that it reads from this checkout,
+# and the stand-in forks.
 filegroup(
     name = "checkout",
     testonly = True,
@@ -40,7 +34,7 @@ filegroup(
     sh_test(
         name = name,
         size = "small",
-        srcs = ["run_unittest.sh"],
+        srcs = ["testing/run_unittest.sh"],
         args = [name],
         data = [
             name + ".py",
@@ -48,19 +42,22 @@ filegroup(
         ],
     )
     for name in [
+        "cmake_test",
         "host_use_test",
         "install_test",
         "instrument_test",
+        "upgrade_test",
     ]
 ]
 
-# Each installs into a stand-in fork, builds it and runs a program there.
+# Each of these tests installs into a stand-in fork, builds the fork and runs a
+# program in it.
 [
     sh_test(
         name = name + "_fork_test",
         size = "medium",
         timeout = "long",
-        srcs = ["run_unittest.sh"],
+        srcs = ["testing/run_unittest.sh"],
         args = ["fork_build_test.ForkBuildTest.test_" + name],
         data = [
             "fork_build_test.py",

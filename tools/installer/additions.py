@@ -1,22 +1,23 @@
-"""Marked lines added to files that remain the fork's.
+"""Adds single lines to files that remain the fork's, and removes them again.
 
-Taking them out needs no copy of the file, so its owners can go on editing it.
+Each line ends in the comment "cyber_perf", its mark. Removing marked lines
+needs no copy of the file, so the fork's developers can go on editing the rest.
 """
 
 import re
 from typing import Iterable, List, NamedTuple
 
-# A formatter may have moved the mark, to align it with other comments.
+# Any space may come before the mark, because a formatter may have aligned it.
 _MARKED = re.compile(r"^(.*\S)[ \t]+(#|//) cyber_perf[ \t]*\r?\n", re.M)
 
 
 class Addition(NamedTuple):
-    line: int  # The line that it goes before, counted from 0.
+    line: int  # The code goes before this line, counted from 0.
     code: str
 
     @staticmethod
     def like(neighbour: str, line: int, code: str) -> "Addition":
-        """An addition that is indented like the line `neighbour`."""
+        """Makes an addition that is indented like the line `neighbour`."""
         indent = neighbour[:len(neighbour) - len(neighbour.lstrip())]
         return Addition(line, indent + code)
 
@@ -31,19 +32,25 @@ def add(path: str, text: str, additions: Iterable[Addition]) -> str:
 
 
 def find(text: str) -> List[str]:
-    """The marked lines, spaced as add() does and without their indent."""
+    """Returns the marked lines, unindented and with the spacing of add()."""
     return [
         f"{code.strip()}  {comment} cyber_perf"
         for code, comment in _MARKED.findall(text)
     ]
 
 
-def are_intact(text: str, lines: List[str]) -> bool:
-    """Whether remove() takes out just `lines`, and leaves no code of theirs."""
-    marked, rest = set(find(text)), remove(text)
-    return marked <= set(lines) and not any(
-        line.rsplit("  ", 1)[0] in rest for line in set(lines) - marked
-    )
+def are_intact(text: str, added: List[str]) -> bool:
+    """Whether remove() would undo the `added` lines, and nothing else.
+
+    That is not so if someone has edited a marked line, or has deleted the mark
+    and kept the code. Deleting a whole line is harmless.
+    """
+    marked = set(find(text))
+    if not marked <= set(added):
+        return False
+    missing_code = [line.rsplit("  ", 1)[0] for line in set(added) - marked]
+    unmarked_text = remove(text)
+    return not any(code in unmarked_text for code in missing_code)
 
 
 def remove(text: str) -> str:

@@ -1,4 +1,4 @@
-"""What the user is to do after an installation or a removal."""
+"""Tells the user what to do after an installation or a removal."""
 
 import os
 import shlex
@@ -50,7 +50,7 @@ def next_steps(
 
 
 def stale_configs(tree: Tree, fields: Set[str]) -> Iterator[str]:
-    """A warning for each use of `fields` in the fork or under $CYBER_PATH."""
+    """Warns of each config in the fork or $CYBER_PATH that sets `fields`."""
     configs = [tree.root / p for p in tree.walk(".") if p.endswith(".conf")]
     cyber_path = os.environ.get("CYBER_PATH") or "/apollo/cyber"
     configs.append(Path(cyber_path, "conf/cyber.pb.conf"))

@@ -15,7 +15,7 @@ _LISTS = ("srcs", "hdrs", "copts", "defines", "linkopts", "deps")
 
 
 def label_in_fork(label: str, style: BazelStyle) -> str:
-    """What the fork calls the library that is `label` in this checkout."""
+    """Translates the label of a library in this checkout into the fork's."""
     package, _, name = label.partition(":")
     if (
         style is BazelStyle.PER_HEADER
@@ -29,9 +29,11 @@ def label_in_fork(label: str, style: BazelStyle) -> str:
 
 
 def rewrite(path: str, text: str, ours: List[Rule], style: BazelStyle) -> str:
-    """The fork's BUILD file with our libraries in place of the stock ones.
+    """Replaces the stock libraries in a fork's BUILD file with ours.
 
-    Its tests and other rules stay as they are.
+    All of ours go where the first stock library was. The fork's tests and other
+    rules stay as they are, except that a filegroup of the package's headers is
+    made to look into subfolders: Apollo 8 installs headers through one.
     """
     package = posixpath.dirname(path)
     if style is BazelStyle.APOLLO_PACKAGE:
@@ -45,6 +47,7 @@ def rewrite(path: str, text: str, ours: List[Rule], style: BazelStyle) -> str:
     ]
 
     lines = text.replace("\r\n", "\n").split("\n")
+    has_subfolders = any("/" in name for rule in ours for name in rule.files())
     first = next(iter(stock.values()))
     for rule in reversed(rules):
         span = slice(rule.lines.start, rule.lines.stop)
@@ -52,10 +55,15 @@ def rewrite(path: str, text: str, ours: List[Rule], style: BazelStyle) -> str:
             lines[span] = ["\n\n".join([_HEADING] + libraries)]
         elif rule.name in stock:
             del lines[span]
+        elif rule.kind == "filegroup" and has_subfolders:
+            lines[span] = [
+                line.replace('"*.h"', '"**/*.h"') for line in lines[span]
+            ]
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip() + "\n"
 
 
 def _as_one_library(package: str, rules: List[Rule]) -> Rule:
+    """Combines our libraries, since Apollo 9 and 10 have one per package."""
     style = BazelStyle.APOLLO_PACKAGE
     label = label_in_fork(f"//{package}:", style)
     lists = {
@@ -68,7 +76,7 @@ def _as_one_library(package: str, rules: List[Rule]) -> Rule:
 
 
 def _merge(path: str, ours: Rule, stock: Optional[Rule]) -> Rule:
-    """Our rule, with whatever the fork has added to its rule of that name."""
+    """Extends our rule with what the fork added to its rule of that name."""
     package = posixpath.dirname(path)
     stock = stock or Rule(ours.kind, {})
     if not stock.is_literal():
@@ -88,6 +96,7 @@ def _merge(path: str, ours: Rule, stock: Optional[Rule]) -> Rule:
                 build_file.shortest(build_file.absolute(d, package), package)
                 for d in ours.strings(key) + theirs
             }
+            # As buildifier has it, deps come last and local labels first.
             attributes.pop(key, None)
             attributes[key] = sorted(labels, key=lambda d: (d[0] != ":", d))
         else:
@@ -96,16 +105,20 @@ def _merge(path: str, ours: Rule, stock: Optional[Rule]) -> Rule:
     return Rule(ours.kind, attributes)
 
 
-class Dependents:
-    """Adds one dependency to the rules that own given source files."""
+class DependencyAdder:
+    """Collects the lines that make some of a fork's rules depend on `label`."""
 
     def __init__(self, tree: Tree, label: str) -> None:
         self._tree = tree
         self._label = label
         self.additions: Dict[str, List[Addition]] = {}
 
-    def add(self, source: str) -> bool:
-        """False if no rule that a line can be added to lists `source`."""
+    def add_to_rules_of(self, source: str) -> bool:
+        """Adds the dependency to each rule that lists the file `source`.
+
+        Returns False if there is no such rule, or if one is laid out so that
+        the dependency cannot be added on a line of its own.
+        """
         package = posixpath.dirname(source)
         while package and not fork.build_path(self._tree, package):
             package = posixpath.dirname(package)

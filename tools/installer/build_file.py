@@ -10,7 +10,7 @@ from .tree import Refusal, to_bytes
 class Computed(NamedTuple):
     """A value that is not a literal, such as `["a.cc"] + select(...)`."""
 
-    known: List[str]  # The items of the plain lists that it adds up.
+    known: List[str]  # These are the items of the plain lists in the sum.
 
 
 class Rule(NamedTuple):
@@ -18,14 +18,14 @@ class Rule(NamedTuple):
 
     kind: str
     attributes: Dict[str, Any]
-    lines: range = range(0)  # In its file, counted from 0.
+    lines: range = range(0)  # Lines are counted from 0.
 
     @property
     def name(self) -> str:
         return str(self.attributes.get("name", ""))
 
     def strings(self, attribute: str) -> List[str]:
-        """The items of a list attribute, as far as they are written out."""
+        """Returns those items of a list attribute that are written out."""
         return _items(self.attributes.get(attribute))
 
     def is_literal(self) -> bool:
@@ -47,6 +47,7 @@ def parse(path: str, text: str) -> List[Rule]:
     for statement, start, end in zip(
         statements, starts, starts[1:] + [len(lines)]
     ):
+        # Blank lines and comments before the next statement belong to that one.
         while end > start and lines[end - 1].strip()[:1] in ("", "#"):
             end -= 1
         kind, attributes = "", {}
@@ -74,7 +75,7 @@ def _items(value: Any) -> List[str]:
 
 
 def absolute(label: str, package: str) -> str:
-    """The one full spelling of a label that appears in `package`."""
+    """Spells a label that appears in `package` in full, as //package:name."""
     if not label.startswith(("//", "@")):
         return f"//{package}:{label.lstrip(':')}"
     if label.startswith("//") and ":" not in label:
@@ -83,7 +84,7 @@ def absolute(label: str, package: str) -> str:
 
 
 def shortest(label: str, package: str) -> str:
-    """How a person writes the absolute `label` in `package`."""
+    """Abbreviates an absolute label as far as a rule in `package` may."""
     owner, _, name = label.partition(":")
     if owner == "//" + package:
         return ":" + name

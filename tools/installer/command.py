@@ -1,4 +1,4 @@
-"""The command line of tools/install."""
+"""Parses the command line of tools/install, and runs the command."""
 
 import argparse
 import fcntl
@@ -56,7 +56,7 @@ def _parse_options() -> argparse.Namespace:
 
 
 def _lock(directory: str) -> Path:
-    """Keeps other runs out of the fork until this process ends."""
+    """Locks the fork against other runs until this process ends."""
     if not os.path.isdir(directory):
         raise Refusal(f"{directory} is not a directory")
     try:
@@ -65,7 +65,7 @@ def _lock(directory: str) -> Path:
     except BlockingIOError:
         raise Refusal(f"another tools/install is at work in {directory}")
     except OSError:
-        pass  # NFS cannot lock a directory.
+        pass  # NFS cannot lock a directory, so the run goes on without a lock.
     return Path(directory).resolve()
 
 
@@ -104,7 +104,7 @@ def _uninstall(
     if stock.installed is None:
         raise Refusal(f"nothing is installed: there is no {ledger.PATH}")
     installed = tree.text(PROTO) if tree.has(PROTO) else ""
-    fields = proto_fields.beyond(installed, stock.text(PROTO))
+    fields = proto_fields.unmatched(installed, stock.text(PROTO))
     warnings = list(advice.stale_configs(tree, set(fields)))
 
     _carry_out(tree, plan.uninstall(stock), options.dry_run)
@@ -116,17 +116,18 @@ def _uninstall(
 
 
 def _carry_out(tree: Tree, work: plan.Plan, dry_run: bool) -> bool:
-    """Lists the changes and makes them. False if there are none."""
+    """Makes the changes and lists them. Returns False if there are none."""
     changes = tree.differences(work.wanted)
     listing = []
     for path, file in sorted(changes.items()):
         verb = "change" if tree.has(path) else "add"
         if path == ledger.PATH or not path.startswith(ledger.DIRECTORY):
             listing.append(f"  {verb if file else 'remove':6} {path}\n")
-    if changes and dry_run:
-        listing.append("Nothing was changed: this is a dry run.\n")
-    else:
+    if not dry_run:
         tree.apply(changes)
+        tree.remove_empty_folders(work.wanted)
+    elif changes:
+        listing.append("Nothing was changed: this is a dry run.\n")
     print("".join(listing), end="")
     return bool(changes)
 

@@ -10,8 +10,8 @@ from .tree import Refusal, Tree
 
 CMAKE_LISTS = "CMakeLists.txt"
 
-# Cyber RT's own sources in the replaced packages. Any other file there is a
-# test or the fork's addition, and stays.
+# These are Cyber RT's own sources in the packages that we replace. Any other
+# file there is a test or something that the fork added, and stays.
 STOCK_FILES = {
     "cyber/time": (
         "clock.cc", "clock.h", "duration.cc", "duration.h",
@@ -26,7 +26,7 @@ STOCK_FILES = {
     ),
 }
 
-_LANDMARKS = (
+_REQUIRED_FILES = (
     "cyber/cyber.h",
     "cyber/base/bounded_queue.h",
     "cyber/event/perf_event_cache.h",
@@ -42,7 +42,7 @@ class BazelStyle(enum.Enum):
 
 
 class Style(NamedTuple):
-    """The CMake mirrors keep Apollo's BUILD files, so a fork may be both."""
+    """How a fork is built. A CMake fork may also keep Apollo's BUILD files."""
 
     bazel: Optional[BazelStyle]
     cmake: bool
@@ -56,14 +56,14 @@ class Style(NamedTuple):
 
 
 def build_path(tree: Tree, package: str) -> Optional[str]:
-    for name in ("BUILD.bazel", "BUILD"):  # Bazel's order of preference.
+    for name in ("BUILD.bazel", "BUILD"):  # Bazel looks in this order.
         if tree.has(f"{package}/{name}"):
             return f"{package}/{name}"
     return None
 
 
 def recognise(tree: Tree) -> Style:
-    for path in _LANDMARKS:
+    for path in _REQUIRED_FILES:
         if not tree.has(path):
             raise Refusal(
                 f"{tree.root} has no {path}. Name the directory that holds "
@@ -74,7 +74,7 @@ def recognise(tree: Tree) -> Style:
         raise Refusal(
             f"the BUILD files of {', '.join(PACKAGES)} are not of one style"
         )
-    style = Style(styles.pop(), _is_cmake_mirror(tree))
+    style = Style(styles.pop(), _builds_with_cmake(tree))
     if style.bazel is None and not style.cmake:
         raise Refusal(
             "cannot tell how this fork is built: it has neither "
@@ -100,7 +100,7 @@ def _bazel_style(tree: Tree, package: str) -> Optional[BazelStyle]:
     )
 
 
-def _is_cmake_mirror(tree: Tree) -> bool:
+def _builds_with_cmake(tree: Tree) -> bool:
     if not tree.has(CMAKE_LISTS):
         return False
     text = re.sub("#.*", "", tree.text(CMAKE_LISTS))

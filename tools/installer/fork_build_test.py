@@ -4,13 +4,15 @@ import os
 from collections import defaultdict
 from pathlib import Path
 
-from .stand_in import StandInTest
+from .testing import first_release
+from .testing.fixture import InstallerTestCase
 
-# RT_CREATE, NOTIFY_IN, NEXT_RT, SWAP_IN as READY, SWAP_OUT as DATA_WAIT.
+# Each task must record these pairs of event and state: RT_CREATE, NOTIFY_IN and
+# NEXT_RT with no state, SWAP_IN as READY, and SWAP_OUT as DATA_WAIT.
 TASK_EVENTS = [(5, -1), (3, -1), (4, -1), (1, 0), (2, 4)]
 
 
-class ForkBuildTest(StandInTest):
+class ForkBuildTest(InstallerTestCase):
     def installed(self, fork: Path) -> Path:
         self.assertNotIn("warning", self.install(fork, "--instrument"))
         return fork
@@ -32,11 +34,13 @@ class ForkBuildTest(StandInTest):
         [trace] = traces.glob("*.data")
         tasks, messages = defaultdict(list), defaultdict(list)
         for line in trace.read_text().splitlines()[1:-1]:
-            kind, event, name, third, fourth, _ = line.split("\t")
+            kind, event, name, *rest = line.split("\t")
             if kind == "0":
-                tasks[name, int(third)].append((int(event), int(fourth)))
+                processor, state, _stamp = rest
+                tasks[name, int(processor)].append((int(event), int(state)))
             else:
-                messages[name, int(third)].append(int(event))
+                seq, _stamp, _adder = rest
+                messages[name, int(seq)].append(int(event))
         for task in [("classic", -1), ("pooled", -1), ("pinned", 2)]:
             self.assertEqual(tasks[task], TASK_EVENTS, task)
         self.assertEqual({message: sorted(stages) for message, stages in messages.items()}, {
@@ -47,7 +51,7 @@ class ForkBuildTest(StandInTest):
 
     def test_per_header(self) -> None:
         fork = self.installed(self.make_fork("per_header"))
-        # Apollo 6 makes errors of these warnings.
+        # Apollo 6 treats these warnings as errors.
         errors = "sign-compare return-type unused-variable unused-but-set-variable switch reorder"
         flags = [f"--cxxopt=-Werror={warning}" for warning in errors.split()]
         self.check_with_bazel(fork, "--cxxopt=-std=c++14", *flags)
@@ -57,10 +61,12 @@ class ForkBuildTest(StandInTest):
         self.check_with_bazel(fork, "--cxxopt=-std=c++17")
 
     def test_cmake(self) -> None:
-        """The build directory is older than the installation."""
+        """Upgrades the first release, in a build directory that is older than both."""
         fork = self.make_fork("cmake")
         build = fork.parent / "build"
         self.run_command(["cmake", "-S", str(fork), "-B", str(build)])
+        first_release.install(fork, "cmake", instrumented=False)
+        self.run_command(["cmake", str(build)])
         self.installed(fork)
         self.run_command(["cmake", "--build", str(build), "--parallel", "2"])
         self.check_trace_of(build / "drive")

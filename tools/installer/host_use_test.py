@@ -1,16 +1,18 @@
-"""Shipped code uses of the host only what every fork offers.
+"""Checks that shipped code uses only those parts of a fork that every fork has.
 
-This holds the headers and labels to the list. The stand-in forks, whose headers
-declare nothing more, hold the names to it in fork_build_test.
+These tests check the included headers and the labels. fork_build_test checks
+the names used, because the stand-in forks declare nothing else.
 """
 
+import itertools
 import re
 import unittest
 
-from .release import PACKAGES, Release
-from .stand_in import CHECKOUT
+from .release import PACKAGES, PROBES_LABEL, Release
+from .testing.stand_in import CHECKOUT
 from .tree import Tree
 
+# Any shipped library may use these headers, by these labels.
 HOST = {
     "cyber/base/atomic_rw_lock.h": "//cyber/base:atomic_rw_lock",
     "cyber/base/macros.h": "//cyber/base:macros",
@@ -30,7 +32,7 @@ SCHEDULER = {
     "cyber/task/task.h": "//cyber/task:task",
 }
 
-# Labels that are defined by the fork's BUILD files, or its workspace.
+# The fork's BUILD files or its workspace also define these labels.
 OTHER_LABELS = {
     "//cyber/base:bounded_queue",
     "//cyber/base:wait_strategy",
@@ -60,8 +62,18 @@ class HostUseTest(unittest.TestCase):
 
     def test_files_suit_the_forks_build_rules(self) -> None:
         for path in self.release.files:
-            self.assertRegex(path, r"^cyber/\w+/\w+\.(cc|h|proto)$")
-            self.assertFalse(path.endswith("test.cc"), path)
+            self.assertRegex(path, r"^cyber/(\w+/)+\w+\.(cc|h|proto)$")
+
+    def test_no_test_code_is_shipped(self) -> None:
+        for path, text in self.release.files.items():
+            self.assertNotRegex(path, r"/(testing|testdata)/|test\.cc$")
+            self.assertNotRegex(text, r"#include .(gtest|gmock)/", path)
+
+    def test_nothing_needs_the_optional_probes(self) -> None:
+        release = Release(Tree(CHECKOUT), with_probes=False)
+        self.assertNotIn("cyber/event/probes.h", release.host_files())
+        for rule in itertools.chain(*release.libraries.values()):
+            self.assertNotIn(PROBES_LABEL, rule.strings("deps"), rule.name)
 
     def test_no_namespace_hides_the_c_librarys_time(self) -> None:
         for path, text in self.release.files.items():

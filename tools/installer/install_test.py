@@ -1,4 +1,4 @@
-"""tools/install, run as a user runs it, on stand-in forks."""
+"""Runs tools/install on stand-in forks, as a user would."""
 
 import fcntl
 import itertools
@@ -8,31 +8,17 @@ import resource
 from pathlib import Path
 from unittest import mock
 
-from .stand_in import CHECKOUT, STYLES, StandInTest, copy, replace, snapshot, write
+from .testing.files import replace, snapshot, write
+from .testing.fixture import InstallerTestCase
+from .testing.stand_in import CHECKOUT, STYLES
 from .tree import File, Refusal, Tree
 
 PROTO = "cyber/proto/perf_conf.proto"
+IN_SUBFOLDER = "cyber/event/format/event.h"
+SHIPPED_SAMPLES = ("cyber/time/time.h", "cyber/base/bounded_queue.h", PROTO, IN_SUBFOLDER)
 
 
-class InstallTest(StandInTest):
-    def other_release(self, version: str) -> Path:
-        """A checkout with one more source file in cyber/time."""
-        root = self.directory()
-        for part in ("base", "event", "proto", "time", "timer"):
-            copy(CHECKOUT / "cyber" / part, root / "cyber" / part)
-        copy(CHECKOUT / "tools", root / "tools")
-        write(root / "cyber/tools/cyber_perf/version.h", f'kVersion[] = "{version}";')
-        write(root / "cyber/time/sundial.cc", "// Only in this release.\n")
-        with (root / "cyber/time/BUILD").open("a") as build:
-            build.write('cc_library(name = "sundial", srcs = ["sundial.cc"])\n')
-        replace(root / "cyber/time/time.h", "class Time", "class  Time")
-        return root
-
-    def assert_refused(self, fork: Path, reason: str, *flags: str, **run) -> None:
-        before = snapshot(fork)
-        self.assertIn(reason, self.install(fork, *flags, status=1, **run))
-        self.assertEqual(snapshot(fork), before)
-
+class InstallTest(InstallerTestCase):
     def test_uninstall_restores_every_byte(self) -> None:
         for style, flags in itertools.product(STYLES, ([], ["--instrument"])):
             with self.subTest(style=style, flags=flags):
@@ -41,12 +27,12 @@ class InstallTest(StandInTest):
                 (fork / "cyber/time/rate.cc").chmod(0o755)
                 stock = snapshot(fork)
                 self.assertIn("CYBER_PERF=all", self.install(fork, *flags))
-                for path in ("cyber/time/time.h", "cyber/base/bounded_queue.h", PROTO):
+                for path in SHIPPED_SAMPLES:
                     self.assertEqual((fork / path).read_bytes(), (CHECKOUT / path).read_bytes())
                 self.install(fork, "--uninstall")
                 self.assertEqual(snapshot(fork), stock)
 
-    def test_no_caller_changes(self) -> None:
+    def test_no_caller_has_to_change(self) -> None:
         ours = r"\.cyber_perf|cyber/(time|timer|event)/|cyber/base/(bounded|wait)|.*perf_conf"
         for style in STYLES:
             fork = self.make_fork(style)
@@ -77,29 +63,65 @@ class InstallTest(StandInTest):
             self.assertIn("already installed", self.install(fork))
             self.assertEqual({path: path.stat().st_mtime_ns for path in fork.rglob("*")}, times)
 
-    def test_upgrade_equals_a_fresh_installation(self) -> None:
-        older = self.other_release("0.0.9")
+    def test_the_probes_come_only_with_instrument(self) -> None:
         for style in STYLES:
-            fork, fresh = self.make_fork(style), self.make_fork(style)
-            self.install(fork, "--instrument", checkout=older)
-            self.assertTrue((fork / "cyber/time/sundial.cc").exists())
+            fork = self.make_fork(style)
+            self.install(fork)
+            self.assertNotIn("probes", (fork / ".cyber_perf/ledger.json").read_text())
             if style != "cmake":
-                self.assertIn("sundial.cc", (fork / "cyber/time/BUILD").read_text())
-            self.assertIn("over 0.0.9", self.install(fork))
-            self.install(fresh, "--instrument")
-            self.assertEqual(snapshot(fork), snapshot(fresh))
+                self.assertNotIn("probes", (fork / "cyber/event/BUILD").read_text())
+            self.install(fork, "--instrument")
+            self.assertTrue((fork / "cyber/event/probes.cc").exists())
 
-    def test_refuses_to_go_back_a_release(self) -> None:
+    def test_a_file_of_the_forks_own_in_our_subfolder_is_left_alone(self) -> None:
+        for style in STYLES:
+            fork = self.make_fork(style)
+            write(fork / "cyber/event/format/their_tool.cc", "int main() {}\n")
+            stock = snapshot(fork)
+            self.install(fork)
+            build_file = "cyber_perf.cmake" if style == "cmake" else "BUILD"
+            self.assertIn("format/", (fork / "cyber/event" / build_file).read_text())
+            self.assertNotIn("their_tool", (fork / "cyber/event" / build_file).read_text())
+            self.install(fork, "--uninstall")
+            self.assertEqual(snapshot(fork), stock)
+
+    def test_refuses_when_a_subfolder_is_taken(self) -> None:
+        for path, reason in [
+            ("cyber/event/format/BUILD", "out of their Bazel package"),
+            ("cyber/event/format/BUILD.bazel", "out of their Bazel package"),
+            ("cyber/event/format", "is a file or a link"),
+            (IN_SUBFOLDER, f"its own {IN_SUBFOLDER}"),
+        ]:
+            with self.subTest(path):
+                fork = self.make_fork("per_header")
+                write(fork / path, "")
+                self.assert_refused(fork, reason)
         fork = self.make_fork("cmake")
-        self.install(fork, checkout=self.other_release("100.0.0"))
-        self.assert_refused(fork, "100.0.0, which is newer")
+        (fork / "cyber/event/format").symlink_to(self.directory())
+        self.assert_refused(fork, "is a file or a link")
+
+    def test_uninstall_removes_a_folder_that_the_user_has_emptied(self) -> None:
+        fork = self.make_fork("cmake")
+        stock = snapshot(fork)
+        self.install(fork)
+        for file in (fork / IN_SUBFOLDER).parent.iterdir():
+            file.unlink()
         self.install(fork, "--uninstall")
+        self.assertEqual(snapshot(fork), stock)
+
+    def test_a_filegroup_of_headers_takes_in_our_subfolders(self) -> None:
+        fork = self.make_fork("per_header")
+        build = fork / "cyber/event/BUILD"
+        filegroup = 'filegroup(\n    name = "hdrs",\n    srcs = glob([\n"{}",\n]),\n)\n'
+        replace(build, "cpplint()\n", filegroup.format("*.h"))
+        self.install(fork)
+        self.assertIn(filegroup.format("**/*.h"), build.read_text())
 
     def test_keeps_what_the_fork_added_to_its_build_files(self) -> None:
         for style in ("per_header", "apollo_package"):
             fork = self.make_fork(style)
             build = fork / "cyber/time/BUILD"
-            test = '# Ours.\ncc_test(name = "ptp_test", srcs = glob(["p*.cc"]))\n'
+            test = '# The fork wrote this.\ncc_test(name = "ptp_test", srcs = glob(["p*.cc"]))\n'
             replace(build, '"time.cc"', '"time.cc", "ptp.cc"')
             replace(build, "    hdrs = [", '    linkopts = ["-lptp"],\n    hdrs = [')
             replace(build, "cpplint()\n", test)
@@ -116,6 +138,7 @@ class InstallTest(StandInTest):
             "linelength=100", "exclude_files=bounded_queue.h$", "exclude_files=wait_strategy.h$",
         ])
         self.assertIn("exclude_files=time.cc$", (fork / "cyber/time/CPPLINT.cfg").read_text())
+        self.assertIn("exclude_files=format$", (fork / "cyber/event/CPPLINT.cfg").read_text())
 
     def test_refuses_a_tree_that_does_not_fit(self) -> None:
         for style, path, old, new, reason in [
@@ -143,7 +166,7 @@ class InstallTest(StandInTest):
 
     def test_refuses_to_overwrite_a_link_or_a_file_of_the_forks_own(self) -> None:
         fork = self.make_fork("cmake")
-        write(fork / "cyber/event/probes.h", "// Ours.\n")
+        write(fork / "cyber/event/probes.h", "// The fork wrote this.\n")
         self.assert_refused(fork, "its own cyber/event/probes.h", "--instrument")
         (fork / "cyber/time/time.h").unlink()
         (fork / "cyber/time/time.h").symlink_to("rate.h")
@@ -180,15 +203,6 @@ class InstallTest(StandInTest):
             with mock.patch.object(Path, "rename", fail_once), self.assertRaises(Refusal):
                 Tree(root).apply(changes)
             self.assertEqual(snapshot(root), before)
-
-    def test_edits_to_our_files_are_never_discarded(self) -> None:
-        fork = self.make_fork("per_header")
-        self.install(fork, checkout=self.other_release("0.0.9"))
-        replace(fork / "cyber/time/rate.h", "class Rate", "class /* Edited. */ Rate")
-        self.assert_refused(fork, "would be lost:\n  cyber/time/rate.h", "--uninstall")
-        self.assert_refused(fork, "would be lost:\n  cyber/time/rate.h")
-        (fork / "cyber/time/rate.h").unlink()
-        self.install(fork, "--uninstall")
 
     def test_edits_around_added_lines_survive(self) -> None:
         fork, expected = self.make_fork("cmake"), self.make_fork("cmake")

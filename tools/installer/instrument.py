@@ -1,4 +1,4 @@
-"""Where --instrument calls the probes of probes.h."""
+"""Finds where --instrument puts calls to the probes of cyber/event/probes.h."""
 
 import re
 from typing import Dict, Iterator, List, NamedTuple, Optional, Tuple
@@ -8,14 +8,17 @@ from .cpp_source import CppSource
 
 DIRECTORIES = ("cyber/croutine", "cyber/scheduler", "cyber/transport")
 HEADER = "cyber/event/probes.h"
-LABEL = "//cyber/event:probes"
 
 
 class Place(NamedTuple):
-    """A probe beside each statement of some functions that has `anchor`.
+    """Where in a fork's source one event is recorded.
 
-    The anchor's groups name the variables that `call` passes; `{info}` is the
-    function's MessageInfo parameter. Of several functions one must exist.
+    In each of `functions`, `call` goes before (or `after`) every statement that
+    matches the regular expression `anchor`. Forks name some functions
+    differently, so it is enough that one of them has a match.
+
+    In `call`, `{0}` stands for the variable that the anchor's group captured,
+    and `{info}` for the function's MessageInfo parameter.
     """
 
     event: str
@@ -45,7 +48,8 @@ PLACES = [
     *(Place("NEXT_RT", (f"{policy}Context::NextRoutine",), _PICK,
             "ProbeNextRoutine(*{0})")
       for policy in ("Classic", "Choreography")),
-    # Choreography queues a task that is not pinned in DispatchTask itself.
+    # The choreography scheduler queues a pinned task in Enqueue, and any other
+    # task in DispatchTask.
     *(Place("RT_CREATE", (function,), _QUEUE, "ProbeCreate(*{0})")
       for function in ("SchedulerClassic::DispatchTask",
                        "SchedulerChoreography::DispatchTask",
@@ -82,7 +86,7 @@ def is_source(path: str) -> bool:
 
 
 def locate(texts: Dict[str, str]) -> Instrumentation:
-    """Finds every place in the sources, which are given by path."""
+    """Looks for every place in `texts`, which maps paths to source code."""
     sources = {path: CppSource(text) for path, text in texts.items()}
     result = Instrumentation({}, [])
     for place in PLACES:
@@ -102,7 +106,7 @@ def locate(texts: Dict[str, str]) -> Instrumentation:
 
 
 def _calls(place: Place, source: CppSource) -> Iterator[Optional[Addition]]:
-    """Yields None for a statement that no line can go beside."""
+    """Yields a call for each match, or None where no call can safely go."""
     beside = source.after if place.after else source.before
     for name in place.functions:
         for function in source.definitions(name):

@@ -1,7 +1,8 @@
-"""Where the probes go. fork_build_test checks what they record."""
+"""Tests where the probes go. fork_build_test checks what they record."""
 
 from . import additions, instrument
-from .stand_in import StandInTest, replace
+from .testing.files import replace
+from .testing.fixture import InstallerTestCase
 
 SWAP_IN = "  event::ProbeSwapIn(*this);  // cyber_perf\n"
 SWAP_OUT = "  event::ProbeSwapOut(*this);  // cyber_perf\n"
@@ -17,7 +18,7 @@ def resume(body: str) -> str:
     return "State CRoutine::Resume(\n) noexcept\n{\n" + body + "}\n"
 
 
-class InstrumentTest(StandInTest):
+class InstrumentTest(InstallerTestCase):
     def test_probes_go_around_the_whole_statement(self) -> None:
         for statement in [
             "  SwapContext(a,\n              b);  // Back again.\n",
@@ -63,7 +64,7 @@ class InstrumentTest(StandInTest):
         )
         self.assertEqual(policies.read_text().count("ProbeNextRoutine"), 1)
 
-    def test_a_rule_with_sources_for_each_processor_is_extended(self) -> None:
+    def test_a_rule_with_sources_for_each_architecture_is_extended(self) -> None:
         fork = self.make_fork("per_header")
         build = fork / "cyber/croutine/BUILD"
         replace(build, "srcs = [", 'srcs = select({":arm": ["swap.S"]}) + [')

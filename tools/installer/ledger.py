@@ -1,4 +1,8 @@
-"""The record that an installation keeps in the fork, in .cyber_perf/."""
+"""Reads and writes the ledger, which lists what an installation changed.
+
+It lives in the fork's .cyber_perf/ folder, beside a copy of each replaced file.
+Forks commit that folder, so every later release must be able to read it.
+"""
 
 import hashlib
 import json
@@ -16,22 +20,22 @@ _FORMAT = 1
 def digest(file: Optional[File]) -> Optional[str]:
     if file is None:
         return None
-    # Git may convert line endings, which is nobody's edit.
+    # Git may convert line endings, and that must not count as an edit.
     text = file.text.replace("\r\n", "\n")
     return hashlib.sha256(to_bytes(text)).hexdigest()
 
 
 def copy_path(path: str) -> str:
-    """The suffix hides the copy from Bazel and from CMake's globs."""
+    """Where a replaced file is kept. The suffix hides it from build tools."""
     return f"{DIRECTORY}/stock/{path}.stock"
 
 
 class Ledger(NamedTuple):
     release: str
     instrumented: bool
-    # The digest of each file that was written; None if it was removed.
+    # The digest of each file as it was written, or None if it was removed.
     installed: Dict[str, Optional[str]]
-    # The digest of what was there before, which is kept at its copy_path.
+    # The digest of what each of those paths held before, or None if it is new.
     stock: Dict[str, Optional[str]]
     # The marked lines in each file that remains the fork's.
     added_lines: Dict[str, List[str]]
@@ -42,7 +46,7 @@ class Ledger(NamedTuple):
 
 
 def read(tree: Tree) -> Optional[Ledger]:
-    """None if nothing is installed."""
+    """Returns None if nothing is installed, and refuses a damaged ledger."""
     if not tree.has(PATH):
         return None
     try:

@@ -1,20 +1,21 @@
 """Works out what a fork is to hold, without touching it.
 
-Every plan starts from the stock tree, the fork with the last installation
-taken out. So a first run, a second run and an upgrade are one computation.
+Every plan starts from the stock tree, which is the fork as it would be with the
+last installation undone. A first installation, a repeated one and an upgrade
+are therefore the same computation, and an upgrade removes whatever only the
+older release had.
 """
 
-import posixpath
-import re
 from typing import Dict, List, NamedTuple, Optional
 
-from . import additions, bazel, fork, instrument, ledger, proto_fields
+from . import additions, bazel, cmake, fork, instrument, ledger, proto_fields
 from .additions import Addition
 from .ledger import Ledger
-from .release import PACKAGES, PROTO, Release, version_order
+from .release import (
+    PACKAGES, PROBES_LABEL, PROTO, Release, split_package, version_order,
+)
 from .tree import Changes, File, Refusal, Tree
 
-_CMAKE_HOOK = "cyber/event/cyber_perf.cmake"
 _CPPLINT = "CPPLINT.cfg"
 
 
@@ -24,10 +25,12 @@ class StockTree(Tree):
     def __init__(self, tree: Tree, installed: Optional[Ledger]) -> None:
         super().__init__(tree.root)
         self.installed = installed
+        # These changes put the fork's own files back.
         self.restored: Changes = {}
+        # These changes remove the ledger and the copies that it lists.
         self.records: Changes = {}
         if installed is not None:
-            self._take_out(tree, installed)
+            self._undo(tree, installed)
 
     def has(self, path: str) -> bool:
         if path in self.restored:
@@ -39,7 +42,7 @@ class StockTree(Tree):
             return self.restored[path]
         return super().read(path)
 
-    def _take_out(self, tree: Tree, installed: Ledger) -> None:
+    def _undo(self, tree: Tree, installed: Ledger) -> None:
         self.records[ledger.PATH] = None
         edited = []
         for path, stock in installed.stock.items():
@@ -70,7 +73,8 @@ class StockTree(Tree):
 
 
 class Plan(NamedTuple):
-    # In an order that leaves the stock files recoverable after any step.
+    # The order matters: if the process is killed after any of these changes,
+    # each stock file is either in its place or among the copies.
     wanted: Changes
     warnings: List[str]
 
@@ -82,21 +86,24 @@ def uninstall(stock: StockTree) -> Plan:
 def install(
     stock: StockTree, style: fork.Style, release: Release, instrumented: bool
 ) -> Plan:
-    _check_fit(stock, release)
+    _check_release_fits(stock, release)
+    _check_subfolders_are_free(stock, style, release)
     texts = _replacements(stock, style, release)
     warnings: List[str] = []
     lines: Dict[str, List[Addition]] = {}
     if style.cmake:
-        lines[fork.CMAKE_LISTS] = [_cmake_include(stock)]
+        lines[fork.CMAKE_LISTS] = cmake.additions(stock)
     if instrumented:
-        lines.update(_probes(stock, style, warnings))
+        lines.update(_probe_additions(stock, style, warnings))
 
     files: Changes = {}
     copies: Changes = {}
     for path, text in sorted(texts.items()):
         before = copies[ledger.copy_path(path)] = stock.read(path)
-        model = before or File("")
-        files[path] = None if text is None else model._replace(text=text)
+        if text is None:
+            files[path] = None
+        else:
+            files[path] = File(text, before.mode) if before else File(text)
     record = Ledger(
         release.version,
         instrumented,
@@ -112,12 +119,13 @@ def install(
         record.added_lines[path] = additions.find(text)
 
     wanted: Changes = {**copies, ledger.PATH: record.to_file(), **files}
+    # What the last installation did and this one does not repeat is undone.
     for path, file in uninstall(stock).wanted.items():
         wanted.setdefault(path, file)
     return Plan(wanted, warnings)
 
 
-def _check_fit(stock: StockTree, release: Release) -> None:
+def _check_release_fits(stock: StockTree, release: Release) -> None:
     previous = stock.installed.release if stock.installed else ""
     if version_order(previous) > version_order(release.version):
         raise Refusal(
@@ -127,7 +135,7 @@ def _check_fit(stock: StockTree, release: Release) -> None:
     absent = sorted(p for p in release.host_files() if not stock.has(p))
     if absent:
         raise Refusal(f"the fork lacks {', '.join(absent)}")
-    extra = proto_fields.beyond(stock.text(PROTO), release.files[PROTO])
+    extra = proto_fields.unmatched(stock.text(PROTO), release.files[PROTO])
     if extra:
         raise Refusal(
             f"the fork's {PROTO} declares {', '.join(extra)}, which this "
@@ -135,23 +143,43 @@ def _check_fit(stock: StockTree, release: Release) -> None:
         )
 
 
+def _check_subfolders_are_free(
+    stock: StockTree, style: fork.Style, release: Release
+) -> None:
+    """The fork may have files of its own in a subfolder, but not a package."""
+    for folder in sorted(release.subfolders()):
+        if stock.has(folder) or (stock.root / folder).is_symlink():
+            raise Refusal(
+                f"{folder} is a file or a link in the fork, "
+                "and this release has a folder of that name"
+            )
+        build = fork.build_path(stock, folder)
+        if build and style.bazel:
+            raise Refusal(
+                f"the fork's {build} would take this release's files in "
+                f"{folder} out of their Bazel package; rename that folder"
+            )
+
+
 def _replacements(
     stock: StockTree, style: fork.Style, release: Release
 ) -> Dict[str, Optional[str]]:
-    """The files that are ours while installed; None for one that must go."""
+    """The text of each file that is written whole, or None to remove it."""
     texts: Dict[str, Optional[str]] = {}
-    known = {PROTO, "cyber/base/bounded_queue.h", "cyber/base/wait_strategy.h"}
+    replaceable = {
+        PROTO, "cyber/base/bounded_queue.h", "cyber/base/wait_strategy.h"
+    }
     for package in PACKAGES:
         paths = [f"{package}/{name}" for name in fork.STOCK_FILES[package]]
-        known.update(paths)
-        texts.update(dict.fromkeys(filter(stock.has, paths)))
+        replaceable.update(paths)
+        texts.update({path: None for path in paths if stock.has(path)})
         build = fork.build_path(stock, package)
         if build and style.bazel:
             libraries = release.libraries[package]
             texts[build] = bazel.rewrite(
                 build, stock.text(build), libraries, style.bazel
             )
-    clashes = sorted(filter(stock.has, set(release.files) - known))
+    clashes = sorted(filter(stock.has, set(release.files) - replaceable))
     if clashes:
         raise Refusal(
             f"the fork has its own {', '.join(clashes)}, "
@@ -159,34 +187,34 @@ def _replacements(
         )
     texts.update(release.files)
     if style.cmake:
-        texts[_CMAKE_HOOK] = release.own_file("cyber_perf.cmake")
+        texts[cmake.INCLUDED_FILE] = cmake.included_text(release)
     if stock.has(_CPPLINT):
         texts.update(_lint_exemptions(stock, release))
     return texts
 
 
 def _lint_exemptions(stock: StockTree, release: Release) -> Dict[str, str]:
-    """A fork's cpplint tests would hold our files to its licence header."""
+    """Exempts our files from cpplint, which demands the fork's licence header.
+
+    Apollo's lint tests see only the package's own CPPLINT.cfg, and a pattern
+    there matches one part of a path, so a subfolder is exempted as a whole.
+    """
+    entries = {
+        (package, name.split("/")[0])
+        for package, name in map(split_package, set(release.files) - {PROTO})
+    }
     texts: Dict[str, str] = {}
-    for path in sorted(set(release.files) - {PROTO}):
-        directory, name = posixpath.split(path)
-        config = f"{directory}/{_CPPLINT}"
+    for package, entry in sorted(entries):
+        config = f"{package}/{_CPPLINT}"
         theirs = stock.text(config) + "\n" if stock.has(config) else ""
-        exemption = f"exclude_files={name}$\n"
-        texts[config] = texts.get(config, theirs) + exemption
+        texts[config] = texts.get(config, theirs) + f"exclude_files={entry}$\n"
     return texts
 
 
-def _cmake_include(stock: StockTree) -> Addition:
-    for number, line in enumerate(stock.text(fork.CMAKE_LISTS).split("\n")):
-        if re.match(r"\s*add_library\s*\(", line, re.I):
-            return Addition.like(line, number, f"include({_CMAKE_HOOK})")
-    raise Refusal(f"{fork.CMAKE_LISTS} has no add_library")
-
-
-def _probes(
+def _probe_additions(
     stock: StockTree, style: fork.Style, warnings: List[str]
 ) -> Dict[str, List[Addition]]:
+    """The probe calls, and the BUILD lines that link them, by file."""
     found = instrument.locate({
         path: stock.text(path)
         for directory in instrument.DIRECTORIES
@@ -199,9 +227,9 @@ def _probes(
         )
     if style.bazel is None:
         return found.additions
-    label = bazel.label_in_fork(instrument.LABEL, style.bazel)
-    dependents = bazel.Dependents(stock, label)
+    label = bazel.label_in_fork(PROBES_LABEL, style.bazel)
+    adder = bazel.DependencyAdder(stock, label)
     for path in found.additions:
-        if not dependents.add(path):
+        if not adder.add_to_rules_of(path):
             warnings.append(f'the rule for {path} must depend on "{label}"')
-    return {**found.additions, **dependents.additions}
+    return {**found.additions, **adder.additions}

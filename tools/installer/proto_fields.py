@@ -1,4 +1,4 @@
-"""The fields of perf_conf.proto, and the configs that set them."""
+"""Compares versions of perf_conf.proto, and finds its fields in configs."""
 
 import re
 from typing import Dict, Iterator, List, Set, Tuple
@@ -9,7 +9,7 @@ _CONFIG_TOKEN = re.compile(r"""\#.*|"(?:\\.|[^"\\])*"|'[^']*'|\w+|[{}<>]""")
 
 
 def declarations(proto: str) -> Dict[str, List[str]]:
-    """The tokens of each field and enum value, by its dotted name."""
+    """Maps the dotted name of each field and enum value to its tokens."""
     found = {}
     scopes: List[str] = []
     tokens: List[str] = []
@@ -28,8 +28,8 @@ def declarations(proto: str) -> Dict[str, List[str]]:
     return found
 
 
-def beyond(proto: str, other: str) -> List[str]:
-    """The names that `proto` declares and `other` lacks or declares apart."""
+def unmatched(proto: str, other: str) -> List[str]:
+    """Names what `proto` declares and `other` lacks or declares differently."""
     others = declarations(other)
     return [
         name
@@ -39,7 +39,10 @@ def beyond(proto: str, other: str) -> List[str]:
 
 
 def uses(config: str, names: Set[str]) -> Iterator[Tuple[int, str]]:
-    """The line and name of each of the PerfConf fields `names` in a config."""
+    """Yields a line number and a field wherever `config` sets one of `names`.
+
+    The names are dotted, as in "PerfConf.output_dir".
+    """
     scopes: List[str] = []
     word = ""
     for found in _CONFIG_TOKEN.finditer(config):

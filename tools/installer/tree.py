@@ -5,11 +5,11 @@ import signal
 import stat
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Dict, Iterator, NamedTuple, Optional
+from typing import Dict, Iterable, Iterator, NamedTuple, Optional
 
 
 class Refusal(Exception):
-    """Why the command stops, in words for its user. The tree is as it was."""
+    """Stops the command with a message for its user, and the tree unchanged."""
 
 
 class File(NamedTuple):
@@ -17,7 +17,7 @@ class File(NamedTuple):
     mode: int = 0o644
 
 
-# A path from the tree's root to what it is to hold; None removes the file.
+# Maps a path under the tree's root to its new content. None removes the file.
 Changes = Dict[str, Optional[File]]
 
 _INTERRUPTS = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM}
@@ -35,7 +35,10 @@ class Tree:
         return (self.root / path).is_file()
 
     def read(self, path: str) -> Optional[File]:
-        """The file, which writes back byte for byte, or None if absent."""
+        """Returns None if there is no such file.
+
+        Bytes that are not UTF-8 survive in the text; to_bytes() restores them.
+        """
         if not self.has(path):
             return None
         file = self.root / path
@@ -49,7 +52,7 @@ class Tree:
         return file.text
 
     def walk(self, directory: str) -> Iterator[str]:
-        """Files under `directory`, outside hidden and linked directories."""
+        """Yields the files under `directory`, but skips hidden or linked folders."""
         for parent, directories, names in os.walk(str(self.root / directory)):
             directories[:] = sorted(d for d in directories if d[0] != ".")
             for name in sorted(names):
@@ -71,17 +74,28 @@ class Tree:
     def apply(self, changes: Changes) -> None:
         """Makes the changes in order, or refuses having made none.
 
-        Signals that would end the process wait until the tree is whole.
+        Signals that would end the process wait until every change is made.
         """
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTS)
         try:
-            self._swap_in(changes)
+            self._rename_into_place(changes)
             for path in changes:
-                self._tidy(self.root / path)
+                backup = _temporary(self.root / path, "old")
+                if backup.exists():
+                    backup.unlink()
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
-    def _swap_in(self, changes: Changes) -> None:
+    def remove_empty_folders(self, paths: Iterable[str]) -> None:
+        """Removes each empty folder that one of `paths` leads through."""
+        folders = {folder for path in paths for folder in Path(path).parents}
+        # In reverse order, a folder comes before the one that contains it.
+        for folder in sorted(folders - {Path(".")}, reverse=True):
+            target = self.root / folder
+            if target.is_dir() and not any(target.iterdir()):
+                target.rmdir()
+
+    def _rename_into_place(self, changes: Changes) -> None:
         with ExitStack() as undo:
             try:
                 for path, file in changes.items():
@@ -90,24 +104,16 @@ class Tree:
                 for path, file in changes.items():
                     target = self.root / path
                     if target.exists():
-                        _move(target, _beside(target, "old"), undo)
+                        _move(target, _temporary(target, "old"), undo)
                     if file is not None:
-                        _move(_beside(target, "new"), target, undo)
+                        _move(_temporary(target, "new"), target, undo)
             except OSError as error:
                 raise Refusal(f"cannot write {path}: {error.strerror}")
             undo.pop_all()
 
-    def _tidy(self, target: Path) -> None:
-        if _beside(target, "old").exists():
-            _beside(target, "old").unlink()
-        directory = target.parent
-        while directory != self.root and not any(directory.iterdir()):
-            directory.rmdir()
-            directory = directory.parent
 
-
-def _beside(target: Path, age: str) -> Path:
-    return target.with_name(f".{target.name}.cyber_perf_{age}")
+def _temporary(target: Path, suffix: str) -> Path:
+    return target.with_name(f".{target.name}.cyber_perf_{suffix}")
 
 
 def _move(source: Path, target: Path, undo: ExitStack) -> None:
@@ -116,14 +122,14 @@ def _move(source: Path, target: Path, undo: ExitStack) -> None:
 
 
 def _stage(target: Path, file: File, undo: ExitStack) -> None:
-    """Writes the file beside its place, so that a full disk shows early."""
+    """Writes under a temporary name, so a full disk fails before any rename."""
     _make_directory(target.parent, undo)
-    staged = _beside(target, "new")
+    staged = _temporary(target, "new")
     with staged.open("wb") as stream:
         undo.callback(staged.unlink)
         stream.write(to_bytes(file.text))
     staged.chmod(file.mode)
-    _give_to_owner_of(target if target.exists() else target.parent, staged)
+    _copy_owner(target if target.exists() else target.parent, staged)
 
 
 def _make_directory(directory: Path, undo: ExitStack) -> None:
@@ -131,11 +137,11 @@ def _make_directory(directory: Path, undo: ExitStack) -> None:
         _make_directory(directory.parent, undo)
         directory.mkdir()
         undo.callback(directory.rmdir)
-        _give_to_owner_of(directory.parent, directory)
+        _copy_owner(directory.parent, directory)
 
 
-def _give_to_owner_of(model: Path, path: Path) -> None:
-    """Root in a container must not take a mounted checkout from its user."""
+def _copy_owner(source: Path, target: Path) -> None:
+    """Keeps the fork its owner's when root runs this, as in a container."""
     if os.geteuid() == 0:
-        owner = model.stat()
-        os.chown(str(path), owner.st_uid, owner.st_gid)
+        owner = source.stat()
+        os.chown(str(target), owner.st_uid, owner.st_gid)

@@ -1,7 +1,7 @@
-"""Macros that behave as Apollo 9's do where a BUILD file can tell."""
+"""Stand-ins for Apollo 9's macros, with the behaviour that a BUILD file relies on."""
 
 def apollo_cc_library(name, srcs = [], hdrs = [], **attrs):
-    """A shared library of its own, and a cc_library that stands for it."""
+    """Builds a shared library, and a cc_library through which others link it."""
     shared = "lib{}.so".format(name)
     native.cc_binary(name = shared, srcs = srcs + hdrs, linkshared = True, **attrs)
     native.cc_library(name = name, srcs = [shared], hdrs = hdrs, **attrs)
@@ -10,7 +10,7 @@ def apollo_cc_test(**attrs):
     native.cc_test(**attrs)
 
 def apollo_package():
-    """Gathers the rules above the call into the target that parents name."""
+    """Defines the `install` target from the rules that come before this call."""
     native.filegroup(
         name = "install",
         srcs = [name for name in native.existing_rules() if name.endswith(".so")],

@@ -1,3 +1,4 @@
 #pragma once
 
-// Shipped code includes this for the fork's sake, and may use nothing of it.
+// Shipped code may include this header, because a fork's code can rely on
+// getting it that way, but must use nothing that it declares.

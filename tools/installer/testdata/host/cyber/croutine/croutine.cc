@@ -5,7 +5,7 @@ namespace cyber {
 namespace croutine {
 
 void CRoutine::Resume() {
-  // A comment that says SwapContext() is no place for a probe.
+  // A comment that mentions SwapContext() must not get a probe.
   SwapContext();
 }
 

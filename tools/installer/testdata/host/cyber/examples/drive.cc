@@ -1,4 +1,5 @@
-// Passes once through every instrumented place, and waits for a timer.
+// This program passes through every place that gets a probe, and then waits for
+// a timer.
 
 #include "cyber/base/bounded_queue.h"
 #include "cyber/common/global_data.h"
@@ -31,7 +32,7 @@ void PassMessages() {
   shm_writer.Transmit(1, {7});
   shm.ThreadFunc();
 
-  // This one is read from shared memory, but is for no reader here.
+  // This message is read from shared memory, but no reader here wants it.
   shm.adapter = [](const transport::Frame&) {};
   shm_writer.Transmit(1, {8});
   shm.ThreadFunc();

@@ -1,6 +1,7 @@
 #pragma once
 
-// Two transports that hand a message straight to one listener.
+// These stand-ins for the shared-memory and RTPS transports hand a message
+// straight to one listener.
 
 #include <cstdint>
 #include <functional>

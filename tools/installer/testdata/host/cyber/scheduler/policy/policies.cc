@@ -24,7 +24,7 @@ CRoutine* ChoreographyContext::NextRoutine() {
 }
 
 void ChoreographyContext::Enqueue(CRoutine* task) {
-  // The newest goes first.
+  // The newest task goes first.
   queue.emplace(queue.begin(), task);
 }
 

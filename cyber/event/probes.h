@@ -1,9 +1,12 @@
 #ifndef CYBER_EVENT_PROBES_H_
 #define CYBER_EVENT_PROBES_H_
 
-// The calls that `tools/install --instrument` adds to a fork's scheduler and
-// transport. Any thread may make them. They are templates because the fork's
-// types are declared in layers above this one.
+// A probe is a call that `tools/install --instrument` adds to a fork's
+// scheduler or transport to record one event. Any thread may call a probe, and
+// it records nothing while tracing is off.
+//
+// The probes that take the fork's objects are templates because the fork
+// declares those types in packages that depend on this one.
 
 #include <cstdint>
 
@@ -13,6 +16,8 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
+// The scheduler probes take the fork's CRoutine. Only the two that surround a
+// context switch record its state; the others record -1.
 template <typename Routine>
 void ProbeRoutine(SchedPerf event, const Routine& routine, int state = -1) {
   PerfEventCache::Instance()->AddSchedEvent(event, routine.id(),
@@ -44,6 +49,8 @@ void ProbeSwapOut(const Routine& routine) {
   ProbeRoutine(SchedPerf::SWAP_OUT, routine, static_cast<int>(routine.state()));
 }
 
+// The sending probes take the writer's RoleAttributes and the MessageInfo of
+// the message that it is sending.
 template <typename Writer, typename MessageInfo>
 void ProbeSerialize(const Writer& writer, const MessageInfo& message) {
   PerfEventCache::Instance()->AddTransportEvent(
@@ -56,9 +63,15 @@ void ProbeSend(const Writer& writer, const MessageInfo& message) {
       TransPerf::SEND, writer.channel_id(), message.seq_num());
 }
 
-// One thread takes a message through the probes below. The first three note
-// the time and the channel, and ProbeDeserialize records all the stages: only
-// then is the seq known, and that the message is for a reader of this process.
+// The receiving probes follow one message on one thread, in this order:
+//
+//   Shared memory:  ProbeShmArrive, ProbeObtain, ProbeDeserialize
+//   RTPS:           ProbeRtpsArrive, ProbeDeserialize
+//
+// ProbeDeserialize records all of these stages, because only there does the
+// fork know the message's seq, and that this process has a reader for it. The
+// other probes only remember the time and the channel. ProbeDeserialize records
+// nothing on a thread where no probe has named a channel.
 void ProbeShmArrive();
 void ProbeObtain(uint64_t channel_id);
 void ProbeRtpsArrive(uint64_t channel_id);

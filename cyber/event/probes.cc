@@ -9,7 +9,9 @@ namespace cyber {
 namespace event {
 namespace {
 
-// The message that this thread is delivering. Zero stands for not known.
+// What the probes have learnt about the message that a thread is delivering.
+// A field is zero while its value is unknown, and a time also once it has been
+// recorded.
 struct Delivery {
   uint64_t channel_id;
   uint64_t arrived_ns;
@@ -18,8 +20,8 @@ struct Delivery {
 
 thread_local Delivery delivery;
 
-// Reads no clock while tracing is off.
-uint64_t Now() {
+// Returns 0, without reading the clock, unless transport events are recorded.
+uint64_t NowIfRecording() {
   return PerfEventCache::Instance()->IsRecording(EventType::TRANS_EVENT)
              ? Time::Now().ToNanosecond()
              : 0;
@@ -27,13 +29,15 @@ uint64_t Now() {
 
 }  // namespace
 
-void ProbeShmArrive() { delivery = {0, Now(), 0}; }
+void ProbeShmArrive() { delivery = {0, NowIfRecording(), 0}; }
 
 void ProbeObtain(uint64_t channel_id) {
-  delivery = {channel_id, delivery.arrived_ns, Now()};
+  delivery = {channel_id, delivery.arrived_ns, NowIfRecording()};
 }
 
-void ProbeRtpsArrive(uint64_t channel_id) { delivery = {channel_id, Now(), 0}; }
+void ProbeRtpsArrive(uint64_t channel_id) {
+  delivery = {channel_id, NowIfRecording(), 0};
+}
 
 void ProbeDeserialize(uint64_t seq) {
   const uint64_t channel_id = delivery.channel_id;
@@ -41,7 +45,8 @@ void ProbeDeserialize(uint64_t seq) {
     return;
   }
   PerfEventCache* cache = PerfEventCache::Instance();
-  // A message that is parsed into several types has still arrived once.
+  // This probe runs once for each type that the message is parsed into.
+  // Clearing the times makes only the first call record the earlier stages.
   if (const uint64_t stamp = std::exchange(delivery.arrived_ns, 0)) {
     cache->AddTransportEvent(TransPerf::MESSAGE_ARRIVE, channel_id, seq, stamp);
   }

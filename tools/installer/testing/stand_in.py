@@ -1,27 +1,24 @@
-"""For tests: small stand-ins for the three styles of fork.
+"""Creates small stand-ins for the three styles of fork.
 
-Their host layer, testdata/host, declares only what every real fork offers, so
-shipped code that uses anything else fails to build here.
+Their code comes from testdata/host. It declares only what every real fork
+offers, so shipped code that uses anything else fails to build in a stand-in.
 """
 
 import json
 import os
-import shutil
-import subprocess
-import sys
-import tempfile
-import unittest
 from pathlib import Path
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Any, Dict, List
 
-CHECKOUT = Path(os.path.abspath(__file__)).parents[2]
+from .files import copy, write
+
+CHECKOUT = Path(os.path.abspath(__file__)).parents[3]
 TESTDATA = CHECKOUT / "tools/installer/testdata"
 STYLES = ("per_header", "apollo_package", "cmake")
 
 _GLOG = "@com_github_google_glog//:glog"
 
-# Each package's libraries, as "files": "dependencies", under the labels and
-# with the edges of Apollo 6. A library is named after its first file.
+# For each package, this maps the files of a library to its dependencies. The
+# labels and dependencies are Apollo 6's. A library is named after its first file.
 _PACKAGES = {
     "": {"state.h": "", "cyber.h": "timer:timer"},
     "base": {
@@ -61,7 +58,7 @@ _PACKAGES = {
     },
     "transport": {"transport.h transport.cc": ""},
 }
-_DRIVE = ":cyber base:bounded_queue scheduler:policies transport:transport"
+_DRIVE_DEPS = ":cyber base:bounded_queue scheduler:policies transport:transport"
 _PROTOS = {
     "perf_conf": [],
     "run_mode_conf": [],
@@ -79,6 +76,7 @@ def _rule(kind: str, **attributes: Any) -> str:
 
 
 def _labels(deps: str, per_header: bool) -> List[str]:
+    """Turns words such as "time:rate" into the labels of either Bazel style."""
     labels = set()
     for dep in deps.split():
         package, name = dep.split(":")
@@ -121,7 +119,7 @@ def _bazel_files(per_header: bool) -> Dict[str, str]:
     files = {f"cyber/{p}/BUILD": _build_file(p, per_header) for p in _PACKAGES}
     files["cyber/proto/BUILD"] = protos
     files["cyber/examples/BUILD"] = _rule(
-        "cc_binary", name="drive", srcs=["drive.cc"], deps=_labels(_DRIVE, per_header)
+        "cc_binary", name="drive", srcs=["drive.cc"], deps=_labels(_DRIVE_DEPS, per_header)
     )
     files["tools/BUILD"] = ""
     files["tools/cpplint.bzl"] = "def cpplint():\n    pass\n"
@@ -132,68 +130,16 @@ def _bazel_files(per_header: bool) -> Dict[str, str]:
     return files
 
 
-def write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text.encode())
-
-
-def replace(path: Path, old: str, new: str) -> None:
-    text = path.read_bytes().decode()
-    assert old in text, f"{path} has no {old}"
-    write(path, text.replace(old, new))
-
-
-def copy(source: Path, destination: Path) -> None:
-    """Copies content alone: Bazel's runfiles are links, and may be read-only."""
-    for file in source.rglob("*"):
-        if file.is_file():
-            target = destination / file.relative_to(source)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(str(file), str(target))
-
-
-def snapshot(root: Path) -> Dict[str, Tuple[int, Optional[bytes]]]:
-    """The mode and content of every file and directory."""
-    return {
-        str(path.relative_to(root)):
-            (path.lstat().st_mode, path.read_bytes() if path.is_file() else None)
-        for path in root.rglob("*")
-    }
-
-
-class StandInTest(unittest.TestCase):
-    maxDiff = None
-
-    def directory(self) -> Path:
-        directory = tempfile.TemporaryDirectory()
-        self.addCleanup(directory.cleanup)
-        return Path(directory.name)
-
-    def make_fork(self, style: str) -> Path:
-        root = self.directory() / "fork"
-        copy(TESTDATA / "host", root)
-        copy(TESTDATA / style, root)
-        for package, libraries in _PACKAGES.items():
-            for name in " ".join(libraries).split():
-                path = root / "cyber" / package / name
-                if not path.exists():
-                    write(path, f"#error the stock {name} was not replaced\n")
-        if style != "cmake":
-            copy(CHECKOUT / "third_party", root / "third_party")
-            for name, text in _bazel_files(style == "per_header").items():
-                write(root / name, text)
-        return root
-
-    def install(
-        self, fork: Path, *flags: str, status: int = 0, checkout: Path = CHECKOUT, **run: Any
-    ) -> str:
-        """Runs tools/install, and returns all that it printed."""
-        command = [sys.executable, str(checkout / "tools/install"), str(fork), *flags]
-        return self.run_command(command, status, **run)
-
-    def run_command(self, command: List[str], status: int = 0, **run: Any) -> str:
-        result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **run)
-        output: str = result.stdout.decode()
-        self.assertEqual(result.returncode, status, output)
-        self.assertNotIn("Traceback", output)
-        return output
+def create(root: Path, style: str) -> None:
+    """Writes a stock fork. A file that we replace holds only an #error."""
+    copy(TESTDATA / "host", root)
+    copy(TESTDATA / style, root)
+    for package, libraries in _PACKAGES.items():
+        for name in " ".join(libraries).split():
+            path = root / "cyber" / package / name
+            if not path.exists():
+                write(path, f"#error the stock {name} was not replaced\n")
+    if style != "cmake":
+        copy(CHECKOUT / "third_party", root / "third_party")
+        for name, text in _bazel_files(style == "per_header").items():
+            write(root / name, text)
