@@ -37,7 +37,7 @@ cc_test(
     tags = ["threaded"],
     deps = [
         ":task",
-        "//cyber/time:test_support",
+        "//cyber/testing:eventually",
         "//cyber/timer",
         "@com_google_googletest//:gtest_main",
     ],

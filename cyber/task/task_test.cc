@@ -1,4 +1,4 @@
-// The host's Async and scheduler, under the config in testdata.
+// Tests the host's Async and scheduler, with the config in testdata.
 
 #include "cyber/task/task.h"
 
@@ -15,16 +15,16 @@
 
 #include "gtest/gtest.h"
 
-#include "cyber/time/eventually.h"
+#include "cyber/testing/eventually.h"
 #include "cyber/timer/timer.h"
 
 namespace apollo {
 namespace cyber {
 namespace {
 
+using test_support::Eventually;
 using testing::internal::CaptureStderr;
 using testing::internal::GetCapturedStderr;
-using time_internal::Eventually;
 
 class TaskTest : public testing::Test {
  protected:

@@ -140,22 +140,22 @@ cc_test(
     deps = [
         ":duration",
         ":time",
+        ":watched_thread",
         "@com_google_googletest//:gtest_main",
     ],
 )
 
-cc_library(
-    name = "test_support",
-    testonly = True,
-    hdrs = [
-        "eventually.h",
-        "fake_source.h",
+cc_test(
+    name = "wakeup_test",
+    size = "small",
+    srcs = ["wakeup_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":time",
+        ":wakeup",
+        ":watched_thread",
+        "@com_google_googletest//:gtest_main",
     ],
-    visibility = [
-        "//cyber/task:__pkg__",
-        "//cyber/timer:__pkg__",
-    ],
-    deps = [":time_source"],
 )
 
 cc_test(
@@ -165,15 +165,37 @@ cc_test(
     tags = ["threaded"],
     deps = [
         ":clock",
+        ":fake_source",
         ":rate",
-        ":test_support",
+        ":watched_thread",
         "//cyber:state",
+        "//cyber/testing:eventually",
         "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_library(
+    name = "fake_source",
+    testonly = True,
+    hdrs = ["testing/fake_source.h"],
+    visibility = ["//visibility:private"],
+    deps = [":time_source"],
+)
+
+cc_library(
+    name = "watched_thread",
+    testonly = True,
+    srcs = ["testing/watched_thread.cc"],
+    hdrs = ["testing/watched_thread.h"],
+    visibility = ["//cyber:__subpackages__"],
+    deps = [
+        "//cyber/testing:eventually",
+        "//cyber/testing:file_contents",
     ],
 )
 
 filegroup(
     name = "files",
-    srcs = glob(["*"]),
+    srcs = glob(["**"]),
     visibility = ["//tools:__subpackages__"],
 )

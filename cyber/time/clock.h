@@ -19,12 +19,13 @@ namespace cyber {
 using ::apollo::cyber::proto::ClockMode;
 
 namespace time_internal {
-// The object behind Clock.
+// Returns the object that implements Clock.
 SettableClock* ProcessClock();
 }  // namespace time_internal
 
-// The process's time: the wall clock in MODE_CYBER, and whatever a simulator, a
-// replay or a test sets in MODE_MOCK. The config gives the first mode.
+// Clock tells the time of the process. That is the wall clock in MODE_CYBER,
+// and whatever a simulator, a replay or a test sets in MODE_MOCK. The config
+// gives the initial mode.
 //
 //   Clock::SetMode(ClockMode::MODE_MOCK);
 //   const auto subscription = Clock::Subscribe([](const ClockJump& jump) {
@@ -36,7 +37,7 @@ SettableClock* ProcessClock();
 // thread sets the clock may only call the members that take no lock.
 class Clock {
  public:
-  // Ticks of the wall clock in a second.
+  // The wall clock ticks this many times a second.
   static constexpr int64_t PRECISION = std::chrono::system_clock::period::den /
                                        std::chrono::system_clock::period::num;
 
@@ -55,15 +56,17 @@ class Clock {
   static void SetNowInSeconds(const double seconds) { SetNow(Time(seconds)); }
 
   // These block the thread until Now() reaches the deadline, and return true.
-  // They return false sooner if the mode changes or, within 20 ms, if
-  // IsShutdown(). In MODE_CYBER, SleepFor() uses the monotonic clock.
+  // They return false at once if the mode changes, and within 20 ms of
+  // IsShutdown() becoming true. In MODE_CYBER, SleepFor() uses the monotonic
+  // clock.
   static bool SleepUntil(const Time& deadline);
   static bool SleepFor(const Duration& duration);
 
   // Calls `callback` after each change of mode, each step back, and each step
   // forward of at least `min_forward_step`, for as long as the result is kept.
-  // Calls come in order, on the thread that made the change, which they hold
-  // up: a callback may use Clock, but must not sleep or yield.
+  //
+  // Calls come in order, on the thread that made the change, and that thread
+  // waits for them. A callback may use Clock, but must not sleep or yield.
   __attribute__((warn_unused_result)) static ClockSubscription Subscribe(
       std::function<void(const ClockJump&)> callback,
       const Duration& min_forward_step = Duration());

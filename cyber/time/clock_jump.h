@@ -11,9 +11,10 @@
 namespace apollo {
 namespace cyber {
 
-// A step of the mock clock or a change of mode, in terms of Clock::Now().
+// Describes a step of the mock clock or a change of mode. `from` and `to` are
+// the values of Clock::Now() before and after it.
 struct ClockJump {
-  // Negative for a jump back.
+  // The size is negative for a jump back.
   Duration Size() const { return to - from; }
   bool ChangesMode() const { return from_mode != to_mode; }
 

@@ -30,7 +30,7 @@ bool ClockSource::Wait(const Reading& last, Time deadline) {
         seen, (Time::MonoTime() + kShutdownPollInterval).ToTimespec());
     return !IsShutdown();
   }
-  const ScopedPromptWakeups prompt;
+  const ScopedMinimumTimerSlack minimum_slack;
   changed_.SleepUntil(seen, deadline.ToTimespec());
   return true;
 }

@@ -11,8 +11,9 @@ namespace apollo {
 namespace cyber {
 namespace time_internal {
 
-// Follows a clock: its mock time in mock mode, and otherwise monotonic time, so
-// that code written for simulation is safe from wall-clock steps on the road.
+// Gives a clock's mock time in mock mode. Otherwise it gives monotonic time
+// rather than wall time, so that a loop written for simulation is not disturbed
+// when the wall clock of a real car is set.
 class ClockSource final : public TimeSource {
  public:
   // Calls `on_change`, if given, whenever the clock has been set.
@@ -25,7 +26,9 @@ class ClockSource final : public TimeSource {
  private:
   const SettableClock* const clock_;
   Wakeup changed_;
-  ClockSubscription subscription_;  // Last, so that it ends first.
+  // This is declared last so that it is cancelled before the members that its
+  // callback uses are destroyed.
+  ClockSubscription subscription_;
 };
 
 }  // namespace time_internal

@@ -8,22 +8,26 @@ namespace cyber {
 
 namespace {
 
+using time_internal::Int128;
 using time_internal::kNanosPerMicro;
 using time_internal::kNanosPerMilli;
 using time_internal::kNanosPerSecond;
-using time_internal::Wide;
 
 constexpr char kDigits[] = "0123456789";
 constexpr char kSpaces[] = " \t\r\n";
 
-// `nanos` in a unit that is a power of ten, with all its decimals.
+// Formats `nanos` in `unit`, a power of ten, with all of its decimals.
 std::string Decimal(int64_t nanos, int64_t unit) {
-  const uint64_t size = static_cast<uint64_t>(nanos < 0 ? -Wide{nanos} : nanos);
+  const uint64_t size =
+      static_cast<uint64_t>(nanos < 0 ? -Int128{nanos} : nanos);
+  // Adding `unit` pads the fraction with zeros behind a leading 1, which the
+  // decimal point then replaces.
   std::string fraction = std::to_string(unit + size % unit);
   fraction.front() = '.';
   return (nanos < 0 ? "-" : "") + std::to_string(size / unit) + fraction;
 }
 
+// Like Decimal(), but leaves out trailing zeros.
 std::string ShortDecimal(int64_t nanos, int64_t unit) {
   std::string text = Decimal(nanos, unit);
   text.erase(text.find_last_not_of('0') + 1);
@@ -41,8 +45,8 @@ int64_t NanosPerUnit(const std::string& name) {
   } kUnits[] = {
       {"ns", 1},
       {"us", kNanosPerMicro},
-      {"\u00b5s", kNanosPerMicro},  // The micro sign.
-      {"\u03bcs", kNanosPerMicro},  // Greek mu, which looks the same.
+      {"\u00b5s", kNanosPerMicro},  // This is the micro sign.
+      {"\u03bcs", kNanosPerMicro},  // Greek mu looks the same.
       {"ms", kNanosPerMilli},
       {"s", kNanosPerSecond},
       {"m", 60 * kNanosPerSecond},
@@ -57,15 +61,17 @@ int64_t NanosPerUnit(const std::string& name) {
   return 0;
 }
 
-// `whole.fraction` units, to the nearest ns, however many digits there are.
-// What is too large for 64 bits stays so.
-Wide DecimalToNanos(const std::string& whole, const std::string& fraction,
-                    int64_t unit) {
-  Wide units = 0;
+// Converts `whole.fraction` units to the nearest nanosecond, however many
+// digits there are. A value beyond 64 bits gives a result beyond 64 bits.
+Int128 DecimalToNanos(const std::string& whole, const std::string& fraction,
+                      int64_t unit) {
+  Int128 units = 0;
   for (const char digit : whole) {
-    units = std::min(units * 10 + (digit - '0'), Wide{1} << 64);
+    units = std::min(units * 10 + (digit - '0'),
+                     Int128{time_internal::kOutOfRange});
   }
-  // Long multiplication from the last digit, in halves of a ns for rounding.
+  // This multiplies digit by digit, from the last. It counts half nanoseconds
+  // so that the result can be rounded.
   int64_t halves = 0;
   for (auto digit = fraction.rbegin(); digit != fraction.rend(); ++digit) {
     halves = (halves + (*digit - '0') * 2 * unit) / 10;
@@ -115,7 +121,7 @@ std::string ParseNanos(const std::string& text, int64_t* nanos) {
   Scanner scanner(text);
   scanner.TakeAnyOf(kSpaces);
   const bool negative = !scanner.Take('+') && scanner.Take('-');
-  Wide total = 0;
+  Int128 total = 0;
   do {
     const std::string whole = scanner.TakeAnyOf(kDigits);
     const std::string fraction =
@@ -128,6 +134,7 @@ std::string ParseNanos(const std::string& text, int64_t* nanos) {
       return "a number takes a decimal point and no comma";
     }
     scanner.TakeAnyOf(kSpaces);
+    // A zero at the end needs no unit.
     if (scanner.AtEnd() &&
         (whole + fraction).find_first_not_of('0') == std::string::npos) {
       break;
@@ -182,7 +189,7 @@ void Duration::Sleep() const {
   if (nanos_ <= 0) {
     return;
   }
-  // An absolute deadline, so that resuming after a signal adds nothing.
+  // The deadline is absolute, so resuming after a signal adds no time.
   timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   const timespec deadline = (FromTimespec(now) + *this).ToTimespec();

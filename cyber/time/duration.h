@@ -14,7 +14,7 @@
 namespace apollo {
 namespace cyber {
 
-// A signed count of nanoseconds, good for 292 years either way.
+// A Duration is a signed count of nanoseconds, up to 292 years either way.
 //
 //   constexpr Duration kBudget = Duration::FromMilliseconds(1.5);
 //   const Duration each = (Time::MonoTime() - start) / frames;
@@ -23,7 +23,7 @@ namespace cyber {
 // Nothing overflows: a result out of range becomes Min() or Max(). A NaN, given
 // or produced, becomes zero.
 class Duration {
-  using Wide = time_internal::Wide;
+  using Int128 = time_internal::Int128;
   template <typename T>
   using IfIntegral = time_internal::IfIntegral<T>;
 
@@ -74,13 +74,14 @@ class Duration {
     return Clamped(time_internal::ToNanos(span.count(), Unit::num, Unit::den));
   }
   static constexpr Duration FromTimespec(const timespec& span) {
-    return Clamped(Wide{span.tv_sec} * time_internal::kNanosPerSecond +
+    return Clamped(Int128{span.tv_sec} * time_internal::kNanosPerSecond +
                    span.tv_nsec);
   }
 
-  // Reads a sign and one or more decimal numbers, each with a unit out of ns,
-  // us, µs, ms, s, m, min and h: "1.5ms", "-20 us", "1h30m". "0" needs no unit.
-  // On failure, leaves `*duration` alone and says why in `*error`, if given.
+  // Parses an optional sign and one or more decimal numbers, each followed by
+  // one of the units ns, us, µs, ms, s, m, min and h: "1.5ms", "-20 us",
+  // "1h30m". "0" needs no unit. On failure, returns false, leaves `*duration`
+  // unchanged and says why in `*error`, unless that is null.
   static bool Parse(const std::string& text, Duration* duration,
                     std::string* error = nullptr);
 
@@ -104,22 +105,22 @@ class Duration {
     const int64_t borrow = nanos_ % kSecond < 0 ? 1 : 0;
     return {nanos_ / kSecond - borrow, nanos_ % kSecond + borrow * kSecond};
   }
-  // In the largest unit up to seconds that fits, such as "1.5ms". Parse() reads
-  // it back exactly.
+  // Uses the largest unit up to seconds that fits, as in "1.5ms". Parse() reads
+  // the text back exactly.
   std::string ToString() const;
 
   constexpr bool IsZero() const { return nanos_ == 0; }
 
-  // Sleeps on the monotonic clock, through any signal. Returns at once unless
-  // the duration is positive.
+  // Sleeps on the monotonic clock. A signal does not shorten the sleep. Returns
+  // at once unless the duration is positive.
   void Sleep() const;
 
-  constexpr Duration operator-() const { return Clamped(-Wide{nanos_}); }
+  constexpr Duration operator-() const { return Clamped(-Int128{nanos_}); }
   constexpr Duration operator+(const Duration& rhs) const {
-    return Clamped(Wide{nanos_} + rhs.nanos_);
+    return Clamped(Int128{nanos_} + rhs.nanos_);
   }
   constexpr Duration operator-(const Duration& rhs) const {
-    return Clamped(Wide{nanos_} - rhs.nanos_);
+    return Clamped(Int128{nanos_} - rhs.nanos_);
   }
 
   // Products and quotients truncate toward zero. With an integer they are
@@ -131,10 +132,11 @@ class Duration {
   }
   template <typename Int, IfIntegral<Int> = true>
   constexpr Duration operator*(Int scale) const {
-    return Clamped(Wide{nanos_} * scale);
+    return Clamped(Int128{nanos_} * scale);
   }
   constexpr Duration operator/(double divisor) const {
-    if (divisor >= 0 && divisor <= 0) {  // Zero, to suit -Wfloat-equal.
+    // This tests for zero without triggering -Wfloat-equal.
+    if (divisor >= 0 && divisor <= 0) {
       return *this / 0;
     }
     return Clamped(
@@ -144,13 +146,14 @@ class Duration {
   constexpr Duration operator/(Int divisor) const {
     return Clamped(time_internal::Divide(nanos_, divisor));
   }
-  // How many whole times `rhs` fits.
+  // Returns how many whole times `rhs` fits into this duration.
   constexpr int64_t operator/(const Duration& rhs) const {
     return (*this / rhs.nanos_).nanos_;
   }
-  // What that leaves over, with this duration's sign: all of it if `rhs` is 0.
+  // Returns the remainder, which has this duration's sign. If `rhs` is zero,
+  // the remainder is the whole duration.
   constexpr Duration operator%(const Duration& rhs) const {
-    return rhs.IsZero() ? *this : Clamped(Wide{nanos_} % rhs.nanos_);
+    return rhs.IsZero() ? *this : Clamped(Int128{nanos_} % rhs.nanos_);
   }
 
   constexpr Duration& operator+=(const Duration& rhs) {
@@ -195,14 +198,15 @@ class Duration {
   }
 
  private:
-  static constexpr Duration Clamped(Wide nanos) {
+  static constexpr Duration Clamped(Int128 nanos) {
     return Duration(time_internal::Clamp<int64_t>(nanos));
   }
 
   int64_t nanos_ = 0;
 };
 
-// Seconds with nine decimals, such as "1.500000000s". Parse() reads it back.
+// Writes seconds with nine decimals, such as "1.500000000s". Parse() reads the
+// text back.
 std::ostream& operator<<(std::ostream& os, const Duration& duration);
 
 }  // namespace cyber

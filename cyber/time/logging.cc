@@ -24,21 +24,21 @@ void LogError(const std::string& message) {
   }
 }
 
-bool Throttle::Admit(Time now, std::string* message) {
+bool LogThrottle::Admit(Time now, std::string* message) {
   if (now >= window_end_) {
     window_end_ = now + Duration::FromSeconds(5);
     admitted_ = 0;
   }
   if (admitted_ == burst_) {
-    ++held_back_;
+    ++suppressed_;
     return false;
   }
-  if (held_back_ != 0) {
+  if (suppressed_ != 0) {
     *message +=
-        " (" + std::to_string(held_back_) + " more since the last report)";
+        " (" + std::to_string(suppressed_) + " more since the last report)";
   }
   ++admitted_;
-  held_back_ = 0;
+  suppressed_ = 0;
   return true;
 }
 

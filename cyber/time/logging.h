@@ -1,7 +1,8 @@
 #ifndef CYBER_TIME_LOGGING_H_
 #define CYBER_TIME_LOGGING_H_
 
-// How the time and timer libraries complain without harming their host.
+// The time and timer libraries log through these, so that they neither crash
+// their host at shutdown nor flood its log.
 
 #include <cstdint>
 #include <string>
@@ -12,26 +13,26 @@ namespace apollo {
 namespace cyber {
 namespace time_internal {
 
-// These log through glog, or to stderr once the process is shutting down: a
-// fork deletes its logger then, and glog would crash.
+// These log through glog, or to stderr once the process is shutting down. A
+// fork of Cyber RT deletes its logger at shutdown, and glog would then crash.
 void LogWarning(const std::string& message);
 void LogError(const std::string& message);
 
-// Lets a recurring message through `burst` times in five seconds. Not
+// Limits a recurring message to `burst` occurrences in five seconds. Not
 // thread-safe.
-class Throttle {
+class LogThrottle {
  public:
-  explicit Throttle(int burst = 1) : burst_(burst) {}
+  explicit LogThrottle(int burst = 1) : burst_(burst) {}
 
-  // Whether to report now, on the monotonic clock. If so, appends to `*message`
-  // how many were held back since the last.
+  // Returns whether the message may be logged at the monotonic time `now`. If
+  // so, appends to `*message` how many were suppressed since the last one.
   bool Admit(Time now, std::string* message);
 
  private:
   int burst_;
   int admitted_ = 0;
   Time window_end_;
-  uint64_t held_back_ = 0;
+  uint64_t suppressed_ = 0;
 };
 
 }  // namespace time_internal

@@ -15,21 +15,21 @@ namespace {
 using time_internal::Reading;
 using time_internal::TimeSource;
 
-Duration FallBackFrom(const std::string& bad_pace) {
+Duration ReportAndUseDefaultPeriod(const std::string& bad_argument) {
   time_internal::LogError("Rate needs a positive frequency but was given " +
-                          bad_pace + ", so it will run at 10 Hz");
+                          bad_argument + ", so it will run at 10 Hz");
   return Duration::FromMilliseconds(100);
 }
 
 Duration PeriodOf(double hertz) {
   return hertz > 0 ? Duration(1 / hertz)
-                   : FallBackFrom(std::to_string(hertz) + " Hz");
+                   : ReportAndUseDefaultPeriod(std::to_string(hertz) + " Hz");
 }
 
-Duration Checked(Duration period) {
+Duration ValidPeriod(Duration period) {
   return period >= Duration()
              ? period
-             : FallBackFrom("a period of " + period.ToString());
+             : ReportAndUseDefaultPeriod("a period of " + period.ToString());
 }
 
 std::shared_ptr<TimeSource> SourceFor(const RateOption& option) {
@@ -54,7 +54,7 @@ Rate::Rate(const Duration& period, const RateOption& option)
 Rate::Rate(const Duration& period, const RateOption& option,
            std::shared_ptr<TimeSource> source)
     : source_(std::move(source)),
-      schedule_(Checked(period), option.missed_ticks, source_->Read()),
+      schedule_(ValidPeriod(period), option.missed_ticks, source_->Read()),
       spin_(std::max(option.spin, Duration())) {}
 
 void Rate::Sleep() {
@@ -101,7 +101,7 @@ void Rate::ReportNewJumps() {
 }
 
 void Rate::Warn(const std::string& what,
-                time_internal::Throttle* throttle) const {
+                time_internal::LogThrottle* throttle) const {
   std::string message =
       "A loop with a period of " + schedule_.period().ToString() + " " + what;
   if (throttle->Admit(Time::MonoTime(), &message)) {

@@ -17,12 +17,13 @@ namespace cyber {
 struct RateOption {
   MissedTickPolicy missed_ticks = MissedTickPolicy::kRestart;
 
-  // Spins instead of sleeping for this long before each deadline. About 50 us
-  // hides the time that the kernel takes to wake a thread.
+  // The loop spins instead of sleeping for this long before each deadline.
+  // About 50 us hides the time that the kernel takes to wake a thread.
   Duration spin;
 
-  // Runs on Clock's mock time while the mode is MODE_MOCK, and re-anchors when
-  // that jumps. At shutdown, a Sleep() on mock time returns within 20 ms.
+  // If true, the loop runs on Clock's mock time while the mode is MODE_MOCK,
+  // and restarts its schedule when that time jumps. At shutdown, a Sleep() on
+  // mock time returns within 20 ms.
   bool follow_clock = false;
 };
 
@@ -45,40 +46,44 @@ class Rate {
   explicit Rate(uint64_t period_ns, const RateOption& option = {});
   explicit Rate(const Duration& period, const RateOption& option = {});
 
-  // For this library's tests.
+  // This library's tests use this constructor to supply a fake time source.
   Rate(const Duration& period, const RateOption& option,
        std::shared_ptr<time_internal::TimeSource> source);
 
-  // No moves, which would leave a Rate without its source.
+  // Declaring these turns moves into copies. A move would leave a Rate without
+  // its time source.
   Rate(const Rate&) = default;
   Rate& operator=(const Rate&) = default;
 
-  // Blocks the thread, through any signal, until the next deadline. If that has
-  // passed, returns at once and warns, at most once in five seconds.
+  // Blocks the thread until the next deadline, even if a signal arrives. If the
+  // deadline has passed, returns at once and logs a warning, at most once in
+  // five seconds.
   void Sleep();
 
-  // Starts a cycle now. The statistics go on.
+  // Starts a new cycle now, and keeps the statistics.
   void Reset();
 
-  // From the planned start of the last cycle to its call of Sleep(); 0 before
-  // the first.
+  // Returns the time from the planned start of the last cycle to its call of
+  // Sleep(), or 0 before the first call.
   Duration CycleTime() const { return cycle_time_; }
   Duration ExpectedCycleTime() const { return schedule_.period(); }
   TickStats Stats() const { return schedule_.stats(); }
 
  private:
   time_internal::Reading Read();
+  // Keeps `*reading` current. Returns false if shutdown ends the wait.
   bool WaitForDeadline(time_internal::Reading* reading);
   void ReportNewJumps();
-  void Warn(const std::string& what, time_internal::Throttle* throttle) const;
+  void Warn(const std::string& what,
+            time_internal::LogThrottle* throttle) const;
 
   std::shared_ptr<time_internal::TimeSource> source_;
   time_internal::Schedule schedule_;
   Duration spin_;
   Duration cycle_time_;
   uint64_t reported_jumps_ = 0;
-  time_internal::Throttle overrun_warnings_;
-  time_internal::Throttle jump_warnings_;
+  time_internal::LogThrottle overrun_warnings_;
+  time_internal::LogThrottle jump_warnings_;
 };
 
 }  // namespace cyber

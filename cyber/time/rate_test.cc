@@ -1,32 +1,32 @@
-// Rate, and the Clock that it can follow.
+// Tests Rate, and the Clock that it can follow.
 
 #include "cyber/time/rate.h"
 
-#include <pthread.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include <atomic>
-#include <csignal>
 #include <random>
 #include <stdexcept>
-#include <thread>
 #include <vector>
 
 #include "gtest/gtest.h"
 
 #include "cyber/state.h"
+#include "cyber/testing/eventually.h"
 #include "cyber/time/clock.h"
-#include "cyber/time/eventually.h"
-#include "cyber/time/fake_source.h"
+#include "cyber/time/testing/fake_source.h"
+#include "cyber/time/testing/watched_thread.h"
 
 namespace apollo {
 namespace cyber {
 
 namespace {
 
+using test_support::Eventually;
+using test_support::WatchedThread;
 using testing::internal::CaptureStderr;
 using testing::internal::GetCapturedStderr;
-using time_internal::Eventually;
 using time_internal::FakeSource;
 using Millis = std::vector<uint64_t>;
 
@@ -46,8 +46,7 @@ int Occurrences(const std::string& text, const std::string& part) {
 
 class RateTest : public testing::Test {
  protected:
-  // When each of `count` sleeps ends, after a first cycle that works for
-  // `work`.
+  // Works for `work`, then sleeps `count` times. Returns when each sleep ended.
   Millis WakeTimes(Rate* rate, Duration work, int count) {
     source_->Advance(work);
     Millis times;
@@ -77,7 +76,7 @@ TEST_F(RateTest, ThePhaseIsExactAfter100000Cycles) {
   EXPECT_EQ(rate.Stats().worst_lateness, Duration::FromMicroseconds(299));
 }
 
-TEST_F(RateTest, AnOverrunOfUpToAPeriodKeepsTheGrid) {
+TEST_F(RateTest, AnOverrunOfUpToAPeriodKeepsThePhase) {
   Rate rate(Ms(10), {}, source_);
   EXPECT_EQ(WakeTimes(&rate, Ms(19), 3), (Millis{19, 20, 30}));
   EXPECT_EQ(WakeTimes(&rate, Ms(20), 3), (Millis{50, 50, 60}));
@@ -92,7 +91,7 @@ TEST_F(RateTest, ALongerStallRestartsItWithNoBurst) {
   EXPECT_EQ(rate.Stats().worst_lateness, Ms(25));
 }
 
-TEST_F(RateTest, CanSkipToTheGrid) {
+TEST_F(RateTest, CanSkipTicksAndKeepThePhase) {
   RateOption option;
   option.missed_ticks = MissedTickPolicy::kSkip;
   Rate rate(Ms(10), option, source_);
@@ -147,8 +146,8 @@ TEST_F(RateTest, OverrunsWarnOnceAndAreNotCalledJumps) {
   EXPECT_EQ(rate.Stats().clock_jumps, 0U);
 }
 
-TEST(ThrottleTest, SaysHowManyItHeldBack) {
-  time_internal::Throttle throttle(2);
+TEST(LogThrottleTest, SaysHowManyItSuppressed) {
+  time_internal::LogThrottle throttle(2);
   std::string message = "late";
   EXPECT_TRUE(throttle.Admit(AtMs(0), &message));
   EXPECT_TRUE(throttle.Admit(AtMs(1), &message));
@@ -174,29 +173,22 @@ TEST(RealRateTest, ABadFrequencyIsReportedAndMakesNoBusyLoop) {
 }
 
 TEST(RealRateTest, IsNeverEarlyUnderSignalsAndLeavesTheThreadAsItWas) {
-  std::signal(SIGUSR1, [](int) {});
-  prctl(PR_SET_TIMERSLACK, 77000L, 0L, 0L, 0L);
-  const int slack = prctl(PR_GET_TIMERSLACK, 0L, 0L, 0L, 0L);
-  std::atomic<bool> done{false};
-  std::thread pest([&done, sleeper = pthread_self()] {
-    while (!done) {
-      pthread_kill(sleeper, SIGUSR1);
-      Ms(1).Sleep();
-    }
-  });
   for (const bool follow_clock : {false, true}) {
-    RateOption option;
-    option.follow_clock = follow_clock;
-    const Time start = Time::MonoTime();
-    Rate rate(Ms(5), option);
-    for (int cycle = 1; cycle <= 5; ++cycle) {
-      rate.Sleep();
-      EXPECT_GE(Time::MonoTime() - start, Ms(5) * cycle);
-    }
+    const int system_call = follow_clock ? SYS_futex : SYS_clock_nanosleep;
+    EXPECT_TRUE(test_support::RunWithInterruptions(system_call, [=] {
+      prctl(PR_SET_TIMERSLACK, 77000L, 0L, 0L, 0L);
+      const int slack = prctl(PR_GET_TIMERSLACK, 0L, 0L, 0L, 0L);
+      RateOption option;
+      option.follow_clock = follow_clock;
+      const Time start = Time::MonoTime();
+      Rate rate(Ms(5), option);
+      for (int cycle = 1; cycle <= 5; ++cycle) {
+        rate.Sleep();
+        EXPECT_GE(Time::MonoTime() - start, Ms(5) * cycle);
+      }
+      EXPECT_EQ(prctl(PR_GET_TIMERSLACK, 0L, 0L, 0L, 0L), slack);
+    }));
   }
-  done = true;
-  pest.join();
-  EXPECT_EQ(prctl(PR_GET_TIMERSLACK, 0L, 0L, 0L, 0L), slack);
 }
 
 class ClockTest : public testing::Test {
@@ -207,19 +199,16 @@ class ClockTest : public testing::Test {
     Clock::SetMode(ClockMode::MODE_CYBER);
   }
 
-  // Runs `sleep` on a thread, and repeats `stimulus` until it returns.
-  static void Provoke(const std::function<void()>& sleep,
-                      const std::function<void()>& stimulus) {
-    std::atomic<bool> woken{false};
-    std::thread sleeper([&] {
-      sleep();
-      woken = true;
-    });
+  // Runs `sleep` on a thread. Once that thread is asleep, repeats `wake` until
+  // `sleep` returns.
+  static void SleepAndWake(const std::function<void()>& sleep,
+                           const std::function<void()>& wake) {
+    WatchedThread sleeper(sleep);
+    EXPECT_TRUE(sleeper.WaitUntilBlockedIn(SYS_futex));
     EXPECT_TRUE(Eventually([&] {
-      stimulus();
-      return woken.load();
+      wake();
+      return sleeper.has_returned();
     }));
-    sleeper.join();
   }
 
   static Rate Following(Duration period) {
@@ -268,41 +257,68 @@ TEST_F(ClockTest, SubscribersAreToldOfEachJumpAndItsSize) {
 }
 
 TEST_F(ClockTest, ASubscriberMaySetTheClockCancelItselfAndThrow) {
-  ClockSubscription meddler = Clock::Subscribe([&meddler](const ClockJump&) {
-    meddler.Cancel();
+  ClockSubscription one_shot = Clock::Subscribe([&one_shot](const ClockJump&) {
+    one_shot.Cancel();
     Clock::SetNow(AtMs(2));
     throw std::runtime_error("oops");
   });
-  Millis heard;
-  const ClockSubscription listener = Clock::Subscribe(
-      [&](const ClockJump& jump) { heard.push_back(jump.to.ToMillisecond()); });
+  Millis seen_times;
+  const ClockSubscription listener =
+      Clock::Subscribe([&](const ClockJump& jump) {
+        seen_times.push_back(jump.to.ToMillisecond());
+      });
   Clock::SetNow(AtMs(1));
   Clock::SetNow(AtMs(3));
-  EXPECT_EQ(heard, (Millis{1, 2, 3}));
+  EXPECT_EQ(seen_times, (Millis{1, 2, 3}));
 }
 
+TEST_F(ClockTest, CancelWaitsForACallbackThatIsRunning) {
+  std::atomic<bool> begun{false};
+  std::atomic<bool> released{false};
+  ClockSubscription subscription = Clock::Subscribe([&](const ClockJump&) {
+    begun = true;
+    EXPECT_TRUE(Eventually([&] { return released.load(); }));
+  });
+  const WatchedThread setter([] { Clock::SetNow(AtMs(1)); });
+  ASSERT_TRUE(Eventually([&] { return begun.load(); }));
+  WatchedThread canceller([&] {
+    subscription.Cancel();
+    EXPECT_TRUE(released);
+  });
+  EXPECT_TRUE(canceller.WaitUntilBlockedIn(SYS_futex));
+  released = true;
+}
+
+TEST_F(ClockTest, ASubscriptionCancelledDuringAJumpIsNotToldOfIt) {
+  ClockSubscription second;
+  const ClockSubscription first =
+      Clock::Subscribe([&](const ClockJump&) { second.Cancel(); });
+  int calls = 0;
+  second = Clock::Subscribe([&](const ClockJump&) { ++calls; });
+  Clock::SetNow(AtMs(1));
+  EXPECT_EQ(calls, 0);
+}
+
+// A late callback would use a destroyed vector, which the sanitizers report.
 TEST_F(ClockTest, NothingIsCalledAfterItsSubscriptionEnds) {
-  Provoke(
-      [] {
-        for (int i = 0; i < 2000; ++i) {
-          std::vector<Time> heard;
-          ClockSubscription subscription = Clock::Subscribe(
-              [&](const ClockJump& jump) { heard.push_back(jump.to); });
-          const Time before = Clock::Now();
-          subscription.Cancel();
-          EXPECT_TRUE(heard.empty() || heard.back() <= Clock::Now());
-          EXPECT_LE(before, Clock::Now());
-        }
-      },
-      [] {
-        for (int i = 0; i < 100; ++i) {
-          Clock::SetNow(Clock::Now() + Ms(1));
-        }
-      });
+  const WatchedThread subscriber([] {
+    for (int i = 0; i < 2000; ++i) {
+      std::vector<Time> seen_times;
+      ClockSubscription subscription = Clock::Subscribe(
+          [&](const ClockJump& jump) { seen_times.push_back(jump.to); });
+      const Time before = Clock::Now();
+      subscription.Cancel();
+      EXPECT_TRUE(seen_times.empty() || seen_times.back() <= Clock::Now());
+      EXPECT_LE(before, Clock::Now());
+    }
+  });
+  while (!subscriber.has_returned()) {
+    Clock::SetNow(Clock::Now() + Ms(1));
+  }
 }
 
 TEST_F(ClockTest, ASleepEndsWhenTheMockTimeArrives) {
-  Provoke(
+  SleepAndWake(
       [] {
         EXPECT_TRUE(Clock::SleepUntil(AtMs(20000)));
         const Time woken = Clock::Now();
@@ -314,16 +330,16 @@ TEST_F(ClockTest, ASleepEndsWhenTheMockTimeArrives) {
 }
 
 TEST_F(ClockTest, ASleepEndsWhenTheModeChangesEvenBriefly) {
-  Provoke([] { EXPECT_FALSE(Clock::SleepUntil(Time::MAX)); },
-          [] {
-            Clock::SetMode(ClockMode::MODE_CYBER);
-            Clock::SetMode(ClockMode::MODE_MOCK);
-          });
+  SleepAndWake([] { EXPECT_FALSE(Clock::SleepUntil(Time::MAX)); },
+               [] {
+                 Clock::SetMode(ClockMode::MODE_CYBER);
+                 Clock::SetMode(ClockMode::MODE_MOCK);
+               });
 }
 
 TEST_F(ClockTest, SleepsEndAtShutdown) {
   Rate rate = Following(Ms(10));
-  Provoke(
+  SleepAndWake(
       [&] {
         EXPECT_FALSE(Clock::SleepFor(Ms(1)));
         rate.Sleep();
@@ -342,7 +358,7 @@ TEST_F(ClockTest, OutsideMockModeSleepsAreReal) {
 
 TEST_F(ClockTest, ARateWaitsForTheMockTime) {
   Rate rate = Following(Ms(3600000));
-  Provoke(
+  SleepAndWake(
       [&] {
         rate.Sleep();
         EXPECT_GE(Clock::Now(), AtMs(3600000));
@@ -350,7 +366,7 @@ TEST_F(ClockTest, ARateWaitsForTheMockTime) {
       [] { Clock::SetNow(Clock::Now() + Ms(100000)); });
 }
 
-TEST_F(ClockTest, ARateReanchorsAfterAJumpBack) {
+TEST_F(ClockTest, ARateRestartsItsScheduleAfterAJumpBack) {
   Clock::SetNow(AtMs(60000));
   Rate rate = Following(Ms(100));
   Clock::SetNow(AtMs(7));
@@ -383,7 +399,8 @@ TEST_F(ClockTest, ARateTellsAJumpForwardFromAnOverrun) {
 
 TEST_F(ClockTest, ASleepingRateGoesOnInRealTimeWhenMockModeEnds) {
   Rate rate = Following(Ms(5));
-  Provoke([&] { rate.Sleep(); }, [] { Clock::SetMode(ClockMode::MODE_CYBER); });
+  SleepAndWake([&] { rate.Sleep(); },
+               [] { Clock::SetMode(ClockMode::MODE_CYBER); });
   EXPECT_EQ(rate.Stats().clock_jumps, 1U);
   EXPECT_EQ(rate.Stats().cycles, 1U);
 }

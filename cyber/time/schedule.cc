@@ -21,7 +21,7 @@ void Schedule::Restart(Duration period, MissedTickPolicy policy,
 void Schedule::Restart(const Reading& start) {
   seen_mode_changes_ = start.jumps.mode_changes;
   seen_rewinds_ = start.jumps.rewinds;
-  seen_leaps_ = start.jumps.leaps;
+  seen_forward_jumps_ = start.jumps.forward_jumps;
   AnchorAt(start.now);
 }
 
@@ -35,33 +35,34 @@ void Schedule::FollowJumps(const Reading& reading) {
   seen_mode_changes_ = jumps.mode_changes;
   seen_rewinds_ = jumps.rewinds;
   stats_.clock_jumps += mode_changes + rewinds;
-  stats_.last_clock_jump = jumps.last_break;
-  // A step back within the cycle keeps the deadline, or a clock that jitters
-  // could put it off for ever.
+  stats_.last_clock_jump = jumps.last_discontinuity;
+  // A step back within the current cycle keeps the deadline. Otherwise a clock
+  // that jitters could postpone the tick for ever.
   if (mode_changes != 0 || jumps.resumed_at < planned_start()) {
     AnchorAt(jumps.resumed_at);
   }
 }
 
 bool Schedule::EndCycle(const Reading& reading) {
-  // A cycle that began past the deadline is catching up, and is not to blame.
+  // A cycle that began after the next deadline is catching up. It overruns only
+  // if it takes more than a period itself.
   const Time allowed =
       cycle_start_ <= deadline_ ? deadline_ : cycle_start_ + period_;
-  const bool overran = reading.now > allowed && !HasLeapt(reading);
+  const bool overran = reading.now > allowed && !JumpedOverTick(reading);
   stats_.overruns += overran;
   return overran;
 }
 
 void Schedule::BeginCycle(const Reading& reading) {
   ++stats_.cycles;
-  if (HasLeapt(reading)) {
+  if (JumpedOverTick(reading)) {
     ++stats_.clock_jumps;
-    stats_.last_clock_jump = reading.jumps.last_leap;
+    stats_.last_clock_jump = reading.jumps.last_forward_jump;
     stats_.last_lateness = Duration();
     Restart(reading);
     return;
   }
-  seen_leaps_ = reading.jumps.leaps;
+  seen_forward_jumps_ = reading.jumps.forward_jumps;
   cycle_start_ = reading.now;
 
   const Duration lateness = reading.now - deadline_;
@@ -79,8 +80,8 @@ void Schedule::BeginCycle(const Reading& reading) {
   deadline_ += period_;
 }
 
-bool Schedule::HasLeapt(const Reading& reading) const {
-  return reading.jumps.leaps != seen_leaps_ &&
+bool Schedule::JumpedOverTick(const Reading& reading) const {
+  return reading.jumps.forward_jumps != seen_forward_jumps_ &&
          reading.now - deadline_ >= period_;
 }
 

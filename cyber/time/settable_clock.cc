@@ -14,7 +14,7 @@ namespace cyber {
 namespace time_internal {
 
 struct SettableClock::Subscriber {
-  void Tell(const ClockJump& jump) {
+  void Notify(const ClockJump& jump) {
     std::lock_guard<std::recursive_mutex> lock(call_mutex);
     if (cancelled) {
       return;
@@ -29,21 +29,21 @@ struct SettableClock::Subscriber {
   }
 
   std::function<void(const ClockJump&)> callback;
-  // Recursive, for cancelling from the callback.
+  // This is recursive so that a callback can cancel its own subscription.
   std::recursive_mutex call_mutex;
   bool cancelled = false;
 };
 
-// One sleep. It hears every jump, so it also wakes for a time or a mode that is
-// gone again before its thread gets to look.
+// Performs one sleep. It subscribes to every jump, so it also wakes for a time
+// or a mode that has changed again before the sleeping thread runs.
 class SettableClock::Sleeper {
  public:
   explicit Sleeper(SettableClock* clock) {
     std::lock_guard<std::mutex> lock(mutex_);
     subscription_ =
-        clock->Subscribe([this](const ClockJump& jump) { Hear(jump); });
+        clock->Subscribe([this](const ClockJump& jump) { OnJump(jump); });
     start_ = clock->Snapshot();
-    furthest_ = start_.now;
+    latest_mock_time_ = start_.now;
   }
 
   const State& start() const { return start_; }
@@ -55,11 +55,13 @@ class SettableClock::Sleeper {
     for (bool has_waited = false;; has_waited = true) {
       const uint32_t seen = wakeup_.notifications();
       std::unique_lock<std::mutex> lock(mutex_);
-      const Duration left = deadline - (mocked ? furthest_ : real_clock());
+      const Duration left =
+          deadline - (mocked ? latest_mock_time_ : real_clock());
       if (left <= Duration()) {
         return true;
       }
-      // One wait comes first, or a loop that ignores the result would spin.
+      // At shutdown the sleep still waits once. Otherwise a loop that ignores
+      // the result would spin.
       if (mode_changed_ || (has_waited && IsShutdown())) {
         return false;
       }
@@ -71,21 +73,23 @@ class SettableClock::Sleeper {
   }
 
  private:
-  void Hear(const ClockJump& jump) {
+  void OnJump(const ClockJump& jump) {
     std::lock_guard<std::mutex> lock(mutex_);
     mode_changed_ |= jump.to_mode != start_.mode;
     if (!mode_changed_) {
-      furthest_ = std::max(furthest_, jump.to);
+      latest_mock_time_ = std::max(latest_mock_time_, jump.to);
     }
     wakeup_.NotifyAll();
   }
 
   std::mutex mutex_;
   State start_{};
-  Time furthest_;
+  Time latest_mock_time_;
   bool mode_changed_ = false;
   Wakeup wakeup_;
-  ClockSubscription subscription_;  // Last, so that it ends first.
+  // This is declared last so that it is cancelled before the members that its
+  // callback uses are destroyed.
+  ClockSubscription subscription_;
 };
 
 SettableClock::State SettableClock::Snapshot() const {
@@ -107,13 +111,14 @@ bool SettableClock::SetMode(proto::ClockMode new_mode) {
   std::unique_lock<std::mutex> lock(mutex_);
   ClockJump jump{Now(), Time(), mode(), new_mode};
   if (new_mode == proto::MODE_MOCK) {
-    // Only on the way in: on the way out, a racing Now() could read the 0.
+    // The mock time is reset only on entering mock mode. On leaving it, a
+    // concurrent Now() could see the old mode and return the 0.
     mock_nanos_.store(0, std::memory_order_release);
   } else {
     jump.to = jump.ChangesMode() ? Time::Now() : jump.from;
   }
   mode_.store(new_mode, std::memory_order_release);
-  Announce(jump, std::move(lock));
+  NotifySubscribers(jump, std::move(lock));
   return true;
 }
 
@@ -125,37 +130,39 @@ bool SettableClock::SetNow(Time now) {
   }
   const Time before(
       mock_nanos_.exchange(now.ToNanosecond(), std::memory_order_release));
-  Announce({before, now, proto::MODE_MOCK, proto::MODE_MOCK}, std::move(lock));
+  NotifySubscribers({before, now, proto::MODE_MOCK, proto::MODE_MOCK},
+                    std::move(lock));
   return true;
 }
 
-void SettableClock::NoteJump(const ClockJump& jump) {
+void SettableClock::RecordJump(const ClockJump& jump) {
   if (jump.ChangesMode() || jump.to < jump.from) {
     ++(jump.ChangesMode() ? jumps_.mode_changes : jumps_.rewinds);
-    jumps_.last_break = jump.Size();
+    jumps_.last_discontinuity = jump.Size();
     jumps_.resumed_at =
         jump.to_mode == proto::MODE_MOCK ? jump.to : Time::MonoTime();
-  } else if (jump.Size() > kLongestOrdinaryStep) {
-    ++jumps_.leaps;
-    jumps_.last_leap = jump.Size();
+  } else if (jump.Size() > kForwardJumpThreshold) {
+    ++jumps_.forward_jumps;
+    jumps_.last_forward_jump = jump.Size();
   }
 }
 
-void SettableClock::Announce(const ClockJump& jump,
-                             std::unique_lock<std::mutex> lock) {
+void SettableClock::NotifySubscribers(const ClockJump& jump,
+                                      std::unique_lock<std::mutex> lock) {
   if (jump.from == jump.to && !jump.ChangesMode()) {
     return;
   }
-  NoteJump(jump);
-  announcements_.push_back({jump, subscribers_});
+  RecordJump(jump);
+  pending_notifications_.push_back({jump, subscribers_});
   lock.unlock();
-  if (announcements_.size() > 1) {
-    return;  // Called from a subscriber. The loop below gets to it in turn.
+  if (pending_notifications_.size() > 1) {
+    // A subscriber made this change. The outer call's loop delivers it.
+    return;
   }
-  for (; !announcements_.empty(); announcements_.pop_front()) {
-    const Announcement& announcement = announcements_.front();
-    for (const auto& subscriber : announcement.audience) {
-      subscriber->Tell(announcement.jump);
+  for (; !pending_notifications_.empty(); pending_notifications_.pop_front()) {
+    const Notification& notification = pending_notifications_.front();
+    for (const auto& subscriber : notification.recipients) {
+      subscriber->Notify(notification.jump);
     }
   }
 }

@@ -17,8 +17,8 @@ namespace apollo {
 namespace cyber {
 namespace time_internal {
 
-// The plain object behind Clock, whose header documents these members. It must
-// outlive its subscriptions.
+// Implements Clock without being a singleton; clock.h documents the methods. It
+// must outlive its subscriptions. Thread-safe.
 class SettableClock {
  public:
   struct State {
@@ -28,8 +28,9 @@ class SettableClock {
 
   explicit SettableClock(proto::ClockMode mode) : mode_(mode) {}
 
-  // Acquire pairs with the releases in SetMode() and SetNow(): a reader of the
-  // new mode or time sees the reset to 0, and all else the setter did before.
+  // These acquire loads pair with the release stores in SetMode() and SetNow().
+  // A thread that reads the new mode or time also sees everything that the
+  // setter did before, including the reset of the mock time to 0.
   proto::ClockMode mode() const {
     return mode_.load(std::memory_order_acquire);
   }
@@ -38,13 +39,14 @@ class SettableClock {
                ? Time(mock_nanos_.load(std::memory_order_acquire))
                : Time::Now();
   }
-  // Both at one instant, at the price of a lock.
+  // Returns the mode and the time of one instant. Takes a lock.
   State Snapshot() const;
-  // The mock time, or else monotonic time, with the jumps that led to it.
+  // Returns the mock time in mock mode and monotonic time otherwise, together
+  // with the jumps so far.
   Reading Read() const;
 
-  // These do nothing and return false for an unknown mode, and outside mock
-  // mode.
+  // SetMode() does nothing and returns false for an unknown mode. SetNow() does
+  // the same outside mock mode.
   bool SetMode(proto::ClockMode new_mode);
   bool SetNow(Time now);
 
@@ -57,22 +59,24 @@ class SettableClock {
   struct Subscriber;
   class Sleeper;
   using Subscribers = std::vector<std::shared_ptr<Subscriber>>;
-  struct Announcement {
+  struct Notification {
     ClockJump jump;
-    Subscribers audience;
+    Subscribers recipients;
   };
 
   void Unsubscribe(const std::shared_ptr<Subscriber>& subscriber);
-  void NoteJump(const ClockJump& jump);
-  void Announce(const ClockJump& jump, std::unique_lock<std::mutex> lock);
+  void RecordJump(const ClockJump& jump);
+  void NotifySubscribers(const ClockJump& jump,
+                         std::unique_lock<std::mutex> lock);
 
-  // Held from a change until every subscriber has heard of it, so that all hear
-  // changes in order. A subscriber may itself make one.
+  // This is held from a change until every subscriber has been notified, so
+  // that all see the changes in order. It is recursive because a subscriber may
+  // itself change the clock.
   std::recursive_mutex change_mutex_;
-  std::deque<Announcement> announcements_;
+  std::deque<Notification> pending_notifications_;
 
-  // Guards the rest, though not reads of the atomics. Never held over a
-  // callback.
+  // This guards the members below, except for reads of the atomics. It is never
+  // held during a callback.
   mutable std::mutex mutex_;
   Subscribers subscribers_;
   JumpHistory jumps_;

@@ -23,6 +23,8 @@ std::string Format(const Time& time, tm* (*to_calendar)(const time_t*, tm*),
   }
   char date[32];
   const size_t length = strftime(date, sizeof(date), format, &calendar);
+  // Adding a second pads the fraction with zeros behind a leading 1, which the
+  // decimal point then replaces.
   std::string fraction =
       std::to_string(time_internal::kNanosPerSecond + parts.tv_nsec);
   fraction.front() = '.';

@@ -14,7 +14,7 @@
 namespace apollo {
 namespace cyber {
 
-// A point in time, as an unsigned count of nanoseconds since its clock's epoch.
+// A Time is an unsigned count of nanoseconds since the epoch of some clock.
 //
 //   message.set_stamp(Time::Now().ToNanosecond());  // Wall time, for stamps.
 //   const Time start = Time::MonoTime();            // For intervals.
@@ -23,11 +23,11 @@ namespace cyber {
 // Nothing overflows: a result out of range becomes MIN or MAX. NaN becomes MIN.
 // Nothing here follows the mock clock; see Clock for that.
 class Time {
-  using Wide = time_internal::Wide;
+  using Int128 = time_internal::Int128;
 
  public:
-  static const Time MAX;  // 2^64-1 ns, in the year 2554.
-  static const Time MIN;  // 0.
+  static const Time MAX;  // This is 2^64-1 ns, in the year 2554.
+  static const Time MIN;  // This is 0.
 
   constexpr Time() = default;
 
@@ -71,16 +71,16 @@ class Time {
                                           Unit::num, Unit::den));
   }
   static constexpr Time FromTimespec(const timespec& point) {
-    return Clamped(Wide{point.tv_sec} * time_internal::kNanosPerSecond +
+    return Clamped(Int128{point.tv_sec} * time_internal::kNanosPerSecond +
                    point.tv_nsec);
   }
 
-  // The wall clock, since the Unix epoch. It steps when the system's time is
-  // set.
+  // Reads the wall clock, which counts from the Unix epoch. It steps when the
+  // system's time is set.
   static Time Now();
-  // The monotonic clock, which never steps.
+  // Reads the monotonic clock, which never steps.
   static Time MonoTime();
-  // Sleeps, through any signal, until the wall clock reaches `time`.
+  // Sleeps until the wall clock reaches `time`, even if a signal arrives.
   static void SleepUntil(const Time& time);
 
   // The integer conversions truncate.
@@ -105,21 +105,21 @@ class Time {
     return {static_cast<int64_t>(nanos_ / time_internal::kNanosPerSecond),
             static_cast<int64_t>(nanos_ % time_internal::kNanosPerSecond)};
   }
-  // Local time: "2023-11-14 23:13:20.123456789".
+  // Formats the local time, as in "2023-11-14 23:13:20.123456789".
   std::string ToString() const;
-  // UTC: "2023-11-14T22:13:20.123456789Z".
+  // Formats the time in UTC, as in "2023-11-14T22:13:20.123456789Z".
   std::string ToRfc3339() const;
 
   constexpr bool IsZero() const { return nanos_ == 0; }
 
   constexpr Duration operator-(const Time& rhs) const {
-    return Duration(time_internal::Clamp<int64_t>(Wide{nanos_} - rhs.nanos_));
+    return Duration(time_internal::Clamp<int64_t>(Int128{nanos_} - rhs.nanos_));
   }
   constexpr Time operator+(const Duration& rhs) const {
-    return Clamped(Wide{nanos_} + rhs.ToNanosecond());
+    return Clamped(Int128{nanos_} + rhs.ToNanosecond());
   }
   constexpr Time operator-(const Duration& rhs) const {
-    return Clamped(Wide{nanos_} - rhs.ToNanosecond());
+    return Clamped(Int128{nanos_} - rhs.ToNanosecond());
   }
   constexpr Time& operator+=(const Duration& rhs) {
     return *this = *this + rhs;
@@ -148,7 +148,7 @@ class Time {
   }
 
  private:
-  static constexpr Time Clamped(Wide nanos) {
+  static constexpr Time Clamped(Int128 nanos) {
     return Time(time_internal::Clamp<uint64_t>(nanos));
   }
 

@@ -10,29 +10,29 @@ namespace time_internal {
 
 namespace {
 
-// Not 0, which would mean the thread's default.
-constexpr int64_t kLeastSlackNs = 1;
+// A slack of 0 would restore the thread's default.
+constexpr int64_t kMinimumSlackNs = 1;
 
 }  // namespace
 
 bool MonotonicSource::Wait(const Reading& /*last*/, Time deadline) {
   const timespec until = deadline.ToTimespec();
-  const ScopedPromptWakeups prompt;
+  const ScopedMinimumTimerSlack minimum_slack;
   clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, nullptr);
   return true;
 }
 
-// The C library's prctl() would cut the slack to an int.
-ScopedPromptWakeups::ScopedPromptWakeups()
-    : usual_slack_ns_(syscall(SYS_prctl, PR_GET_TIMERSLACK, 0L, 0L, 0L, 0L)) {
-  if (usual_slack_ns_ > kLeastSlackNs) {
-    prctl(PR_SET_TIMERSLACK, kLeastSlackNs, 0L, 0L, 0L);
+// This uses syscall() because prctl() would truncate the slack to an int.
+ScopedMinimumTimerSlack::ScopedMinimumTimerSlack()
+    : saved_slack_ns_(syscall(SYS_prctl, PR_GET_TIMERSLACK, 0L, 0L, 0L, 0L)) {
+  if (saved_slack_ns_ > kMinimumSlackNs) {
+    prctl(PR_SET_TIMERSLACK, kMinimumSlackNs, 0L, 0L, 0L);
   }
 }
 
-ScopedPromptWakeups::~ScopedPromptWakeups() {
-  if (usual_slack_ns_ > kLeastSlackNs) {
-    prctl(PR_SET_TIMERSLACK, usual_slack_ns_, 0L, 0L, 0L);
+ScopedMinimumTimerSlack::~ScopedMinimumTimerSlack() {
+  if (saved_slack_ns_ > kMinimumSlackNs) {
+    prctl(PR_SET_TIMERSLACK, saved_slack_ns_, 0L, 0L, 0L);
   }
 }
 

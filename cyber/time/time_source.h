@@ -9,30 +9,31 @@ namespace apollo {
 namespace cyber {
 namespace time_internal {
 
-// The mock clock moves only in steps. One longer than this is a leap: time that
-// was passed over rather than lived through.
-constexpr Duration kLongestOrdinaryStep = Duration::FromSeconds(1);
+// The mock clock moves only in steps. A step up to this long counts as time
+// that has passed. A longer one is a forward jump, such as a seek in a replay.
+constexpr Duration kForwardJumpThreshold = Duration::FromSeconds(1);
 
-// A source's jumps so far. Any number of readers can each compare it with what
-// they last saw.
+// Counts the jumps of a time source. Each reader detects new jumps by comparing
+// the counts with those that it saw last.
 struct JumpHistory {
   uint32_t mode_changes = 0;
   uint32_t rewinds = 0;
-  uint32_t leaps = 0;
-  Duration last_leap;
-  // Of the last change of mode or rewind: its size, and the time that it led
-  // to.
-  Duration last_break;
+  uint32_t forward_jumps = 0;
+  Duration last_forward_jump;
+  // These describe the last rewind or change of mode: its size, and the time
+  // just after it.
+  Duration last_discontinuity;
   Time resumed_at;
 };
 
+// Holds what a TimeSource said at one instant.
 struct Reading {
   Time now;
-  bool mocked = false;  // Otherwise `now` is monotonic time.
+  bool mocked = false;  // If this is false, `now` is monotonic time.
   JumpHistory jumps;
 };
 
-// Where Rate and the timer manager get their time. Thread-safe.
+// Rate and the timer manager read the time from this interface. Thread-safe.
 class TimeSource {
  public:
   virtual ~TimeSource() = default;
@@ -40,7 +41,8 @@ class TimeSource {
   virtual Reading Read() = 0;
 
   // Blocks until `deadline`, or until the time is set after the reading `last`.
-  // May return sooner. Returns false if shutdown means that it may never come.
+  // It may return sooner. Returns false if the process is shutting down and the
+  // deadline may therefore never come.
   virtual bool Wait(const Reading& last, Time deadline) = 0;
 };
 
@@ -50,17 +52,17 @@ class MonotonicSource final : public TimeSource {
   bool Wait(const Reading& last, Time deadline) override;
 };
 
-// While it lives, this thread's timed waits end as promptly as a timerfd's. By
-// default the kernel may add 50 us to each, to batch wake-ups.
-class ScopedPromptWakeups {
+// Minimises the calling thread's timer slack until it is destroyed. By default
+// the kernel may end each timed wait 50 us late, to batch wake-ups.
+class ScopedMinimumTimerSlack {
  public:
-  ScopedPromptWakeups();
-  ~ScopedPromptWakeups();
-  ScopedPromptWakeups(const ScopedPromptWakeups&) = delete;
-  ScopedPromptWakeups& operator=(const ScopedPromptWakeups&) = delete;
+  ScopedMinimumTimerSlack();
+  ~ScopedMinimumTimerSlack();
+  ScopedMinimumTimerSlack(const ScopedMinimumTimerSlack&) = delete;
+  ScopedMinimumTimerSlack& operator=(const ScopedMinimumTimerSlack&) = delete;
 
  private:
-  const int64_t usual_slack_ns_;
+  const int64_t saved_slack_ns_;
 };
 
 // Cyber RT does not notify anyone of shutdown, so a wait that may last for ever

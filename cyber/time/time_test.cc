@@ -1,19 +1,18 @@
 #include "cyber/time/time.h"
 
-#include <pthread.h>
+#include <sys/syscall.h>
 
-#include <atomic>
 #include <cmath>
-#include <csignal>
 #include <cstdlib>
+#include <functional>
 #include <random>
 #include <sstream>
-#include <thread>
 #include <unordered_set>
 
 #include "gtest/gtest.h"
 
 #include "cyber/time/duration.h"
+#include "cyber/time/testing/watched_thread.h"
 
 namespace apollo {
 namespace cyber {
@@ -26,7 +25,8 @@ constexpr int kTrials = 20000;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
-// Of every magnitude, and often at the ends of the range.
+// Returns counts of every magnitude, a quarter of them near an end of the
+// range.
 int64_t AnyCount(std::mt19937_64* random) {
   const int64_t count = static_cast<int64_t>((*random)()) >> (*random)() % 64;
   return (*random)() % 4 == 0 ? count ^ INT64_MAX : count;
@@ -277,37 +277,29 @@ TEST(SleepTest, ThePastIsNotWaitedFor) {
   EXPECT_LT(Time::MonoTime() - start, Duration(10.0));
 }
 
-TEST(SleepTest, TheEndOfTimeDoesNotCome) {
-  static std::atomic<int> woken{0};
-  std::thread([] {
-    Time::SleepUntil(Time::MAX);
-    ++woken;
-  }).detach();
-  std::thread([] {
-    Duration::Max().Sleep();
-    ++woken;
-  }).detach();
-  Duration(0.05).Sleep();
-  EXPECT_EQ(woken, 0);
+TEST(SleepTest, TheLongestSleepsDoNotEndEvenAfterASignal) {
+  const std::function<void()> sleeps[] = {[] { Time::SleepUntil(Time::MAX); },
+                                          [] { Duration::Max().Sleep(); }};
+  for (const auto& sleep : sleeps) {
+    test_support::WatchedThread sleeper(sleep);
+    sleeper.Abandon();
+    ASSERT_TRUE(sleeper.WaitUntilBlockedIn(SYS_clock_nanosleep));
+    EXPECT_TRUE(sleeper.WaitUntilBlockedAgainIn(SYS_clock_nanosleep,
+                                                [&] { sleeper.Interrupt(); }));
+  }
 }
 
 TEST(SleepTest, ASignalDoesNotShortenIt) {
-  std::signal(SIGUSR1, [](int) {});
-  std::atomic<bool> done{false};
-  std::thread pest([&done, sleeper = pthread_self()] {
-    while (!done) {
-      pthread_kill(sleeper, SIGUSR1);
-      Duration(0.001).Sleep();
-    }
-  });
-  const Time start = Time::MonoTime();
-  Duration(0.03).Sleep();
-  EXPECT_GE(Time::MonoTime() - start, Duration(0.03));
-  const Time deadline = Time::Now() + Duration(0.03);
-  Time::SleepUntil(deadline);
-  EXPECT_GE(Time::Now(), deadline);
-  done = true;
-  pest.join();
+  EXPECT_TRUE(test_support::RunWithInterruptions(SYS_clock_nanosleep, [] {
+    const Time start = Time::MonoTime();
+    Duration(0.03).Sleep();
+    EXPECT_GE(Time::MonoTime() - start, Duration(0.03));
+  }));
+  EXPECT_TRUE(test_support::RunWithInterruptions(SYS_clock_nanosleep, [] {
+    const Time deadline = Time::Now() + Duration(0.03);
+    Time::SleepUntil(deadline);
+    EXPECT_GE(Time::Now(), deadline);
+  }));
 }
 
 }  // namespace

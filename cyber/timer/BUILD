@@ -10,8 +10,8 @@ cc_library(
         ":timer_trace",
         ":timing_wheel",
         "//cyber/common:global_data",
-        "//cyber/time:rate",
         "//cyber/time:logging",
+        "//cyber/time:rate",
     ],
 )
 
@@ -120,6 +120,7 @@ cc_library(
     deps = [
         ":timer_task",
         "//cyber/common:global_data",
+        "//cyber/event:event",
         "//cyber/event:perf_event_cache",
         "//cyber/event:perf_span",
         "//cyber/time",
@@ -136,16 +137,12 @@ cc_test(
         "//cyber:state",
         "//cyber/common:global_data",
         "//cyber/task",
+        "//cyber/testing:eventually",
+        "//cyber/testing:subprocess",
         "//cyber/time:clock",
-        "//cyber/time:test_support",
+        "//cyber/time:watched_thread",
         "@com_google_googletest//:gtest_main",
     ],
-)
-
-filegroup(
-    name = "files",
-    srcs = glob(["*"]),
-    visibility = ["//tools:__subpackages__"],
 )
 
 cc_test(
@@ -154,6 +151,7 @@ cc_test(
     srcs = ["timer_manager_test.cc"],
     tags = ["threaded"],
     deps = [
+        ":fake_host",
         ":timer_manager",
         "@com_google_googletest//:gtest_main",
     ],
@@ -169,4 +167,33 @@ cc_test(
         "//cyber/event:test_support",
         "@com_google_googletest//:gtest",
     ],
+)
+
+cc_test(
+    name = "timerfd_failure_test",
+    size = "small",
+    srcs = ["timerfd_failure_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":timer",
+        "//cyber/testing:eventually",
+        "//cyber/testing:file_contents",
+        "//cyber/testing:subprocess",
+        "//cyber/testing:temporary_directory",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_library(
+    name = "fake_host",
+    testonly = True,
+    hdrs = ["testing/fake_host.h"],
+    visibility = ["//visibility:private"],
+    deps = [":timer_host"],
+)
+
+filegroup(
+    name = "files",
+    srcs = glob(["**"]),
+    visibility = ["//tools:__subpackages__"],
 )

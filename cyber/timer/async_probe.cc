@@ -12,19 +12,20 @@ namespace timer_internal {
 constexpr Duration AsyncProbe::kInterval;
 
 void AsyncProbe::Poll(Time now) {
-  if (now < next_offer_) {
+  if (now < next_probe_) {
     return;
   }
   const auto dropped = std::make_shared<std::atomic<bool>>(false);
   PostOrElse(
       host_, [] {}, [dropped] { *dropped = true; });
-  next_offer_ = now + kInterval;
+  next_probe_ = now + kInterval;
   if (!*dropped) {
-    refusing_since_ = Time::MAX;
-    // Ever more rarely, or the offers themselves could fill a stalled queue.
-    next_offer_ += (now - began_) / 8;
-  } else if (!IsRefusing()) {
-    refusing_since_ = now;
+    dropping_since_ = Time::MAX;
+    // Probes become rarer as the wait goes on, so that they do not fill a
+    // stalled queue themselves.
+    next_probe_ += (now - began_) / 8;
+  } else if (!IsDroppingJobs()) {
+    dropping_since_ = now;
   }
 }
 

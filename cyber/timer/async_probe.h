@@ -8,30 +8,32 @@ namespace apollo {
 namespace cyber {
 namespace timer_internal {
 
-// Finds out, during one wait, whether Async has shut down: a fork then never
-// resumes a suspended callback, and tells nobody. The one sign is that new work
-// is dropped, which a full queue does too, for a while.
+// Detects, during one wait, whether Async has shut down. A fork of Cyber RT
+// then never resumes a suspended callback, and notifies nobody. The only sign
+// is that Async drops new jobs, which it also does while its queue is full.
 class AsyncProbe {
  public:
-  // Poll() at least this often.
+  // Call Poll() at least this often.
   static constexpr Duration kInterval = Duration::FromMilliseconds(50);
 
   AsyncProbe(TimerHost* host, Time now) : host_(host), began_(now) {}
 
-  // Offers Async an empty job now and then. Must be called with no lock held.
+  // Posts an empty job if one is due, and notes whether Async drops it. The
+  // caller must hold no lock.
   void Poll(Time now);
 
-  bool IsRefusing() const { return refusing_since_ != Time::MAX; }
-  // Longer than a full queue can explain.
-  bool HasLongRefused(Time now) const {
-    return now - refusing_since_ >= Duration::FromSeconds(2);
+  bool IsDroppingJobs() const { return dropping_since_ != Time::MAX; }
+  // Returns whether Async has dropped jobs for longer than a full queue
+  // explains.
+  bool SeemsShutDown(Time now) const {
+    return now - dropping_since_ >= Duration::FromSeconds(2);
   }
 
  private:
   TimerHost* const host_;
   const Time began_;
-  Time next_offer_ = began_ + kInterval;
-  Time refusing_since_ = Time::MAX;
+  Time next_probe_ = began_ + kInterval;
+  Time dropping_since_ = Time::MAX;
 };
 
 }  // namespace timer_internal

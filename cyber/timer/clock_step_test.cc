@@ -1,5 +1,5 @@
-// Loops, timers and the trace while libfaketime steps this process's wall
-// clock.
+// Tests loops, timers and the trace while libfaketime steps the wall clock of
+// this process. If libfaketime is missing, no step happens and the tests fail.
 
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
@@ -17,8 +17,8 @@
 #include "cyber/event/testing/test_support.h"
 #include "cyber/timer/timer.h"
 
-// libfaketime moves absolute deadlines by its offset even on the monotonic
-// clock, as no real step does. These two go past it.
+// libfaketime shifts absolute deadlines even on the monotonic clock, which a
+// real step does not. These two definitions replace its wrappers.
 extern "C" int timerfd_settime(int fd, int flags, const itimerspec* setting,
                                itimerspec* before) noexcept {
   return syscall(SYS_timerfd_settime, fd, flags, setting, before);

@@ -11,13 +11,13 @@ namespace apollo {
 namespace cyber {
 namespace timer_internal {
 
-// Posts `job`. If the host destroys it uncalled, that calls `on_drop` instead,
-// perhaps before this returns.
+// Posts `job`. If the host destroys the job without running it, `on_drop` is
+// called instead, possibly before this function returns.
 template <typename Job, typename OnDrop>
 void PostOrElse(TimerHost* host, Job job, OnDrop on_drop) {
-  struct Receipt {
-    explicit Receipt(OnDrop handler) : on_drop(std::move(handler)) {}
-    ~Receipt() {
+  struct DropGuard {
+    explicit DropGuard(OnDrop handler) : on_drop(std::move(handler)) {}
+    ~DropGuard() {
       if (!called) {
         on_drop();
       }
@@ -25,8 +25,8 @@ void PostOrElse(TimerHost* host, Job job, OnDrop on_drop) {
     OnDrop on_drop;
     bool called = false;
   };
-  host->Post([job, receipt = std::make_shared<Receipt>(std::move(on_drop))] {
-    receipt->called = true;
+  host->Post([job, guard = std::make_shared<DropGuard>(std::move(on_drop))] {
+    guard->called = true;
     job();
   });
 }

@@ -10,7 +10,7 @@ namespace cyber {
 
 namespace {
 
-constexpr Duration kShortestPeriod = Duration::FromMicroseconds(100);
+constexpr Duration kMinPeriod = Duration::FromMicroseconds(100);
 
 TimerTask::Plan PlanOf(const TimerOption& option) {
   TimerTask::Plan plan;
@@ -26,12 +26,12 @@ TimerTask::Plan PlanOf(const TimerOption& option) {
   return plan;
 }
 
-// Returns null if there is none.
-const char* FaultOf(const TimerTask::Plan& plan, bool has_callback) {
+// Returns why the timer cannot start, or null if it can.
+const char* FindProblem(const TimerTask::Plan& plan, bool has_callback) {
   if (plan.period <= Duration()) {
     return "its period must be positive";
   }
-  if (!plan.oneshot && plan.period < kShortestPeriod) {
+  if (!plan.oneshot && plan.period < kMinPeriod) {
     return "its period must be at least 100us";
   }
   return has_callback ? nullptr : "it has no callback";
@@ -55,7 +55,8 @@ Timer::~Timer() { Stop(); }
 
 void Timer::SetTimerOption(TimerOption option) {
   std::lock_guard<std::mutex> lock(option_mutex_);
-  std::swap(option_, option);  // The old callback dies outside the lock.
+  // The swap lets the old callback be destroyed after the lock is released.
+  std::swap(option_, option);
 }
 
 void Timer::Start() {
@@ -66,12 +67,12 @@ void Timer::Start() {
   const TimerTask::Plan plan = PlanOf(option_);
   std::function<void()> callback = option_.callback;
   lock.unlock();
-  const char* const fault = FaultOf(plan, callback != nullptr);
-  if (fault == nullptr) {
+  const char* const problem = FindProblem(plan, callback != nullptr);
+  if (problem == nullptr) {
     Manager()->Start(task_.get(), plan, std::move(callback));
   } else if (!IsStarted()) {
     time_internal::LogError(timer_internal::Describe(plan) +
-                            " cannot start: " + fault);
+                            " cannot start: " + problem);
   }
 }
 

@@ -23,20 +23,21 @@ struct TimerOption {
   TimerOption(const Duration& every, std::function<void()> function, bool once)
       : callback(std::move(function)), oneshot(once), interval(every) {}
 
-  // In milliseconds, from 1 up.
+  // This is the period in milliseconds. It must be at least 1.
   uint32_t period = 0;
   std::function<void()> callback;
   bool oneshot = false;
 
-  // Unless zero, this is the period, and `period` is ignored. A periodic timer
-  // needs at least 100 us.
+  // If this is not zero, it is the period, and `period` is ignored. It must be
+  // at least 100 us for a periodic timer, and positive for a one-shot.
   Duration interval;
 
-  // Calls that catch up begin 2 ms apart, or half a period if that is less.
+  // On real time, calls that catch up begin 2 ms apart, or half a period apart
+  // if that is less.
   MissedTickPolicy missed_ticks = MissedTickPolicy::kCatchUp;
 
-  // Runs on Clock's mock time while the mode is MODE_MOCK, and re-anchors when
-  // that jumps.
+  // If true, the timer runs on Clock's mock time while the mode is MODE_MOCK,
+  // and restarts its schedule when that time jumps.
   bool follow_clock = false;
 
   // A timer with a name appears in the trace as a task, and in error messages.
@@ -62,25 +63,29 @@ class Timer {
   Timer(const Duration& period, std::function<void()> callback, bool oneshot);
   Timer(const Timer&) = delete;
   Timer& operator=(const Timer&) = delete;
-  // Does Stop().
+  // Calls Stop().
   ~Timer();
 
   // Takes effect at the next start.
   void SetTimerOption(TimerOption option);
 
-  // Copies the options; the first call comes one period from now. Does nothing
-  // if started, in simulation mode, or in a callback whose timer somebody else
-  // has just stopped. A bad period or an empty callback logs an error, and the
-  // timer stays stopped.
+  // Copies the options and schedules the first call one period from now. A bad
+  // period or an empty callback logs an error, and the timer stays stopped.
+  //
+  // Does nothing if the timer is already started or the process is in
+  // simulation mode. It also does nothing in the timer's own callback if
+  // another thread has stopped the timer during that call.
   void Start();
 
-  // Afterwards the callback is not running and does not start, and the copy
-  // that Start() made is gone. It does not wait for a call that could never
-  // end: the caller's own, one that is itself waiting for the caller's in
-  // Stop(), or one left behind when Async shut down.
+  // When this returns, the callback is not running and will not start, and the
+  // copy of it that Start() made is destroyed.
+  //
+  // Stop() does not wait for a call that could then never end: the call that
+  // Stop() is made from, a call that is itself waiting in Stop() for that one,
+  // or a call that was abandoned when Async shut down.
   void Stop();
 
-  // Stop() without the wait: a call that is already under way goes on.
+  // Like Stop(), but does not wait for a call that is already running.
   void Cancel();
 
   // A one-shot that has fired counts as started until it is stopped.
@@ -88,8 +93,9 @@ class Timer {
 
   TimerStats Stats() const;
 
-  // For tests and simulators, after Clock::SetNow(): waits until no timer that
-  // follows Clock is due or running. False if `timeout` of real time passes.
+  // Waits until no timer that follows Clock is due or running. Tests and
+  // simulators call this after Clock::SetNow(). Returns false if `timeout` of
+  // real time passes first, or if the timer thread has been shut down.
   static bool WaitForDueCallbacks(
       const Duration& timeout = Duration::FromSeconds(10));
 

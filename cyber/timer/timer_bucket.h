@@ -11,12 +11,13 @@
 namespace apollo {
 namespace cyber {
 
-// A min-heap of tasks that it does not own. Each task knows its place, so any
-// can be removed in O(log n). Not thread-safe.
+// Keeps tasks, which it does not own, in a min-heap. Each task stores its index
+// in the heap, so any task can be removed in O(log n). Not thread-safe.
 class TimerBucket {
  public:
   struct Entry {
-    uint64_t key;  // Here, not in the task, so that comparing misses no cache.
+    // The key is stored here so that comparisons need not read the tasks.
+    uint64_t key;
     TimerTask* task;
   };
 
@@ -25,7 +26,7 @@ class TimerBucket {
   TimerBucket& operator=(const TimerBucket&) = delete;
 
   bool empty() const { return heap_.empty(); }
-  // In no useful order.
+  // The entries are not sorted.
   const std::vector<Entry>& entries() const { return heap_; }
   uint64_t LeastKey() const {
     return empty() ? std::numeric_limits<uint64_t>::max() : heap_.front().key;
@@ -33,18 +34,20 @@ class TimerBucket {
 
   // `task` must be in no bucket.
   void Add(TimerTask* task, uint64_t key);
-  // `task` must be in this one.
+  // `task` must be in this bucket.
   void Remove(TimerTask* task);
   // Removes a task with the least key. There must be one.
   TimerTask* Pop();
-  // Removes them all.
+  // Removes and returns all entries.
   std::vector<Entry> Drain();
 
  private:
-  // Half as deep as a binary heap, and the children fill one cache line.
+  // A 4-ary heap is half as deep as a binary one, and a node's children take 64
+  // bytes, the size of a cache line.
   static constexpr size_t kArity = 4;
 
-  // These move a hole to where `key` belongs, and return its index.
+  // `hole` is the index of an unused entry. These move it up or down the heap
+  // to where `key` belongs, and return its new index.
   size_t RaiseHole(size_t hole, uint64_t key);
   size_t SinkHole(size_t hole, uint64_t key);
   void Put(size_t index, Entry entry);

@@ -28,9 +28,9 @@ class CyberHost final : public TimerHost {
         time_internal::ProcessClock(), std::move(on_change));
   }
 
-  std::unique_ptr<Alarm> MakeAlarm(std::function<void()> ring) override {
-    auto alarm = std::make_unique<TimerfdAlarm>(std::move(ring));
-    // A fork's scheduler logs, which crashes once it has shut down.
+  std::unique_ptr<Alarm> MakeAlarm(std::function<void()> on_expiry) override {
+    auto alarm = std::make_unique<TimerfdAlarm>(std::move(on_expiry));
+    // A fork's scheduler logs here, and logging crashes after shutdown.
     if (GetState() != STATE_SHUTDOWN) {
       scheduler::Instance()->SetInnerThreadAttr("timer", alarm->thread());
     }
@@ -42,11 +42,13 @@ class CyberHost final : public TimerHost {
       if (common::GlobalData::Instance()->IsRealityMode()) {
         Async(std::move(job));
       } else {
-        // Async would also start a thread, but its future would wait for it.
+        // In simulation mode Async also starts a thread, but the destructor of
+        // its future would wait for the job.
         std::thread(std::move(job)).detach();
       }
     } catch (const std::exception&) {
-      // Out of threads or memory. The job is destroyed uncalled: a drop.
+      // The process is out of threads or memory. The job has been destroyed
+      // without running, which the caller sees as a dropped job.
     }
   }
 
@@ -54,9 +56,10 @@ class CyberHost final : public TimerHost {
     return croutine::CRoutine::GetCurrentRoutine();
   }
 
-  // A fork's scheduler always picks the first coroutine that is ready, so one
-  // that only yields can starve the one it waits for. An idle scheduler can
-  // overlook a sleeper for a second, so a short wait does not sleep.
+  // A fork's scheduler always picks the first coroutine that is ready, so a
+  // coroutine that only yields can starve the one it waits for. But an idle
+  // scheduler can take a second to wake a sleeping coroutine. A wait therefore
+  // yields at first, and sleeps only once it has become long.
   void YieldCoroutine(Duration waited) override {
     if (waited < Duration::FromMilliseconds(10)) {
       Yield();

@@ -11,47 +11,53 @@ namespace apollo {
 namespace cyber {
 namespace timer_internal {
 
-// Rings once for each setting, on a thread of its own. The destructor waits for
-// a ring under way.
+// Calls a function on a thread of its own, once for each time that it is set
+// to. The destructor waits for a call that is running.
 class Alarm {
  public:
   virtual ~Alarm() = default;
 
-  // Replaces the last setting. A monotonic time; Time::MAX means never.
+  // Replaces the previous setting. `when` is a monotonic time, and Time::MAX
+  // means never.
   virtual void Set(Time when) = 0;
 
-  // In a forked child, where the thread is gone: lets go of what the parent
-  // still uses. The alarm must then be neither set nor destroyed.
-  virtual void Disown() = 0;
+  // Closes a forked child's copies of the descriptors, which the parent still
+  // uses. The alarm's thread does not exist in the child, so the alarm must
+  // then be neither set nor destroyed.
+  virtual void CloseInChild() = 0;
 };
 
-// All that the timer manager needs of its process. Thread-safe.
+// The timer manager reaches its process only through this interface, so that
+// tests can replace it. Thread-safe.
 class TimerHost {
  public:
   virtual ~TimerHost() = default;
 
-  // Monotonic time.
+  // Returns monotonic time.
   virtual Time Now() = 0;
 
-  // Clock's time. `on_change` is called whenever that has been set.
+  // Returns a source of Clock's time. It calls `on_change` whenever Clock has
+  // been set.
   virtual std::unique_ptr<time_internal::TimeSource> FollowClock(
       std::function<void()> on_change) = 0;
 
   // Throws std::system_error if the process is out of threads or descriptors.
-  virtual std::unique_ptr<Alarm> MakeAlarm(std::function<void()> ring) = 0;
+  virtual std::unique_ptr<Alarm> MakeAlarm(std::function<void()> on_expiry) = 0;
 
-  // Has another thread or a coroutine call `job`. It may instead be destroyed
-  // uncalled, or be kept for ever.
+  // Asks another thread or a coroutine to run `job`. The host may instead
+  // destroy the job without running it, or keep it for ever.
   virtual void Post(std::function<void()> job) = 0;
 
-  // Null on a plain thread.
+  // Identifies the calling coroutine. Returns null on a plain thread.
   virtual const void* CurrentCoroutine() = 0;
 
-  // Lets other coroutines run. This one has been waiting for `waited`.
+  // Lets other coroutines run. `waited` is how long the caller has been
+  // waiting.
   virtual void YieldCoroutine(Duration waited) = 0;
 };
 
-// The real one: a timerfd, Clock, cyber::Async and the scheduler.
+// Returns the real host, which uses a timerfd, Clock, cyber::Async and the
+// scheduler.
 TimerHost* ProcessHost();
 
 }  // namespace timer_internal

@@ -17,25 +17,28 @@ namespace timer_internal {
 
 namespace {
 
-// After this a runner makes way for Async's other work.
+// A runner returns after this long, so that Async's other work gets a turn.
 constexpr Duration kRunnerSlice = Duration::FromMilliseconds(1);
 
-// A fork's Async can miss a wake-up and sit on a job until the next one comes,
-// so a runner that has not begun after this long is followed by another.
-constexpr Duration kFirstReminder = Duration::FromMilliseconds(10);
-constexpr int kMostReminderDoublings = 12;
+// A fork's Async can miss a wake-up and leave a job queued until the next job
+// arrives. So if a runner has not begun after this long, another is posted.
+constexpr Duration kFirstRepostDelay = Duration::FromMilliseconds(10);
+constexpr int kMaxRepostDoublings = 12;
 
-constexpr Duration kFirstRetry = Duration::FromMicroseconds(500);
-constexpr int kMostRetryDoublings = 5;
+// After Async has dropped a runner, the next is posted this much later.
+constexpr Duration kFirstRetryDelay = Duration::FromMicroseconds(500);
+constexpr int kMaxRetryDoublings = 5;
 
-// `first`, doubled once for each earlier call, up to a limit.
-Duration BackOff(Duration first, int most_doublings, int* doublings) {
+// Returns `first` doubled `*doublings` times, and then increments `*doublings`
+// up to `max_doublings`.
+Duration BackOff(Duration first, int max_doublings, int* doublings) {
   const Duration wait = first * (1 << *doublings);
-  *doublings = std::min(*doublings + 1, most_doublings);
+  *doublings = std::min(*doublings + 1, max_doublings);
   return wait;
 }
 
-// Returns what went wrong, or "".
+// Runs and traces the callback. Returns a message if it threw, and otherwise
+// "".
 std::string Invoke(const std::function<void()>& callback,
                    const TimerTask::Plan& plan, Time due_since) {
   try {
@@ -49,8 +52,9 @@ std::string Invoke(const std::function<void()>& callback,
   }
 }
 
-// Whether `task`'s call is `caller`'s, or cannot end before that does.
-bool DependsOn(const TimerTask* task, const TimerTask* caller) {
+// Returns whether `task` is `caller`, or its call waits in Stop() for the call
+// of `caller`, directly or through other timers.
+bool WaitsFor(const TimerTask* task, const TimerTask* caller) {
   while (task != nullptr && task != caller) {
     task = task->call.awaits;
   }
@@ -62,10 +66,11 @@ bool DependsOn(const TimerTask* task, const TimerTask* caller) {
 void TimerManager::Start(TimerTask* task, const TimerTask::Plan& plan,
                          std::function<void()> callback) {
   Lock lock(mutex_);
-  // A callback that restarts its own timer must not undo another's Stop().
-  const bool overruled =
+  // A callback that restarts its own timer must not undo a Stop() from outside.
+  const bool stopped_by_another =
       task->call.stopped_from_outside && task->call.context == CurrentContext();
-  if (IsStartedHere(*task) || overruled || !EnsureAlarm(&lock)) {
+  if (IsStartedInThisProcess(*task) || stopped_by_another ||
+      !EnsureAlarm(&lock)) {
     return;
   }
   if (plan.follow_clock && !queue_.has_clock()) {
@@ -78,33 +83,34 @@ void TimerManager::Start(TimerTask* task, const TimerTask::Plan& plan,
   task->callback.swap(callback);
   const time_internal::Reading reading = queue_.ReadingFor(*task, host_->Now());
   task->schedule.Restart(plan.period, plan.missed_ticks, reading);
-  // Otherwise the end of the call queues it, so that calls never overlap.
+  // A running task is queued when its call ends, so that calls never overlap.
   if (!task->IsRunning()) {
     queue_.Add(task, reading);
-    RingNoLaterThanNeeded();
+    MoveAlarmEarlierIfNeeded();
   }
 }
 
 void TimerManager::Cancel(TimerTask* task) {
-  std::function<void()> callback;  // Destroyed outside the lock.
+  std::function<void()> callback;  // It is destroyed after unlocking.
   Lock lock(mutex_);
-  callback = Disarm(task);
+  callback = MarkStopped(task);
 }
 
 void TimerManager::Stop(TimerTask* task) {
-  std::function<void()> callback;  // Destroyed outside the lock.
+  std::function<void()> callback;  // It is destroyed after unlocking.
   std::shared_ptr<TimerTask> keep_alive;
   Lock lock(mutex_);
-  callback = Disarm(task);
+  callback = MarkStopped(task);
   if (task->IsRunning()) {
-    keep_alive = task->shared_from_this();  // The call may delete its Timer.
+    // The callback may delete its Timer.
+    keep_alive = task->shared_from_this();
     AwaitCall(task, &lock);
   }
 }
 
 bool TimerManager::IsStarted(const TimerTask& task) const {
   Lock lock(mutex_);
-  return IsStartedHere(task);
+  return IsStartedInThisProcess(task);
 }
 
 TimerStats TimerManager::Stats(const TimerTask& task) const {
@@ -123,9 +129,10 @@ bool TimerManager::WaitForDueCallbacks(Duration timeout) {
     if (now >= began + timeout || alarm_ == nullptr) {
       return false;
     }
-    Pause(began,
-          std::min(began + timeout, now + time_internal::kShutdownPollInterval),
-          &lock);
+    WaitBriefly(
+        began,
+        std::min(began + timeout, now + time_internal::kShutdownPollInterval),
+        &lock);
   }
   return true;
 }
@@ -136,30 +143,32 @@ void TimerManager::Open() {
 }
 
 void TimerManager::Shutdown() {
-  std::unique_ptr<Alarm> alarm;  // Its thread is joined outside the lock.
+  std::unique_ptr<Alarm> alarm;  // This joins its thread outside the lock.
   Lock lock(mutex_);
   alarm = std::move(alarm_);
   has_shut_down_ = true;
 }
 
-uint64_t TimerManager::rings() const {
+uint64_t TimerManager::alarm_count() const {
   Lock lock(mutex_);
-  return rings_;
+  return alarm_count_;
 }
 
 void TimerManager::AfterForkInChild() {
   if (alarm_ != nullptr) {
     parents_alarm_ = alarm_.release();
-    parents_alarm_->Disown();
+    parents_alarm_->CloseInChild();
   }
-  // Their callbacks stay until the next start or stop: this is no place to run
-  // destructors.
+  // A new generation makes every inherited timer count as stopped. Callbacks
+  // are kept until the next start or stop, because their destructors must not
+  // run in a fork handler.
   ++generation_;
   queue_.Drain();
   for (const auto& task : running_) {
     task->started = false;
     task->call = {};
-    task->call.stopped = true;  // For a callback that is the one forking.
+    // If a callback itself called fork(), this keeps it from repeating.
+    task->call.stopped = true;
   }
   mutex_.unlock();
 }
@@ -169,21 +178,21 @@ bool TimerManager::EnsureAlarm(Lock* lock) {
     return true;
   }
   try {
-    alarm_ = host_->MakeAlarm([this] { OnRing(); });
+    alarm_ = host_->MakeAlarm([this] { OnAlarm(); });
   } catch (const std::system_error& error) {
-    Complain(std::string("Timers cannot start: ") + error.what(),
-             &other_reports_, lock);
+    LogThrottled(std::string("Timers cannot start: ") + error.what(),
+                 &other_reports_, lock);
     return false;
   }
   alarm_time_ = Time::MAX;
   next_post_ = Time();
-  RingNoLaterThanNeeded();
+  MoveAlarmEarlierIfNeeded();
   return true;
 }
 
-void TimerManager::OnRing() {
+void TimerManager::OnAlarm() {
   Lock lock(mutex_);
-  ++rings_;
+  ++alarm_count_;
   const Time now = host_->Now();
   if (alarm_time_ <= now) {
     alarm_time_ = Time::MAX;
@@ -195,14 +204,14 @@ void TimerManager::OnRing() {
 void TimerManager::OnClockChange() {
   Lock lock(mutex_);
   queue_.Collect(host_->Now());
-  RingNoLaterThanNeeded();
+  MoveAlarmEarlierIfNeeded();
 }
 
 void TimerManager::OnRunnerBegun() {
   Lock lock(mutex_);
   next_post_ = Time();
-  unanswered_posts_ = 0;
-  dropped_posts_ = 0;
+  repost_doublings_ = 0;
+  retry_doublings_ = 0;
   Time now = host_->Now();
   const Time slice_end = now + kRunnerSlice;
   while (alarm_ != nullptr && now < slice_end) {
@@ -218,27 +227,28 @@ void TimerManager::OnRunnerBegun() {
 
 void TimerManager::OnRunnerDropped() {
   Lock lock(mutex_);
-  next_post_ =
-      host_->Now() + BackOff(kFirstRetry, kMostRetryDoublings, &dropped_posts_);
-  unanswered_posts_ = 0;
+  next_post_ = host_->Now() +
+               BackOff(kFirstRetryDelay, kMaxRetryDoublings, &retry_doublings_);
+  repost_doublings_ = 0;
   for (const TimerBucket::Entry& entry : queue_.ready().entries()) {
     ++entry.task->dropped_dispatches;
   }
-  RingNoLaterThanNeeded();
+  MoveAlarmEarlierIfNeeded();
   if (alarm_ != nullptr && !queue_.ready().empty()) {
-    Complain("Async is full or has shut down, and dropped the dispatch of " +
-                 std::to_string(queue_.ready().entries().size()) +
-                 " due timers; they will be offered again",
-             &drop_reports_, &lock);
+    LogThrottled(
+        "Async is full or has shut down, and dropped the dispatch of " +
+            std::to_string(queue_.ready().entries().size()) +
+            " due timers; they will be offered again",
+        &drop_reports_, &lock);
   }
 }
 
-bool TimerManager::ClaimPost(Time now) {
+bool TimerManager::ReserveRunnerPost(Time now) {
   if (alarm_ == nullptr || queue_.ready().empty() || now < next_post_) {
     return false;
   }
   next_post_ =
-      now + BackOff(kFirstReminder, kMostReminderDoublings, &unanswered_posts_);
+      now + BackOff(kFirstRepostDelay, kMaxRepostDoublings, &repost_doublings_);
   return true;
 }
 
@@ -248,16 +258,16 @@ void TimerManager::PostRunner() {
 }
 
 void TimerManager::Dispatch(Time now, Lock* lock) {
-  // The post comes first: setting the alarm takes microseconds.
-  if (ClaimPost(now)) {
+  // Posting comes first because setting the alarm takes microseconds.
+  if (ReserveRunnerPost(now)) {
     lock->unlock();
     PostRunner();
     lock->lock();
   }
-  SetAlarm(NextRing());
+  SetAlarm(NextAlarmTime());
 }
 
-Time TimerManager::NextRing() const {
+Time TimerManager::NextAlarmTime() const {
   const Time deadline = queue_.NextDeadline();
   return queue_.ready().empty() ? deadline : std::min(deadline, next_post_);
 }
@@ -269,10 +279,10 @@ void TimerManager::SetAlarm(Time when) {
   }
 }
 
-// Never later than it is set for: one idle ring costs less than a system call
-// in every Start() and Stop().
-void TimerManager::RingNoLaterThanNeeded() {
-  SetAlarm(std::min(alarm_time_, NextRing()));
+// Never moves the alarm later, because one needless expiry costs less than a
+// system call in every Start() and Stop().
+void TimerManager::MoveAlarmEarlierIfNeeded() {
+  SetAlarm(std::min(alarm_time_, NextAlarmTime()));
 }
 
 Time TimerManager::Call(TimerTask* task, Time now, Lock* lock) {
@@ -284,11 +294,11 @@ Time TimerManager::Call(TimerTask* task, Time now, Lock* lock) {
   const Time due_since = task->due_since;
   std::function<void()> callback;
   callback.swap(task->callback);
-  const bool needs_help = ClaimPost(now);
-  RingNoLaterThanNeeded();
+  const bool post_another_runner = ReserveRunnerPost(now);
+  MoveAlarmEarlierIfNeeded();
 
   lock->unlock();
-  if (needs_help) {
+  if (post_another_runner) {
     PostRunner();
   }
   std::string failure = Invoke(callback, plan, due_since);
@@ -296,18 +306,21 @@ Time TimerManager::Call(TimerTask* task, Time now, Lock* lock) {
 
   if (!failure.empty()) {
     ++task->exceptions;
-    Complain(std::move(failure), &exception_reports_, lock);
+    LogThrottled(std::move(failure), &exception_reports_, lock);
   }
   const bool repeats = !plan.oneshot && !task->call.stopped;
   if (repeats) {
     task->callback.swap(callback);
   } else {
-    // Still within the call, so that Stop() returns with the captures released.
+    // The callback is destroyed before the call counts as ended, so that its
+    // captures are released when Stop() returns.
     lock->unlock();
     callback = nullptr;
     lock->lock();
   }
   now = host_->Now();
+  // The task has a callback again if it repeats or was restarted during the
+  // call.
   if (task->started && task->callback && task->bucket == nullptr) {
     const time_internal::Reading reading = queue_.ReadingFor(*task, now);
     queue_.Add(task, reading);
@@ -333,12 +346,14 @@ void TimerManager::EndCall(TimerTask* task) {
   call_ended_.NotifyAll();
 }
 
-void TimerManager::Complain(std::string message,
-                            time_internal::Throttle* throttle, Lock* lock) {
+void TimerManager::LogThrottled(std::string message,
+                                time_internal::LogThrottle* throttle,
+                                Lock* lock) {
   if (!throttle->Admit(host_->Now(), &message)) {
     return;
   }
-  // A fork deletes its logger between shutting us down and saying so.
+  // A fork of Cyber RT shuts the timers down, then deletes its logger, and only
+  // then makes IsShutdown() true. So LogError() would find out too late.
   const bool may_log = !has_shut_down_;
   lock->unlock();
   if (may_log) {
@@ -349,7 +364,7 @@ void TimerManager::Complain(std::string message,
   lock->lock();
 }
 
-std::function<void()> TimerManager::Disarm(TimerTask* task) {
+std::function<void()> TimerManager::MarkStopped(TimerTask* task) {
   task->started = false;
   TimerQueue::Remove(task);
   if (task->IsRunning()) {
@@ -359,13 +374,15 @@ std::function<void()> TimerManager::Disarm(TimerTask* task) {
   return std::exchange(task->callback, nullptr);
 }
 
-// A coroutine keeps its identity when it resumes on another thread.
+// Identifies the calling coroutine, or else the calling thread. A coroutine
+// keeps its identity when it resumes on another thread.
 const void* TimerManager::CurrentContext() const {
   static thread_local const char this_thread = 0;
   const void* const coroutine = host_->CurrentCoroutine();
   return coroutine != nullptr ? coroutine : &this_thread;
 }
 
+// Returns the task whose callback the caller is in, or null.
 TimerTask* TimerManager::CurrentTask() const {
   const void* const context = CurrentContext();
   for (const auto& task : running_) {
@@ -376,10 +393,11 @@ TimerTask* TimerManager::CurrentTask() const {
   return nullptr;
 }
 
+// Waits for the running call of `task`, unless that call can never end.
 void TimerManager::AwaitCall(TimerTask* task, Lock* lock) {
   TimerTask* const caller = CurrentTask();
   if (caller != nullptr) {
-    if (DependsOn(task, caller)) {
+    if (WaitsFor(task, caller)) {
       return;
     }
     caller->call.awaits = task;
@@ -390,18 +408,20 @@ void TimerManager::AwaitCall(TimerTask* task, Lock* lock) {
   AsyncProbe async(host_, began);
   while (task->calls_ended == calls_ended) {
     const Time now = host_->Now();
-    const bool is_over = GetState() == STATE_SHUTDOWN;
-    if (((is_over || alarm_ == nullptr) && async.IsRefusing()) ||
-        (in_coroutine && is_over)) {
+    const bool process_has_shut_down = GetState() == STATE_SHUTDOWN;
+    const bool shutdown_has_begun = process_has_shut_down || alarm_ == nullptr;
+    // After Async has shut down, the call may never be resumed.
+    if ((shutdown_has_begun && async.IsDroppingJobs()) ||
+        (in_coroutine && process_has_shut_down)) {
       break;
     }
-    if (in_coroutine && async.HasLongRefused(now)) {
-      Complain(Describe(task->plan) +
-                   " is stopped in mid-call: Async seems to have shut down",
-               &other_reports_, lock);
+    if (in_coroutine && async.SeemsShutDown(now)) {
+      LogThrottled(Describe(task->plan) +
+                       " is stopped in mid-call: Async seems to have shut down",
+                   &other_reports_, lock);
       break;
     }
-    Pause(began, now + AsyncProbe::kInterval, lock);
+    WaitBriefly(began, now + AsyncProbe::kInterval, lock);
     if (task->calls_ended == calls_ended) {
       lock->unlock();
       async.Poll(host_->Now());
@@ -413,8 +433,9 @@ void TimerManager::AwaitCall(TimerTask* task, Lock* lock) {
   }
 }
 
-// Returns by `until`, or once a call has ended, or sooner.
-void TimerManager::Pause(Time began, Time until, Lock* lock) {
+// Releases the lock until a call ends or `until` comes. It may return sooner.
+// `began` is when the caller's whole wait began.
+void TimerManager::WaitBriefly(Time began, Time until, Lock* lock) {
   if (host_->CurrentCoroutine() != nullptr) {
     lock->unlock();
     host_->YieldCoroutine(host_->Now() - began);

@@ -19,23 +19,24 @@ namespace apollo {
 namespace cyber {
 namespace timer_internal {
 
-// Calls timers when they are due. Timer documents what its members promise.
+// Calls timers when they are due. timer.h documents what the methods promise.
 //
-// The alarm rings at the earliest deadline and posts a runner: a job that calls
-// ready timers one after another. A runner that leaves some ready while it
-// makes a call first posts another, so a slow callback delays nobody while the
-// pool has a free thread. Async thus holds about one job of ours, however many
-// timers are due, and a dropped job loses nothing.
+// The alarm expires at the earliest deadline and posts a runner to Async. A
+// runner is a job that calls ready timers one after another. If more timers are
+// ready when it begins a call, it first posts another runner, so a slow
+// callback delays no other timer while the pool has a free thread. Async
+// therefore holds about one waiting runner however many timers are due, and no
+// call is lost if it drops one.
 //
-// Thread-safe. One lock guards the manager and its tasks; it is never held over
-// a callback, a callback's destructor, a post or a yield. The manager must
-// outlive its tasks and the jobs that it has posted.
+// Thread-safe. One lock guards the manager and its tasks. It is never held
+// during a callback, a callback's destructor, a post or a yield. The manager
+// must outlive its tasks and the jobs that it has posted.
 class TimerManager {
  public:
   explicit TimerManager(TimerHost* host) : host_(host) {}
   ~TimerManager() { Shutdown(); }
 
-  // `task` is owned by a shared_ptr, and is stopped before that lets go.
+  // A shared_ptr must own `task`, and must not release it before it is stopped.
   void Start(TimerTask* task, const TimerTask::Plan& plan,
              std::function<void()> callback);
   void Cancel(TimerTask* task);
@@ -48,10 +49,11 @@ class TimerManager {
   void Open();
   void Shutdown();
 
-  // How often the alarm has rung.
-  uint64_t rings() const;
+  // Returns how often the alarm has expired.
+  uint64_t alarm_count() const;
 
-  // For pthread_atfork(). In the child every timer is stopped.
+  // These are handlers for pthread_atfork(). In the child, every timer is
+  // stopped.
   void BeforeFork() { mutex_.lock(); }
   void AfterForkInParent() { mutex_.unlock(); }
   void AfterForkInChild();
@@ -59,59 +61,69 @@ class TimerManager {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  // Dispatching. All but the On... members are called with the lock held.
-  bool IsStartedHere(const TimerTask& task) const {
+  // These dispatch due timers. Those named On...() take the lock; the caller
+  // holds it for all other private methods.
+  bool IsStartedInThisProcess(const TimerTask& task) const {
     return task.started && task.generation == generation_;
   }
   bool EnsureAlarm(Lock* lock);
-  void OnRing();
+  void OnAlarm();
   void OnClockChange();
   void OnRunnerBegun();
   void OnRunnerDropped();
-  bool ClaimPost(Time now);
+  // Returns whether the caller must now post a runner. If so, no other is
+  // posted until that one begins, is dropped or is overdue.
+  bool ReserveRunnerPost(Time now);
   void PostRunner();
   void Dispatch(Time now, Lock* lock);
-  Time NextRing() const;
+  Time NextAlarmTime() const;
   void SetAlarm(Time when);
-  void RingNoLaterThanNeeded();
+  void MoveAlarmEarlierIfNeeded();
 
-  // Calling. Call() returns the time at which it ended.
+  // Call() runs the task's callback, and returns the time at which it ended.
   Time Call(TimerTask* task, Time now, Lock* lock);
   void EndCall(TimerTask* task);
-  void Complain(std::string message, time_internal::Throttle* throttle,
-                Lock* lock);
+  void LogThrottled(std::string message, time_internal::LogThrottle* throttle,
+                    Lock* lock);
 
-  // Stopping and waiting.
-  std::function<void()> Disarm(TimerTask* task);
+  // These stop a task and wait for its call. MarkStopped() returns the callback
+  // so that the caller can destroy it outside the lock.
+  std::function<void()> MarkStopped(TimerTask* task);
   const void* CurrentContext() const;
   TimerTask* CurrentTask() const;
   void AwaitCall(TimerTask* task, Lock* lock);
-  void Pause(Time began, Time until, Lock* lock);
+  void WaitBriefly(Time began, Time until, Lock* lock);
   bool HasDueCallbacks() const;
 
   TimerHost* const host_;
   mutable std::mutex mutex_;
   std::vector<std::shared_ptr<TimerTask>> running_;
 
-  std::unique_ptr<Alarm> alarm_;  // Null unless open.
+  // This is null while the manager is shut down.
+  std::unique_ptr<Alarm> alarm_;
+  // A forked child can neither use nor destroy its parent's alarm. This pointer
+  // keeps leak checkers from reporting it.
   Alarm* parents_alarm_ = nullptr;
   Time alarm_time_ = Time(UINT64_MAX);
-  uint64_t rings_ = 0;
-  uint32_t generation_ = 0;  // One more in each forked child.
+  uint64_t alarm_count_ = 0;
+  uint32_t generation_ = 0;  // Each fork() adds one in the child.
   bool has_shut_down_ = false;
 
-  // No runner is posted before this: one is on its way, or Async has just
-  // dropped one. The counts, since a runner last began, lengthen the wait.
+  // No runner is posted before this time, because one is already queued or
+  // Async has just dropped one. The counts say how often each of those two
+  // delays has been doubled since a runner last began.
   Time next_post_;
-  int unanswered_posts_ = 0;
-  int dropped_posts_ = 0;
+  int repost_doublings_ = 0;
+  int retry_doublings_ = 0;
 
   time_internal::Wakeup call_ended_;
-  time_internal::Throttle drop_reports_;
-  time_internal::Throttle exception_reports_{10};
-  time_internal::Throttle other_reports_;
+  time_internal::LogThrottle drop_reports_;
+  time_internal::LogThrottle exception_reports_{10};
+  time_internal::LogThrottle other_reports_;
 
-  TimerQueue queue_;  // Last, so that Clock stops calling first.
+  // This is declared last so that its subscription to Clock ends before the
+  // other members are destroyed.
+  TimerQueue queue_;
 };
 
 }  // namespace timer_internal

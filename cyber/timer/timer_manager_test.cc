@@ -1,4 +1,5 @@
-// The manager on a host whose clock, alarm and Async the test works by hand.
+// Tests the manager on a fake host, whose clock, alarm and Async the test
+// drives.
 
 #include "cyber/timer/timer_manager.h"
 
@@ -15,6 +16,8 @@
 
 #include "gtest/gtest.h"
 
+#include "cyber/timer/testing/fake_host.h"
+
 namespace apollo {
 namespace cyber {
 namespace timer_internal {
@@ -26,67 +29,6 @@ using testing::internal::GetCapturedStderr;
 constexpr Duration Ms(int64_t count) {
   return Duration::FromMilliseconds(count);
 }
-
-class FakeHost final : public TimerHost {
- public:
-  // Rings and runs all that comes due, each ring `lateness` after its time.
-  void RunUntil(Duration since_zero) {
-    const Time end = Time() + since_zero;
-    for (RunJobs(); alarm_time <= end; RunJobs()) {
-      now = std::max(now, std::exchange(alarm_time, Time::MAX) + lateness);
-      ring_();
-    }
-    now = std::max(now, end);
-  }
-
-  Time Now() override { return now; }
-  std::unique_ptr<time_internal::TimeSource> FollowClock(
-      std::function<void()> /*on_change*/) override {
-    return nullptr;
-  }
-  std::unique_ptr<Alarm> MakeAlarm(std::function<void()> ring) override {
-    ring_ = std::move(ring);
-    return std::make_unique<FakeAlarm>(&alarm_time);
-  }
-  void Post(std::function<void()> job) override {
-    if (jobs.size() < room) {
-      jobs.push_back(std::move(job));
-    }
-  }
-  const void* CurrentCoroutine() override { return coroutine; }
-  void YieldCoroutine(Duration /*waited*/) override {
-    now += Ms(1);
-    ++yields;
-  }
-
-  Time now;
-  Time alarm_time = Time::MAX;
-  Duration lateness;
-  std::deque<std::function<void()>> jobs;
-  size_t room = 1000;  // As in a fork.
-  bool is_stalled = false;
-  const void* coroutine = nullptr;
-  int yields = 0;
-
- private:
-  struct FakeAlarm final : Alarm {
-    explicit FakeAlarm(Time* setting) : time(setting) {}
-    ~FakeAlarm() override { *time = Time::MAX; }
-    void Set(Time when) override { *time = when; }
-    void Disown() override {}
-    Time* const time;
-  };
-
-  void RunJobs() {
-    while (!is_stalled && !jobs.empty()) {
-      const std::function<void()> job = std::move(jobs.front());
-      jobs.pop_front();
-      job();
-    }
-  }
-
-  std::function<void()> ring_;
-};
 
 class TimerManagerTest : public testing::Test {
  protected:
@@ -107,8 +49,8 @@ class TimerManagerTest : public testing::Test {
     return tasks_.back().get();
   }
 
-  // When a timer of 10 ms is called in its first 60 ms, if its first call takes
-  // 25 ms.
+  // Returns when a timer of 10 ms is called in its first 60 ms, if its first
+  // call takes 25 ms.
   std::vector<int64_t> CallsAfterAStall(MissedTickPolicy policy) {
     std::vector<int64_t> calls;
     TimerTask* const task = Start(
@@ -145,7 +87,7 @@ TEST_F(TimerManagerTest, EveryPeriodFiresOnTimeAndNotANanosecondSooner) {
   }
 }
 
-TEST_F(TimerManagerTest, LateRingsAndSlowCallsAddUpToNoDrift) {
+TEST_F(TimerManagerTest, LateAlarmsAndSlowCallsAddUpToNoDrift) {
   host_.lateness = Duration::FromMicroseconds(70);
   TimerTask* const task = Start(Ms(1), [this] {
     ASSERT_EQ(host_.now, Time() + Ms(++calls_) + host_.lateness);
@@ -162,7 +104,7 @@ TEST_F(TimerManagerTest, CatchesUpTwoMillisecondsApart) {
             (std::vector<int64_t>{10, 35, 37, 40, 50, 60}));
 }
 
-TEST_F(TimerManagerTest, CanSkipToTheGrid) {
+TEST_F(TimerManagerTest, CanSkipTicksAndKeepThePhase) {
   EXPECT_EQ(CallsAfterAStall(MissedTickPolicy::kSkip),
             (std::vector<int64_t>{10, 35, 40, 50, 60}));
   EXPECT_EQ(manager_.Stats(*tasks_[0]).missed_ticks, 1U);
@@ -174,15 +116,15 @@ TEST_F(TimerManagerTest, CanRestart) {
             (std::vector<int64_t>{10, 35, 45, 55}));
 }
 
-TEST_F(TimerManagerTest, DoesNotRingWhileNothingIsDue) {
+TEST_F(TimerManagerTest, DoesNotWakeWhileNothingIsDue) {
   Start(Ms(60000), [] {});
   host_.RunUntil(Ms(59999));
-  EXPECT_EQ(manager_.rings(), 0U);
+  EXPECT_EQ(manager_.alarm_count(), 0U);
   host_.RunUntil(Ms(60000));
-  EXPECT_EQ(manager_.rings(), 1U);
+  EXPECT_EQ(manager_.alarm_count(), 1U);
 }
 
-TEST_F(TimerManagerTest, ManyTimersKeepTheirOwnGridsAsOthersComeAndGo) {
+TEST_F(TimerManagerTest, ManyTimersKeepTheirOwnPhasesAsOthersComeAndGo) {
   std::mt19937 random(1);
   std::deque<Time> deadlines;
   std::vector<bool> is_stopped;
@@ -196,9 +138,9 @@ TEST_F(TimerManagerTest, ManyTimersKeepTheirOwnGridsAsOthersComeAndGo) {
       ASSERT_EQ(host_.now, *deadline);
       *deadline += period;
     });
-    const size_t victim = random() % tasks_.size();
-    manager_.Stop(tasks_[victim].get());
-    is_stopped[victim] = true;
+    const size_t to_stop = random() % tasks_.size();
+    manager_.Stop(tasks_[to_stop].get());
+    is_stopped[to_stop] = true;
     host_.RunUntil(Duration::FromMicroseconds(333) * step);
   }
   for (size_t i = 0; i < deadlines.size(); ++i) {
@@ -219,7 +161,7 @@ TEST_F(TimerManagerTest, FiveThousandDueAtOncePassThroughAnAsyncOfAThousand) {
 
 TEST_F(TimerManagerTest, ADroppedDispatchIsReportedOnceAndOfferedAgain) {
   TimerTask* const task = Start(Ms(100), [this] { ++calls_; });
-  host_.room = 0;
+  host_.capacity = 0;
   CaptureStderr();
   host_.RunUntil(Ms(150));
   const std::string log = GetCapturedStderr();
@@ -229,7 +171,7 @@ TEST_F(TimerManagerTest, ADroppedDispatchIsReportedOnceAndOfferedAgain) {
   EXPECT_EQ(log.find("dropped the dispatch"),
             log.rfind("dropped the dispatch"));
 
-  host_.room = 1;
+  host_.capacity = 1;
   host_.RunUntil(Ms(300));
   EXPECT_EQ(calls_, 3);
 }
@@ -248,6 +190,20 @@ TEST_F(TimerManagerTest, AStalledAsyncIsNotFloodedAndItsJobsOutliveTheTimer) {
   host_.is_stalled = false;
   host_.RunUntil(Ms(60010));
   EXPECT_EQ(calls_, 0);
+}
+
+TEST_F(TimerManagerTest, ARunnerPostedBeforeShutdownCallsNothingAfterIt) {
+  Start(Ms(10), [this] { ++calls_; });
+  host_.is_stalled = true;
+  host_.RunUntil(Ms(10));
+  ASSERT_EQ(host_.jobs.size(), 1U);
+  manager_.Shutdown();
+  host_.is_stalled = false;
+  host_.RunUntil(Ms(15));
+  EXPECT_EQ(calls_, 0);
+  manager_.Open();
+  host_.RunUntil(Ms(15));
+  EXPECT_EQ(calls_, 1);
 }
 
 TEST_F(TimerManagerTest, ACallbackThatThrowsIsReportedCountedAndGoesOn) {
@@ -277,13 +233,13 @@ TEST_F(TimerManagerTest, ACallbackThatResumesOnAnotherThreadCanStopItself) {
   EXPECT_EQ(host_.yields, 0);
 }
 
-// The callback stands for one that is suspended, and never resumed, while a
-// second coroutine uses its thread.
+// The callback plays two parts: a call that is suspended and never resumed, and
+// a second coroutine that stops the timer from the same thread.
 TEST_F(TimerManagerTest, StopYieldsForASuspendedCallUntilAsyncIsClearlyGone) {
   host_.coroutine = this;
   Start(Ms(1), [this] {
     host_.coroutine = &calls_;
-    host_.room = 0;
+    host_.capacity = 0;
     manager_.Stop(tasks_[0].get());
   });
   CaptureStderr();

@@ -104,7 +104,7 @@ Reading TimerQueue::ReadClock() {
 
 void TimerQueue::MakeReady(TimerTask* task, Time due_since) {
   task->due_since = due_since;
-  ready_.Add(task, next_turn_++);
+  ready_.Add(task, next_ready_order_++);
 }
 
 }  // namespace timer_internal

@@ -14,29 +14,31 @@ namespace apollo {
 namespace cyber {
 namespace timer_internal {
 
-// The timers that are waiting for their deadline, on either clock, and those
-// that are ready to be called. Not thread-safe. Every `now` is monotonic.
+// Holds the timers that wait for their deadline, on either clock, and those
+// that are ready to be called. Every `now` is a monotonic time. Not
+// thread-safe.
 class TimerQueue {
  public:
-  // Needed before the first task that follows Clock.
+  // The clock must be set before a task that follows Clock is added.
   bool has_clock() const { return clock_ != nullptr; }
   void set_clock(std::unique_ptr<time_internal::TimeSource> clock) {
     clock_ = std::move(clock);
   }
 
-  // The time by which `task` runs.
+  // Reads the clock that `task` runs on.
   time_internal::Reading ReadingFor(const TimerTask& task, Time now);
 
-  // Lets `task` wait for its schedule's deadline.
+  // Queues `task` until the deadline of its schedule.
   void Add(TimerTask* task, const time_internal::Reading& reading);
-  // Does nothing if `task` is not here.
+  // Does nothing if `task` is not queued.
   static void Remove(TimerTask* task);
-  // Removes and returns them all.
+  // Removes and returns all tasks.
   std::vector<TimerTask*> Drain();
 
-  // Makes ready all that are due.
+  // Moves every task that is due to the ready tasks.
   void Collect(Time now);
-  // When Collect() will next find one, unless Clock is set; or Time::MAX.
+  // Returns the monotonic time at which the next task is due, or Time::MAX if
+  // there is none. Tasks that wait for mock time do not count.
   Time NextDeadline() const;
 
   const TimerBucket& ready() const { return ready_; }
@@ -45,13 +47,15 @@ class TimerQueue {
   TimerTask* Take(Time now);
 
  private:
+  // Reads Clock, and requeues the tasks that follow it if it has gone back or
+  // changed mode.
   time_internal::Reading ReadClock();
   void MakeReady(TimerTask* task, Time due_since);
 
   TimerBucket on_monotonic_;
   TimerBucket on_clock_;
-  TimerBucket ready_;  // Keyed by turn.
-  uint64_t next_turn_ = 0;
+  TimerBucket ready_;  // The key is the order of becoming ready.
+  uint64_t next_ready_order_ = 0;
   std::unique_ptr<time_internal::TimeSource> clock_;
   time_internal::Reading clock_reading_;
 };

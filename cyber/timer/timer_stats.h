@@ -8,12 +8,13 @@
 namespace apollo {
 namespace cyber {
 
-// Over a Timer's whole life. A cycle is a call of the callback.
+// These figures cover a Timer's whole life. A cycle is one call of the
+// callback.
 struct TimerStats : TickStats {
-  // Calls that threw.
+  // Counts the calls that threw.
   uint64_t exceptions = 0;
-  // Times that Async dropped the work while this timer was due. The call is not
-  // lost: it is offered again.
+  // Counts how often Async dropped a job while this timer was due. The call is
+  // not lost, because the job is posted again.
   uint64_t dropped_dispatches = 0;
 };
 

@@ -14,45 +14,53 @@ namespace cyber {
 
 class TimerBucket;
 
-// The timer manager's record of one Timer, guarded by the manager's lock. It
-// outlives the Timer while a call is under way.
+// Holds the timer manager's state for one Timer, guarded by the manager's lock.
+// It outlives the Timer while a call is running.
 //
 //            Start            due            a runner takes it
 //   stopped ------> waiting ------> ready ------> running
 //                      ^-----------------------------'
 struct TimerTask : std::enable_shared_from_this<TimerTask> {
-  // What a start asks for.
+  // Holds the options that Start() copied.
   struct Plan {
     Duration period;
     MissedTickPolicy missed_ticks = MissedTickPolicy::kCatchUp;
     bool oneshot = false;
     bool follow_clock = false;
-    uint64_t trace_id = 0;  // 0 if the timer has no name.
+    uint64_t trace_id = 0;  // This is 0 if the timer has no name.
   };
 
-  // The call under way. None of this may live on the caller's stack, which a
-  // fork frees at shutdown without unwinding it.
+  // Describes the running call. None of this may be stored on the stack of the
+  // call, because at shutdown a fork frees coroutine stacks without unwinding
+  // them.
   struct Call {
-    const void* context = nullptr;  // Its coroutine or thread; null if none.
+    // This identifies the call's coroutine or thread. It is null between calls.
+    const void* context = nullptr;
     bool in_coroutine = false;
+    // The first says that the timer was stopped during this call, and the
+    // second that something other than the call itself stopped it.
     bool stopped = false;
     bool stopped_from_outside = false;
-    const TimerTask* awaits = nullptr;  // Whose call it waits for in Stop().
+    // While the call is in Stop(), this is the task that it waits for.
+    const TimerTask* awaits = nullptr;
   };
 
   bool IsRunning() const { return call.context != nullptr; }
 
-  // Where it is waiting or ready. Kept by TimerBucket.
+  // TimerBucket records here where the task is queued.
   TimerBucket* bucket = nullptr;
   size_t bucket_index = 0;
 
   bool started = false;
-  uint32_t generation = 0;  // The manager's at that start.
+  // This is the manager's generation at the last start. It differs in a forked
+  // child.
+  uint32_t generation = 0;
   Plan plan;
-  // Empty if nothing more is to be called, and while lent to the call.
+  // This is empty if there is nothing more to call, and while a running call
+  // holds the callback.
   std::function<void()> callback;
   time_internal::Schedule schedule;
-  Time due_since;  // On the monotonic clock, even if the schedule is not.
+  Time due_since;  // This is a monotonic time, even for a mock schedule.
 
   Call call;
   uint64_t calls_ended = 0;

@@ -1,8 +1,8 @@
-// Timer as a program meets it: the real thread, timerfd, Clock and Async.
+// Tests Timer with the real thread, timerfd, Clock and Async.
 
 #include "cyber/timer/timer.h"
 
-#include <sys/wait.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -19,18 +19,23 @@
 #include "cyber/common/global_data.h"
 #include "cyber/state.h"
 #include "cyber/task/task.h"
+#include "cyber/testing/eventually.h"
+#include "cyber/testing/subprocess.h"
 #include "cyber/time/clock.h"
-#include "cyber/time/eventually.h"
+#include "cyber/time/testing/watched_thread.h"
 
 namespace apollo {
 namespace cyber {
 
 namespace {
 
+using test_support::Eventually;
+using test_support::Spawn;
+using test_support::WaitForExit;
+using test_support::WatchedThread;
 using testing::ExitedWithCode;
 using testing::internal::CaptureStderr;
 using testing::internal::GetCapturedStderr;
-using time_internal::Eventually;
 
 constexpr bool kOnce = true;
 constexpr bool kPeriodic = false;
@@ -44,7 +49,8 @@ bool Reaches(const std::atomic<int>& count, int least) {
   return Eventually([&] { return count >= least; });
 }
 
-// Returns once every timer that was due within `delay` has had its turn.
+// Returns once every timer that is due within `delay` has begun its call, as
+// its Stats() count it. This holds because timers are called in deadline order.
 void LetTimersRun(Duration delay = Ms(3)) {
   std::atomic<int> calls{0};
   Timer marker(
@@ -162,6 +168,20 @@ TEST(TimerTest, ASlowCallbackDelaysNoOtherTimer) {
   ++slow.released;
 }
 
+// Expects that `stop` waits for `call`, which must be running.
+void ExpectToWaitFor(HeldCall* call, const std::function<void()>& stop) {
+  WatchedThread stopper([&] {
+    stop();
+    EXPECT_EQ(call->ended, 1);
+  });
+  EXPECT_TRUE(stopper.WaitUntilBlockedIn(SYS_futex));
+  // The wait wakes periodically to probe Async, and must then go on.
+  for (int probe = 0; probe < 2; ++probe) {
+    EXPECT_TRUE(stopper.WaitUntilBlockedAgainIn(SYS_futex));
+  }
+  ++call->released;
+}
+
 TEST(TimerTest, StopWaitsForTheCallAndCancelDoesNot) {
   HeldCall call;
   Timer timer(1, call.Callback(), kPeriodic);
@@ -169,13 +189,18 @@ TEST(TimerTest, StopWaitsForTheCallAndCancelDoesNot) {
   ASSERT_TRUE(Reaches(call.begun, 1));
   timer.Cancel();
   EXPECT_EQ(call.ended, 0);
-  Timer releaser(
-      120, [&] { ++call.released; }, kOnce);
-  releaser.Start();
-  timer.Stop();
-  EXPECT_EQ(call.ended, 1);
+  ExpectToWaitFor(&call, [&] { timer.Stop(); });
   LetTimersRun();
+  EXPECT_EQ(timer.Stats().cycles, 1U);
   EXPECT_EQ(call.begun, 1);
+}
+
+TEST(TimerTest, TheDestructorWaitsForTheCall) {
+  HeldCall call;
+  auto timer = std::make_unique<Timer>(1, call.Callback(), kPeriodic);
+  timer->Start();
+  ASSERT_TRUE(Reaches(call.begun, 1));
+  ExpectToWaitFor(&call, [&] { timer.reset(); });
 }
 
 TEST(TimerTest, StartsWhileAnotherThreadWaitsInStop) {
@@ -190,6 +215,7 @@ TEST(TimerTest, StartsWhileAnotherThreadWaitsInStop) {
   EXPECT_TRUE(Eventually([&] { return !timer.IsStarted(); }));
   timer.Start();
   LetTimersRun();
+  EXPECT_EQ(timer.Stats().cycles, 1U);
   EXPECT_EQ(call.begun, 1);
   ++call.released;
   stopper.join();
@@ -238,10 +264,13 @@ TEST(TimerTest, TwoCallbacksMayStopEachOther) {
   }
   ASSERT_TRUE(Reaches(ended, 2));
   LetTimersRun();
+  EXPECT_EQ(timers[0].Stats().cycles + timers[1].Stats().cycles, 2U);
   EXPECT_EQ(begun, 2);
 }
 
-// `calls` is no atomic, and dies with each round, for the sanitizers to judge.
+// The random delays vary how Stop() interleaves with the dispatch. `calls` is
+// not atomic and is freed after each round, so the sanitizers report a late
+// call.
 TEST(TimerRaceTest, NothingRunsAfterStopOrTheDestructor) {
   const auto race = [](unsigned seed) {
     std::mt19937 random(seed);
@@ -256,7 +285,7 @@ TEST(TimerRaceTest, NothingRunsAfterStopOrTheDestructor) {
         timer.Stop();
         EXPECT_EQ(timer.Stats().cycles, static_cast<uint64_t>(*calls));
         *calls = -1000;
-        kShortest.Sleep();
+        LetTimersRun(kShortest);
       }
     }
   };
@@ -271,11 +300,11 @@ TEST(TimerRaceTest, CallsNeverOverlapWhateverThreadsAndCallbacksDo) {
   std::array<Timer, kCount> timers;
   std::atomic<bool> done{false};
   std::atomic<int> calls{0};
-  const auto meddle = [&](unsigned dice) {
-    Timer& timer = timers[dice / 4 % kCount];
-    if (dice % 4 == 0) {
+  const auto operate_on_a_timer = [&](unsigned choice) {
+    Timer& timer = timers[choice / 4 % kCount];
+    if (choice % 4 == 0) {
       timer.Stop();
-    } else if (dice % 4 == 1) {
+    } else if (choice % 4 == 1) {
       timer.Cancel();
     } else if (!done) {
       timer.Start();
@@ -285,7 +314,7 @@ TEST(TimerRaceTest, CallsNeverOverlapWhateverThreadsAndCallbacksDo) {
     timers[i].SetTimerOption({kShortest,
                               [&, i] {
                                 EXPECT_EQ(++in_call[i], 1);
-                                meddle(++calls * 2654435761U >> 8);
+                                operate_on_a_timer(std::mt19937(++calls)());
                                 --in_call[i];
                               },
                               kPeriodic});
@@ -293,7 +322,7 @@ TEST(TimerRaceTest, CallsNeverOverlapWhateverThreadsAndCallbacksDo) {
   const auto race = [&](unsigned seed) {
     std::mt19937 random(seed);
     EXPECT_TRUE(Eventually([&] {
-      meddle(random());
+      operate_on_a_timer(random());
       return calls >= 1500;
     }));
   };
@@ -337,7 +366,7 @@ TEST_F(MockClockTimerTest, FiresOnlyWhenTheMockTimePassesItsDeadline) {
   EXPECT_EQ(CallsAt(Ms(500)), 500);
 }
 
-TEST_F(MockClockTimerTest, ReanchorsAtJumps) {
+TEST_F(MockClockTimerTest, RestartsItsScheduleAtJumps) {
   Timer timer(Following(Ms(100)));
   timer.Start();
   EXPECT_EQ(CallsAt(Ms(60050)), 1);
@@ -353,7 +382,7 @@ TEST_F(MockClockTimerTest, AStartWhileTheClockIsBeingSetCountsFromTheNewTime) {
   Timer timer(Following(Ms(100)));
   const auto subscription = Clock::Subscribe([&](const ClockJump& jump) {
     if (jump.to == Time() + Ms(1)) {
-      Clock::SetNow(Time() + Ms(500));  // Announced only after this call.
+      Clock::SetNow(Time() + Ms(500));  // Subscribers see this later.
       timer.Start();
     }
   });
@@ -384,6 +413,18 @@ TEST_F(MockClockTimerTest, TheWaitForDueCallbacksCanTimeOut) {
   EXPECT_EQ(call.ended, 1);
 }
 
+TEST_F(MockClockTimerTest, ShutdownHoldsADueTimerUntilTheNextStart) {
+  Timer timer(Following(Ms(1)));
+  timer.Start();
+  TimingWheel::CleanUp();
+  Clock::SetNow(Time() + Ms(1));
+  // If the timer thread were running, this would wait for the call and succeed.
+  EXPECT_FALSE(Timer::WaitForDueCallbacks());
+  EXPECT_EQ(timer.Stats().cycles, 0U);
+  TimingWheel::Instance()->Start();
+  EXPECT_EQ(CallsAt(Ms(2)), 2);
+}
+
 // Each of these runs in a process of its own, from the start of main().
 class TimerExitTest : public testing::Test {
  protected:
@@ -391,21 +432,32 @@ class TimerExitTest : public testing::Test {
 };
 
 void ExitWithABusyStaticTimer() {
-  static std::atomic<int> calls{0};
-  static Timer timer(
-      kShortest, [] { ++calls, Ms(1).Sleep(); }, kPeriodic);
+  static std::atomic<int> begun{0};
+  static std::atomic<int> ended{0};
+  // This runs after the timer's destructor, and decides the exit status.
+  std::atexit([] { _exit(ended == 1 ? 0 : 1); });
+  static Timer timer;
+  timer.SetTimerOption({kShortest,
+                        [] {
+                          ++begun;
+                          // Only the destructor stops the timer.
+                          ended +=
+                              Eventually([] { return !timer.IsStarted(); });
+                        },
+                        kPeriodic});
   timer.Start();
-  std::exit(Reaches(calls, 3) ? 0 : 1);
+  Reaches(begun, 1);
+  std::exit(1);
 }
 
 void ExitFromAStaticTimersCallback() {
   static Timer timer(
       1, [] { std::exit(0); }, kPeriodic);
   timer.Start();
-  Ms(30000).Sleep();
+  Ms(30000).Sleep();  // If this returns, the test fails.
 }
 
-// In the order of a fork's Clear(), with a call that never ends.
+// Shuts down in the order of a fork's Clear(), while one call never ends.
 void ExitAfterAsyncHasShutDown() {
   static std::atomic<int> calls{0};
   static Timer stuck(
@@ -433,19 +485,6 @@ TEST_F(TimerExitTest, NothingHangsAfterAsyncHasShutDown) {
               "Async is full or has shut down");
 }
 
-TEST(TimingWheelTest, ShutdownHoldsTimersUntilTheNextStart) {
-  std::atomic<int> calls{0};
-  Timer timer(
-      1, [&] { ++calls; }, kPeriodic);
-  timer.Start();
-  TimingWheel::CleanUp();
-  const uint64_t cycles = timer.Stats().cycles;
-  Ms(5).Sleep();
-  EXPECT_EQ(timer.Stats().cycles, cycles);
-  TimingWheel::Instance()->Start();
-  EXPECT_TRUE(Reaches(calls, calls + 2));
-}
-
 TEST(TimingWheelTest, AForkedChildLeavesItsParentsTimersAlone) {
   std::atomic<int> calls{0};
   Timer timer(
@@ -465,24 +504,36 @@ TEST(TimingWheelTest, AForkedChildLeavesItsParentsTimersAlone) {
   ASSERT_TRUE(Reaches(shots, 1));
   LetTimersRun();
 
-  const pid_t child = fork();
-  if (child == 0) {
-    bool as_promised = !timer.IsStarted() && !fired.IsStarted() &&
-                       Timer::WaitForDueCallbacks();
-// In such a child TSan allows no new thread, and ASan's allocator may be
-// locked.
-#if !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
-    timer.Start();
-    as_promised &= Reaches(calls, calls + 2);
-#endif
+  const pid_t child = Spawn([&] {
+    const bool all_stopped = !timer.IsStarted() && !fired.IsStarted() &&
+                             Timer::WaitForDueCallbacks();
     timer.Stop();
     TimingWheel::CleanUp();
-    _exit(as_promised ? 0 : 1);
-  }
+    _exit(all_stopped ? 0 : 1);
+  });
   ++held.released;
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
+  EXPECT_EQ(WaitForExit(child), 0);
+  EXPECT_TRUE(Reaches(calls, calls + 2));
+}
+
+TEST(TimingWheelTest, AForkedChildCanRestartAnInheritedTimer) {
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+  GTEST_SKIP() << "In the child of a threaded process, TSan allows no new "
+                  "thread and ASan's allocator may be locked.";
+#endif
+  std::atomic<int> calls{0};
+  Timer timer(
+      1, [&] { ++calls; }, kPeriodic);
+  timer.Start();
+  ASSERT_TRUE(Reaches(calls, 1));
+  const pid_t child = Spawn([&] {
+    timer.Start();
+    const bool fired = Reaches(calls, calls + 2);
+    timer.Stop();
+    TimingWheel::CleanUp();
+    _exit(fired ? 0 : 1);
+  });
+  EXPECT_EQ(WaitForExit(child), 0);
   EXPECT_TRUE(Reaches(calls, calls + 2));
 }
 

@@ -13,12 +13,7 @@ namespace {
 using common::GlobalData;
 using event::PerfEventCache;
 using event::SchedPerf;
-
-// Coroutine states, as the trace numbers them.
-constexpr int kNoState = -1;
-constexpr int kReady = 0;
-constexpr int kFinished = 1;
-constexpr int kDataWait = 4;
+using event::TaskState;
 
 }  // namespace
 
@@ -43,19 +38,22 @@ TracedCall::TracedCall(const TimerTask::Plan& plan, Time due_since) {
   }
   task_id_ = plan.trace_id;
   processor_ = event::ThisThreadProcessor();
-  final_state_ = plan.oneshot ? kFinished : kDataWait;
+  final_state_ = plan.oneshot ? TaskState::FINISHED : TaskState::DATA_WAIT;
   const Time wall_now = Time::Now();
   const Time due = wall_now - (Time::MonoTime() - due_since);
   PerfEventCache* const trace = PerfEventCache::Instance();
-  trace->AddSchedEventAt(SchedPerf::NOTIFY_IN, task_id_, processor_, kNoState,
+  trace->AddSchedEventAt(SchedPerf::NOTIFY_IN, task_id_, processor_,
+                         static_cast<int>(TaskState::NOT_GIVEN),
                          due.ToNanosecond());
-  trace->AddSchedEvent(SchedPerf::SWAP_IN, task_id_, processor_, kReady);
+  trace->AddSchedEvent(SchedPerf::SWAP_IN, task_id_, processor_,
+                       static_cast<int>(TaskState::READY));
 }
 
 TracedCall::~TracedCall() {
   if (task_id_ != 0) {
     PerfEventCache::Instance()->AddSchedEvent(SchedPerf::SWAP_OUT, task_id_,
-                                              processor_, final_state_);
+                                              processor_,
+                                              static_cast<int>(final_state_));
   }
 }
 

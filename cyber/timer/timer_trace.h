@@ -1,11 +1,12 @@
 #ifndef CYBER_TIMER_TIMER_TRACE_H_
 #define CYBER_TIMER_TIMER_TRACE_H_
 
-// A named timer's calls, as scheduler events in the trace.
+// Records the calls of a named timer as scheduler events in the trace.
 
 #include <cstdint>
 #include <string>
 
+#include "cyber/event/format/event.h"
 #include "cyber/time/time.h"
 #include "cyber/timer/timer_task.h"
 
@@ -13,11 +14,13 @@ namespace apollo {
 namespace cyber {
 namespace timer_internal {
 
-// The task id for a timer called `name`, or 0 if that is empty. Opens the trace
-// if the config asks for one, so that the first call is not delayed by it.
+// Returns the task id for a timer called `name`, or 0 if the name is empty.
+// Also opens the trace if the config asks for one, so that opening it does not
+// delay the timer's first call.
 uint64_t TraceIdOf(const std::string& name);
 
-// For messages: `Timer "name"`, or `A timer with a period of 10ms`.
+// Names a timer for a log message: `Timer "name"`, or `A timer with a period of
+// 10ms`.
 std::string Describe(const TimerTask::Plan& plan);
 
 // Records one call, from construction to destruction.
@@ -30,11 +33,11 @@ class TracedCall {
   TracedCall& operator=(const TracedCall&) = delete;
 
  private:
-  uint64_t task_id_ = 0;  // 0 if nothing is recorded.
-  // Of the thread that the call began on, so that its two ends pair up even if
-  // it resumes on another.
+  uint64_t task_id_ = 0;  // This is 0 if nothing is recorded.
+  // This stands for the thread on which the call began. The start and the end
+  // of the call then pair up even if it resumes on another thread.
   int processor_ = 0;
-  int final_state_ = 0;
+  event::TaskState final_state_ = event::TaskState::NOT_GIVEN;
 };
 
 }  // namespace timer_internal

@@ -26,6 +26,24 @@ int Checked(int result, const char* call) {
   return result;
 }
 
+void LogFailureOf(const std::string& call, int error) {
+  time_internal::LogError("No timer will fire again: " + call + ": " +
+                          std::generic_category().message(error));
+}
+
+void WaitForExpiries(int epoll_fd, const std::function<void()>& on_expiry,
+                     const std::shared_ptr<std::atomic<bool>>& closing) {
+  while (!*closing) {
+    epoll_event event;
+    if (epoll_wait(epoll_fd, &event, 1, -1) > 0) {
+      on_expiry();
+    } else if (errno != EINTR) {
+      LogFailureOf("epoll_wait", errno);
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 TimerfdAlarm::Descriptor::Descriptor(int fd, const char* call)
@@ -33,48 +51,47 @@ TimerfdAlarm::Descriptor::Descriptor(int fd, const char* call)
 
 void TimerfdAlarm::Descriptor::Close() { close(std::exchange(fd_, -1)); }
 
-TimerfdAlarm::TimerfdAlarm(std::function<void()> ring)
-    : ring_(std::move(ring)),
-      timer_(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), "timerfd_create"),
+TimerfdAlarm::TimerfdAlarm(std::function<void()> on_expiry)
+    : timer_(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), "timerfd_create"),
       epoll_(epoll_create1(EPOLL_CLOEXEC), "epoll_create1") {
-  // Edge-triggered, so that an expiry needs no read().
+  // The event is edge-triggered, so an expiry needs no read().
   epoll_event event{EPOLLIN | EPOLLET, {}};
   Checked(epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, timer_.get(), &event),
           "epoll_ctl");
-  thread_ = std::thread(&TimerfdAlarm::Listen, this);
+  thread_ = std::thread(WaitForExpiries, epoll_.get(), std::move(on_expiry),
+                        closing_);
   pthread_setname_np(thread_.native_handle(), "timer");
 }
 
 TimerfdAlarm::~TimerfdAlarm() {
-  closing_ = true;
-  Set(Time());
-  thread_.join();
+  *closing_ = true;
+  // A time in the past wakes the thread at once.
+  if (Arm(Time())) {
+    thread_.join();
+  } else {
+    thread_.detach();
+  }
 }
 
 void TimerfdAlarm::Set(Time when) {
-  itimerspec setting{};  // All zeros disarm it.
+  if (!Arm(when) && !std::exchange(has_logged_failure_, true)) {
+    LogFailureOf("timerfd_settime", errno);
+  }
+}
+
+bool TimerfdAlarm::Arm(Time when) {
+  // A setting of zero disarms a timerfd, so the earliest usable time is 1 ns.
+  itimerspec setting{};
   if (when != Time::MAX) {
     setting.it_value = std::max(when, Time(1)).ToTimespec();
   }
-  timerfd_settime(timer_.get(), TFD_TIMER_ABSTIME, &setting, nullptr);
+  return timerfd_settime(timer_.get(), TFD_TIMER_ABSTIME, &setting, nullptr) ==
+         0;
 }
 
-void TimerfdAlarm::Disown() {
+void TimerfdAlarm::CloseInChild() {
   timer_.Close();
   epoll_.Close();
-}
-
-void TimerfdAlarm::Listen() {
-  while (!closing_) {
-    epoll_event event;
-    if (epoll_wait(epoll_.get(), &event, 1, -1) > 0) {
-      ring_();
-    } else if (errno != EINTR) {
-      time_internal::LogError("No timer will fire again: epoll_wait: " +
-                              std::generic_category().message(errno));
-      return;
-    }
-  }
 }
 
 }  // namespace timer_internal

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
 #include <thread>
 
 #include "cyber/timer/timer_host.h"
@@ -11,23 +12,28 @@ namespace apollo {
 namespace cyber {
 namespace timer_internal {
 
-// One thread, waiting in epoll on one timerfd. Setting the alarm does not wake
-// the thread, and a timerfd has no timer slack.
+// Implements Alarm with one thread that waits in epoll on one timerfd. Setting
+// the alarm does not wake the thread, and a timerfd has no timer slack.
+//
+// Setting and waiting fail only if the program has closed the alarm's
+// descriptors. The alarm then logs an error and never expires again. Calls of
+// Set() must not overlap.
 class TimerfdAlarm final : public Alarm {
  public:
   // Throws std::system_error if the process is out of threads or descriptors.
-  explicit TimerfdAlarm(std::function<void()> ring);
+  explicit TimerfdAlarm(std::function<void()> on_expiry);
   ~TimerfdAlarm() override;
 
   std::thread* thread() { return &thread_; }
 
   void Set(Time when) override;
-  void Disown() override;
+  void CloseInChild() override;
 
  private:
   class Descriptor {
    public:
-    // `fd` is the result of the system call `call`.
+    // `fd` is the result of the system call named `call`. Throws
+    // std::system_error if it is negative.
     Descriptor(int fd, const char* call);
     ~Descriptor() { Close(); }
     Descriptor(const Descriptor&) = delete;
@@ -40,12 +46,16 @@ class TimerfdAlarm final : public Alarm {
     int fd_;
   };
 
-  void Listen();
+  // Returns false, with the cause in errno, if the timerfd cannot be set.
+  bool Arm(Time when);
 
-  const std::function<void()> ring_;
   Descriptor timer_;
   Descriptor epoll_;
-  std::atomic<bool> closing_{false};
+  bool has_logged_failure_ = false;
+  // The thread shares this flag, because it outlives an alarm that cannot wake
+  // it.
+  const std::shared_ptr<std::atomic<bool>> closing_ =
+      std::make_shared<std::atomic<bool>>(false);
   std::thread thread_;
 };
 

@@ -21,7 +21,7 @@ void TimingWheel::Start() { manager_->Open(); }
 
 void TimingWheel::Shutdown() { manager_->Shutdown(); }
 
-uint64_t TimingWheel::TickCount() const { return manager_->rings(); }
+uint64_t TimingWheel::TickCount() const { return manager_->alarm_count(); }
 
 }  // namespace cyber
 }  // namespace apollo

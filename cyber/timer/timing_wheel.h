@@ -21,25 +21,25 @@ namespace timer_internal {
 class TimerManager;
 }  // namespace timer_internal
 
-// The dimensions of Cyber RT's wheel, for code that names them. They limit
-// nothing here.
+// These are the dimensions of Cyber RT's timing wheel, kept for code that names
+// them. They limit nothing here.
 constexpr uint64_t WORK_WHEEL_SIZE = 512;
 constexpr uint64_t ASSISTANT_WHEEL_SIZE = 64;
 constexpr uint64_t TIMER_RESOLUTION_MS = 2;
 constexpr uint64_t TIMER_MAX_INTERVAL_MS = 65536;
 
-// The process's timer thread, under the name that forks know. There is no wheel
-// behind it, but a heap of deadlines. Thread-safe.
+// Controls the process's timer thread, under the name that forks use for it.
+// The implementation is a heap of deadlines, not a wheel. Thread-safe.
 class TimingWheel {
  public:
   // Starts the thread, as any Timer::Start() does.
   void Start();
 
-  // Ends the thread. No callback begins until it is started again; those under
-  // way are not waited for.
+  // Ends the thread. No callback begins until the thread is started again. Does
+  // not wait for callbacks that are running.
   void Shutdown();
 
-  // How often the thread has woken. It does not while no timer is due.
+  // Returns how often the thread has woken. It sleeps while no timer is due.
   uint64_t TickCount() const;
 
  private:

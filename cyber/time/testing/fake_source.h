@@ -1,5 +1,5 @@
-#ifndef CYBER_TIME_FAKE_SOURCE_H_
-#define CYBER_TIME_FAKE_SOURCE_H_
+#ifndef CYBER_TIME_TESTING_FAKE_SOURCE_H_
+#define CYBER_TIME_TESTING_FAKE_SOURCE_H_
 
 #include <algorithm>
 #include <atomic>
@@ -11,7 +11,7 @@ namespace apollo {
 namespace cyber {
 namespace time_internal {
 
-// For tests: monotonic time that passes only when told to, or when waited for.
+// Gives monotonic time that passes only in Advance() and Wait().
 class FakeSource final : public TimeSource {
  public:
   Time Now() const { return Time(nanos_.load()); }
@@ -27,6 +27,7 @@ class FakeSource final : public TimeSource {
     return true;
   }
 
+  // Each Read() takes `read_cost`, and each Wait() ends `oversleep` late.
   Duration read_cost;
   Duration oversleep;
   Time last_wait;
@@ -39,4 +40,4 @@ class FakeSource final : public TimeSource {
 }  // namespace cyber
 }  // namespace apollo
 
-#endif  // CYBER_TIME_FAKE_SOURCE_H_
+#endif  // CYBER_TIME_TESTING_FAKE_SOURCE_H_
