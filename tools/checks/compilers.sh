@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The shipped libraries compile cleanly as C++14 and C++17, with GCC and Clang.
+# Checks that the shipped libraries compile without a warning as C++14 and
+# C++17, with GCC and Clang.
 set -euo pipefail
 scratch=$1
 
@@ -9,7 +10,7 @@ shipped="$shipped - attr(testonly, 1, $shipped)"
 bazel query --noshow_progress "filter('\.cc$', labels(srcs, $shipped))" |
   sed 's|^//||; s|:|/|' >"$scratch/sources"
 
-# What is only in headers needs a user.
+# Templates and macros are compiled only where something uses them.
 cat >"$scratch/headers.cc" <<'CPP'
 #include "cyber/event/perf_span.h"
 #include "cyber/timer/timer.h"

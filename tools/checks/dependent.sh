@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Another Bazel workspace depends on this one's last commit by a git URL, with
-# the lines in docs/installing.md. BAZEL may name another Bazel's command.
+# Checks the lines in docs/installing.md with which another Bazel workspace
+# depends on this one. It uses the last commit, not the working tree. Set BAZEL
+# to try another version of Bazel.
 set -euo pipefail
 scratch=$1
 read -ra bazel <<<"${BAZEL:-bazel}"
 
-# The block of the page that opens with the comment "# FILE".
+# documented FILE: prints the page's code block that starts with "# FILE".
 documented() {
   sed -n "/^# $1\$/,/^\`\`\`/p" docs/installing.md | grep -v '^```'
 }

@@ -11,7 +11,7 @@ if(NOT CYBER_PERF_USES_FOUND)
 endif()
 
 if(NOT TARGET cyber_perf::cyber_perf)
-  # The real path, since /lib may be a link to /usr/lib.
+  # Links are resolved first, because /lib may be a link to /usr/lib.
   get_filename_component(_cyber_perf "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
   get_filename_component(_cyber_perf "${_cyber_perf}/../../.." ABSOLUTE)
   add_library(cyber_perf::cyber_perf SHARED IMPORTED)
