@@ -1,3 +1,4 @@
+# The analyser: the program cyber_perf, and the tests that run it as a user does.
 exports_files(["version.h"])
 
 cc_library(
@@ -10,7 +11,7 @@ cc_binary(
     name = "cyber_perf",
     srcs = ["main.cc"],
     visibility = ["//visibility:public"],
-    deps = ["//cyber/tools/cyber_perf/cli:commands"],
+    deps = ["//cyber/tools/cyber_perf/cli"],
 )
 
 sh_test(
@@ -20,8 +21,9 @@ sh_test(
     args = ["$(location :cyber_perf)"],
     data = [
         ":cyber_perf",
-        "//cyber/tools/cyber_perf/testing:test_support.sh",
+        "//cyber/tools/cyber_perf/compare:sample_budget.txt",
         "//cyber/tools/cyber_perf/testdata:traces",
+        "//cyber/tools/cyber_perf/testing:test_support.sh",
     ],
 )
 
@@ -35,7 +37,7 @@ sh_test(
     ],
     data = [
         ":cyber_perf",
-        "//cyber/tools/cyber_perf/testing:test_support.sh",
         "//cyber/tools/cyber_perf/testing:recording_program",
+        "//cyber/tools/cyber_perf/testing:test_support.sh",
     ],
 )

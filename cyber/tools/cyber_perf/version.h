@@ -3,7 +3,8 @@
 
 namespace apollo::cyber::perf {
 
-// The release, as `cyber_perf --version` prints it.
+// `cyber_perf --version` prints this, and the installer reads it from this
+// file.
 inline constexpr char kVersion[] = "0.1.0";
 
 }  // namespace apollo::cyber::perf

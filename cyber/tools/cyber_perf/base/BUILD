@@ -14,3 +14,13 @@ cc_library(
         "@com_google_absl//absl/strings:str_format",
     ],
 )
+
+cc_test(
+    name = "text_test",
+    size = "small",
+    srcs = ["text_test.cc"],
+    deps = [
+        ":base",
+        "@com_google_googletest//:gtest_main",
+    ],
+)

@@ -3,25 +3,28 @@
 #include <algorithm>
 #include <filesystem>
 #include <iostream>
-#include <memory>
-#include <sstream>
 
+#include "absl/status/statusor.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
 
+#include "cyber/event/recovery.h"
+#include "cyber/tools/cyber_perf/base/name_patterns.h"
+#include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/cli/invocation.h"
 #include "cyber/tools/cyber_perf/cli/output.h"
-#include "cyber/tools/cyber_perf/cli/read_traces.h"
-#include "cyber/tools/cyber_perf/cli/recover.h"
+#include "cyber/tools/cyber_perf/cli/progress_line.h"
 #include "cyber/tools/cyber_perf/compare/check.h"
 #include "cyber/tools/cyber_perf/compare/diff.h"
-#include "cyber/tools/cyber_perf/compare/names.h"
 #include "cyber/tools/cyber_perf/export/csv_writer.h"
 #include "cyber/tools/cyber_perf/export/perfetto_writer.h"
 #include "cyber/tools/cyber_perf/html/html_report.h"
 #include "cyber/tools/cyber_perf/render/json_report.h"
-#include "cyber/tools/cyber_perf/render/table.h"
 #include "cyber/tools/cyber_perf/render/text_report.h"
+#include "cyber/tools/cyber_perf/render/text_width.h"
+#include "cyber/tools/cyber_perf/report/advice.h"
 #include "cyber/tools/cyber_perf/top/top.h"
 #include "cyber/tools/cyber_perf/version.h"
 
@@ -29,102 +32,118 @@ namespace apollo::cyber::perf {
 
 namespace {
 
-// Each command sets its `error` when it returns kFailed.
-enum Status { kDone = 0, kBudgetBroken = 1, kFailed = 2 };
+// A command returns kDone, kBudgetBroken or an error, which becomes kFailed.
+enum ExitCode { kDone = 0, kBudgetBroken = 1, kFailed = 2 };
 
-void PrintWarnings(const std::string& prefix, const Report& report) {
+absl::StatusOr<Report> ReadTraces(const std::vector<std::string>& paths,
+                                  const std::vector<std::string>& name_globs,
+                                  AnalysisOptions options) {
+  ProgressLine progress;
+  options.progress = [&](uint64_t bytes_read, uint64_t bytes_total) {
+    progress.Update(bytes_read, bytes_total);
+  };
+  return AnalyzeWithAdvice(paths, name_globs, options);
+}
+
+void PrintWarnings(absl::string_view prefix, const Report& report) {
   for (const std::string& warning : report.warnings()) {
     PrintParagraph(prefix, warning, std::cerr);
   }
 }
 
-Status RunReport(const Invocation& call, std::ostream& out,
-                 std::string* error) {
-  AnalysisOptions options = call.options;
-  options.detailed = call.format == "html" || call.verbose;
-  Report report;
-  if (!ReadTraces(call.paths, call.names, options, &report, error)) {
-    return kFailed;
-  }
+absl::StatusOr<ExitCode> RunReport(Invocation call, std::ostream& out) {
+  call.options.detailed = call.format == "html" || call.verbose;
+  const auto report = ReadTraces(call.paths, call.name_globs, call.options);
+  CYBER_PERF_RETURN_IF_ERROR(report.status());
   if (call.format == "html") {
-    PrintHtmlReport(report, out);
+    PrintHtmlReport(*report, out);
   } else if (call.format == "json") {
-    out << ToJson(report, JsonLayout::kIndented);
+    out << ToJson(*report, JsonLayout::kIndented);
   } else {
-    PrintTextReport(report, call.verbose ? Detail::kFull : Detail::kBrief, out);
+    PrintTextReport(*report, call.verbose ? Detail::kFull : Detail::kBrief,
+                    out);
   }
   return kDone;
 }
 
-Status RunExport(const Invocation& call, std::ostream& out,
-                 std::string* error) {
+absl::StatusOr<ExitCode> RunExport(Invocation call, std::ostream& out) {
   CsvWriter csv(out);
   PerfettoWriter perfetto(out);
-  AnalysisOptions options = call.options;
-  options.observer =
+  call.options.observer =
       call.format == "csv" ? static_cast<Observer*>(&csv) : &perfetto;
-  Report report;
-  if (!ReadTraces(call.paths, call.names, options, &report, error)) {
-    return kFailed;
-  }
-  PrintWarnings("warning: ", report);
+  const auto report = ReadTraces(call.paths, call.name_globs, call.options);
+  CYBER_PERF_RETURN_IF_ERROR(report.status());
+  PrintWarnings("warning: ", *report);
   return kDone;
 }
 
-Status RunDiff(const Invocation& call, std::ostream& out, std::string* error) {
-  AnalysisOptions options = call.options;
-  options.detailed = true;
-  Report before;
-  Report after;
-  if (!ReadTraces({call.paths[0]}, call.names, options, &before, error)) {
-    error->insert(0, "BEFORE: ");
-    return kFailed;
+absl::StatusOr<ExitCode> RunDiff(Invocation call, std::ostream& out) {
+  call.options.detailed = true;
+  const auto before =
+      ReadTraces({call.paths[0]}, call.name_globs, call.options);
+  if (!before.ok()) {
+    return Error("BEFORE: ", before.status().message());
   }
-  if (!ReadTraces({call.paths[1]}, call.names, options, &after, error)) {
-    error->insert(0, "AFTER: ");
-    return kFailed;
+  const auto after = ReadTraces({call.paths[1]}, call.name_globs, call.options);
+  if (!after.ok()) {
+    return Error("AFTER: ", after.status().message());
   }
-  PrintWarnings("warning: BEFORE: ", before);
-  PrintWarnings("warning: AFTER: ", after);
-  PrintChanges(Diff(before, after, call.threshold), call.verbose, out);
+  PrintWarnings("warning: BEFORE: ", *before);
+  PrintWarnings("warning: AFTER: ", *after);
+  PrintChanges(Diff(*before, *after, call.threshold), call.verbose, out);
   return kDone;
 }
 
-Status RunCheck(const Invocation& call, std::ostream& out, std::string* error) {
-  std::vector<Rule> rules;
-  Report report;
-  // Rules are matched against all names, so that one which --name merely hides
-  // is not taken for one that matches nothing.
-  if (!ReadBudget(call.budget, &rules, error) ||
-      !ReadTraces(call.paths, {}, call.options, &report, error)) {
-    return kFailed;
+absl::StatusOr<ExitCode> RunCheck(Invocation call, std::ostream& out) {
+  const absl::StatusOr<std::vector<Rule>> rules = ReadBudget(call.budget);
+  CYBER_PERF_RETURN_IF_ERROR(rules.status());
+  // The report must have all names. Otherwise a rule for a channel that --name
+  // hides would be broken for matching nothing.
+  auto report = ReadTraces(call.paths, /*name_globs=*/{}, call.options);
+  CYBER_PERF_RETURN_IF_ERROR(report.status());
+  // The first reading shows which chains exist, and a second one times them.
+  call.options.chains = ChainsToCheck(*rules, *report);
+  if (!call.options.chains.empty()) {
+    report = ReadTraces(call.paths, /*name_globs=*/{}, call.options);
+    CYBER_PERF_RETURN_IF_ERROR(report.status());
   }
-  // Which chains can be followed is known only from a first reading.
-  AnalysisOptions options = call.options;
-  options.chains = ChainsToCheck(rules, report);
-  if (!options.chains.empty() &&
-      !ReadTraces(call.paths, {}, options, &report, error)) {
-    return kFailed;
-  }
-  PrintWarnings("warning: ", report);
-  const std::vector<Verdict> verdicts = CheckBudget(
-      rules, report,
-      [&](absl::string_view name) { return InScope(call.names, name); });
+  PrintWarnings("warning: ", *report);
+  const std::vector<Verdict> verdicts =
+      CheckBudget(*rules, *report, call.name_globs);
   PrintVerdicts(verdicts, call.verbose, out);
   return Passed(verdicts) ? kDone : kBudgetBroken;
 }
 
-Status Follow(const Invocation& call, std::string* error) {
-  AnalysisOptions options = call.options;
-  options.name_filter = [&](absl::string_view name) {
-    return InScope(call.names, name);
-  };
-  return RunTop(call.paths[0], options, call.interval, call.count, error)
-             ? kDone
-             : kFailed;
+absl::StatusOr<ExitCode> RunRecover(const std::string& directory,
+                                    std::ostream& out) {
+  if (std::error_code cause; !std::filesystem::is_directory(directory, cause)) {
+    return Error(
+        directory, ": ",
+        cause ? cause.message() : "recover takes the directory of a trace");
+  }
+  const std::vector<event::Orphan> orphans = event::Recover(directory);
+  if (orphans.empty()) {
+    out << "Nothing to recover: no dead process of this user left a buffer for "
+        << Printable(directory) << ".\n";
+  }
+  std::vector<std::string> errors;
+  for (const event::Orphan& orphan : orphans) {
+    if (orphan.error.empty()) {
+      out << "Recovered " << Counted(orphan.events, "event") << " of "
+          << Printable(orphan.process_name) << " (pid " << orphan.pid
+          << ") into " << Printable(orphan.trace_path) << '\n';
+    } else {
+      errors.push_back(orphan.error);
+    }
+  }
+  if (!errors.empty()) {
+    out.flush();  // The successes are worth printing too.
+    return Error(absl::StrJoin(errors, "\n"));
+  }
+  return kDone;
 }
 
-Status Dispatch(const Invocation& call, std::ostream& out, std::string* error) {
+absl::StatusOr<ExitCode> RunCommand(const Invocation& call, std::ostream& out) {
   if (call.version) {
     out << "cyber_perf " << kVersion << '\n';
     return kDone;
@@ -135,27 +154,30 @@ Status Dispatch(const Invocation& call, std::ostream& out, std::string* error) {
   }
   switch (call.command->action) {
     case Action::kReport:
-      return RunReport(call, out, error);
+      return RunReport(call, out);
     case Action::kExport:
-      return RunExport(call, out, error);
+      return RunExport(call, out);
     case Action::kDiff:
-      return RunDiff(call, out, error);
+      return RunDiff(call, out);
     case Action::kCheck:
-      return RunCheck(call, out, error);
+      return RunCheck(call, out);
     case Action::kTop:
-      return Follow(call, error);
+      CYBER_PERF_RETURN_IF_ERROR(
+          RunTop(call.paths[0], call.options, call.interval, call.count));
+      return kDone;
     case Action::kRecover:
       break;
   }
-  return RunRecover(call.paths[0], out, error) ? kDone : kFailed;
+  return RunRecover(call.paths[0], out);
 }
 
-// As when `--out` is followed by a shell's list of traces.
+// This catches `--out traces/*.data`, where the name of the output was
+// forgotten.
 bool WouldOverwriteInput(const Invocation& call) {
   const std::filesystem::path out = call.out;
-  std::error_code absent;
+  std::error_code ignored;
   const auto is_out = [&](const std::string& input) {
-    return std::filesystem::equivalent(out, input, absent);
+    return std::filesystem::equivalent(out, input, ignored);
   };
   return is_out(call.budget) ||
          std::any_of(call.paths.begin(), call.paths.end(), is_out) ||
@@ -163,32 +185,26 @@ bool WouldOverwriteInput(const Invocation& call) {
          NameMatches("cyber_perf_*.meta", out.filename().string());
 }
 
-Status Run(const Invocation& call, std::string* error) {
-  if (WouldOverwriteInput(call)) {
-    *error =
-        "--out=" + call.out + " names an input or a trace; choose another.";
-    return kFailed;
+absl::StatusOr<ExitCode> ParseAndRun(
+    const std::vector<std::string>& arguments) {
+  const absl::StatusOr<Invocation> call = ParseInvocation(arguments);
+  CYBER_PERF_RETURN_IF_ERROR(call.status());
+  if (WouldOverwriteInput(*call)) {
+    return Error("--out=", call->out,
+                 " names an input or a trace; choose another.");
   }
   Output output;
-  if (!output.Open(call.out, error)) {
-    return kFailed;
-  }
-  if ((call.format == "html" || call.format == "perfetto") &&
+  CYBER_PERF_RETURN_IF_ERROR(output.Open(call->out));
+  if ((call->format == "html" || call->format == "perfetto") &&
       output.IsTerminal()) {
-    *error =
-        "--format=" + call.format + " is not for a terminal; give --out=FILE.";
-    return kFailed;
+    return Error("--format=", call->format,
+                 " is not for a terminal; give --out=FILE.");
   }
-  const Status status = Dispatch(call, output.stream(), error);
-  return status != kFailed && output.Close(error) ? status : kFailed;
-}
-
-void PrintError(const std::string& error) {
-  std::istringstream lines(error);
-  const char* prefix = "cyber_perf: ";
-  for (std::string line; std::getline(lines, line); prefix = "") {
-    std::cerr << prefix << Printable(line) << '\n';
+  absl::StatusOr<ExitCode> code = RunCommand(*call, output.stream());
+  if (code.ok()) {
+    CYBER_PERF_RETURN_IF_ERROR(output.Close());
   }
+  return code;
 }
 
 }  // namespace
@@ -198,19 +214,15 @@ int RunCommandLine(const std::vector<std::string>& arguments) {
     PrintHelp(nullptr, std::cerr);
     return kFailed;
   }
-  Invocation call;
-  std::string error;
-  if (!ParseInvocation(arguments, &call, &error)) {
-    PrintError(error + "\nSee 'cyber_perf " +
-               (call.command == nullptr ? "" : call.command->name + " ") +
-               "--help'.");
-    return kFailed;
+  const absl::StatusOr<ExitCode> code = ParseAndRun(arguments);
+  if (!code.ok()) {
+    std::cerr << "cyber_perf: ";
+    for (const absl::string_view line :
+         absl::StrSplit(code.status().message(), '\n')) {
+      std::cerr << Printable(line) << '\n';
+    }
   }
-  const Status status = Run(call, &error);
-  if (status == kFailed) {
-    PrintError(error);
-  }
-  return status;
+  return code.value_or(kFailed);
 }
 
 }  // namespace apollo::cyber::perf

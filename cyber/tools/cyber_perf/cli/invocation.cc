@@ -4,17 +4,28 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <utility>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/string_view.h"
+#include "absl/strings/strip.h"
 #include "gflags/gflags.h"
 #include "google/protobuf/util/time_util.h"
 
+#include "cyber/tools/cyber_perf/base/did_you_mean.h"
+#include "cyber/tools/cyber_perf/base/name_patterns.h"
+#include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
-#include "cyber/tools/cyber_perf/compare/names.h"
-#include "cyber/tools/cyber_perf/render/suggest.h"
 
+// The help shows a description "VALUE: Meaning." as "--flag=VALUE  Meaning."
 DEFINE_string(format, "",
               "FORMAT: Without it, the extension of --out decides.");
 DEFINE_string(out, "", "FILE: Write here; - is standard output.");
@@ -47,28 +58,73 @@ bool Contains(const std::vector<std::string>& list, const std::string& item) {
   return std::find(list.begin(), list.end(), item) != list.end();
 }
 
+bool IsFlag(const std::string& name) {
+  return std::any_of(
+      Commands().begin(), Commands().end(),
+      [&](const Command& command) { return Contains(command.flags, name); });
+}
+
+// Leaves `*bound` unset if `text` is empty.
+absl::Status ParseTime(absl::string_view flag, const std::string& text,
+                       std::optional<TimeBound>* bound) {
+  // A smaller number, which would be before 2001, is a duration without its
+  // unit.
+  constexpr int64_t kEarliestStamp = 1'000'000'000'000'000'000;
+  int64_t stamp = 0;
+  const char* const end = text.data() + text.size();
+  google::protobuf::Timestamp date;
+  Duration offset;
+  if (std::from_chars(text.data(), end, stamp).ptr == end &&
+      stamp >= kEarliestStamp) {
+    *bound = {stamp, /*relative=*/false};
+  } else if (google::protobuf::util::TimeUtil::FromString(text, &date)) {
+    offset = Duration::FromSeconds(date.seconds()) + Duration(date.nanos());
+    *bound = {offset.ToNanosecond(), /*relative=*/false};
+  } else if (Duration::Parse(text, &offset) && offset >= Duration()) {
+    *bound = {offset.ToNanosecond(), /*relative=*/true};
+  } else if (!text.empty()) {
+    return Error(flag, " cannot be '", text,
+                 "'. Give a time after the start of the trace (1.5s, 2min), a "
+                 "date with its zone (2031-05-04T12:00:00Z) or a stamp in "
+                 "nanoseconds (19 digits).");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ParsePositiveDuration(absl::string_view flag,
+                                   const std::string& text,
+                                   Duration* duration) {
+  std::string cause = "it must be above zero";
+  return Duration::Parse(text, duration, &cause) && *duration > Duration()
+             ? absl::OkStatus()
+             : Error(flag, " cannot be '", text, "': ", cause, ".");
+}
+
 // gflags holds the flags and converts their values, but its own parser would
 // exit with the status of a broken budget, keep only the last --chain, and take
 // every flag for every command.
 class Parser {
  public:
-  Parser(Invocation* invocation, std::string* error)
-      : invocation_(*invocation), error_(*error) {}
+  explicit Parser(Invocation* call) : call_(*call) {}
 
-  bool Parse(const std::vector<std::string>& arguments) {
-    Split(arguments);
-    if (invocation_.version) {
-      return true;
-    }
+  absl::Status Parse(const std::vector<std::string>& arguments) {
+    SeparateFlagsFromWords(arguments);
     if (!words_.empty() && words_.front() == "help") {
-      invocation_.help = true;
+      call_.help = true;
       words_.erase(words_.begin());
     }
-    if (invocation_.help) {
-      return words_.empty() || FindCommand();
+    if (call_.version || (call_.help && words_.empty())) {
+      return absl::OkStatus();
     }
-    return FindCommand() && SetFlags() && TakePaths() && ChooseFormat() &&
-           ReadRange() && ReadOtherFlags();
+    CYBER_PERF_RETURN_IF_ERROR(FindCommand());
+    if (call_.help) {
+      return absl::OkStatus();
+    }
+    CYBER_PERF_RETURN_IF_ERROR(SetFlags(*call_.command));
+    CYBER_PERF_RETURN_IF_ERROR(TakePaths(*call_.command));
+    CYBER_PERF_RETURN_IF_ERROR(ChooseFormat(*call_.command));
+    CYBER_PERF_RETURN_IF_ERROR(ReadTimeFlags());
+    return ReadOtherFlags();
   }
 
  private:
@@ -77,12 +133,7 @@ class Parser {
     std::string value;
   };
 
-  bool Fail(std::string message) {
-    error_ = std::move(message);
-    return false;
-  }
-
-  void Split(const std::vector<std::string>& arguments) {
+  void SeparateFlagsFromWords(const std::vector<std::string>& arguments) {
     for (auto next = arguments.begin(); next != arguments.end();) {
       const std::string& argument = *next++;
       if (argument == "--") {
@@ -97,218 +148,172 @@ class Parser {
       const size_t equals = argument.find('=');
       Flag flag{argument.substr(0, equals).substr(dashes), ""};
       if (flag.name == "help" || flag.name == "h") {
-        invocation_.help = true;
+        call_.help = true;
       } else if (flag.name == "version") {
-        invocation_.version = true;
+        call_.version = true;
       } else if (equals != std::string::npos) {
         flag.value = argument.substr(equals + 1);
       } else if (flag.name == "verbose") {
         flag.value = "true";
       } else if (IsFlag(flag.name) && next != arguments.end() &&
-                 next->rfind("--", 0) != 0) {
+                 !absl::StartsWith(*next, "--")) {
         flag.value = *next++;
       }
       flags_.push_back(flag);
     }
   }
 
-  static bool IsFlag(const std::string& name) {
-    return std::any_of(
-        Commands().begin(), Commands().end(),
-        [&](const Command& command) { return Contains(command.flags, name); });
-  }
-
-  bool FindCommand() {
+  absl::Status FindCommand() {
     if (words_.empty()) {
-      return Fail(
-          flags_.empty() || IsFlag(flags_[0].name)
-              ? "a command is missing."
-              : "unknown flag --" + flags_[0].name + "." +
-                    DidYouMean("--" + flags_[0].name, {"--help", "--version"}));
+      if (flags_.empty() || IsFlag(flags_[0].name)) {
+        return Error("a command is missing.");
+      }
+      const std::string flag = "--" + flags_[0].name;
+      return Error("unknown flag ", flag, ".",
+                   DidYouMean(flag, {"--help", "--version"}));
     }
     const std::string& word = words_.front();
     std::vector<std::string> names = {"help", "--version"};
     for (const Command& command : Commands()) {
       if (command.name == word) {
-        invocation_.command = &command;
-        return true;
+        call_.command = &command;
+        return absl::OkStatus();
       }
       names.push_back(command.name);
     }
-    return Fail("unknown command '" + word + "'." +
-                (access(word.c_str(), F_OK) == 0
+    return Error("unknown command '", word, "'.",
+                 access(word.c_str(), F_OK) == 0
                      ? " To read it: cyber_perf report " + ShellWord(word)
-                     : DidYouMean(word, names)));
+                     : DidYouMean(word, names));
   }
 
-  bool SetFlags() {
-    const Command& command = *invocation_.command;
+  absl::Status SetFlags(const Command& command) {
     for (const auto& [name, value] : flags_) {
       if (!Contains(command.flags, name)) {
         std::vector<std::string> known = {"--help"};
         for (const std::string& flag : command.flags) {
           known.push_back("--" + flag);
         }
-        return Fail(command.name + " has no flag --" + name + "." +
-                    DidYouMean("--" + name, known));
+        return Error(command.name, " has no flag --", name, ".",
+                     DidYouMean("--" + name, known));
       }
       if (value.empty()) {
-        return Fail("--" + name + " needs a value.");
+        return Error("--", name, " needs a value.");
       }
       if (gflags::SetCommandLineOption(name.c_str(), value.c_str()).empty()) {
-        return Fail("--" + name + " cannot be '" + value + "'.");
+        return Error("--", name, " cannot be '", value, "'.");
       }
-      given_[name].push_back(value);
-      if (given_[name].size() > 1 && name != "chain" && name != "name") {
-        return Fail("--" + name + " is given twice.");
+      values_[name].push_back(value);
+      if (values_[name].size() > 1 && name != "chain" && name != "name") {
+        return Error("--", name, " is given twice.");
       }
     }
     for (const std::string& name : command.required_flags) {
-      if (given_.count(name) == 0) {
-        return Fail(command.name + " needs --" + name + "=FILE.");
+      if (values_.count(name) == 0) {
+        return Error(command.name, " needs --", name, "=FILE.");
       }
     }
-    return true;
+    return absl::OkStatus();
   }
 
-  bool TakePaths() {
-    const Command& command = *invocation_.command;
-    invocation_.paths.assign(words_.begin() + 1, words_.end());
-    const size_t count = invocation_.paths.size();
-    if (command.paths == 0 ? count > 0 : count == command.paths) {
-      return true;
+  absl::Status TakePaths(const Command& command) {
+    call_.paths.assign(words_.begin() + 1, words_.end());
+    const size_t count = call_.paths.size();
+    const bool takes_many = command.path_count == Command::kOneOrMore;
+    if (takes_many ? count > 0 : count == command.path_count) {
+      return absl::OkStatus();
     }
-    return Fail(command.name + " takes " +
-                (command.paths == 0 ? "a trace, or a directory of traces"
-                                    : Counted(command.paths, "path") +
-                                          ", not " + std::to_string(count)) +
-                ".\nUsage: cyber_perf " + command.name + " " +
-                command.synopsis);
+    return Error(command.name, " takes ",
+                 takes_many ? "a trace, or a directory of traces"
+                            : absl::StrCat(Counted(command.path_count, "path"),
+                                           ", not ", count),
+                 ".\nUsage: cyber_perf ", command.name, " ", command.synopsis);
   }
 
-  bool ChooseFormat() {
-    const std::vector<std::string>& formats = invocation_.command->formats;
-    std::string& format = invocation_.format = FLAGS_format;
-    if (format.empty()) {
+  absl::Status ChooseFormat(const Command& command) {
+    const std::vector<std::string>& formats = command.formats;
+    std::string& format = call_.format = FLAGS_format;
+    if (format.empty() && !formats.empty()) {
       const std::string extension =
           std::filesystem::path(FLAGS_out).extension();
-      for (const std::string& each : formats) {
-        if (format.empty() || extension == "." + each) {
-          format = each;
-        }
-      }
-      return true;
+      const std::string implied(absl::StripPrefix(extension, "."));
+      format = Contains(formats, implied) ? implied : formats.front();
     }
-    if (Contains(formats, format)) {
-      return true;
+    if (formats.empty() || Contains(formats, format)) {
+      return absl::OkStatus();
     }
-    std::string message =
-        invocation_.command->name + " has no format '" + format + "'; it has";
-    for (const std::string& each : formats) {
-      message += " " + each + (each == formats.back() ? "." : ",");
-    }
+    std::string hint = DidYouMean(format, formats);
     for (const Command& other : Commands()) {
       if (Contains(other.formats, format)) {
-        return Fail(message + " Did you mean 'cyber_perf " + other.name + "'?");
+        hint = absl::StrCat(" Did you mean 'cyber_perf ", other.name, "'?");
       }
     }
-    return Fail(message + DidYouMean(format, formats));
+    return Error(command.name, " has no format '", format, "'; it has ",
+                 absl::StrJoin(formats, ", "), ".", hint);
   }
 
-  bool ReadTime(const std::string& flag, const std::string& text,
-                std::optional<TimeBound>* bound) {
-    using google::protobuf::util::TimeUtil;
-    constexpr int64_t kEarliestStamp = 1'000'000'000'000'000'000;  // In 2001.
-    if (text.empty()) {
-      return true;
-    }
-    int64_t stamp = 0;
-    const char* const end = text.data() + text.size();
-    google::protobuf::Timestamp date;
-    Duration offset;
-    if (std::from_chars(text.data(), end, stamp).ptr == end &&
-        stamp >= kEarliestStamp) {
-      *bound = {stamp, false};
-    } else if (TimeUtil::FromString(text, &date)) {
-      *bound = {(Duration::FromSeconds(date.seconds()) + Duration(date.nanos()))
-                    .ToNanosecond(),
-                false};
-    } else if (Duration::Parse(text, &offset) && offset >= Duration()) {
-      *bound = {offset.ToNanosecond(), true};
-    } else {
-      return Fail("--" + flag + " cannot be '" + text +
-                  "'. Give a time after the start of the trace (1.5s, 2min), a "
-                  "date with its zone (2031-05-04T12:00:00Z) or a stamp in "
-                  "nanoseconds (19 digits).");
-    }
-    return true;
-  }
-
-  bool ReadRange() {
-    std::optional<TimeBound>& from = invocation_.options.from;
-    std::optional<TimeBound>& to = invocation_.options.to;
-    if (!ReadTime("from", FLAGS_from, &from) ||
-        !ReadTime("to", FLAGS_to, &to)) {
-      return false;
-    }
+  absl::Status ReadTimeFlags() {
+    std::optional<TimeBound>& from = call_.options.from;
+    std::optional<TimeBound>& to = call_.options.to;
+    CYBER_PERF_RETURN_IF_ERROR(ParseTime("--from", FLAGS_from, &from));
+    CYBER_PERF_RETURN_IF_ERROR(ParseTime("--to", FLAGS_to, &to));
     if (from && to && from->relative == to->relative && from->ns > to->ns) {
-      return Fail("--from is later than --to.");
+      return Error("--from is later than --to.");
     }
-    return true;
-  }
-
-  bool ReadDuration(const std::string& flag, const std::string& text,
-                    Duration* duration) {
-    std::string cause = "it must be above zero";
-    return (Duration::Parse(text, duration, &cause) &&
-            *duration > Duration()) ||
-           Fail("--" + flag + " cannot be '" + text + "': " + cause + ".");
-  }
-
-  bool ReadOtherFlags() {
     Duration horizon;
-    if (!ReadDuration("horizon", FLAGS_horizon, &horizon) ||
-        !ReadDuration("interval", FLAGS_interval, &invocation_.interval)) {
-      return false;
-    }
-    invocation_.options.horizon_ns = horizon.ToNanosecond();
-    // Names are compared as reports show them.
-    for (const std::string& chain : given_["chain"]) {
-      if (invocation_.options.chains.emplace_back(SplitChain(Printable(chain)))
-              .empty()) {
-        return Fail("--chain cannot be '" + chain +
-                    "'. Give two or more channels, with commas between them.");
+    CYBER_PERF_RETURN_IF_ERROR(
+        ParsePositiveDuration("--horizon", FLAGS_horizon, &horizon));
+    call_.options.horizon_ns = horizon.ToNanosecond();
+    return ParsePositiveDuration("--interval", FLAGS_interval, &call_.interval);
+  }
+
+  absl::Status ReadOtherFlags() {
+    // Names are made printable, because that is how a report holds them.
+    for (const std::string& chain : values_["chain"]) {
+      call_.options.chains.push_back(SplitChain(Printable(chain)));
+      if (call_.options.chains.back().empty()) {
+        return Error("--chain cannot be '", chain,
+                     "'. Give two or more channels, with commas between them.");
       }
     }
-    for (const std::string& name : given_["name"]) {
-      invocation_.names.push_back(Printable(name));
+    for (const std::string& glob : values_["name"]) {
+      call_.name_globs.push_back(Printable(glob));
     }
-    if (!(FLAGS_threshold >= 0) || FLAGS_count < 0) {
-      return Fail(std::string(FLAGS_count < 0 ? "--count" : "--threshold") +
-                  " must be 0 or more.");
+    call_.options.name_filter = [globs =
+                                     call_.name_globs](absl::string_view name) {
+      return IsSelected(globs, name);
+    };
+    if (FLAGS_count < 0 || FLAGS_threshold < 0 || std::isnan(FLAGS_threshold)) {
+      return Error(FLAGS_count < 0 ? "--count" : "--threshold",
+                   " must be 0 or more.");
     }
-    invocation_.out = FLAGS_out;
-    invocation_.budget = FLAGS_budget;
-    invocation_.verbose = FLAGS_verbose;
-    invocation_.threshold = FLAGS_threshold / 100;
-    invocation_.count = FLAGS_count;
-    return true;
+    call_.out = FLAGS_out;
+    call_.budget = FLAGS_budget;
+    call_.verbose = FLAGS_verbose;
+    call_.threshold = FLAGS_threshold / 100;
+    call_.count = FLAGS_count;
+    return absl::OkStatus();
   }
 
   const gflags::FlagSaver saver_;
-  Invocation& invocation_;
-  std::string& error_;
-  std::vector<std::string> words_;
+  Invocation& call_;
+  std::vector<std::string> words_;  // The command, and then its paths.
   std::vector<Flag> flags_;
-  std::map<std::string, std::vector<std::string>> given_;
+  std::map<std::string, std::vector<std::string>> values_;  // By flag name.
 };
 
 }  // namespace
 
-bool ParseInvocation(const std::vector<std::string>& arguments,
-                     Invocation* invocation, std::string* error) {
-  *invocation = Invocation();
-  return Parser(invocation, error).Parse(arguments);
+absl::StatusOr<Invocation> ParseInvocation(
+    const std::vector<std::string>& arguments) {
+  Invocation call;
+  if (const absl::Status status = Parser(&call).Parse(arguments);
+      !status.ok()) {
+    return Error(status.message(), "\nSee 'cyber_perf ",
+                 call.command == nullptr ? "" : call.command->name + " ",
+                 "--help'.");
+  }
+  return call;
 }
 
 }  // namespace apollo::cyber::perf

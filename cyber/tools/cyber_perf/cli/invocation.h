@@ -4,41 +4,40 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
+
 #include "cyber/time/duration.h"
 #include "cyber/tools/cyber_perf/cli/usage.h"
 #include "cyber/tools/cyber_perf/report/options.h"
 
 namespace apollo::cyber::perf {
 
-// A command line that has been understood.
+// A command line that has been parsed and checked.
 struct Invocation {
-  // Null only with `help` or `version`, either of which leaves the rest unset.
+  // If `help` or `version` is set, `command` may be null and the fields below
+  // are not filled in.
   const Command* command = nullptr;
   bool help = false;
   bool version = false;
 
   std::vector<std::string> paths;
-  // One of the command's formats, if it has any.
+  // This is one of the command's formats, or empty if it has none.
   std::string format;
   std::string out;
   std::string budget;
-  // With the horizon, the range and the chains.
+  // These come from --horizon, --from, --to, --chain and --name.
   AnalysisOptions options;
-  // The globs of --name.
-  std::vector<std::string> names;
+  std::vector<std::string> name_globs;
   bool verbose = false;
-  // As a fraction of 1.
-  double threshold = 0;
+  double threshold = 0;  // 0.1 is 10%.
   Duration interval;
-  // 0 means no end.
-  int count = 0;
+  int count = 0;  // 0 sets no limit.
 };
 
-// `arguments` excludes the program's name. On a wrong call, returns false and
-// says in `error` what is wrong and, where it can tell, what was meant.
-// Not thread-safe.
-bool ParseInvocation(const std::vector<std::string>& arguments,
-                     Invocation* invocation, std::string* error);
+// `arguments` excludes the program's name. An error says what is wrong, what
+// may have been meant, and where to find help. Not thread-safe.
+absl::StatusOr<Invocation> ParseInvocation(
+    const std::vector<std::string>& arguments);
 
 }  // namespace apollo::cyber::perf
 

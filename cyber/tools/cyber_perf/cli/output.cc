@@ -6,6 +6,10 @@
 #include <cerrno>
 #include <cstring>
 
+#include "absl/status/status.h"
+
+#include "cyber/tools/cyber_perf/base/status.h"
+
 namespace apollo::cyber::perf {
 
 Output::Output() : fd_(STDOUT_FILENO), stream_(this) {
@@ -21,22 +25,20 @@ Output::~Output() {
   }
 }
 
-bool Output::Open(const std::string& path, std::string* error) {
+absl::Status Output::Open(const std::string& path) {
   if (path.empty() || path == "-") {
-    return true;
+    return absl::OkStatus();
   }
   path_ = path;
   created_ = access(path.c_str(), F_OK) != 0;
   fd_ = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-  if (fd_ < 0) {
-    *error = "cannot write " + path + ": " + std::strerror(errno);
-  }
-  return fd_ >= 0;
+  return fd_ >= 0 ? absl::OkStatus()
+                  : Error("cannot write ", path, ": ", std::strerror(errno));
 }
 
 bool Output::IsTerminal() const { return isatty(fd_) != 0; }
 
-bool Output::Close(std::string* error) {
+absl::Status Output::Close() {
   sync();
   // Network filesystems report a failed write only here.
   if (!path_.empty() && close(fd_) != 0 && first_errno_ == 0) {
@@ -44,10 +46,11 @@ bool Output::Close(std::string* error) {
   }
   fd_ = -1;
   if (first_errno_ != 0) {
-    *error = "cannot write " + (path_.empty() ? "standard output" : path_) +
-             ": " + std::strerror(first_errno_) + "; the output is incomplete";
+    return Error("cannot write ", path_.empty() ? "standard output" : path_,
+                 ": ", std::strerror(first_errno_),
+                 "; the output is incomplete");
   }
-  return first_errno_ == 0;
+  return absl::OkStatus();
 }
 
 int Output::overflow(int c) {
@@ -58,7 +61,7 @@ int Output::overflow(int c) {
 }
 
 int Output::sync() {
-  // Pipes and devices cannot be truncated, and need not be.
+  // EINVAL means a pipe or a device, which has no old contents to remove.
   if (!written_ && !path_.empty() && ftruncate(fd_, 0) != 0 &&
       errno != EINVAL) {
     first_errno_ = errno;

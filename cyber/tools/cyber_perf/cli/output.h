@@ -6,24 +6,26 @@
 #include <streambuf>
 #include <string>
 
+#include "absl/status/status.h"
+
 namespace apollo::cyber::perf {
 
-// Where a command's result goes: standard output, or a file. A file keeps its
-// old contents until there is something to replace them with, and one that was
-// made for nothing is removed again.
+// Takes a command's result to standard output or to a file. An existing file
+// keeps its contents until the first write. A new file is removed again if the
+// command fails before that.
 class Output : private std::streambuf {
  public:
   Output();
   ~Output() override;
 
-  // An empty path, or "-", leaves it on standard output.
-  bool Open(const std::string& path, std::string* error);
+  // With an empty path or "-", the result goes to standard output.
+  absl::Status Open(const std::string& path);
 
   std::ostream& stream() { return stream_; }
   bool IsTerminal() const;
 
-  // Writes what is buffered. False if this or any earlier write failed.
-  bool Close(std::string* error);
+  // Writes what is buffered. Fails if this or any earlier write failed.
+  absl::Status Close();
 
  private:
   int overflow(int c) override;

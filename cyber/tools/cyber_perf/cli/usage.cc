@@ -1,25 +1,29 @@
 #include "cyber/tools/cyber_perf/cli/usage.h"
 
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "gflags/gflags.h"
 
-#include "cyber/tools/cyber_perf/render/table.h"
+#include "cyber/tools/cyber_perf/render/text_width.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
 
-// A flag's description is its value's name, a colon and its meaning.
+// invocation.cc describes each flag as "VALUE: Meaning."
 void PrintFlags(const Command& command, std::ostream& out) {
-  constexpr size_t kMeaningColumn = 24;
   out << (command.flags.empty() ? "" : "\nFlags:\n");
   for (const std::string& name : command.flags) {
-    const std::string description =
-        gflags::GetCommandLineFlagInfoOrDie(name.c_str()).description;
-    const size_t colon = description.find(':');
-    std::string usage =
-        "  --" + name + (colon == 0 ? "" : "=") + description.substr(0, colon);
-    usage.resize(kMeaningColumn, ' ');
-    PrintParagraph(usage, description.substr(colon + 2), out);
+    const auto [value, meaning] =
+        std::pair<std::string, std::string>(absl::StrSplit(
+            gflags::GetCommandLineFlagInfoOrDie(name.c_str()).description,
+            absl::MaxSplits(": ", 1)));
+    const std::string flag =
+        absl::StrCat(name, value.empty() ? "" : "=", value);
+    PrintParagraph(absl::StrFormat("  --%-20s", flag), meaning, out);
   }
 }
 
@@ -37,7 +41,7 @@ const std::vector<Command>& Commands() {
        "report",
        "[--format=text|json|html] [--out=FILE] [--chain=A,B,C] PATH...",
        "Show latency, loss, rates, tasks and chains, with findings first",
-       0,
+       Command::kOneOrMore,
        {"format", "out", "chain", "from", "to", "name", "horizon", "verbose"},
        {},
        {"text", "json", "html"},
@@ -51,7 +55,7 @@ const std::vector<Command>& Commands() {
        "export",
        "--format=perfetto|csv --out=FILE PATH...",
        "Write a timeline for Perfetto, or a row per message and task run",
-       0,
+       Command::kOneOrMore,
        {"format", "out", "from", "to", "name", "horizon"},
        {"out"},
        {"perfetto", "csv"},
@@ -75,7 +79,7 @@ const std::vector<Command>& Commands() {
        "check",
        "--budget=FILE PATH...",
        "Hold a run to a budget, and name each broken limit",
-       0,
+       Command::kOneOrMore,
        {"budget", "from", "to", "name", "horizon", "verbose", "out"},
        {"budget"},
        {},

@@ -10,8 +10,10 @@ namespace apollo::cyber::perf {
 
 enum class Action { kReport, kExport, kDiff, kCheck, kTop, kRecover };
 
-// How a command is called. Both the parser and the help are driven by this.
+// Describes how a command is called. The parser and the help both read this.
 struct Command {
+  static constexpr size_t kOneOrMore = 0;
+
   struct Example {
     std::string purpose;
     std::string arguments;
@@ -21,18 +23,17 @@ struct Command {
   std::string name;
   std::string synopsis;
   std::string summary;
-  // How many paths it takes; 0 stands for one or more.
-  size_t paths;
+  size_t path_count;
   std::vector<std::string> flags;
   std::vector<std::string> required_flags;
-  // The values of --format; the first is the default.
+  // --format takes these values. The first is the default.
   std::vector<std::string> formats;
   std::vector<Example> examples;
 };
 
 const std::vector<Command>& Commands();
 
-// Prints the help of one command or, given null, of the program.
+// Prints the help of `command`, or of the whole program if `command` is null.
 void PrintHelp(const Command* command, std::ostream& out);
 
 }  // namespace apollo::cyber::perf

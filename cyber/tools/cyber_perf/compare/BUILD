@@ -1,10 +1,23 @@
-package(default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"])
-
+# Compares a report with a budget (check) or with another report (diff).
 cc_library(
-    name = "names",
-    srcs = ["names.cc"],
-    hdrs = ["names.h"],
+    name = "compare",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
+    deps = [
+        ":budget_cc_proto",
+        "//cyber/time:duration",
+        "//cyber/tools/cyber_perf/base",
+        "//cyber/tools/cyber_perf/render:table",
+        "//cyber/tools/cyber_perf/report:report_cc_proto",
+        "@com_google_protobuf//:protobuf",
+    ],
 )
+
+exports_files(["sample_budget.txt"])
 
 proto_library(
     name = "budget_proto",
@@ -16,52 +29,12 @@ cc_proto_library(
     deps = [":budget_proto"],
 )
 
-cc_library(
-    name = "budget",
-    srcs = ["budget.cc"],
-    hdrs = ["budget.h"],
-    deps = [
-        ":budget_cc_proto",
-        ":names",
-        "//cyber/time:duration",
-        "//cyber/tools/cyber_perf/base",
-        "//cyber/tools/cyber_perf/render:suggest",
-        "//cyber/tools/cyber_perf/render:width",
-        "@com_google_protobuf//:protobuf",
-    ],
-)
-
-cc_library(
-    name = "check",
-    srcs = ["check.cc"],
-    hdrs = ["check.h"],
-    deps = [
-        ":budget",
-        ":names",
-        "//cyber/tools/cyber_perf/base",
-        "//cyber/tools/cyber_perf/render:suggest",
-        "//cyber/tools/cyber_perf/report:report_cc_proto",
-    ],
-)
-
-cc_library(
-    name = "diff",
-    srcs = ["diff.cc"],
-    hdrs = ["diff.h"],
-    deps = [
-        "//cyber/tools/cyber_perf/base",
-        "//cyber/tools/cyber_perf/render:table",
-        "//cyber/tools/cyber_perf/report:report_cc_proto",
-    ],
-)
-
 cc_test(
     name = "check_test",
     size = "small",
     srcs = ["check_test.cc"],
     deps = [
-        ":budget",
-        ":check",
+        ":compare",
         "@com_google_googletest//:gtest_main",
     ],
 )
@@ -71,7 +44,7 @@ cc_test(
     size = "small",
     srcs = ["diff_test.cc"],
     deps = [
-        ":diff",
+        ":compare",
         "@com_google_googletest//:gtest_main",
     ],
 )

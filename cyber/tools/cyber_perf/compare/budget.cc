@@ -5,22 +5,27 @@
 #include <cmath>
 #include <cstring>
 #include <fstream>
-#include <sstream>
+#include <optional>
 #include <utility>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/text_format.h"
 
 #include "cyber/time/duration.h"
+#include "cyber/tools/cyber_perf/base/did_you_mean.h"
+#include "cyber/tools/cyber_perf/base/name_patterns.h"
+#include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/compare/budget.pb.h"
-#include "cyber/tools/cyber_perf/compare/names.h"
-#include "cyber/tools/cyber_perf/render/suggest.h"
-#include "cyber/tools/cyber_perf/render/width.h"
+#include "cyber/tools/cyber_perf/render/text_width.h"
 
 namespace apollo::cyber::perf {
 
@@ -34,11 +39,7 @@ using Positions = TextFormat::ParseInfoTree;
 
 constexpr uint32_t kFormatVersion = 1;
 constexpr size_t kMaxBytes = 1 << 20;
-constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
-bool Mentions(absl::string_view text, absl::string_view part) {
-  return text.find(part) != absl::string_view::npos;
-}
+constexpr size_t kMaxQuotedColumns = 160;
 
 std::vector<const FieldDescriptor*> FieldsSetIn(const Message& message) {
   std::vector<const FieldDescriptor*> fields;
@@ -46,158 +47,153 @@ std::vector<const FieldDescriptor*> FieldsSetIn(const Message& message) {
   return fields;
 }
 
-// Puts protobuf's `Message type "T" has no field named "F".` in the user's
-// terms. Empty for any other complaint.
-std::string ExplainUnknownField(const std::string& complaint) {
-  std::istringstream in(complaint);
-  std::string parts[4];
-  for (std::string& part : parts) {
-    std::getline(in, part, '"');
+// Rewords protobuf's `Message type "T" has no field named "F".` so that it
+// lists the fields that exist. Returns nothing for any other complaint.
+std::optional<std::string> ExplainUnknownField(absl::string_view complaint) {
+  const std::vector<std::string> parts = absl::StrSplit(complaint, '"');
+  if (parts.size() < 4 || !absl::StrContains(parts[2], "no field named")) {
+    return std::nullopt;
   }
   const Descriptor* const type =
       Budget::descriptor()->file()->pool()->FindMessageTypeByName(parts[1]);
-  if (type == nullptr || !Mentions(parts[2], "no field named")) {
-    return "";
+  if (type == nullptr) {
+    return std::nullopt;
   }
-  std::vector<std::string> names;
-  std::string list;
+  std::vector<std::string> names(type->field_count());
   for (int i = 0; i < type->field_count(); ++i) {
-    names.emplace_back(type->field(i)->name());
-    list += (i == 0 ? "" : ", ") + names.back();
+    names[i] = type->field(i)->name();
   }
-  return "'" + parts[3] + "' is unknown here; there are " + list + "." +
-         DidYouMean(parts[3], names);
+  return absl::StrCat("'", parts[3], "' is unknown here; there are ",
+                      absl::StrJoin(names, ", "), ".",
+                      DidYouMean(parts[3], names));
 }
 
-// What people type that protobuf's own complaint does not explain.
-const char* Advice(absl::string_view complaint, absl::string_view line) {
+// Returns a hint for common mistakes that protobuf's complaint does not
+// explain.
+const char* HintFor(absl::string_view complaint, absl::string_view line) {
   line = line.substr(0, line.find('#'));
-  if (Mentions(line, "“") || Mentions(line, "”") || Mentions(line, "‘")) {
+  if (absl::StrContains(line, "“") || absl::StrContains(line, "”") ||
+      absl::StrContains(line, "‘")) {
     return " Use straight quotes (\").";
   }
-  if (Mentions(line, "\xC2\xA0")) {
+  if (absl::StrContains(line, "\xC2\xA0")) {
     return " Replace the no-break spaces with plain ones.";
   }
-  if (Mentions(line, "//") || Mentions(complaint, "identifier, got: /")) {
+  if (absl::StrContains(line, "//") ||
+      absl::StrContains(complaint, "identifier, got: /")) {
     return " Comments begin with #.";
   }
-  if (Mentions(complaint, "Expected string") ||
-      Mentions(complaint, "between number and identifier")) {
+  if (absl::StrContains(complaint, "Expected string") ||
+      absl::StrContains(complaint, "between number and identifier")) {
     return " Names and durations take quotes (p99: \"5ms\"); counts, rates and "
            "percentages are bare numbers.";
   }
-  if (Mentions(complaint, "Expected \"{\"")) {
+  if (absl::StrContains(complaint, "Expected \"{\"")) {
     return " Write rules and time limits in braces: channel { name: \"/a\" "
            "latency { p99: \"5ms\" } }.";
   }
   return "";
 }
 
-class BudgetReader : private google::protobuf::io::ErrorCollector {
- public:
-  BudgetReader(std::string path, std::string* error)
-      : path_(std::move(path)), error_(*error) {}
+// Returns the file's text, with "\n" at the end of each line.
+absl::StatusOr<std::string> ReadText(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes(kMaxBytes + 1, '\0');
+  bytes.resize(file.read(bytes.data(), kMaxBytes + 1).gcount());
+  if (!file.is_open() || file.bad()) {
+    return Error(path, ": ", std::strerror(errno));
+  }
+  if (bytes.size() > kMaxBytes) {
+    return Error(path, ": is larger than a budget may be (1 MiB).");
+  }
+  if (absl::StrContains(bytes, '\0')) {
+    return Error(path,
+                 ": is not UTF-8 text. If it is UTF-16, save it as UTF-8.");
+  }
+  // Protobuf ends a comment only at "\n", so it would skip rules after a lone
+  // "\r".
+  return absl::StrReplaceAll(WithoutByteOrderMark(bytes),
+                             {{"\r\n", "\n"}, {"\r", "\n"}});
+}
 
-  bool Read(std::vector<Rule>* rules) {
-    error_.clear();
+// Rules are read by reflection, so a new limit in budget.proto needs no code
+// here. Line numbers count from 0, as they do in protobuf.
+class BudgetParser : private google::protobuf::io::ErrorCollector {
+ public:
+  BudgetParser(std::string path, std::string text)
+      : path_(std::move(path)), text_(std::move(text)) {}
+
+  absl::StatusOr<std::vector<Rule>> Parse() {
     Budget budget;
     Positions positions;
     TextFormat::Parser parser;
     parser.RecordErrorsTo(this);
     parser.WriteLocationsTo(&positions);
-    if (!Load() || !parser.ParseFromString(text_, &budget) || !error_.empty()) {
-      return false;
+    if (!parser.ParseFromString(text_, &budget)) {
+      syntax_.Update(Error(path_, ": is not protobuf text."));
     }
+    CYBER_PERF_RETURN_IF_ERROR(syntax_);
     if (budget.format_version() != kFormatVersion) {
-      return Fail("has format_version " +
-                  std::to_string(budget.format_version()) +
-                  ", but this cyber_perf reads only version 1.");
+      return Error(path_, ": has format_version ", budget.format_version(),
+                   ", but this cyber_perf reads only version 1.");
     }
     const std::pair<const char*, Subject> kinds[] = {
         {"channel", Subject::kChannel},
         {"task", Subject::kTask},
         {"chain", Subject::kChain}};
+    std::vector<Rule> rules;
     for (const auto& [kind, subject] : kinds) {
       const FieldDescriptor* field =
           Budget::descriptor()->FindFieldByName(kind);
       const auto& reflection = *Budget::GetReflection();
       for (int i = 0; i < reflection.FieldSize(budget, field); ++i) {
-        Rule& rule = rules->emplace_back();
+        Rule& rule = rules.emplace_back();
         rule.subject = subject;
-        if (!ReadRule(reflection.GetRepeatedMessage(budget, field, i),
-                      positions.GetLocation(field, i).line,
-                      *positions.GetTreeForNested(field, i), &rule)) {
-          return false;
-        }
+        CYBER_PERF_RETURN_IF_ERROR(
+            ReadRule(reflection.GetRepeatedMessage(budget, field, i),
+                     positions.GetLocation(field, i).line,
+                     *positions.GetTreeForNested(field, i), &rule));
       }
     }
-    return !rules->empty() ||
-           Fail("has no rules. 'cyber_perf check --help' shows some.");
+    if (rules.empty()) {
+      return Error(path_,
+                   ": has no rules. 'cyber_perf check --help' shows some.");
+    }
+    return rules;
   }
 
  private:
-  bool Fail(const std::string& cause) {
-    error_ = path_ + ": " + cause;
-    return false;
+  // Returns an error that gives the place and the cause, and quotes the line.
+  template <typename... Pieces>
+  absl::Status ErrorAt(int line, const Pieces&... cause) const {
+    const std::string quoted = Printable(Line(line));
+    return Error(path_, ":", std::max(line, 0) + 1, ": ", cause...,
+                 quoted.empty() ? "" : "\n  ",
+                 ClipToWidth(quoted, kMaxQuotedColumns));
   }
 
-  // Lines count from 0, as protobuf has them.
-  bool FailAt(int line, const std::string& cause) {
-    const std::string shown = Printable(Line(line));
-    error_ = path_ + ":" + std::to_string(std::max(line, 0) + 1) + ": " +
-             cause + (shown.empty() ? "" : "\n  ");
-    absl::StrAppend(&error_, ClipToWidth(shown, 160));
-    return false;
-  }
-
+  // Returns a line without its indentation, or "" if there is no such line.
   std::string Line(int number) const {
-    std::istringstream in(text_);
-    std::string line;
-    for (int i = 0; i <= number; ++i) {
-      line.clear();
-      std::getline(in, line);
+    const std::vector<absl::string_view> lines = absl::StrSplit(text_, '\n');
+    if (number < 0 || number >= static_cast<int>(lines.size())) {
+      return "";
     }
-    std::replace(line.begin(), line.end(), '\t', ' ');
+    std::string line = absl::StrReplaceAll(lines[number], {{"\t", " "}});
     return line.erase(0, line.find_first_not_of(' '));
   }
 
-  // Later errors are usually echoes of the first.
+  // Only the first error is kept, because it usually causes the later ones.
   void AddError(int line, int /*column*/,
                 const std::string& complaint) override {
-    if (error_.empty()) {
-      const std::string unknown = ExplainUnknownField(complaint);
-      FailAt(line, unknown.empty()
-                       ? Printable(complaint) + Advice(complaint, Line(line))
-                       : unknown);
+    if (syntax_.ok()) {
+      syntax_ = ErrorAt(
+          line, ExplainUnknownField(complaint).value_or(
+                    Printable(complaint) + HintFor(complaint, Line(line))));
     }
   }
 
-  bool Load() {
-    std::ifstream file(path_, std::ios::binary);
-    std::string bytes(kMaxBytes + 1, '\0');
-    bytes.resize(file.read(bytes.data(), kMaxBytes + 1).gcount());
-    if (!file.is_open() || file.bad()) {
-      return Fail(std::strerror(errno));
-    }
-    if (bytes.size() > kMaxBytes) {
-      return Fail("is larger than a budget may be (1 MiB).");
-    }
-    if (bytes.find('\0') != std::string::npos) {
-      return Fail("is not UTF-8 text. If it is UTF-16, save it as UTF-8.");
-    }
-    // To protobuf, a comment that ends in a lone CR runs on over the rules.
-    const size_t begin =
-        absl::StartsWith(bytes, kByteOrderMark) ? kByteOrderMark.size() : 0;
-    for (size_t i = begin; i < bytes.size(); ++i) {
-      if (bytes[i] != '\r' || bytes[i + 1] != '\n') {
-        text_ += bytes[i] == '\r' ? '\n' : bytes[i];
-      }
-    }
-    return true;
-  }
-
-  bool ReadRule(const Message& message, int rule_line,
-                const Positions& positions, Rule* rule) {
+  absl::Status ReadRule(const Message& message, int rule_line,
+                        const Positions& positions, Rule* rule) const {
     const auto& reflection = *message.GetReflection();
     for (const FieldDescriptor* field : FieldsSetIn(message)) {
       const std::string name(field->name());
@@ -205,67 +201,69 @@ class BudgetReader : private google::protobuf::io::ErrorCollector {
       if (field->type() == FieldDescriptor::TYPE_STRING) {
         rule->pattern = Printable(reflection.GetString(message, field));
       } else if (field->type() == FieldDescriptor::TYPE_MESSAGE) {
-        if (!ReadTimeLimits(name, reflection.GetMessage(message, field), line,
-                            *positions.GetTreeForNested(field, -1), rule)) {
-          return false;
-        }
+        CYBER_PERF_RETURN_IF_ERROR(
+            ReadTimeLimits(name, reflection.GetMessage(message, field), line,
+                           *positions.GetTreeForNested(field, -1), rule));
       } else {
         const double value = field->type() == FieldDescriptor::TYPE_DOUBLE
                                  ? reflection.GetDouble(message, field)
                                  : reflection.GetUInt32(message, field);
         if (!std::isfinite(value) || value < 0) {
-          return FailAt(line, name + " must be a number, 0 or more.");
+          return ErrorAt(line, name, " must be a number, 0 or more.");
         }
         rule->limits.push_back({name, "", value});
       }
     }
     if (rule->pattern.empty()) {
-      return FailAt(rule_line, "this rule needs a name; \"*\" stands for all.");
+      return ErrorAt(rule_line,
+                     "this rule needs a name; \"*\" stands for all.");
     }
     if (rule->subject == Subject::kChain) {
       const std::vector<std::string> channels = SplitChain(rule->pattern);
       if (!channels.empty()) {
         rule->pattern = absl::StrJoin(channels, ",");
       } else if (!IsGlob(rule->pattern)) {
-        return FailAt(rule_line,
-                      "a chain's name is two or more channels: \"/a,/b\".");
+        return ErrorAt(rule_line,
+                       "a chain's name is two or more channels: \"/a,/b\".");
       }
     }
-    return !rule->limits.empty() ||
-           FailAt(rule_line, "this rule sets no limit.");
+    return rule->limits.empty() ? ErrorAt(rule_line, "this rule sets no limit.")
+                                : absl::OkStatus();
   }
 
-  bool ReadTimeLimits(const std::string& figure, const Message& message,
-                      int line, const Positions& positions, Rule* rule) {
+  absl::Status ReadTimeLimits(const std::string& figure, const Message& message,
+                              int line, const Positions& positions,
+                              Rule* rule) const {
     const std::vector<const FieldDescriptor*> fields = FieldsSetIn(message);
     for (const FieldDescriptor* field : fields) {
       const std::string statistic(field->name());
+      const std::string text =
+          message.GetReflection()->GetString(message, field);
       Duration limit;
       std::string cause = "it is below zero";
-      if (!Duration::Parse(message.GetReflection()->GetString(message, field),
-                           &limit, &cause) ||
-          limit < Duration()) {
-        return FailAt(positions.GetLocation(field, -1).line,
-                      statistic + " must be a duration such as \"1.5ms\": " +
-                          Printable(cause) + ".");
+      if (!Duration::Parse(text, &limit, &cause) || limit < Duration()) {
+        return ErrorAt(
+            positions.GetLocation(field, -1).line, statistic,
+            " must be a duration such as \"1.5ms\": ", Printable(cause), ".");
       }
       rule->limits.push_back(
           {figure, statistic, static_cast<double>(limit.ToNanosecond())});
     }
-    return !fields.empty() || FailAt(line, figure + " sets no limit.");
+    return fields.empty() ? ErrorAt(line, figure, " sets no limit.")
+                          : absl::OkStatus();
   }
 
   const std::string path_;
-  std::string& error_;
-  std::string text_;
+  const std::string text_;
+  absl::Status syntax_;
 };
 
 }  // namespace
 
-bool ReadBudget(const std::string& path, std::vector<Rule>* rules,
-                std::string* error) {
-  rules->clear();
-  return BudgetReader(path, error).Read(rules);
+absl::StatusOr<std::vector<Rule>> ReadBudget(const std::string& path) {
+  const absl::StatusOr<std::string> text = ReadText(path);
+  CYBER_PERF_RETURN_IF_ERROR(text.status());
+  return BudgetParser(path, *text).Parse();
 }
 
 }  // namespace apollo::cyber::perf

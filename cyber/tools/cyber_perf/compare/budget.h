@@ -4,32 +4,34 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
+
 namespace apollo::cyber::perf {
 
 enum class Subject { kChannel, kTask, kChain };
 
 // One limit of a budget file.
 struct Limit {
-  // As the file spells them: a time limit has both ("latency", "p99"), any
-  // other only the first ("max_lost").
+  // Both are spelt as in the file. A time limit has a figure ("latency") and a
+  // statistic ("p99"). Any other limit has only a figure ("max_lost").
   std::string figure;
   std::string statistic;
-  // Nanoseconds for a time limit, otherwise in the unit that `figure` names.
+  // A time limit is in nanoseconds; any other, in the unit that `figure` names.
   double value = 0;
 };
 
+// One `channel`, `task` or `chain` entry of a budget file.
 struct Rule {
   Subject subject = Subject::kChannel;
-  // A name or a glob, escaped as names are in a report.
+  // This is a name or a glob, made printable like the names in a report.
   std::string pattern;
-  // Never empty.
+  // A rule has at least one limit.
   std::vector<Limit> limits;
 };
 
-// Reads budget.proto's text form, up to 1 MiB of it. On failure, `error` gives
-// the file, the line and the cause. A file without rules is a failure.
-bool ReadBudget(const std::string& path, std::vector<Rule>* rules,
-                std::string* error);
+// Reads a file of up to 1 MiB in the text form of budget.proto. An error gives
+// the file, the line and the cause. A file without rules is an error too.
+absl::StatusOr<std::vector<Rule>> ReadBudget(const std::string& path);
 
 }  // namespace apollo::cyber::perf
 

@@ -1,12 +1,9 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_COMPARE_CHECK_H_
 #define CYBER_TOOLS_CYBER_PERF_COMPARE_CHECK_H_
 
-#include <functional>
 #include <ostream>
 #include <string>
 #include <vector>
-
-#include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/compare/budget.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
@@ -23,26 +20,26 @@ struct Verdict {
   };
 
   Result result;
-  // One line that names the subject, the figure and the limit.
+  // This is one line that names the subject, the figure and the limit.
   std::string text;
 };
 
-// The chains that `rules` concern, among those that can be measured in a trace
-// whose report is `survey`.
+// Returns the chains that `rules` name or match, leaving out those that the
+// trace does not have. `report` is a report on that trace, made without chains.
 std::vector<std::vector<std::string>> ChainsToCheck(
-    const std::vector<Rule>& rules, const Report& survey);
+    const std::vector<Rule>& rules, const Report& report);
 
-// A verdict for each limit and each name that its rule matches, leaving out the
-// channels and tasks that `in_scope`, if set, refuses. What cannot be shown to
-// hold is broken: a rule that matches nothing, a limit that the trace cannot
-// decide, a trace without events.
-std::vector<Verdict> CheckBudget(
-    const std::vector<Rule>& rules, const Report& report,
-    const std::function<bool(absl::string_view)>& in_scope = nullptr);
+// Returns a verdict for each limit and each name that its rule matches. If
+// there are `name_globs`, only the channels and tasks that match one are
+// checked. Whatever cannot be shown to hold is broken: a rule that matches
+// nothing, a limit that the trace cannot decide, and a trace without events.
+std::vector<Verdict> CheckBudget(const std::vector<Rule>& rules,
+                                 const Report& report,
+                                 const std::vector<std::string>& name_globs);
 
 bool Passed(const std::vector<Verdict>& verdicts);
 
-// Ends in a line that begins with PASS or FAIL.
+// The last line that this prints begins with PASS or FAIL.
 void PrintVerdicts(const std::vector<Verdict>& verdicts, bool with_held,
                    std::ostream& out);
 

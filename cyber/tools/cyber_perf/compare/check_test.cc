@@ -4,7 +4,9 @@
 #include <sstream>
 #include <string>
 
-#include "absl/strings/string_view.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/strip.h"
+#include "gmock/gmock.h"
 #include "google/protobuf/text_format.h"
 #include "gtest/gtest.h"
 
@@ -13,6 +15,10 @@
 namespace apollo::cyber::perf {
 
 namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::StartsWith;
 
 constexpr char kReport[] = R"(
   events: 100  origin_ns: 1000000000
@@ -34,20 +40,23 @@ Report Parsed(const std::string& text) {
   return report;
 }
 
-// The error, from after the file's name; empty if there is none.
-std::string Read(const std::string& budget, std::vector<Rule>* rules) {
+absl::StatusOr<std::vector<Rule>> Read(const std::string& budget) {
   const std::string path = testing::TempDir() + "budget";
   std::ofstream(path) << budget;
-  std::string error;
-  return ReadBudget(path, rules, &error) ? "" : error.substr(path.size());
+  return ReadBudget(path);
+}
+
+// Returns the error that reading `budget` gives, without the file's name.
+std::string ErrorIn(const std::string& budget) {
+  return std::string(absl::StripPrefix(Read(budget).status().message(),
+                                       testing::TempDir() + "budget"));
 }
 
 std::string Check(const std::string& budget, const char* report = kReport,
-                  const std::function<bool(absl::string_view)>& scope = {}) {
-  std::vector<Rule> rules;
-  EXPECT_EQ(Read(budget, &rules), "");
+                  const std::vector<std::string>& name_globs = {}) {
   std::ostringstream out;
-  PrintVerdicts(CheckBudget(rules, Parsed(report), scope), false, out);
+  PrintVerdicts(CheckBudget(Read(budget).value(), Parsed(report), name_globs),
+                false, out);
   return out.str();
 }
 
@@ -85,9 +94,8 @@ TEST(CheckTest, WhatCannotBeShownToHoldFails) {
       {R"(channel { name: "/dropped" max_lost: 2 })", "3 more messages may"},
       {R"(channel { name: "/skewed" latency { max: "1s" } })", "clock"}};
   for (const auto& [budget, cause] : cases) {
-    const std::string result = Check(budget);
-    EXPECT_NE(result.find(cause), std::string::npos) << result;
-    EXPECT_NE(result.find("FAIL: 1 broken"), std::string::npos) << result;
+    EXPECT_THAT(Check(budget),
+                AllOf(HasSubstr(cause), HasSubstr("FAIL: 1 broken")));
   }
   EXPECT_EQ(Check(R"(channel { name: "*" max_lost: 0 })", ""),
             "BROKEN   the trace has no events to check\n"
@@ -117,9 +125,8 @@ TEST(CheckTest, WhatNeverEndedOrWasNeverPairedCounts) {
       {"chain { name: '/a,/b' latency { p99: '1s' } }", "2 outputs may have"},
       {"chain { name: '/a,/skewed' latency { p50: '1s' } }", "clock"}};
   for (const auto& [budget, cause] : cases) {
-    const std::string result = Check(budget, report);
-    EXPECT_NE(result.find(cause), std::string::npos) << result;
-    EXPECT_NE(result.find("FAIL: 1 broken"), std::string::npos) << result;
+    EXPECT_THAT(Check(budget, report),
+                AllOf(HasSubstr(cause), HasSubstr("FAIL: 1 broken")));
   }
   EXPECT_EQ(Check(R"(channel { name: "/late" latency { p50: "1s" } }
                      chain { name: "/a,/b" latency { p90: "1s" } })",
@@ -136,21 +143,18 @@ TEST(CheckTest, AGlobSkipsTheMatchesThatLackTheFigure) {
 TEST(CheckTest, ANameFilterHidesRulesButNeverAllOfThem) {
   const char* const budget = R"(channel { name: "/sensor/imu" max_lost: 0 }
                                 task { name: "*" max_load_percent: 90 })";
-  EXPECT_EQ(Check(budget, kReport, [](auto name) { return name[0] == 'p'; }),
-            "PASS: 0 broken, 1 held\n");
-  EXPECT_EQ(Check(budget, kReport, [](auto) { return false; }),
+  EXPECT_EQ(Check(budget, kReport, {"p*"}), "PASS: 0 broken, 1 held\n");
+  EXPECT_EQ(Check(budget, kReport, {"absent"}),
             "BROKEN   --name leaves no limit to check\n"
             "FAIL: 1 broken, 0 held\n");
 }
 
 TEST(CheckTest, FollowsNamedChainsThatExistAndSuggestedOnesThatMatch) {
-  std::vector<Rule> rules;
-  ASSERT_EQ(Read(R"(chain { name: "/dropped,/skewed" latency { max: "1s" } }
-                    chain { name: "/dropped,/absent" latency { max: "1s" } }
-                    chain { name: "/sensor/*" latency { max: "1s" } })",
-                 &rules),
-            "");
-  EXPECT_EQ(ChainsToCheck(rules, Parsed(kReport)),
+  const auto rules = Read(R"(
+    chain { name: "/dropped,/skewed" latency { max: "1s" } }
+    chain { name: "/dropped,/absent" latency { max: "1s" } }
+    chain { name: "/sensor/*" latency { max: "1s" } })");
+  EXPECT_EQ(ChainsToCheck(rules.value(), Parsed(kReport)),
             (std::vector<std::vector<std::string>>{
                 {"/dropped", "/skewed"}, {"/sensor/imu", "/dropped"}}));
 }
@@ -180,17 +184,15 @@ TEST(BudgetTest, ErrorsGiveTheLineAndWhatToDo) {
       {"channel { max_lost: 1 }", "needs a name"},
       {"chain { name: 'a' latency { max: '1s' } }", "two or more channels"},
       {"// A comment", "Comments begin with #"}};
-  std::vector<Rule> rules;
   for (const auto& [line, cause] : cases) {
-    const std::string error = Read("# Budget\n" + line, &rules);
-    EXPECT_EQ(error.substr(0, 4), ":2: ") << error;
-    EXPECT_NE(error.find(cause), std::string::npos) << error;
+    EXPECT_THAT(ErrorIn("# Budget\n" + line),
+                AllOf(StartsWith(":2: "), HasSubstr(cause)));
   }
-  EXPECT_EQ(Read("format_version: 2", &rules).find(": has format_version"), 0U);
-  EXPECT_EQ(Read("# Nothing\n", &rules).find(": has no rules"), 0U);
-  EXPECT_EQ(Read(std::string("\xFF\xFE#\0", 4), &rules).find(": is not UTF-8"),
-            0U);
-  EXPECT_EQ(Read(std::string(2 << 20, ' '), &rules).find(": is larger"), 0U);
+  EXPECT_THAT(ErrorIn("format_version: 2"), StartsWith(": has format_version"));
+  EXPECT_THAT(ErrorIn("# Nothing\n"), StartsWith(": has no rules"));
+  EXPECT_THAT(ErrorIn(std::string("\xFF\xFE#\0", 4)),
+              StartsWith(": is not UTF-8"));
+  EXPECT_THAT(ErrorIn(std::string(2 << 20, ' ')), StartsWith(": is larger"));
 }
 
 }  // namespace

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <functional>
 #include <map>
 #include <tuple>
 #include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/render/table.h"
@@ -17,18 +19,19 @@ namespace {
 
 using Kind = Change::Kind;
 
-// Chance gets this far once in a thousand times; a diff has hundreds of
-// figures.
+// Chance alone reaches this z-score once in a thousand times. The bar is high
+// because a diff compares hundreds of figures.
 constexpr double kRealZScore = 3.3;
-// The recorder's stamps are good to this.
+// The recorder's stamps are not accurate enough to show a smaller change.
 constexpr double kSmallestTimeChangeNs = 2000;
-// Times weigh their change in nanoseconds; these go before any of them.
+// The weight of a time is its change in nanoseconds. These weights are higher
+// than any time, so that presence, loss and rate rank first, in that order.
 constexpr double kPresenceWeight = 3e20;
 constexpr double kLossWeight = 2e20;
 constexpr double kRateWeight = 1e20;
 constexpr size_t kBriefNoiseRows = 10;
 
-// How many standard errors apart the shares a/a_total and b/b_total lie.
+// Returns by how many standard errors b/b_total lies above a/a_total.
 double ZScore(double a, double a_total, double b, double b_total) {
   const double pooled = (a + b) / (a_total + b_total);
   const double variance = pooled * (1 - pooled) * (1 / a_total + 1 / b_total);
@@ -43,50 +46,50 @@ double CountAbove(const Distribution& values, int64_t edge_ns) {
   return count;
 }
 
-// Whether a percentile's rise from `low_ns` to `high_ns` is more than chance:
-// above some time between the two, `high` has clearly the larger share of its
-// samples. This assumes no shape, and latencies have many.
+// Returns whether a percentile's rise from `low_ns` to `high_ns` is more than
+// chance. It is if, for some time between the two, a clearly larger share of
+// `high` than of `low` lies above that time. The test assumes nothing about the
+// shape of the distributions, because latencies have many shapes.
 bool RiseIsReal(const Distribution& low, int64_t low_ns,
                 const Distribution& high, int64_t high_ns) {
-  return std::any_of(low.histogram().begin(), low.histogram().end(),
-                     [&](const Distribution::Bucket& bucket) {
-                       const int64_t edge = bucket.high_ns();
-                       return edge >= low_ns && edge < high_ns &&
-                              ZScore(CountAbove(low, edge), low.count(),
-                                     CountAbove(high, edge),
-                                     high.count()) >= kRealZScore;
-                     }) ||
-         // Steady figures can differ within one bucket.
-         (low.max_ns() < high.min_ns() &&
-          ZScore(0, low.count(), high.count(), high.count()) >= kRealZScore);
+  for (const Distribution::Bucket& bucket : low.histogram()) {
+    const int64_t edge = bucket.high_ns();
+    if (edge >= low_ns && edge < high_ns &&
+        ZScore(CountAbove(low, edge), low.count(), CountAbove(high, edge),
+               high.count()) >= kRealZScore) {
+      return true;
+    }
+  }
+  // Very steady times can lie in one bucket in both runs, and still not
+  // overlap.
+  return low.max_ns() < high.min_ns() &&
+         ZScore(0, low.count(), high.count(), high.count()) >= kRealZScore;
 }
 
-std::string Amount(double before, double after) {
+// Returns "+35%" or "x2.5", or an empty string if the ratio has no meaning.
+std::string FormatRatio(double before, double after) {
   if (before <= 0 || after < 0) {
     return "";
   }
-  char text[32];
-  if (after >= 2 * before) {
-    std::snprintf(text, sizeof(text), "x%.1f", after / before);
-  } else {
-    std::snprintf(text, sizeof(text), "%+.0f%%", (after / before - 1) * 100);
-  }
-  return text;
+  return after >= 2 * before
+             ? absl::StrFormat("x%.1f", after / before)
+             : absl::StrFormat("%+.0f%%", (after / before - 1) * 100);
 }
 
 std::string PartName(const Stage& stage) {
-  return stage.from() + " -> " + stage.to();
+  return absl::StrCat(stage.from(), " -> ", stage.to());
 }
 std::string PartName(const Hop& hop) { return "the hop to " + hop.to(); }
 
 using Statistic = int64_t (Distribution::*)() const;
 
-// Explains why a statistic rose or fell; may be null.
+// Returns a remark on why a statistic rose or fell.
 using Explanation = std::function<std::string(Statistic, bool rose)>;
 
-// Names the stage or hop in which that statistic moved furthest the same way.
+// The remark names the stage or hop in which the same statistic moved furthest
+// in the same direction.
 template <typename Parts>
-Explanation Culprit(const Parts& before, const Parts& after) {
+Explanation ExplainByParts(const Parts& before, const Parts& after) {
   return [&before, &after](Statistic statistic, bool rose) {
     std::string remark;
     double largest = 0;
@@ -131,7 +134,7 @@ class Differ {
       pairs[entry.name()].second = &entry;
     }
     for (const auto& [name, pair] : pairs) {
-      subject_ = kind + " " + name;
+      subject_ = absl::StrCat(kind, " ", name);
       if (pair.first != nullptr && pair.second != nullptr) {
         Compare(*pair.first, *pair.second);
       } else {
@@ -184,7 +187,7 @@ class Differ {
     CompareLoss(before, after);
     CompareRate(before, after);
     CompareTimes("latency", before.latency(), after.latency(),
-                 Culprit(before.stages(), after.stages()));
+                 ExplainByParts(before.stages(), after.stages()));
     if (before.period().count() > 0 && after.period().count() > 0) {
       CompareTime("period p99", before.period(), after.period(),
                   &Distribution::p99_ns, nullptr);
@@ -198,7 +201,8 @@ class Differ {
                  after.unfinished_wait());
     CompareTimes("run time", before.run_time(), after.run_time());
     CompareTimes("wait", before.wait(), after.wait());
-    // Otherwise an activation is just a wait and a run.
+    // If each activation is one run, it shows nothing that wait and run time do
+    // not.
     if (before.activations() != before.runs() ||
         after.activations() != after.runs()) {
       CompareTimes("activation", before.activation_time(),
@@ -208,7 +212,7 @@ class Differ {
 
   void Compare(const Chain& before, const Chain& after) {
     CompareTimes("latency", before.latency(), after.latency(),
-                 Culprit(before.hops(), after.hops()));
+                 ExplainByParts(before.hops(), after.hops()));
   }
 
   void CompareLoss(const Channel& before, const Channel& after) {
@@ -224,24 +228,26 @@ class Differ {
         {Classify(IsLarge(old_share, new_share), std::abs(z) >= kRealZScore,
                   new_share > old_share ? Kind::kWorse : Kind::kBetter),
          subject_, "lost", FormatShare(old_share), FormatShare(new_share),
-         Amount(old_share, new_share),
-         FormatCount(before.lost()) + " -> " + Counted(after.lost(), "message"),
+         FormatRatio(old_share, new_share),
+         absl::StrCat(FormatCount(before.lost()), " -> ",
+                      Counted(after.lost(), "message")),
          kLossWeight * (1 + std::abs(new_share - old_share) / 2)});
   }
 
   void CompareRate(const Channel& before, const Channel& after) {
     const double old_hz = before.rate_hz();
     const double new_hz = after.rate_hz();
-    // Where a trace starts and ends is worth a message each.
     const double periods =
         std::min(before.period().count(), after.period().count());
     const double relative =
         std::abs(new_hz - old_hz) / std::max({old_hz, new_hz, 1e-9});
+    // A trace can gain or miss one message at each of its ends by chance.
+    const bool real = relative * periods > 2;
     changes_.push_back(
-        {Classify(IsLarge(old_hz, new_hz), relative * periods > 2,
+        {Classify(IsLarge(old_hz, new_hz), real,
                   new_hz < old_hz ? Kind::kWorse : Kind::kDifferent),
          subject_, "rate", FormatRate(old_hz), FormatRate(new_hz),
-         Amount(old_hz, new_hz), "", kRateWeight * (1 + relative)});
+         FormatRatio(old_hz, new_hz), "", kRateWeight * (1 + relative)});
   }
 
   void CompareTimes(const std::string& figure, const Distribution& before,
@@ -267,7 +273,7 @@ class Differ {
     const double moved =
         std::abs(static_cast<double>(new_ns) - static_cast<double>(old_ns));
     const bool worse = new_ns > old_ns;
-    // A maximum is one sample.
+    // A maximum is a single sample, so chance can always explain its change.
     const bool real = statistic != &Distribution::max_ns &&
                       (worse ? RiseIsReal(before, old_ns, after, new_ns)
                              : RiseIsReal(after, new_ns, before, old_ns));
@@ -276,14 +282,14 @@ class Differ {
                  real, worse ? Kind::kWorse : Kind::kBetter);
     std::string remark;
     if (kind >= Kind::kNoise) {
-      remark = FormatCount(before.count()) + " and " +
-               Counted(after.count(), "sample");
+      remark = absl::StrCat(FormatCount(before.count()), " and ",
+                            Counted(after.count(), "sample"));
     } else if (explain) {
       remark = explain(statistic, worse);
     }
     changes_.push_back({kind, subject_, figure, FormatDuration(old_ns),
-                        FormatDuration(new_ns), Amount(old_ns, new_ns), remark,
-                        moved});
+                        FormatDuration(new_ns), FormatRatio(old_ns, new_ns),
+                        remark, moved});
   }
 
   const double threshold_;

@@ -9,14 +9,14 @@
 
 namespace apollo::cyber::perf {
 
-// One figure in two runs.
+// How one figure differs between two runs.
 struct Change {
-  // In the order of their importance.
+  // The most important kind comes first.
   enum class Kind {
     kWorse,
-    kDifferent,  // Real, but neither good nor bad in itself.
+    kDifferent,  // It is real, but neither good nor bad in itself.
     kBetter,
-    kNoise,  // Past the threshold, but chance could explain it.
+    kNoise,  // It passes the threshold, but chance could explain it.
     kSmall,
   };
 
@@ -27,7 +27,7 @@ struct Change {
   std::string after;
   std::string amount = {};  // "+35%"
   std::string remark = {};
-  // Ranks the changes of one kind.
+  // Among changes of one kind, those with a higher weight come first.
   double weight = 0;
 };
 
@@ -37,7 +37,8 @@ struct Change {
 std::vector<Change> Diff(const Report& before, const Report& after,
                          double threshold);
 
-// The real changes, then the noise apart from them.
+// Prints a summary and a table for each kind of change. Without `verbose`, it
+// shortens the table of noise and leaves out the small changes.
 void PrintChanges(const std::vector<Change>& changes, bool verbose,
                   std::ostream& out);
 

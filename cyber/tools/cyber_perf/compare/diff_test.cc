@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <random>
 
+#include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 
 namespace apollo::cyber::perf {
@@ -37,7 +37,7 @@ Distribution Summary(std::vector<int64_t> samples) {
 
 class DiffTest : public testing::Test {
  protected:
-  // Latencies with a long tail.
+  // Returns random latencies with a long tail.
   std::vector<int64_t> Draw(int count, double median_ns) {
     std::lognormal_distribution<double> latency(std::log(median_ns), 0.6);
     std::vector<int64_t> samples(count);
@@ -74,8 +74,8 @@ using Names = std::vector<std::string>;
 
 TEST_F(DiffTest, ChanceIsSeldomCalledReal) {
   for (int i = 0; i < 200; ++i) {
-    Add(&before_, std::to_string(i), Draw(10 + i, 1e6));
-    Add(&after_, std::to_string(i), Draw(10 + i, 1e6));
+    Add(&before_, absl::StrCat(i), Draw(10 + i, 1e6));
+    Add(&after_, absl::StrCat(i), Draw(10 + i, 1e6));
   }
   EXPECT_LE(Changes(Kind::kWorse).size() + Changes(Kind::kBetter).size(), 2U);
   EXPECT_GT(Changes(Kind::kNoise).size(), 200U);
@@ -84,9 +84,9 @@ TEST_F(DiffTest, ChanceIsSeldomCalledReal) {
 TEST_F(DiffTest, ASlowerTailIsRealOnlyWithEnoughSamples) {
   for (const int count : {50, 2000}) {
     std::vector<int64_t> samples(count, 1'000'000);
-    Add(&before_, std::to_string(count), samples);
+    Add(&before_, absl::StrCat(count), samples);
     std::fill_n(samples.begin(), count / 50, 30'000'000);
-    Add(&after_, std::to_string(count), samples);
+    Add(&after_, absl::StrCat(count), samples);
   }
   EXPECT_EQ(Changes(Kind::kWorse), Names{"channel 2000 latency p99"});
   EXPECT_EQ(Changes(Kind::kNoise),
@@ -98,7 +98,7 @@ TEST_F(DiffTest, LossComesFirstAndThenTheMostTime) {
   const auto steady = [](int64_t ns) { return std::vector<int64_t>(100, ns); };
   Add(&before_, "a", steady(10'000));
   Add(&after_, "a", steady(50'000));
-  Add(&before_, "b", steady(8'400'000));  // Both in one bucket.
+  Add(&before_, "b", steady(8'400'000));  // Both times lie in one bucket.
   Add(&after_, "b", steady(9'400'000));
   Add(&before_, "c", steady(500));
   Add(&after_, "c", steady(1500)).set_lost(30);
@@ -126,7 +126,7 @@ TEST_F(DiffTest, AStallThatComesOrGoesIsARealChange) {
             Names{"channel a stopped reaching a reader"});
 }
 
-TEST_F(DiffTest, BlamesTheStageThatMovedTheSameFigureTheSameWay) {
+TEST_F(DiffTest, NamesTheStageThatMovedTheSameFigureTheSameWay) {
   const auto record = [](Report* report, int64_t send_ns, int64_t notify_ns) {
     Channel& channel =
         Add(report, "a", std::vector<int64_t>(5000, send_ns + notify_ns));

@@ -1,4 +1,16 @@
-package(default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"])
+# Prints a report as one HTML page with charts.
+cc_library(
+    name = "html",
+    srcs = glob(["*.cc"]) + [":assets_source"],
+    hdrs = glob(["*.h"]),
+    visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
+    deps = [
+        "//cyber/tools/cyber_perf:version",
+        "//cyber/tools/cyber_perf/base",
+        "//cyber/tools/cyber_perf/render",
+        "//cyber/tools/cyber_perf/report:report_cc_proto",
+    ],
+)
 
 genrule(
     name = "assets_source",
@@ -25,25 +37,6 @@ genrule(
     """,
 )
 
-cc_library(
-    name = "assets",
-    srcs = ["assets.cc"],
-    hdrs = ["assets.h"],
-    visibility = ["//visibility:private"],
-)
-
-cc_library(
-    name = "html_report",
-    srcs = ["html_report.cc"],
-    hdrs = ["html_report.h"],
-    deps = [
-        ":assets",
-        "//cyber/tools/cyber_perf/render:json_report",
-        "//cyber/tools/cyber_perf/report:report_cc_proto",
-        "//cyber/tools/cyber_perf:version",
-    ],
-)
-
 sh_test(
     name = "browser_test",
     size = "medium",
@@ -56,5 +49,6 @@ sh_test(
         "browser_test.js",
         "//cyber/tools/cyber_perf",
         "//cyber/tools/cyber_perf/testdata:traces",
+        "//cyber/tools/cyber_perf/testing:test_support.sh",
     ],
 )

@@ -3,7 +3,8 @@
 
 namespace apollo::cyber::perf {
 
-// The files beside this one, and Chart.js; BUILD turns them into constants.
+// A rule in BUILD generates these from page.css, and from Chart.js and the
+// scripts in this folder.
 extern const char kPageStyle[];
 extern const char kPageScripts[];
 

@@ -1,4 +1,5 @@
-// Appended to a report by browser_test.sh, which reads the result in the title.
+// browser_test.sh appends this script to a report, and reads the result from the
+// page's title.
 
 function expect(what, actual, expected) {
   if (JSON.stringify(actual) !== JSON.stringify(expected)) {

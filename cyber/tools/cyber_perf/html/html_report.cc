@@ -1,6 +1,6 @@
 #include "cyber/tools/cyber_perf/html/html_report.h"
 
-#include "absl/strings/string_view.h"
+#include "absl/strings/str_replace.h"
 
 #include "cyber/tools/cyber_perf/html/assets.h"
 #include "cyber/tools/cyber_perf/render/json_report.h"
@@ -28,12 +28,11 @@ void PrintHtmlReport(const Report& report, std::ostream& out) {
       << "<noscript>This report needs JavaScript. 'cyber_perf report' prints "
          "it as text.</noscript>\n"
       << R"(<script id="report" type="application/json">)";
-  // This is the only way that a name takes into the page, and without a '<'
-  // none can end the element.
-  for (const char& c : ToJson(report, JsonLayout::kCompact)) {
-    out << (c == '<' ? "\\u003c" : absl::string_view(&c, 1));
-  }
-  out << "</script>\n<script>\n"
+  // Names from the trace reach the page only here. With every '<' escaped, none
+  // of them can close the script element.
+  out << absl::StrReplaceAll(ToJson(report, JsonLayout::kCompact),
+                             {{"<", "\\u003c"}})
+      << "</script>\n<script>\n"
       << kPageScripts << "</script>\n</body>\n</html>\n";
 }
 

@@ -7,8 +7,8 @@
 
 namespace apollo::cyber::perf {
 
-// Writes one page that needs no other file and no network. Its charts take a
-// detailed report.
+// Writes one page that needs no other file and no network. For the charts,
+// `report` must have been made with AnalysisOptions::detailed.
 void PrintHtmlReport(const Report& report, std::ostream& out);
 
 }  // namespace apollo::cyber::perf

@@ -1,48 +1,32 @@
-package(default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"])
-
+# Prints a report as text or as JSON.
 cc_library(
-    name = "width",
-    srcs = ["width.cc"],
-    hdrs = ["width.h"],
-)
-
-cc_library(
-    name = "suggest",
-    srcs = ["suggest.cc"],
-    hdrs = ["suggest.h"],
-)
-
-cc_library(
-    name = "table",
-    srcs = ["table.cc"],
-    hdrs = ["table.h"],
+    name = "render",
+    srcs = glob(["*_report.cc"]),
+    hdrs = glob(["*_report.h"]),
+    visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
     deps = [
-        ":width",
+        ":table",
+        "//cyber/time",
         "//cyber/tools/cyber_perf/base",
-    ],
-)
-
-cc_library(
-    name = "json_report",
-    srcs = ["json_report.cc"],
-    hdrs = ["json_report.h"],
-    deps = [
         "//cyber/tools/cyber_perf/report:report_cc_proto",
         "@com_github_google_glog//:glog",
         "@com_google_protobuf//:protobuf",
     ],
 )
 
+# Tables and text layout stand apart, because the benchmarks use them too.
 cc_library(
-    name = "text_report",
-    srcs = ["text_report.cc"],
-    hdrs = ["text_report.h"],
-    deps = [
-        ":table",
-        "//cyber/time",
-        "//cyber/tools/cyber_perf/base",
-        "//cyber/tools/cyber_perf/report:report_cc_proto",
+    name = "table",
+    srcs = [
+        "table.cc",
+        "text_width.cc",
     ],
+    hdrs = [
+        "table.h",
+        "text_width.h",
+    ],
+    visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
+    deps = ["//cyber/tools/cyber_perf/base"],
 )
 
 cc_test(
@@ -50,10 +34,7 @@ cc_test(
     size = "small",
     srcs = ["render_test.cc"],
     deps = [
-        ":suggest",
         ":table",
-        ":width",
-        "//cyber/tools/cyber_perf/base",
         "@com_google_googletest//:gtest_main",
     ],
 )

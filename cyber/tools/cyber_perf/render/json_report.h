@@ -9,7 +9,8 @@ namespace apollo::cyber::perf {
 
 enum class JsonLayout { kIndented, kCompact };
 
-// Protobuf's JSON mapping, with the proto's own field names and zero values.
+// Returns `report` in protobuf's JSON mapping. Fields have the names that
+// report.proto gives them, and are printed even if they are zero.
 std::string ToJson(const Report& report, JsonLayout layout);
 
 }  // namespace apollo::cyber::perf

@@ -1,12 +1,11 @@
 #include <sstream>
 #include <string>
+#include <vector>
 
 #include "gtest/gtest.h"
 
-#include "cyber/tools/cyber_perf/base/text.h"
-#include "cyber/tools/cyber_perf/render/suggest.h"
 #include "cyber/tools/cyber_perf/render/table.h"
-#include "cyber/tools/cyber_perf/render/width.h"
+#include "cyber/tools/cyber_perf/render/text_width.h"
 
 namespace apollo::cyber::perf {
 
@@ -34,6 +33,14 @@ TEST(TableTest, EscapesWhatATerminalWouldObey) {
   EXPECT_EQ(Printed(table), "  NAME\n  \\x1b[2J\\xff\n");
 }
 
+TEST(TableTest, ElidesTheLastCellOfARowThatIsTooWide) {
+  Table table({"N>", "LONG NAME"});
+  table.AddRow({"1", "/sensor/imu"});
+  table.AddRow({"2", " "});
+  EXPECT_EQ(table.Lines(12), (std::vector<std::string>{"  N  LONG NAME",
+                                                       "  1  .../imu", "  2"}));
+}
+
 TEST(ParagraphTest, WrapsBetweenWordsAndKeepsLongOnesWhole) {
   const std::string word(60, 'a');
   const std::string name(150, 'b');
@@ -53,28 +60,6 @@ TEST(ParagraphTest, KeepsANumberWithItsUnit) {
 TEST(WidthTest, NeverClipsInsideACharacter) {
   EXPECT_EQ(ClipToWidth("a激光", 4), "a激");
   EXPECT_EQ(ClipToWidth("a激光", 5), "a激光");
-}
-
-TEST(FiguresTest, UseFittingUnits) {
-  EXPECT_EQ(FormatRate(9.996), "10.0 Hz");
-  EXPECT_EQ(FormatRate(999.7), "1.00 kHz");
-  EXPECT_EQ(FormatShare(0), "0%");
-  EXPECT_EQ(FormatShare(1e-7), "<0.01%");
-  EXPECT_EQ(FormatShare(0.375), "37.5%");
-  EXPECT_EQ(FormatOffset(1'234'900'000), "+1.234 s");
-}
-
-TEST(FiguresTest, ShellWordsRunNothing) {
-  EXPECT_EQ(ShellWord("/a,/b_c"), "/a,/b_c");
-  EXPECT_EQ(ShellWord("$(x) it's"), "'$(x) it'\\''s'");
-}
-
-TEST(SuggestTest, NamesOnlyWhatIsClose) {
-  const std::vector<std::string> commands = {"report", "export", "top"};
-  EXPECT_EQ(DidYouMean("reprot", commands), " Did you mean 'report'?");
-  EXPECT_EQ(DidYouMean("EXP", {"exp"}), " Did you mean 'exp'?");
-  EXPECT_EQ(DidYouMean("exp", commands), " Did you mean 'export'?");
-  EXPECT_EQ(DidYouMean("frobnicate", commands), "");
 }
 
 }  // namespace

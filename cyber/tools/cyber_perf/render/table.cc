@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/string_view.h"
+#include "absl/strings/strip.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
-#include "cyber/tools/cyber_perf/render/width.h"
+#include "cyber/tools/cyber_perf/render/text_width.h"
 
 namespace apollo::cyber::perf {
 
@@ -13,20 +16,12 @@ namespace {
 
 // A longer cell pushes its own row to the right, not the whole table.
 constexpr size_t kMaxColumnWidth = 100;
-constexpr size_t kParagraphWidth = 100;
-
-bool EndsInNumber(absl::string_view text) {
-  return !text.empty() && text.back() >= '0' && text.back() <= '9';
-}
 
 }  // namespace
 
 Table::Table(const std::vector<std::string>& headings) : rows_(1) {
-  for (std::string heading : headings) {
-    right_aligned_.push_back(!heading.empty() && heading.back() == '>');
-    if (right_aligned_.back()) {
-      heading.pop_back();
-    }
+  for (absl::string_view heading : headings) {
+    right_aligned_.push_back(absl::ConsumeSuffix(&heading, ">"));
     rows_[0].push_back(Printable(heading));
   }
 }
@@ -38,7 +33,7 @@ void Table::AddRow(const std::vector<std::string>& cells) {
   }
 }
 
-void Table::Print(std::ostream& out) const {
+std::vector<size_t> Table::ColumnWidths() const {
   std::vector<size_t> widths(right_aligned_.size());
   for (size_t column = 0; column < widths.size(); ++column) {
     size_t width = 0;
@@ -50,9 +45,15 @@ void Table::Print(std::ostream& out) const {
                                 kMaxColumnWidth);
     }
   }
+  return widths;
+}
 
+std::vector<std::string> Table::Lines(size_t max_width) const {
+  const std::vector<size_t> widths = ColumnWidths();
+  std::vector<std::string> lines;
   for (const std::vector<std::string>& row : rows_) {
-    std::string line = "  ";
+    std::string& line = lines.emplace_back();
+    size_t last_cell = 0;
     for (size_t column = 0; column < widths.size(); ++column) {
       if (widths[column] == 0) {
         continue;
@@ -60,43 +61,28 @@ void Table::Print(std::ostream& out) const {
       const std::string& cell = row[column];
       const std::string padding(
           widths[column] - std::min(widths[column], DisplayWidth(cell)), ' ');
-      line += right_aligned_[column] ? padding + cell : cell + padding;
       line += "  ";
+      last_cell = line.size();
+      line += right_aligned_[column] ? padding + cell : cell + padding;
     }
-    line.erase(line.find_last_not_of(' ') + 1);
-    out << line << '\n';
+    absl::StripTrailingAsciiWhitespace(&line);
+    const std::string start = line.substr(0, last_cell);
+    const size_t indent = DisplayWidth(start);
+    if (&row != &rows_.front() && indent < max_width) {
+      line = start + ElideStart(line.substr(start.size()), max_width - indent);
+    }
   }
+  return lines;
+}
+
+void Table::Print(std::ostream& out) const {
+  out << absl::StrJoin(Lines(), "\n") << '\n';
 }
 
 void Table::PrintSection(absl::string_view title, std::ostream& out) const {
   if (!empty()) {
     out << '\n' << title << '\n';
     Print(out);
-  }
-}
-
-void PrintParagraph(absl::string_view prefix, absl::string_view text,
-                    std::ostream& out) {
-  const std::string printable = Printable(text);
-  const std::string indent(prefix.size(), ' ');
-  absl::string_view rest = printable;
-  out << prefix;
-  for (;;) {
-    const size_t fits =
-        ClipToWidth(rest, kParagraphWidth - prefix.size()).size();
-    size_t end = fits == rest.size() ? rest.npos : rest.rfind(' ', fits);
-    if (end != rest.npos && EndsInNumber(rest.substr(0, end))) {
-      end = std::min(end, rest.rfind(' ', end - 1));  // Its unit follows.
-    }
-    if (end == rest.npos) {
-      end = rest.find(' ', fits);  // A long name is never split.
-    }
-    out << rest.substr(0, end) << '\n';
-    if (end == rest.npos) {
-      return;
-    }
-    rest.remove_prefix(end + 1);
-    out << indent;
   }
 }
 

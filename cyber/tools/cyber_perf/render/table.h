@@ -2,6 +2,7 @@
 #define CYBER_TOOLS_CYBER_PERF_RENDER_TABLE_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -25,21 +26,23 @@ class Table {
 
   bool empty() const { return rows_.size() == 1; }
 
-  // Leaves out the columns in which every cell is blank.
+  // Returns the headings and then the rows, without the columns in which every
+  // cell is blank. A row wider than `max_width` loses the start of its last
+  // cell.
+  std::vector<std::string> Lines(size_t max_width = SIZE_MAX) const;
+
   void Print(std::ostream& out) const;
 
-  // Prints a blank line, `title` and the table, unless that has no rows.
+  // Prints a blank line, `title` and the table, unless the table has no rows.
   void PrintSection(absl::string_view title, std::ostream& out) const;
 
  private:
+  // A column in which every cell is blank has a width of 0.
+  std::vector<size_t> ColumnWidths() const;
+
   std::vector<bool> right_aligned_;
   std::vector<std::vector<std::string>> rows_;  // The headings come first.
 };
-
-// Prints `text`, made printable, after `prefix`, in lines of about 100 columns
-// that hang under its first word.
-void PrintParagraph(absl::string_view prefix, absl::string_view text,
-                    std::ostream& out);
 
 }  // namespace apollo::cyber::perf
 

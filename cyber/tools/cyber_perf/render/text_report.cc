@@ -6,9 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+
 #include "cyber/time/time.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/render/table.h"
+#include "cyber/tools/cyber_perf/render/text_width.h"
 
 namespace apollo::cyber::perf {
 
@@ -16,6 +21,8 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
+// A brief report shows this many stages and gaps of each channel, and lists all
+// files only if there are at most this many.
 constexpr size_t kBriefStages = 3;
 constexpr int kBriefGaps = 1;
 constexpr int kBriefFiles = 10;
@@ -33,13 +40,13 @@ Cells Percentiles(const Distribution& values) {
           FormatDuration(values.max_ns())};
 }
 
-// Blank cells, which cost no column if all rows have them.
+// Zero is a blank cell, so that the table leaves out a column of zeros.
 std::string CountIfAny(int64_t count) {
   return count == 0 ? "" : FormatCount(count);
 }
 
-// The stage with the worst outlier, and those that take longest on average.
-std::set<const Stage*> TellingStages(const Channel& channel) {
+// Returns the stage with the highest maximum, and those with the highest means.
+std::set<const Stage*> SlowestStages(const Channel& channel) {
   std::vector<const Stage*> stages;
   for (const Stage& stage : channel.stages()) {
     stages.push_back(&stage);
@@ -65,7 +72,7 @@ class TextReport {
   TextReport(const Report& report, Detail detail, std::ostream& out)
       : report_(report), brief_(detail == Detail::kBrief), out_(out) {
     for (const Process& process : report.processes()) {
-      labels_[process.path()] = process.label();
+      labels_by_path_[process.path()] = process.label();
     }
   }
 
@@ -74,6 +81,7 @@ class TextReport {
     PrintFindings();
     PrintSentences("Warnings", report_.warnings());
     PrintMarks();
+    PrintClockSteps();
     PrintChains();
     PrintChannels();
     PrintStages();
@@ -93,9 +101,9 @@ class TextReport {
 
   std::string WorstMessage(const Distribution& latency,
                            const Worst& worst) const {
-    return latency.count() == 0 ? ""
-                                : "seq " + std::to_string(worst.seq()) +
-                                      " at " + When(worst.at_ns());
+    return latency.count() == 0
+               ? ""
+               : absl::StrCat("seq ", worst.seq(), " at ", When(worst.at_ns()));
   }
 
   void PrintSummary() {
@@ -111,11 +119,10 @@ class TextReport {
   }
 
   void PrintFindings() {
+    out_ << (report_.findings().empty() ? "" : "\nFindings\n");
     int number = 0;
     for (const Finding& finding : report_.findings()) {
-      out_ << (number == 0 ? "\nFindings\n" : "");
-      PrintParagraph("  " + std::to_string(++number) + ". ", finding.text(),
-                     out_);
+      PrintParagraph(absl::StrCat("  ", ++number, ". "), finding.text(), out_);
     }
   }
 
@@ -133,14 +140,17 @@ class TextReport {
   void PrintMarks() {
     Table marks({"AT>", "PROCESS", "REASON"});
     for (const Mark& mark : report_.marks()) {
-      marks.AddRow({When(mark.at_ns()), labels_[mark.path()], mark.reason()});
+      marks.AddRow(
+          {When(mark.at_ns()), labels_by_path_[mark.path()], mark.reason()});
     }
     marks.PrintSection("Marks", out_);
+  }
 
+  void PrintClockSteps() {
     Table steps({"AT>", "STEP>", "SEEN BY"});
     for (const ClockStep& step : report_.clock_steps()) {
       steps.AddRow({When(step.at_ns()), FormatDuration(step.step_ns()),
-                    labels_[step.path()]});
+                    labels_by_path_[step.path()]});
     }
     steps.PrintSection("Clock steps (kept out of the figures)", out_);
   }
@@ -169,9 +179,10 @@ class TextReport {
                    Cells{CountIfAny(chain.unpaired()),
                          worst.empty() ? "" : "worst: " + worst});
       table.PrintSection(
-          "Chain " + chain.name() + " (" +
-              Counted(chain.latency().count(), "message") +
-              (chain.lower_bound() ? "; times are lower bounds)" : ")"),
+          absl::StrFormat(
+              "Chain %s (%s%s)", chain.name(),
+              Counted(chain.latency().count(), "message"),
+              chain.lower_bound() ? "; times are lower bounds" : ""),
           out_);
     }
   }
@@ -179,7 +190,8 @@ class TextReport {
   void PrintChannels() {
     Table table({"CHANNEL", "SENT>", "RECEIVED>", "LOST>", "MAYBE LOST>",
                  "UNPAIRED>", "p50>", "p99>", "MAX>", "WORST"});
-    // Channels and readers name these figures alike.
+    // This takes a Channel or a Reader, which have the same fields for
+    // receipts.
     const auto receipts = [this](const auto& of) {
       const bool loss_is_known = of.latency().count() > 0 || of.lost() > 0;
       return Cells{FormatCount(of.received()),
@@ -194,7 +206,7 @@ class TextReport {
       if (!brief_ || channel.readers_size() > 1 ||
           channel.lost() + channel.maybe_lost() > 0) {
         for (const Reader& reader : channel.readers()) {
-          table.AddRow(Cells{"  to " + labels_[reader.path()], ""} +
+          table.AddRow(Cells{"  to " + labels_by_path_[reader.path()], ""} +
                        receipts(reader));
         }
       }
@@ -207,10 +219,10 @@ class TextReport {
     Table table({"CHANNEL", "STAGE", "MEAN>", "p50>", "p99>", "MAX>"});
     bool abridged = false;
     for (const Channel& channel : report_.channels()) {
-      const std::set<const Stage*> telling = TellingStages(channel);
+      const std::set<const Stage*> slowest = SlowestStages(channel);
       std::string name = channel.name();
       for (const Stage& stage : channel.stages()) {
-        if (brief_ && telling.count(&stage) == 0) {
+        if (brief_ && slowest.count(&stage) == 0) {
           abridged = true;
           continue;
         }
@@ -245,11 +257,10 @@ class TextReport {
       for (int i = 0; i < channel.gaps_size() && (!brief_ || i < kBriefGaps);
            ++i) {
         const Gap& gap = channel.gaps(i);
-        table.AddRow(row +
-                     Cells{FormatDuration(gap.length_ns()) + " after seq " +
-                           std::to_string(gap.after_seq()) + " at " +
-                           When(gap.at_ns())});
-        row = Cells(row.size());
+        table.AddRow(row + Cells{absl::StrCat(FormatDuration(gap.length_ns()),
+                                              " after seq ", gap.after_seq(),
+                                              " at ", When(gap.at_ns()))});
+        row = Cells(row.size());  // Further gaps stand alone in their rows.
       }
     }
     table.PrintSection("Rates", out_);
@@ -287,13 +298,10 @@ class TextReport {
   void PrintProcessors() {
     Table table({"PROCESS", "PROCESSOR>", "BUSY>", "RUNS>", "TASKS"});
     for (const Processor& processor : report_.processors()) {
-      std::string tasks;
-      for (const std::string& task : processor.tasks()) {
-        tasks += (tasks.empty() ? "" : ", ") + task;
-      }
-      table.AddRow({labels_[processor.path()], std::to_string(processor.id()),
-                    FormatShare(processor.utilization()),
-                    FormatCount(processor.runs()), tasks});
+      table.AddRow(
+          {labels_by_path_[processor.path()], absl::StrCat(processor.id()),
+           FormatShare(processor.utilization()), FormatCount(processor.runs()),
+           absl::StrJoin(processor.tasks(), ", ")});
     }
     table.PrintSection("Pinned processors", out_);
   }
@@ -308,7 +316,7 @@ class TextReport {
           file.dropped() + file.bad_lines() == 0) {
         continue;
       }
-      table.AddRow({labels_[file.process()], FormatCount(file.events()),
+      table.AddRow({labels_by_path_[file.process()], FormatCount(file.events()),
                     file.has_meta() ? FormatCount(file.dropped()) : "unknown",
                     CountIfAny(file.bad_lines()),
                     file.truncated() ? "cut short" : "", file.path()});
@@ -335,7 +343,7 @@ class TextReport {
   const Report& report_;
   const bool brief_;
   std::ostream& out_;
-  std::map<std::string, std::string> labels_;  // By the process's path.
+  std::map<std::string, std::string> labels_by_path_;
 };
 
 }  // namespace

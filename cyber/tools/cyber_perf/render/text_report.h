@@ -7,11 +7,11 @@
 
 namespace apollo::cyber::perf {
 
-// kBrief keeps long lists to their most telling rows, and says that it did.
+// kBrief prints only the most important rows of a long table.
 enum class Detail { kBrief, kFull };
 
-// Findings, then warnings, then a table for each kind of figure that the report
-// has.
+// Prints the findings, the warnings, and then a table for each kind of figure
+// that the report has.
 void PrintTextReport(const Report& report, Detail detail, std::ostream& out);
 
 }  // namespace apollo::cyber::perf

@@ -339,3 +339,14 @@ cc_test(
     srcs = ["stalls_test.cc"],
     deps = ["//cyber/tools/cyber_perf/testing:test_report"],
 )
+
+cc_library(
+    name = "advice",
+    srcs = ["advice.cc"],
+    hdrs = ["advice.h"],
+    deps = [
+        ":analyze",
+        "//cyber/event:recovery",
+        "//cyber/tools/cyber_perf/base",
+    ],
+)

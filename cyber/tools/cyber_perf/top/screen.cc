@@ -8,13 +8,17 @@
 #include <algorithm>
 #include <iostream>
 
-#include "cyber/tools/cyber_perf/render/width.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/render/text_width.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
 
-// The alternate screen, with no cursor.
+// kEnter switches to the alternate screen and hides the cursor; kLeave undoes
+// it.
 constexpr char kEnter[] = "\x1b[?1049h\x1b[?25l";
 constexpr char kLeave[] = "\x1b[?25h\x1b[?1049l";
 constexpr char kHome[] = "\x1b[H";
@@ -26,7 +30,7 @@ constexpr char kPlain[] = "\x1b[m";
 winsize Size() {
   winsize size{};
   ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-  // A serial console reports none.
+  // A serial console reports a size of zero.
   return size.ws_row > 0 && size.ws_col > 0 ? size : winsize{24, 80, 0, 0};
 }
 
@@ -52,19 +56,20 @@ Screen::~Screen() {
 
 size_t Screen::rows() const { return Size().ws_row; }
 
-// Terminals differ in what a character in the last column does.
+// The last column stays empty, because some terminals wrap as soon as it is
+// filled.
 size_t Screen::columns() const { return Size().ws_col - 1; }
 
 void Screen::Draw(const std::vector<std::string>& lines) {
   const size_t columns = this->columns();
   std::string frame = kHome;
   for (const std::string& line : lines) {
-    const std::string shown(ClipToWidth(line, columns));
+    const absl::string_view shown = ClipToWidth(line, columns);
     if (&line == &lines.front()) {
-      frame += std::string(kEraseLine) + kInverse + shown +
-               std::string(columns - DisplayWidth(shown), ' ') + kPlain;
+      const std::string padding(columns - DisplayWidth(shown), ' ');
+      absl::StrAppend(&frame, kEraseLine, kInverse, shown, padding, kPlain);
     } else {
-      frame += std::string("\n") + kEraseLine + shown;
+      absl::StrAppend(&frame, "\n", kEraseLine, shown);
     }
   }
   std::cout << frame << kEraseBelow << std::flush;

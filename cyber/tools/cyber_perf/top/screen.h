@@ -11,9 +11,9 @@
 
 namespace apollo::cyber::perf {
 
-// Takes over the terminal on standard output, and gives it back as it was: at
-// destruction, and while the program is suspended. Make it before any thread,
-// since it blocks the signals that it waits for.
+// Takes over the terminal on standard output. It restores the terminal when it
+// is destroyed, and while the program is suspended. Create it before any other
+// thread, because every thread must block the signals that it waits for.
 class Screen {
  public:
   enum class Wake { kDeadline, kRedraw, kQuit };
@@ -26,10 +26,12 @@ class Screen {
   size_t rows() const;
   size_t columns() const;
 
-  // Shows printable `lines`, the first as a title bar, cut to the width.
+  // Shows `lines`, which must be printable, cut to the width of the terminal.
+  // The first is the title bar.
   void Draw(const std::vector<std::string>& lines);
 
-  // q, Ctrl-C and the other signals that end a program give kQuit.
+  // Returns kQuit on the key q, or on a signal that ends a program. Returns
+  // kRedraw if anything else, such as a resize, ends the wait early.
   Wake WaitUntil(std::chrono::steady_clock::time_point deadline);
 
  private:

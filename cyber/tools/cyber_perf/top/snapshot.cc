@@ -1,53 +1,41 @@
 #include "cyber/tools/cyber_perf/top/snapshot.h"
 
 #include <algorithm>
-#include <sstream>
 #include <utility>
+
+#include "absl/strings/str_cat.h"
 
 #include "cyber/time/time.h"
 #include "cyber/tools/cyber_perf/base/text.h"
-#include "cyber/tools/cyber_perf/render/table.h"
-#include "cyber/tools/cyber_perf/render/width.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
 
 constexpr int kMaxWarnings = 3;
-// A blank line, the headings and "and N more".
-constexpr size_t kSmallestTable = 3;
+// A table needs room for a blank line, its headings and "and N more".
+constexpr size_t kMinTableLines = 3;
 
-std::string Shown(const Distribution& values, int64_t ns) {
+std::string TimeCell(const Distribution& values, int64_t ns) {
   return values.count() == 0 ? "-" : FormatDuration(ns);
 }
 
-// After a blank line, unless there are no rows.
+// Returns a blank line and the lines of `table`, or nothing if it has no rows.
 std::vector<std::string> LinesOf(const Table& table, size_t columns) {
   if (table.empty()) {
     return {};
   }
-  std::stringstream text;
-  table.Print(text);
-  std::vector<std::string> lines = {""};
-  for (std::string line; std::getline(text, line);) {
-    lines.push_back(line);
-  }
-  // The last column has the names, which differ most at their ends.
-  const size_t indent = lines[1].rfind(' ') + 1;
-  for (size_t row = 2; row < lines.size() && indent < columns; ++row) {
-    lines[row] = lines[row].substr(0, indent) +
-                 ElideStart(lines[row].substr(indent), columns - indent);
-  }
+  std::vector<std::string> lines = table.Lines(columns);
+  lines.insert(lines.begin(), "");
   return lines;
 }
 
 void Shorten(size_t max_lines, std::vector<std::string>* table) {
-  max_lines = std::max(max_lines, kSmallestTable);
+  max_lines = std::max(max_lines, kMinTableLines);
   if (table->size() > max_lines) {
     const size_t hidden = table->size() - max_lines + 1;
     table->resize(max_lines);
-    table->back() =
-        "  and " + std::to_string(hidden) + " more (--name narrows)";
+    table->back() = absl::StrCat("  and ", hidden, " more (--name narrows)");
   }
 }
 
@@ -59,8 +47,9 @@ void Snapshot::Update(Report report) {
     lost_so_far_[channel.name()] += channel.lost();
   }
   for (const Mark& mark : report_.marks()) {
-    last_mark_ = "Last mark: " + mark.reason() + " at " +
-                 Time(static_cast<uint64_t>(mark.at_ns())).ToRfc3339();
+    last_mark_ =
+        absl::StrCat("Last mark: ", mark.reason(), " at ",
+                     Time(static_cast<uint64_t>(mark.at_ns())).ToRfc3339());
   }
   std::stable_sort(report_.mutable_channels()->pointer_begin(),
                    report_.mutable_channels()->pointer_end(),
@@ -78,8 +67,8 @@ std::vector<std::string> Snapshot::Lines(size_t max_lines,
   std::vector<std::string> lines = {
       report_.files().empty() && report_.warnings().empty()
           ? "Waiting for a cyber_perf_*.data file."
-          : Counted(report_.events(), "new event") + " in " +
-                Counted(report_.files_size(), "file")};
+          : absl::StrCat(Counted(report_.events(), "new event"), " in ",
+                         Counted(report_.files_size(), "file"))};
   if (!last_mark_.empty()) {
     lines.push_back(last_mark_);
   }
@@ -87,8 +76,9 @@ std::vector<std::string> Snapshot::Lines(size_t max_lines,
     lines.push_back("Warning: " + report_.warnings(i));
   }
 
-  std::vector<std::string> channels = ChannelLines(columns);
-  std::vector<std::string> tasks = TaskLines(columns);
+  std::vector<std::string> channels = LinesOf(ChannelTable(), columns);
+  std::vector<std::string> tasks = LinesOf(TaskTable(), columns);
+  // Each table gets half of the room, and whatever the other does not need.
   const size_t room = max_lines - std::min(max_lines, lines.size());
   Shorten(room - std::min(tasks.size(), room / 2), &channels);
   Shorten(room - std::min(channels.size(), room), &tasks);
@@ -98,31 +88,32 @@ std::vector<std::string> Snapshot::Lines(size_t max_lines,
   return lines;
 }
 
-// Names come last, so that a narrow terminal cuts them and not the figures.
-std::vector<std::string> Snapshot::ChannelLines(size_t columns) const {
+// Names come last, so that a narrow terminal cuts them and not the figures. The
+// spaces in the headings keep the columns from moving between snapshots.
+Table Snapshot::ChannelTable() const {
   Table table({"     RATE>", "LATENCY p50>", "    p99>", "    MAX>", "LOST>",
                "SO FAR>", "CHANNEL"});
   for (const Channel& channel : report_.channels()) {
     const Distribution& latency = channel.latency();
     table.AddRow(
-        {FormatRate(channel.rate_hz()), Shown(latency, latency.p50_ns()),
-         Shown(latency, latency.p99_ns()), Shown(latency, latency.max_ns()),
-         FormatCount(channel.lost()),
+        {FormatRate(channel.rate_hz()), TimeCell(latency, latency.p50_ns()),
+         TimeCell(latency, latency.p99_ns()),
+         TimeCell(latency, latency.max_ns()), FormatCount(channel.lost()),
          FormatCount(lost_so_far_.at(channel.name())), channel.name()});
   }
-  return LinesOf(table, columns);
+  return table;
 }
 
-std::vector<std::string> Snapshot::TaskLines(size_t columns) const {
+Table Snapshot::TaskTable() const {
   Table table(
       {"     LOAD>", "  RUNS>", "RUN p50>", "    MAX>", "WAIT p99>", "TASK"});
   for (const Task& task : report_.tasks()) {
     table.AddRow({FormatShare(task.load()), FormatCount(task.runs()),
-                  Shown(task.run_time(), task.run_time().p50_ns()),
-                  Shown(task.run_time(), task.run_time().max_ns()),
-                  Shown(task.wait(), task.wait().p99_ns()), task.name()});
+                  TimeCell(task.run_time(), task.run_time().p50_ns()),
+                  TimeCell(task.run_time(), task.run_time().max_ns()),
+                  TimeCell(task.wait(), task.wait().p99_ns()), task.name()});
   }
-  return LinesOf(table, columns);
+  return table;
 }
 
 }  // namespace apollo::cyber::perf

@@ -7,25 +7,27 @@
 #include <string>
 #include <vector>
 
+#include "cyber/tools/cyber_perf/render/table.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
 
 namespace apollo::cyber::perf {
 
-// What `top` shows: the latest interval, and the losses since it started.
+// Holds what `top` shows: the figures of the latest interval, and the losses
+// since it started.
 class Snapshot {
  public:
   // `report` covers what happened since the previous call.
   void Update(Report report);
 
-  // Channels that have lost messages come first, and the busiest tasks. If the
-  // lines would be more than `max_lines`, both tables give up their last rows.
-  // A name that would pass `columns` gives up its start.
+  // Returns the text to show. The channels that have lost most come first, as
+  // do the busiest tasks. Both tables drop their last rows to fit into
+  // `max_lines`, and a name drops its start to fit into `columns`.
   std::vector<std::string> Lines(size_t max_lines,
                                  size_t columns = SIZE_MAX) const;
 
  private:
-  std::vector<std::string> ChannelLines(size_t columns) const;
-  std::vector<std::string> TaskLines(size_t columns) const;
+  Table ChannelTable() const;
+  Table TaskTable() const;
 
   Report report_;
   std::map<std::string, int64_t> lost_so_far_;

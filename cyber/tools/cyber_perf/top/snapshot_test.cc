@@ -1,5 +1,6 @@
 #include "cyber/tools/cyber_perf/top/snapshot.h"
 
+#include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 
 namespace apollo::cyber::perf {
@@ -12,11 +13,11 @@ Report Interval(int channels, int tasks) {
   Report report;
   report.add_files();
   for (int i = 0; i < channels; ++i) {
-    report.add_channels()->set_name("/c" + std::to_string(i));
+    report.add_channels()->set_name(absl::StrCat("/c", i));
   }
   for (int i = 0; i < tasks; ++i) {
     Task& task = *report.add_tasks();
-    task.set_name("t" + std::to_string(i));
+    task.set_name(absl::StrCat("t", i));
     task.set_load(i / 100.0);
   }
   return report;

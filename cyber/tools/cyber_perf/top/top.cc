@@ -10,9 +10,13 @@
 #include <thread>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 
 #include "cyber/time/time.h"
+#include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/top/follower.h"
 #include "cyber/tools/cyber_perf/top/screen.h"
@@ -24,7 +28,9 @@ namespace {
 
 using SteadyClock = std::chrono::steady_clock;
 
-// Returns false if the user quits.
+constexpr size_t kDateAndSecondsLength = sizeof("2031-05-04T12:00:00") - 1;
+
+// Keeps the screen drawn until `deadline`. Returns false if the user quits.
 bool ShowUntil(SteadyClock::time_point deadline, const std::string& title,
                const Snapshot& snapshot, Screen* screen) {
   Screen::Wake wake = Screen::Wake::kRedraw;
@@ -38,18 +44,11 @@ bool ShowUntil(SteadyClock::time_point deadline, const std::string& title,
   return wake != Screen::Wake::kQuit;
 }
 
-bool PrintPlain(const std::string& title, const Snapshot& snapshot) {
-  std::cout << title << '\n';
-  for (const std::string& line : snapshot.Lines(SIZE_MAX)) {
-    std::cout << line << '\n';
-  }
-  return static_cast<bool>(std::cout << std::endl);
-}
-
 }  // namespace
 
-bool RunTop(const std::string& directory, const AnalysisOptions& options,
-            Duration interval, int count, std::string* error) {
+absl::Status RunTop(const std::string& directory,
+                    const AnalysisOptions& options, Duration interval,
+                    int count) {
   std::optional<Screen> screen;
   if (count == 0 && isatty(STDOUT_FILENO)) {
     screen.emplace();
@@ -59,28 +58,29 @@ bool RunTop(const std::string& directory, const AnalysisOptions& options,
   SteadyClock::time_point deadline = SteadyClock::now();
   for (int64_t shown = 1;; ++shown) {
     absl::StatusOr<Report> report = follower.Poll();
-    if (!report.ok()) {
-      *error = std::string(report.status().message());
-      return false;
-    }
+    CYBER_PERF_RETURN_IF_ERROR(report.status());
     snapshot.Update(*std::move(report));
     deadline = std::max(deadline + interval.ToChrono(), SteadyClock::now());
 
-    const std::string to_the_second = Time::Now().ToRfc3339().substr(0, 19);
-    const std::string title = to_the_second + "Z  " + Printable(directory);
+    const std::string title =
+        absl::StrCat(Time::Now().ToRfc3339().substr(0, kDateAndSecondsLength),
+                     "Z  ", Printable(directory));
     if (screen) {
       if (!ShowUntil(deadline, title + "  (q quits)", snapshot, &*screen)) {
-        return true;
+        return absl::OkStatus();
       }
-    } else if (!PrintPlain(title, snapshot)) {
-      *error =
-          std::string("cannot write standard output: ") + std::strerror(errno);
-      return false;
-    } else if (shown == count) {
-      return true;
-    } else {
-      std::this_thread::sleep_until(deadline);
+      continue;
     }
+    std::cout << title << '\n'
+              << absl::StrJoin(snapshot.Lines(SIZE_MAX), "\n") << '\n'
+              << std::endl;
+    if (!std::cout) {
+      return Error("cannot write standard output: ", std::strerror(errno));
+    }
+    if (shown == count) {
+      return absl::OkStatus();
+    }
+    std::this_thread::sleep_until(deadline);
   }
 }
 

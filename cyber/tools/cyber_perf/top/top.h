@@ -3,17 +3,20 @@
 
 #include <string>
 
+#include "absl/status/status.h"
+
 #include "cyber/time/duration.h"
 #include "cyber/tools/cyber_perf/report/options.h"
 
 namespace apollo::cyber::perf {
 
-// Shows the traces in `directory` once per `interval`, `count` times or, given
-// 0, until the user quits. On a terminal an endless run redraws one screen;
-// otherwise snapshots follow each other as plain text. Returns false, with the
-// cause in `error`, if reading or writing fails.
-bool RunTop(const std::string& directory, const AnalysisOptions& options,
-            Duration interval, int count, std::string* error);
+// Shows the traces in `directory` once per `interval`. It stops after `count`
+// snapshots or, if `count` is 0, when the user quits. With a `count` of 0 on a
+// terminal it redraws one screen; otherwise it prints the snapshots one after
+// the other. Returns an error if reading or writing fails.
+absl::Status RunTop(const std::string& directory,
+                    const AnalysisOptions& options, Duration interval,
+                    int count);
 
 }  // namespace apollo::cyber::perf
 

@@ -1,23 +1,21 @@
-#include "cyber/tools/cyber_perf/render/suggest.h"
+#include "cyber/tools/cyber_perf/base/did_you_mean.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
 
-// Keeps the comparison quick; nobody types more.
+// Only this much of a name is compared, because the cost is quadratic.
 constexpr size_t kMaxLength = 200;
 
-bool SameLetter(unsigned char a, unsigned char b) {
-  return std::tolower(a) == std::tolower(b);
-}
-
-// Insertions, deletions, replacements and swaps of neighbours.
+// Counts the insertions, deletions, replacements and swaps of neighbours that
+// turn `a` into `b`. A change of case costs nothing.
 size_t EditDistance(absl::string_view a, absl::string_view b) {
   std::vector<std::vector<size_t>> cost(a.size() + 1,
                                         std::vector<size_t>(b.size() + 1));
@@ -27,9 +25,10 @@ size_t EditDistance(absl::string_view a, absl::string_view b) {
         cost[i][j] = i + j;
         continue;
       }
-      cost[i][j] =
-          std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
-                    cost[i - 1][j - 1] + !SameLetter(a[i - 1], b[j - 1])});
+      const bool differ =
+          absl::ascii_tolower(a[i - 1]) != absl::ascii_tolower(b[j - 1]);
+      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                             cost[i - 1][j - 1] + differ});
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
         cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
       }
@@ -48,8 +47,8 @@ std::string DidYouMean(absl::string_view typed,
   size_t best_distance = tolerance + 1;
   for (const std::string& candidate : candidates) {
     size_t distance = EditDistance(typed, candidate.substr(0, kMaxLength));
-    if (typed.size() >= 3 &&
-        (absl::StrContains(candidate, typed) || typed.find(candidate) == 0)) {
+    if (typed.size() >= 3 && (absl::StrContains(candidate, typed) ||
+                              absl::StartsWith(typed, candidate))) {
       distance = std::min(distance, tolerance);
     }
     if (distance < best_distance) {
@@ -57,7 +56,7 @@ std::string DidYouMean(absl::string_view typed,
       best_distance = distance;
     }
   }
-  return best == nullptr ? "" : " Did you mean '" + *best + "'?";
+  return best == nullptr ? "" : absl::StrCat(" Did you mean '", *best, "'?");
 }
 
 }  // namespace apollo::cyber::perf

@@ -1,13 +1,20 @@
-#include "cyber/tools/cyber_perf/render/width.h"
+#include "cyber/tools/cyber_perf/render/text_width.h"
 
+#include <algorithm>
 #include <clocale>
 #include <cwchar>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/base/text.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
+
+constexpr size_t kParagraphWidth = 100;
 
 struct Glyph {
   size_t bytes;
@@ -27,6 +34,22 @@ Glyph FirstGlyph(absl::string_view text) {
     return {1, 1};
   }
   return {bytes, columns < 0 ? 1 : static_cast<size_t>(columns)};
+}
+
+// Returns the position of the space at which `text` should be broken so that
+// its first line fits into `columns`, or npos if it is to stay on one line.
+size_t FindLineBreak(absl::string_view text, size_t columns) {
+  const size_t fits = ClipToWidth(text, columns).size();
+  if (fits == text.size()) {
+    return text.npos;
+  }
+  const size_t space = text.rfind(' ', fits);
+  if (space == text.npos) {
+    return text.find(' ', fits);
+  }
+  // A number moves to the next line, to stay with its unit.
+  const bool after_number = space > 0 && absl::ascii_isdigit(text[space - 1]);
+  return after_number ? std::min(space, text.rfind(' ', space - 1)) : space;
 }
 
 }  // namespace
@@ -62,7 +85,20 @@ std::string ElideStart(absl::string_view text, size_t columns) {
     width -= glyph.columns;
     text.remove_prefix(glyph.bytes);
   }
-  return dots + std::string(text);
+  return absl::StrCat(dots, text);
+}
+
+void PrintParagraph(absl::string_view prefix, absl::string_view text,
+                    std::ostream& out) {
+  const std::string printable = Printable(text);
+  const size_t columns = kParagraphWidth - prefix.size();
+  absl::string_view rest = printable;
+  out << prefix;
+  for (size_t end; (end = FindLineBreak(rest, columns)) != rest.npos;) {
+    out << rest.substr(0, end) << '\n' << std::string(prefix.size(), ' ');
+    rest.remove_prefix(end + 1);
+  }
+  out << rest << '\n';
 }
 
 }  // namespace apollo::cyber::perf

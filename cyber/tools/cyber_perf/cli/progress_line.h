@@ -1,13 +1,13 @@
-#ifndef CYBER_TOOLS_CYBER_PERF_CLI_PROGRESS_H_
-#define CYBER_TOOLS_CYBER_PERF_CLI_PROGRESS_H_
+#ifndef CYBER_TOOLS_CYBER_PERF_CLI_PROGRESS_LINE_H_
+#define CYBER_TOOLS_CYBER_PERF_CLI_PROGRESS_LINE_H_
 
 #include <chrono>
 #include <cstdint>
 
 namespace apollo::cyber::perf {
 
-// A line on standard error that shows how much has been read. It appears only
-// on a terminal and only once the work is slow; the destructor erases it.
+// Shows on standard error how much has been read. The line appears only on a
+// terminal, and only if reading takes a while. The destructor erases it.
 class ProgressLine {
  public:
   ProgressLine();
@@ -22,4 +22,4 @@ class ProgressLine {
 
 }  // namespace apollo::cyber::perf
 
-#endif  // CYBER_TOOLS_CYBER_PERF_CLI_PROGRESS_H_
+#endif  // CYBER_TOOLS_CYBER_PERF_CLI_PROGRESS_LINE_H_

@@ -1,0 +1,30 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_BASE_NAME_PATTERNS_H_
+#define CYBER_TOOLS_CYBER_PERF_BASE_NAME_PATTERNS_H_
+
+// The ways in which a user names channels, tasks and chains.
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+namespace apollo::cyber::perf {
+
+// Returns whether `name` is `pattern`, or matches it as a shell glob in which *
+// and ? match slashes too.
+bool NameMatches(const std::string& pattern, absl::string_view name);
+
+// Returns whether `name` matches one of `patterns`. An empty list selects every
+// name.
+bool IsSelected(const std::vector<std::string>& patterns,
+                absl::string_view name);
+
+bool IsGlob(absl::string_view pattern);
+
+// Returns the channels of "A,B,C", without the spaces around them. The result
+// is empty unless there are two or more and none is blank.
+std::vector<std::string> SplitChain(absl::string_view chain);
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_BASE_NAME_PATTERNS_H_
