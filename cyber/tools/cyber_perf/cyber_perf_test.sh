@@ -3,6 +3,7 @@
 traces=$PWD/cyber/tools/cyber_perf/testdata
 shm=$traces/v10_pipeline_shm
 classic=$traces/sched_restored_classic
+sample_budget=$PWD/cyber/tools/cyber_perf/compare/sample_budget.txt
 # shellcheck source=cyber/tools/cyber_perf/testing/test_support.sh
 source cyber/tools/cyber_perf/testing/test_support.sh
 
@@ -49,15 +50,19 @@ for from in 2.5s "$stamp" "$date"; do
 done
 run 0 report --name=lidar "$shm" && says "Did you mean '/sensor/lidar'"
 
-# --out loses nothing, and reports what it could not write.
+# A command that fails leaves the file of --out as it was. A failed write is an error.
 seq 100000 >kept.json
 run 2 report --out=kept.json absent && same "$(wc -l <kept.json)" 100000
 run 0 report --out=kept.json "$shm" && same "$(tail -n 1 kept.json)" '}'
 run 2 report --out=made absent && same "$(compgen -G made)" ''
 run 2 report --out=no/such/file "$shm" && says 'No such file'
-run 2 export --out=/dev/full "$shm" && says 'No space left'
-"$cyber_perf" report "$shm" >/dev/full 2>output
-same $? 2
+if [[ -c /dev/full ]]; then
+  run 2 export --out=/dev/full "$shm" && says 'No space left'
+  "$cyber_perf" report "$shm" >/dev/full 2>output
+  same $? 2
+else
+  skip 'writing to a full disk, because there is no /dev/full'
+fi
 cp "$classic"/*.data copy.data
 run 2 report --out copy.data copy.data && says 'names an input'
 
@@ -81,9 +86,10 @@ echo 'task { name: "perception*" run_time { max: "20ms" } }' >>budget
 run 1 check --budget=budget "$classic" && says '^BROKEN +task perception_.* 25\.1 ms'
 echo "$origin" >empty.data
 run 1 check --budget=budget empty.data && says 'no events'
+run 0 check --budget="$sample_budget" "$classic" && says '^PASS: 0 broken, 28 held'
 run 2 check --budget=absent "$classic" && says 'absent: No such file'
 
-# Names stay text, and marks and clock steps show.
+# Control characters in names are escaped. Marks and clock steps are listed.
 mkdir odd
 name=$'=\e[2J\xff'
 printf '%s\n1\t0\t%s\t1\t%s\t-\n' "$origin" "$name" "$origin" >"odd/cyber_perf_$name.data"
@@ -93,7 +99,7 @@ marks { stamp_ns: $((origin + 250000000)) reason: "hard \\033[2J brake" }
 clock_steps { before_ns: $((origin + 500000000)) step_ns: 2000000000 offset: 999 }
 META
 for call in report 'report --format=json' 'export --format=csv --out=-' 'top --count=1'; do
-  # shellcheck disable=SC2086  # Several words.
+  # shellcheck disable=SC2086  # The call is split into words on purpose.
   run 0 $call odd && says 'x1b\[2J\\+xff'
   same "$(LC_ALL=C grep -c $'[\e\xff]' output)" 0
 done

@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # Opens the HTML report of a real trace, and of one with hostile names, in
-# headless Chromium, where browser_test.js tries it out.
-set -euo pipefail
-cyber_perf=$1
-checks=$2
-scratch=$TEST_TMPDIR
+# headless Chromium, where browser_test.js checks the charts and tables.
+checks=$PWD/$2
+trace=$PWD/cyber/tools/cyber_perf/testdata/apollo5_format_choreography
+# shellcheck source=cyber/tools/cyber_perf/testing/test_support.sh
+source cyber/tools/cyber_perf/testing/test_support.sh
 
-mkdir "$scratch/traces"
-cp cyber/tools/cyber_perf/testdata/apollo5_format_choreography/*.data "$scratch/traces"
-start=$(head -n 1 "$scratch"/traces/*.data)
+mkdir traces
+cp "$trace"/*.data traces
+start=$(head -n 1 traces/*.data)
 script='</script><script>window.injected=1</script><!--'
 image='<img src=x onerror="window.injected=1">'
 {
@@ -21,25 +21,31 @@ image='<img src=x onerror="window.injected=1">'
   done
   printf '0\t1\t%s\t0\t0\t%d\n' "$image" $((start + 4000000))
   printf '0\t2\t%s\t0\t4\t%d\n' "$image" $((start + 5000000))
-} >"$scratch/traces/cyber_perf_<b>.data"
-cat >"$scratch/traces/cyber_perf_<b>.meta" <<META
+} >"traces/cyber_perf_<b>.data"
+cat >"traces/cyber_perf_<b>.meta" <<META
 format_version: 1
 process_name: '$image'
 marks { stamp_ns: $((start + 900000000)) reason: '$script' }
 META
 
-page=$scratch/report.html
-"$cyber_perf" report --out="$page" --chain=/sensor/lidar,/perception/objects "$scratch/traces"
-grep -q 'Released under the MIT License' "$page"
-printf '<script>%s</script>' "$(<"$checks")" >>"$page"
+run 0 report --out=report.html --chain=/sensor/lidar,/perception/objects traces
+says 'Released under the MIT License' report.html
+printf '<script>%s</script>' "$(<"$checks")" >>report.html
 
+if ! command -v chromium >/dev/null; then
+  skip 'the page in a browser, because chromium is not installed (see tools/setup)'
+  finish
+fi
 flags=(--headless --disable-gpu --no-first-run --disable-background-networking
   --disable-component-update --disable-sync --disable-quic
-  "--user-data-dir=$scratch/profile" "--window-size=1280,900")
+  "--user-data-dir=$PWD/profile" "--window-size=1280,900")
 if ((EUID == 0)); then
   flags+=(--no-sandbox) # Chromium refuses to start its sandbox as root.
 fi
-# Its sockets need a shorter path than Bazel's temporary directory has.
-HOME=$scratch TMPDIR=/tmp chromium "${flags[@]}" --dump-dom "file://$page" \
-  >"$scratch/dom" 2>"$scratch/log" || cat "$scratch/log"
-grep -o '<title>[^<]*' "$scratch/dom" | tee /dev/stderr | grep -q '<title>passed'
+# Chromium's sockets need a shorter path than Bazel's temporary directory has.
+HOME=$PWD TMPDIR=/tmp chromium "${flags[@]}" --dump-dom "file://$PWD/report.html" \
+  >dom 2>log || fail "Chromium failed: $(<log)"
+grep -o '<title>[^<]*' dom >output
+says '<title>passed'
+
+finish

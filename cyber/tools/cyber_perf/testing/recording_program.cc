@@ -1,5 +1,6 @@
-// What live_test.sh watches: records spans and messages until its standard
-// input ends, then marks an incident, prints how many rounds it made, and dies.
+// live_test.sh watches this program. It records spans and messages until its
+// standard input ends. Then it records a mark, prints how many rounds it made,
+// and kills itself.
 
 #include <poll.h>
 #include <unistd.h>
@@ -22,14 +23,15 @@ using apollo::cyber::event::TransPerf;
 // Every tenth message is lost.
 void RecordRound(uint64_t seq) {
   static const uint64_t channel = GlobalData::RegisterChannel("/live");
-  static const std::string bulk(1000, 'x');  // So that the trace rotates soon.
+  // Long lines make the trace rotate soon.
+  static const std::string padding(1000, 'x');
   PerfEventCache& cache = *PerfEventCache::Instance();
 
   CYBER_PERF_SPAN("round");
-  cache.AddTransportEvent(TransPerf::TRANSMIT_BEGIN, channel, seq, 0, bulk);
+  cache.AddTransportEvent(TransPerf::TRANSMIT_BEGIN, channel, seq, 0, padding);
   if (seq % 10 != 0) {
     CYBER_PERF_SPAN("round/deliver");
-    cache.AddTransportEvent(TransPerf::DISPATCH, channel, seq, 0, bulk);
+    cache.AddTransportEvent(TransPerf::DISPATCH, channel, seq, 0, padding);
   }
 }
 

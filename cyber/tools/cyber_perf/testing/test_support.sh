@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# For shell tests whose first argument is the program. Moves to a scratch
-# directory; a test ends with `finish`.
+# Assertions for a shell test whose first argument is the path of cyber_perf.
+# Sourcing this file moves to a scratch directory. The test ends with `finish`.
 set -uo pipefail
 cyber_perf=$PWD/$1
 cd "$TEST_TMPDIR" || exit
@@ -13,12 +13,22 @@ fail() {
 }
 finish() { exit $((failures > 0)); }
 
-# run STATUS ARGUMENT...: leaves both of the program's streams in `output`.
+# Says what this machine cannot test. Bazel hides the output of a test that
+# passes, but shows the warnings file in its summary.
+skip() { echo "SKIPPED: $1" | tee -a "$TEST_WARNINGS_OUTPUT_FILE"; }
+
+# run STATUS ARGUMENT...: runs cyber_perf and expects that exit status. Standard
+# output and standard error both go to the file `output`.
 run() {
   "$cyber_perf" "${@:2}" >output 2>&1
   local status=$?
   ((status == $1)) || fail "status $status, not $1"
 }
+
+# These look for a regular expression in `output`, or in the file that follows.
 says() { grep -aqE -- "$1" "${2:-output}" || fail "no match for: $1"; }
-never_says() { ! grep -aqE -- "$1" "${2:-output}" || fail "a match for: $1"; }
+never_says() {
+  grep -aqE -- "$1" "${2:-output}"
+  (($? == 1)) || fail "a match for: $1"
+}
 same() { [[ $1 == "$2" ]] || fail "'$1' is not '$2'"; }
