@@ -30,7 +30,6 @@ cc_library(
     deps = [
         ":perf_event",
         ":perf_settings",
-        ":posix_file",
         ":process_recorder",
         ":this_process",
         "//cyber:state",
@@ -40,6 +39,7 @@ cc_library(
         "//cyber/common:macros",
         "//cyber/proto:perf_conf_cc_proto",
         "//cyber/time",
+        "//cyber/time:report_to_stderr",
     ],
 )
 
@@ -48,6 +48,7 @@ cc_library(
     hdrs = ["perf_span.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":event",
         ":perf_event_cache",
         "//cyber/common:global_data",
         "//cyber/common:util",
@@ -84,31 +85,63 @@ cc_library(
 )
 
 cc_test(
-    name = "perf_event_cache_test",
-    size = "small",
-    srcs = ["perf_event_cache_test.cc"],
-    tags = ["threaded"],
-    deps = [
-        ":perf_span",
-        ":program_fixture",
-        "//cyber:state",
-        "@com_google_googletest//:gtest_main",
-    ],
-)
-
-cc_test(
     name = "crash_and_fork_test",
     size = "small",
     srcs = ["crash_and_fork_test.cc"],
     tags = ["threaded"],
     deps = [
+        ":helpers",
         ":program_fixture",
         ":recovery",
+        "//cyber/testing:eventually",
+        "//cyber/testing:file_contents",
+        "//cyber/testing:subprocess",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "perf_event_cache_test",
+    size = "small",
+    srcs = ["perf_event_cache_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":helpers",
+        ":perf_event_cache",
+        ":perf_span",
+        ":pool_memory",
+        ":program_fixture",
+        "//cyber:state",
+        "//cyber/testing:eventually",
+        "//cyber/testing:file_contents",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "perf_event_test",
+    size = "small",
+    srcs = ["perf_event_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":perf_event",
         "@com_google_googletest//:gtest_main",
     ],
 )
 
 # ---- format/ ----
+
+cc_library(
+    name = "decimal",
+    srcs = ["format/decimal.cc"],
+    hdrs = ["format/decimal.h"],
+)
+
+cc_library(
+    name = "encoding",
+    hdrs = ["format/encoding.h"],
+    deps = [":text"],
+)
 
 cc_library(
     name = "event",
@@ -117,16 +150,49 @@ cc_library(
 )
 
 cc_library(
-    name = "text_encoder",
-    srcs = ["format/text_encoder.cc"],
-    hdrs = ["format/text_encoder.h"],
-)
-
-cc_library(
     name = "part_info",
     srcs = ["format/part_info.cc"],
     hdrs = ["format/part_info.h"],
-    deps = [":text_encoder"],
+    deps = [":text"],
+)
+
+cc_library(
+    name = "text",
+    hdrs = ["format/text.h"],
+)
+
+cc_library(
+    name = "text_encoder",
+    srcs = ["format/text_encoder.cc"],
+    hdrs = ["format/text_encoder.h"],
+    deps = [
+        ":decimal",
+        ":encoding",
+        ":text",
+    ],
+)
+
+cc_test(
+    name = "format_test",
+    size = "small",
+    srcs = [
+        "format/decimal_test.cc",
+        "format/part_info_test.cc",
+        "format/text_encoder_test.cc",
+    ],
+    linkopts = ["-pthread"],
+    linkstatic = True,
+    tags = [
+        "portable",
+        "threaded",
+    ],
+    deps = [
+        ":decimal",
+        ":helpers",
+        ":part_info",
+        ":text_encoder",
+        "@com_google_googletest//:gtest_main",
+    ],
 )
 
 # ---- os/ ----
@@ -136,20 +202,14 @@ cc_library(
     srcs = ["os/background_thread.cc"],
     hdrs = ["os/background_thread.h"],
     linkopts = ["-pthread"],
-    deps = [":doorbell"],
-)
-
-cc_library(
-    name = "doorbell",
-    srcs = ["os/doorbell.cc"],
-    hdrs = ["os/doorbell.h"],
+    deps = ["//cyber/time:wakeup"],
 )
 
 cc_library(
     name = "posix_file",
     srcs = ["os/posix_file.cc"],
     hdrs = ["os/posix_file.h"],
-    deps = [":text_encoder"],
+    deps = [":text"],
 )
 
 # ---- clock/ ----
@@ -167,6 +227,26 @@ cc_library(
     deps = [":tick_clock"],
 )
 
+cc_test(
+    name = "clock_test",
+    size = "small",
+    srcs = [
+        "clock/tick_clock_test.cc",
+        "clock/tick_converter_test.cc",
+    ],
+    linkopts = ["-pthread"],
+    linkstatic = True,
+    tags = [
+        "portable",
+        "threaded",
+    ],
+    deps = [
+        ":tick_clock",
+        ":tick_converter",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
 # ---- buffer/ ----
 
 cc_library(
@@ -175,8 +255,8 @@ cc_library(
     hdrs = ["buffer/chunk_pool.h"],
     deps = [
         ":chunk_stack",
-        ":doorbell",
         ":pool_layout",
+        "//cyber/time:wakeup",
     ],
 )
 
@@ -198,8 +278,9 @@ cc_library(
     srcs = ["buffer/name_table.cc"],
     hdrs = ["buffer/name_table.h"],
     deps = [
+        ":encoding",
         ":pool_layout",
-        ":text_encoder",
+        ":text",
     ],
 )
 
@@ -207,8 +288,9 @@ cc_library(
     name = "pool_layout",
     hdrs = ["buffer/pool_layout.h"],
     deps = [
+        ":event",
         ":part_info",
-        ":text_encoder",
+        ":text",
         ":tick_converter",
     ],
 )
@@ -232,14 +314,20 @@ cc_library(
         ":chunk_pool",
         ":name_table",
         ":pool_layout",
-        ":text_encoder",
+        ":text",
     ],
 )
 
 cc_test(
     name = "buffer_test",
     size = "small",
-    srcs = ["buffer/buffer_test.cc"],
+    srcs = [
+        "buffer/chunk_pool_test.cc",
+        "buffer/chunk_stack_test.cc",
+        "buffer/journal_test.cc",
+        "buffer/name_table_test.cc",
+        "buffer/thread_writer_test.cc",
+    ],
     linkopts = ["-pthread"],
     linkstatic = True,
     tags = [
@@ -249,13 +337,11 @@ cc_test(
     deps = [
         ":chunk_pool",
         ":chunk_stack",
-        ":drain",
+        ":helpers",
+        ":in_memory_recorder",
         ":journal",
         ":name_table",
-        ":text_encoder",
         ":thread_writer",
-        ":tick_clock",
-        ":tick_converter",
         "@com_google_googletest//:gtest_main",
     ],
 )
@@ -263,11 +349,19 @@ cc_test(
 # ---- output/ ----
 
 cc_library(
+    name = "batch_sink",
+    hdrs = ["output/batch_sink.h"],
+    deps = [":text"],
+)
+
+cc_library(
     name = "drain",
     srcs = ["output/drain.cc"],
     hdrs = ["output/drain.h"],
     deps = [
+        ":batch_sink",
         ":chunk_pool",
+        ":encoding",
         ":journal",
         ":lane_merger",
         ":pool_layout",
@@ -293,6 +387,7 @@ cc_library(
     deps = [
         ":part_info",
         ":posix_file",
+        ":text",
         ":text_encoder",
     ],
 )
@@ -313,10 +408,29 @@ cc_library(
     srcs = ["output/trace_writer.cc"],
     hdrs = ["output/trace_writer.h"],
     deps = [
-        ":drain",
+        ":batch_sink",
         ":journal",
         ":part_files",
         ":posix_file",
+        ":text_encoder",
+    ],
+)
+
+cc_test(
+    name = "output_test",
+    size = "small",
+    srcs = ["output/drain_test.cc"],
+    linkopts = ["-pthread"],
+    linkstatic = True,
+    tags = [
+        "portable",
+        "threaded",
+    ],
+    deps = [
+        ":drain",
+        ":helpers",
+        ":in_memory_recorder",
+        "@com_google_googletest//:gtest_main",
     ],
 )
 
@@ -338,8 +452,12 @@ cc_test(
     srcs = ["recovery/recovery_test.cc"],
     tags = ["threaded"],
     deps = [
+        ":helpers",
         ":pool_layout",
+        ":recovery",
         ":stored_crash",
+        "//cyber/testing:file_contents",
+        "//cyber/testing:temporary_directory",
         "@com_google_googletest//:gtest_main",
     ],
 )
@@ -361,11 +479,11 @@ cc_library(
     hdrs = ["runtime/maintenance_thread.h"],
     deps = [
         ":background_thread",
-        ":doorbell",
         ":part_info",
-        ":posix_file",
         ":recovery",
         ":retention",
+        "//cyber/time:report_to_stderr",
+        "//cyber/time:wakeup",
     ],
 )
 
@@ -399,7 +517,6 @@ cc_library(
     deps = [
         ":background_thread",
         ":chunk_pool",
-        ":doorbell",
         ":drain",
         ":journal",
         ":maintenance_thread",
@@ -413,6 +530,8 @@ cc_library(
         ":tick_clock",
         ":tick_converter",
         ":trace_writer",
+        "//cyber/time:report_to_stderr",
+        "//cyber/time:wakeup",
     ],
 )
 
@@ -433,9 +552,13 @@ cc_test(
     srcs = ["runtime/recorder_test.cc"],
     tags = ["threaded"],
     deps = [
+        ":helpers",
         ":recorder",
         ":recovery",
-        ":test_support",
+        ":trace_reader",
+        "//cyber/testing:eventually",
+        "//cyber/testing:file_contents",
+        "//cyber/testing:temporary_directory",
         "@com_google_googletest//:gtest_main",
     ],
 )
@@ -443,15 +566,23 @@ cc_test(
 # ---- testing/ ----
 
 cc_library(
-    name = "test_support",
+    name = "helpers",
     testonly = True,
-    hdrs = ["testing/test_support.h"],
-    visibility = ["//cyber:__subpackages__"],
+    hdrs = ["testing/helpers.h"],
+)
+
+cc_library(
+    name = "in_memory_recorder",
+    testonly = True,
+    hdrs = ["testing/in_memory_recorder.h"],
     deps = [
-        ":posix_file",
-        "//cyber/proto:perf_conf_cc_proto",
-        "@com_google_googletest//:gtest",
-        "@com_google_protobuf//:protobuf",
+        ":chunk_pool",
+        ":drain",
+        ":journal",
+        ":name_table",
+        ":thread_writer",
+        ":tick_converter",
+        "//cyber/time:wakeup",
     ],
 )
 
@@ -462,7 +593,11 @@ cc_library(
     deps = [
         ":perf_event_cache",
         ":pool_memory",
-        ":test_support",
+        ":trace_reader",
+        "//cyber/testing:file_contents",
+        "//cyber/testing:subprocess",
+        "//cyber/testing:temporary_directory",
+        "@com_google_googletest//:gtest",
     ],
 )
 
@@ -474,7 +609,24 @@ cc_library(
     deps = [
         ":part_info",
         ":recovery",
-        ":test_support",
+        ":trace_reader",
+        "//cyber/testing:file_contents",
+        "//cyber/testing:temporary_directory",
+    ],
+)
+
+cc_library(
+    name = "trace_reader",
+    testonly = True,
+    hdrs = ["testing/trace_reader.h"],
+    visibility = ["//cyber:__subpackages__"],
+    deps = [
+        ":helpers",
+        ":posix_file",
+        "//cyber/proto:perf_conf_cc_proto",
+        "//cyber/testing:file_contents",
+        "@com_google_googletest//:gtest",
+        "@com_google_protobuf//:protobuf",
     ],
 )
 

@@ -1,10 +1,14 @@
-// Programs that die, fork and exec while they record.
+// Tests programs that crash, fork or exec while they record.
 
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <thread>
@@ -12,23 +16,38 @@
 #include "gtest/gtest.h"
 
 #include "cyber/event/recovery.h"
+#include "cyber/event/testing/helpers.h"
 #include "cyber/event/testing/program_fixture.h"
+#include "cyber/testing/eventually.h"
+#include "cyber/testing/file_contents.h"
+#include "cyber/testing/subprocess.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 namespace {
 
+using test_support::Eventually;
+using test_support::ReadFile;
+using test_support::WaitForExit;
+using test_support::WaitOrKill;
+
 using CrashTest = ProgramTest;
 using ForkTest = ProgramTest;
 
-// In the child of a threaded parent, TSan cannot start a thread, and GCC's ASan
-// may find its allocator locked for ever.
 #if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
 constexpr bool kChildMayRecord = false;
 #else
 constexpr bool kChildMayRecord = true;
 #endif
+constexpr char kWhyChildMayNotRecord[] =
+    "In the child of a threaded parent, TSan cannot start a thread, and GCC's "
+    "ASan may find its allocator locked.";
+
+// Returns whether the main thread is blocked, for example on a mutex.
+bool IsMainThreadBlocked() {
+  return Contains(ReadFile("/proc/self/status"), "\nState:\tS");
+}
 
 TEST_F(CrashTest, AFileSizeLimitRaisesNoSignal) {
   ASSERT_EQ(Run([] {
@@ -53,7 +72,7 @@ TEST_F(CrashTest, ACrashLosesNothing) {
     const std::string name = "/first/used/before/" + std::to_string(signal);
     const int status = Run([&] {
       const ScopedLimit no_core(RLIMIT_CORE, 0);
-      std::signal(signal, SIG_DFL);  // A sanitizer has a handler.
+      std::signal(signal, SIG_DFL);  // Remove a sanitizer's handler.
       SendRange(events, events + 100);
       Cache()->Flush();
       SendRange(events + 100, events + 999);
@@ -89,12 +108,15 @@ TEST_F(CrashTest, ACrashLoopCleansUpAfterItself) {
 
 TEST_F(ForkTest, AChildHasATraceOfItsOwnFromItsFirstEvent) {
   if (!kChildMayRecord) {
-    GTEST_SKIP();
+    GTEST_SKIP() << kWhyChildMayNotRecord;
   }
   const Trace trace = Record([] {
     SendRange(0, 100, "/parent");
-    EXPECT_EQ(WaitFor(Spawn([] { EXPECT_EQ(Cache()->PerfFile(), ""); })), 0);
-    EXPECT_EQ(WaitFor(Spawn([] { SendRange(200, 300, "/child"); })), 0);
+    EXPECT_EQ(
+        WaitForExit(SpawnChecked([] { EXPECT_EQ(Cache()->PerfFile(), ""); })),
+        0);
+    EXPECT_EQ(WaitForExit(SpawnChecked([] { SendRange(200, 300, "/child"); })),
+              0);
     SendRange(100, 200, "/parent");
   });
   ASSERT_EQ(trace.parts.size(), 2u);
@@ -106,22 +128,38 @@ TEST_F(ForkTest, AChildHasATraceOfItsOwnFromItsFirstEvent) {
 
 TEST_F(ForkTest, AChildForkedWhileTheCacheIsBeingMadeRecords) {
   if (!kChildMayRecord) {
-    GTEST_SKIP();
+    GTEST_SKIP() << kWhyChildMayNotRecord;
   }
   const Trace trace = Record([] {
-    // The config is a pipe, so its reader stays half-way until it is closed.
+    // The config is a pipe, so the thread that creates the cache blocks in
+    // reading it until the other end is closed.
     const std::string config =
         std::getenv("CYBER_PATH") + std::string("/conf/cyber.pb.conf");
     std::remove(config.c_str());
     ASSERT_EQ(mkfifo(config.c_str(), 0600), 0);
     setenv("CYBER_PERF", "all", 1);
     std::thread maker([] { Send(0); });
+    // This returns once `maker` has opened the pipe, and so is creating the
+    // cache.
     File pipe(config, O_WRONLY);
+    std::atomic<bool> is_forking{false};
     std::thread closer([&] {
-      usleep(20000);
+      // The main thread next blocks either inside fork(), or afterwards as it
+      // waits for the child. Either way the fork began during the creation.
+      EXPECT_TRUE(
+          Eventually([&] { return is_forking && IsMainThreadBlocked(); }));
       pipe = File();
     });
-    EXPECT_EQ(WaitFor(Spawn([] { Send(1); })), 0);
+    is_forking = true;
+    // Spawn() would flush all streams first. That waits for the one that
+    // `maker` is reading, and so would delay the fork until the cache exists.
+    const pid_t child = fork();
+    if (child == 0) {
+      Send(1);
+      std::exit(0);
+    }
+    ASSERT_GT(child, 0);
+    EXPECT_EQ(WaitOrKill(child, std::chrono::seconds(20)), 0);
     closer.join();
     maker.join();
   });
@@ -133,7 +171,7 @@ TEST_F(ForkTest, AChildThatLivesOnDoesNotHideItsParentsDeath) {
   ASSERT_EQ(pipe(life), 0);
   Run([&] {
     SendRange(0, 100);
-    Spawn([&] {
+    SpawnChecked([&] {
       close(life[1]);
       kill(getppid(), SIGKILL);
       char byte;

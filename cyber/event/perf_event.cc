@@ -8,27 +8,25 @@ namespace event {
 
 namespace {
 
-char* PutText(const std::string& text, char* out) {
-  return PutEscaped(Clip({text.data(), text.size()}), out);
+Text Clipped(const std::string& text) {
+  return Clip({text.data(), text.size()});
 }
 
 }  // namespace
 
 std::string SchedEvent::SerializeToString() {
-  char line[kMaxLineBytes];
-  char* end = LineFormatter::PutHead(etype_, eid_, line);
-  end = PutText(common::GlobalData::GetTaskNameById(cr_id_), end);
-  end = LineFormatter().PutSchedTail(proc_id_, cr_state_, stamp_, end);
-  return std::string(line, end);
+  const std::string name = common::GlobalData::GetTaskNameById(cr_id_);
+  const EventName task = {Clipped(name), /*is_interned=*/false};
+  return TextEncoder::ToLine(
+      SchedFields{etype_, eid_, task, proc_id_, cr_state_, stamp_});
 }
 
 std::string TransportEvent::SerializeToString() {
-  char line[kMaxLineBytes];
-  char* end = LineFormatter::PutHead(etype_, eid_, line);
-  end = PutText(common::GlobalData::GetChannelById(channel_id_), end);
-  end = LineFormatter().PutTransportTail(msg_seq_, stamp_, end);
-  end = PutText(adder_, end);
-  return std::string(line, end);
+  const std::string name = common::GlobalData::GetChannelById(channel_id_);
+  const EventName channel = {Clipped(name), /*is_interned=*/false};
+  return TextEncoder::ToLine(TransportFields{etype_, eid_, channel, msg_seq_,
+                                             stamp_, /*has_adder=*/true,
+                                             Clipped(adder_)});
 }
 
 std::string TransportEvent::ShowTransPerf(TransPerf stage) {

@@ -14,14 +14,14 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// One event as an object. PerfEventCache records without making any, and writes
-// the same lines. Not thread-safe.
+// Represents one event as an object. PerfEventCache does not create these, but
+// the lines that it writes equal their SerializeToString(). Not thread-safe.
 class EventBase {
  public:
   virtual ~EventBase() = default;
 
-  // The event's line in a trace, without the newline. A name or an adder is cut
-  // to 1024 bytes, and its control characters are written as \xNN.
+  // Returns the event's line in a trace, without the newline. A name or an
+  // adder is cut to 1024 bytes, and its control characters are written as \xNN.
   virtual std::string SerializeToString() = 0;
 
   void set_eid(int eid) { eid_ = eid; }
@@ -43,7 +43,7 @@ class EventBase {
   uint64_t stamp_ = 0;  // Wall-clock nanoseconds.
 };
 
-// Line: type, SchedPerf, task name, processor, state, stamp.
+// Something that happened to a task. Its `eid` is a SchedPerf.
 class SchedEvent : public EventBase {
  public:
   SchedEvent() { etype_ = static_cast<int>(EventType::SCHED_EVENT); }
@@ -56,11 +56,11 @@ class SchedEvent : public EventBase {
 
  private:
   uint64_t cr_id_ = 0;
-  int cr_state_ = 1;
+  int cr_state_ = static_cast<int>(TaskState::FINISHED);
   int proc_id_ = 0;
 };
 
-// Line: type, TransPerf, channel name, seq, stamp, adder.
+// A stage that a message has reached. Its `eid` is a TransPerf.
 class TransportEvent : public EventBase {
  public:
   TransportEvent() { etype_ = static_cast<int>(EventType::TRANS_EVENT); }
@@ -71,7 +71,7 @@ class TransportEvent : public EventBase {
   void set_channel_id(uint64_t id) override { channel_id_ = id; }
   void set_adder(const std::string& adder) override { adder_ = adder; }
 
-  // The enumerator's name; "" for TRANS_END and for any other value.
+  // Returns the name of the enumerator, or "" for TRANS_END and unknown values.
   static std::string ShowTransPerf(TransPerf stage);
 
  private:

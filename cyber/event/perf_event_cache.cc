@@ -7,16 +7,19 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "cyber/event/os/posix_file.h"
 #include "cyber/event/runtime/perf_settings.h"
 #include "cyber/event/runtime/process_recorder.h"
 #include "cyber/event/runtime/this_process.h"
+#include "cyber/time/report_to_stderr.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
 namespace {
+
+using time_internal::kRecorderPrefix;
+using time_internal::ReportToStderr;
 
 struct ThreadState {
   ThreadWriter writer;
@@ -25,8 +28,9 @@ struct ThreadState {
 
 thread_local ThreadState this_thread;
 
-std::mutex creation;
-// Set once, under that, before PerfEventCache::instance_ is published.
+std::mutex creation_mutex;
+// The next three are set once, under `creation_mutex`, before
+// PerfEventCache::instance_ is published.
 ProcessRecorder* process_recorder = nullptr;
 unsigned configured_types = 0;
 bool counts_cycles = false;
@@ -40,13 +44,15 @@ std::string LookUpName(RecordKind kind, uint64_t id) {
                                     : common::GlobalData::GetChannelById(id);
 }
 
+// Returns the calling thread's writer, or null if there is no recorder.
 ThreadWriter* AttachedWriter() {
   ThreadWriter* const writer = &this_thread.writer;
   return writer->attached() || process_recorder->Attach(writer) ? writer
                                                                 : nullptr;
 }
 
-// Takes the event apart, so that its callers can jump here from registers.
+// The fields are separate arguments so that they stay in registers, and the
+// fast path can reach this function with a tail call.
 __attribute__((noinline)) void AppendSlowly(RecordKind kind, int event_id,
                                             uint64_t id, uint64_t payload,
                                             uint64_t stamp,
@@ -56,9 +62,10 @@ __attribute__((noinline)) void AppendSlowly(RecordKind kind, int event_id,
   }
 }
 
-__attribute__((always_inline)) inline void Append(const Event& event) {
+__attribute__((always_inline)) inline void Append(const EventArgs& event) {
   ThreadWriter* writer = &this_thread.writer;
-  // In a shared library that address costs a call, which GCC would repeat.
+  // In a shared library, finding a thread_local costs a call, which GCC would
+  // repeat at each use. The empty asm makes it keep the address in a register.
   asm("" : "+r"(writer));
   if (cyber_unlikely(!counts_cycles ||
                      !writer->TryAppend(event, ReadCycleCounter()))) {
@@ -67,12 +74,13 @@ __attribute__((always_inline)) inline void Append(const Event& event) {
   }
 }
 
-// A fork waits for creation, which takes locks in protobuf and the C library
-// that the child would find taken for ever.
+// fork() waits while the cache is being created. Creation takes locks in
+// protobuf and the C library, and a child that inherited them held would never
+// get them.
 __attribute__((constructor)) void PrepareForForks() {
   pthread_atfork(
       [] {
-        creation.lock();
+        creation_mutex.lock();
         if (process_recorder != nullptr) {
           process_recorder->BeforeFork();
         }
@@ -81,19 +89,20 @@ __attribute__((constructor)) void PrepareForForks() {
         if (process_recorder != nullptr) {
           process_recorder->AfterForkInParent();
         }
-        creation.unlock();
+        creation_mutex.unlock();
       },
       [] {
         this_thread = ThreadState();
         if (process_recorder != nullptr) {
           process_recorder->AfterForkInChild();
         }
-        creation.unlock();
+        creation_mutex.unlock();
       });
 }
 
-// An atexit() handler would run too soon. This runs after all of those and the
-// static destructors, and at this priority last in its library.
+// An atexit() handler would miss the events of later handlers and of static
+// destructors. This runs after all of those, and its priority makes it the last
+// destructor function of its library.
 __attribute__((destructor(101))) void CloseTraceAtExit() {
   PerfEventCache::CleanUp();
 }
@@ -112,7 +121,7 @@ int ThisThreadProcessor() {
 std::atomic<PerfEventCache*> PerfEventCache::instance_{nullptr};
 
 PerfEventCache* PerfEventCache::Create() {
-  const std::lock_guard<std::mutex> lock(creation);
+  const std::lock_guard<std::mutex> lock(creation_mutex);
   if (instance_.load(std::memory_order_relaxed) == nullptr) {
     // Release pairs with the acquire in Instance().
     instance_.store(new PerfEventCache(), std::memory_order_release);
@@ -130,8 +139,8 @@ PerfEventCache::PerfEventCache() {
   PerfSettings settings =
       ResolveSettings(common::GlobalData::Instance()->Config().perf_conf(),
                       std::getenv("CYBER_PERF"), std::getenv("CYBER_PERF_DIR"));
-  for (const std::string& complaint : settings.complaints) {
-    ReportToStderr(complaint);
+  for (const std::string& warning : settings.warnings) {
+    ReportToStderr(kRecorderPrefix, warning);
   }
   settings.options.look_up = LookUpName;
   settings.options.utc_offset_s = UtcOffsetSeconds();

@@ -19,14 +19,15 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// kFirstThreadProcessor plus the kernel's id of the calling thread.
+// Returns the processor number under which the calling thread's timers and
+// spans are recorded: kFirstThreadProcessor plus the kernel's id of the thread.
 int ThisThreadProcessor();
 
-// Of this process, since its trace began. After Flush(), written + dropped is
-// the number of events that were offered while their kind was being recorded.
+// Counts this process's events since its trace began. After Flush(), written +
+// dropped is the number of events added while their type was being recorded.
 struct PerfCounters {
   uint64_t written = 0;
-  uint64_t dropped = 0;     // For want of room in the buffer or on the disk.
+  uint64_t dropped = 0;     // The buffer or the disk had no room for these.
   bool crash_safe = false;  // Whether the buffer would outlive a crash.
 };
 
@@ -40,13 +41,14 @@ struct PerfCounters {
 // Any thread may call any method, also from an exit handler, a static
 // destructor or a forked child, but not from a signal handler. The usual Add
 // call takes no lock, allocates nothing and makes no system call. The trace is
-// closed at exit with no help. Stamps are wall-clock nanoseconds.
+// closed automatically at exit. Stamps are wall-clock nanoseconds.
 class PerfEventCache {
  public:
   using EventBasePtr = std::shared_ptr<EventBase>;
 
-  // As from DECLARE_SINGLETON, whose Instance() is a data race in Cyber RT.
-  // The first call reads the config and, if that says so, opens the trace.
+  // Instance() and CleanUp() have the interface of DECLARE_SINGLETON. The macro
+  // is not used, because its Instance() has a data race in Cyber RT. The first
+  // call reads the config, and opens the trace if recording is enabled.
   static PerfEventCache* Instance(bool create_if_needed = true) {
     // Acquire pairs with the release in Create().
     PerfEventCache* const instance = instance_.load(std::memory_order_acquire);
@@ -57,12 +59,17 @@ class PerfEventCache {
 
   ~PerfEventCache();
 
-  void AddSchedEvent(const SchedPerf event_id, const uint64_t cr_id,
-                     const int proc_id, const int cr_state = -1) {
+  // Records what happened to the task `cr_id`. See format/event.h for the
+  // meaning of `proc_id`, and for TaskState, which gives the values of
+  // `cr_state`.
+  void AddSchedEvent(
+      const SchedPerf event_id, const uint64_t cr_id, const int proc_id,
+      const int cr_state = static_cast<int>(TaskState::NOT_GIVEN)) {
     AddSchedEventAt(event_id, cr_id, proc_id, cr_state, 0);
   }
 
-  // With a stamp of the caller's own; 0 means now.
+  // Like AddSchedEvent(), with the caller's own stamp. A `stamp` of 0 means
+  // now.
   void AddSchedEventAt(SchedPerf event_id, uint64_t cr_id, int proc_id,
                        int cr_state, uint64_t stamp) {
     if (IsRecording(EventType::SCHED_EVENT)) {
@@ -70,7 +77,8 @@ class PerfEventCache {
     }
   }
 
-  // A `stamp` of 0 means now. The adder is "-".
+  // Records that message `msg_seq` of a channel has reached a stage. A `stamp`
+  // of 0 means now. The adder is written as "-".
   void AddTransportEvent(const TransPerf event_id, const uint64_t channel_id,
                          const uint64_t msg_seq, const uint64_t stamp = 0) {
     if (IsRecording(EventType::TRANS_EVENT)) {
@@ -78,7 +86,7 @@ class PerfEventCache {
     }
   }
 
-  // `adder` is any text; its first 1024 bytes are kept.
+  // Also records an adder, which is free text. Its first 1024 bytes are kept.
   void AddTransportEvent(const TransPerf event_id, const uint64_t channel_id,
                          const uint64_t msg_seq, const uint64_t stamp,
                          const std::string& adder) {
@@ -87,39 +95,40 @@ class PerfEventCache {
     }
   }
 
-  // Whether an event of this type would be recorded now.
+  // Returns whether an event of this type would be recorded now.
   bool IsRecording(EventType type) const {
     return cyber_unlikely(
         (recorded_types_.load(std::memory_order_relaxed) & Bit(type)) != 0);
   }
 
-  // Pauses or resumes the configured types. Switching on opens the trace if the
-  // config had not. Does nothing after Shutdown().
+  // Pauses or resumes recording of the configured types. Switching on opens the
+  // trace if it is not open yet. This does nothing after Shutdown().
   void SetRecording(bool on);
 
-  // Notes an incident, and keeps the files around it from rotation. The first
-  // 128 bytes of `reason` are kept. False if there is no trace, or no room in
-  // the buffer.
+  // Notes an incident, and protects the files around it from deletion. The
+  // first 128 bytes of `reason` are kept. Returns false if there is no trace,
+  // or if the buffer is full.
   bool Mark(const std::string& reason);
 
   // Waits until all events added so far are in the file or counted as dropped.
-  // False if the disk has not taken them in 5 s.
+  // Returns false if that takes more than 5 s.
   bool Flush();
 
   PerfCounters Counters();
 
-  // The absolute path of the file being written; "" if there is no trace.
+  // Returns the absolute path of the file being written, or "" if there is
+  // none.
   std::string PerfFile();
 
-  // Writes all accepted events and the closing line, and ends recording for
-  // good. A hung disk holds it up for at most 5 s.
+  // Writes all buffered events and closes the trace. Recording cannot be
+  // resumed afterwards. If the disk hangs, this returns after 5 s.
   void Shutdown();
 
  private:
   PerfEventCache();
   DISALLOW_COPY_AND_ASSIGN(PerfEventCache)
 
-  // In `recorded_types_`, where no type has this bit.
+  // The value of `recorded_types_` after Shutdown(). No EventType has this bit.
   static constexpr unsigned kShutDown = 1u << 7;
 
   static constexpr unsigned Bit(EventType type) {
@@ -128,8 +137,8 @@ class PerfEventCache {
 
   static PerfEventCache* Create();
 
-  // Not inline: a coroutine may change threads between two calls, and must not
-  // keep the address of a thread_local.
+  // These are not inline, because a coroutine may change threads between two
+  // calls, and so must not keep the address of a thread_local.
   static void RecordSched(SchedPerf event_id, uint64_t cr_id, int proc_id,
                           int cr_state, uint64_t stamp);
   static void RecordTransport(TransPerf event_id, uint64_t channel_id,

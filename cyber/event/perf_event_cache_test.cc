@@ -1,4 +1,4 @@
-// PerfEventCache as a program sees it.
+// Tests PerfEventCache through its public interface, in whole programs.
 
 #include "cyber/event/perf_event_cache.h"
 
@@ -15,15 +15,17 @@
 #include <memory>
 #include <string>
 #include <thread>
-#include <type_traits>
 #include <vector>
 
 #include "gtest/gtest.h"
 
 #include "cyber/event/buffer/pool_memory.h"
 #include "cyber/event/perf_span.h"
+#include "cyber/event/testing/helpers.h"
 #include "cyber/event/testing/program_fixture.h"
 #include "cyber/state.h"
+#include "cyber/testing/eventually.h"
+#include "cyber/testing/file_contents.h"
 
 namespace {
 thread_local size_t allocations = 0;
@@ -44,6 +46,10 @@ namespace cyber {
 namespace event {
 namespace {
 
+using test_support::Eventually;
+using test_support::ReadFile;
+using test_support::WriteFile;
+
 using common::GlobalData;
 
 void RecordOneOfEachType() {
@@ -52,7 +58,7 @@ void RecordOneOfEachType() {
 }
 
 size_t CountEntries(const std::string& directory) {
-  return FilesIn(directory, "").size() - 2;  // Without . and ..
+  return FilesIn(directory, "").size() - 2;  // Leave out "." and "..".
 }
 
 bool HasIoThread() {
@@ -66,22 +72,8 @@ bool HasIoThread() {
 
 using PerfEventCacheTest = ProgramTest;
 
-TEST(PerfEventTest, HasAVirtualDestructorAndNeedsNoSpecialAlignment) {
-  EXPECT_TRUE(std::has_virtual_destructor<EventBase>::value);
+TEST(PerfEventCacheLayoutTest, NeedsNoSpecialAlignment) {
   EXPECT_LE(alignof(PerfEventCache), alignof(std::max_align_t));
-}
-
-TEST(PerfEventTest, FieldsStartInitialised) {
-  EXPECT_EQ(SchedEvent().SerializeToString(), "0\t0\t\t0\t1\t0");
-  EXPECT_EQ(TransportEvent().SerializeToString(), "1\t0\t\t0\t0\t");
-}
-
-TEST(PerfEventTest, NamesTheStages) {
-  EXPECT_EQ(TransportEvent::ShowTransPerf(TransPerf::TRANSMIT_BEGIN),
-            "TRANSMIT_BEGIN");
-  EXPECT_EQ(TransportEvent::ShowTransPerf(TransPerf::CALLBACK), "CALLBACK");
-  EXPECT_EQ(TransportEvent::ShowTransPerf(TransPerf::TRANS_END), "");
-  EXPECT_EQ(TransportEvent::ShowTransPerf(static_cast<TransPerf>(-1)), "");
 }
 
 TEST_F(PerfEventCacheTest, WritesCyberRtsFormatAndAMetaFileBesideIt) {
@@ -288,12 +280,15 @@ TEST_F(PerfEventCacheTest, AnImmediateExitWritesAll) {
 TEST_F(PerfEventCacheTest, ExitFromAnyThreadWritesAllWhileOthersRecord) {
   const Trace trace = Record([] {
     SendRange(0, 500);
-    std::thread([] {
+    std::atomic<bool> main_is_recording{false};
+    std::thread([&] {
+      EXPECT_TRUE(Eventually([&] { return main_is_recording.load(); }));
       SendRange(500, 1000);
       std::exit(0);
     }).detach();
     for (;; std::this_thread::yield()) {
       Cache()->AddSchedEvent(SchedPerf::NEXT_RT, 1, 0);
+      main_is_recording = true;
       usleep(10);
     }
   });
@@ -338,7 +333,7 @@ TEST_F(PerfEventCacheTest, ExitHandlersAndDestructorsAreRecorded) {
 TEST_F(PerfEventCacheTest, RecordsOnWhileTheHostShutsDown) {
   const Trace trace = Record([] {
     Send(0);
-    SetState(STATE_SHUTTING_DOWN);  // What SIGINT does in a fork.
+    SetState(STATE_SHUTTING_DOWN);  // Cyber RT does this on SIGINT.
     Cache()->Flush();
     Send(1);
     SetState(STATE_SHUTDOWN);
@@ -347,7 +342,7 @@ TEST_F(PerfEventCacheTest, RecordsOnWhileTheHostShutsDown) {
   EXPECT_EQ(trace.seqs, CountTo(3));
 }
 
-TEST_F(PerfEventCacheTest, AQuietThreadsEventsArriveUnasked) {
+TEST_F(PerfEventCacheTest, AQuietThreadsEventsArriveWithoutAFlush) {
   Record([] {
     for (size_t events = 1; events <= 3; ++events) {
       Send(events);
@@ -359,7 +354,7 @@ TEST_F(PerfEventCacheTest, AQuietThreadsEventsArriveUnasked) {
 }
 
 TEST_F(PerfEventCacheTest, ThreadsThatEndLoseNothingAndKeepNoChunk) {
-  Configure("enable: true buffer_mb: 1");  // 232 chunks.
+  Configure("enable: true buffer_mb: 1");  // This makes 232 chunks.
   const Trace trace = Record([] {
     for (uint64_t seq = 0; seq < 600; ++seq) {
       std::thread([seq] { Send(seq); }).join();
@@ -389,8 +384,8 @@ TEST_F(PerfEventCacheTest, ThreadsKeepTheirOrderAndStampsNeverFall) {
 }
 
 TEST_F(PerfEventCacheTest, StampsAreWithinTwoMicrosecondsOfTheWallClock) {
-  // Each event's seq is a reading of the clock just before it, so its own time
-  // lies between that and the next one's.
+  // Each event's seq is a reading of the clock just before the call, so its
+  // stamp must lie between its own seq and the next event's.
   const Trace trace = Record([] {
     const uint64_t channel = GlobalData::RegisterChannel("/a");
     for (int i = 0; i < 2000; ++i) {
@@ -409,7 +404,7 @@ TEST_F(PerfEventCacheTest, StampsAreWithinTwoMicrosecondsOfTheWallClock) {
 
 TEST_F(PerfEventCacheTest, TheUsualCallAllocatesNothingAndKeepsErrno) {
   const Trace trace = Record([] {
-    // Too long for a string to hold without allocating.
+    // The name is too long for a string to hold without allocating.
     const std::string name(100, 'n');
     const uint64_t channel = GlobalData::RegisterChannel(name);
     const uint64_t task = GlobalData::RegisterTaskName(name);
@@ -462,14 +457,14 @@ TEST_F(PerfEventCacheTest, SpansNestAndNameTheirThread) {
     { CYBER_PERF_SPAN("inner"); }
     std::thread([] { CYBER_PERF_SPAN("other"); }).join();
   });
-  std::string story;
+  std::string sequence;
   for (const TraceLine& line : trace.lines) {
-    story += (line.event == 1 ? "<" : ">") + line.name;
+    sequence += (line.event == 1 ? "<" : ">") + line.name;
     const uint64_t main = kFirstThreadProcessor + trace.parts[0].meta.pid();
     EXPECT_EQ(line.seq == main, line.name != "other");
     EXPECT_GT(line.seq, uint64_t{kFirstThreadProcessor});
   }
-  EXPECT_EQ(story, "<outer<inner>inner<other>other>outer");
+  EXPECT_EQ(sequence, "<outer<inner>inner<other>other>outer");
 }
 
 TEST_F(PerfEventCacheTest, AMarkKeepsItsReasonAndItsPlaceInTime) {
@@ -507,12 +502,13 @@ TEST_F(PerfEventCacheTest, TakesNoSignalAndInstallsNoHandler) {
       const std::string status = ReadFile("/proc/self/status");
       return status.substr(status.find("SigCgt:"), 24);
     };
-    std::thread([] {}).join();  // The C library's own handler comes with this.
+    // The C library installs a handler of its own with the first thread.
+    std::thread([] {}).join();
     const std::string before = caught();
     Send(0);
     EXPECT_EQ(caught(), before);
 
-    // Were one of the recorder's threads open to it, this would end us.
+    // If a recorder thread did not block this signal, it would end the process.
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, SIGTERM);

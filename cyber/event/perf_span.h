@@ -7,6 +7,7 @@
 
 #include "cyber/common/global_data.h"
 #include "cyber/common/util.h"
+#include "cyber/event/format/event.h"
 #include "cyber/event/perf_event_cache.h"
 
 // Records the rest of the enclosing scope as one run of the task `name`, which
@@ -18,7 +19,7 @@
 //   }
 #define CYBER_PERF_SPAN(name) CYBER_PERF_SPAN_NUMBERED(name, __COUNTER__)
 
-// Two steps, so that the counter is expanded before it is pasted.
+// The extra macro makes the preprocessor expand __COUNTER__ before pasting it.
 #define CYBER_PERF_SPAN_NUMBERED(name, number) CYBER_PERF_SPAN_AS(name, number)
 #define CYBER_PERF_SPAN_AS(name, number)                                       \
   const ::apollo::cyber::event::PerfSpan cyber_perf_span_##number([] {         \
@@ -30,8 +31,9 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// Registers a task's name unless it is known: in a fork, registering it again
-// races with every lookup of it. Takes a lock, so keep the result.
+// Returns the id of the task `name`, and registers the name if it is new. Cyber
+// RT's own registration of a known name races with lookups of that name, so
+// this avoids it. It takes a lock, so call it once and keep the result.
 inline uint64_t TaskIdOf(const std::string& name) {
   static std::mutex registering;
   const std::lock_guard<std::mutex> lock(registering);
@@ -41,9 +43,9 @@ inline uint64_t TaskIdOf(const std::string& name) {
              : common::GlobalData::RegisterTaskName(name);
 }
 
-// CYBER_PERF_SPAN for a task whose name is known only at run time: `task_id` is
-// from TaskIdOf(). Records SWAP_IN now and SWAP_OUT when it is destroyed, if
-// scheduler events are being recorded.
+// Does what CYBER_PERF_SPAN does, for a name that is known only at run time.
+// `task_id` comes from TaskIdOf(). If scheduler events are being recorded, it
+// records SWAP_IN now and SWAP_OUT when it is destroyed.
 class PerfSpan {
  public:
   explicit PerfSpan(uint64_t task_id) : task_id_(task_id) {
@@ -56,8 +58,9 @@ class PerfSpan {
 
   ~PerfSpan() {
     if (processor_ != 0) {
-      PerfEventCache::Instance()->AddSchedEvent(SchedPerf::SWAP_OUT, task_id_,
-                                                processor_, kFinished);
+      PerfEventCache::Instance()->AddSchedEvent(
+          SchedPerf::SWAP_OUT, task_id_, processor_,
+          static_cast<int>(TaskState::FINISHED));
     }
   }
 
@@ -65,10 +68,9 @@ class PerfSpan {
   PerfSpan& operator=(const PerfSpan&) = delete;
 
  private:
-  static constexpr int kFinished = 1;  // A coroutine's state.
-
   const uint64_t task_id_;
-  // Kept, since a coroutine may end the span on another thread. 0 if off.
+  // The processor is saved because a coroutine may end the span on another
+  // thread. It stays 0 if the start of the span was not recorded.
   int processor_ = 0;
 };
 

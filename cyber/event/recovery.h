@@ -15,19 +15,19 @@ namespace event {
 //     if (!orphan.error.empty()) { ... }
 //   }
 //
-// These leave live processes alone and act only on this user's buffers. Any
-// number of threads and processes may call them at once, and a caller may be
-// killed at any moment: the next call finishes the job.
+// These functions leave live processes alone, and act only on this user's
+// buffers. Any number of threads and processes may call them at once. If a
+// caller is killed part-way, the next call finishes the job.
 
-// The buffer that one dead process left.
+// Describes the buffer that one dead process left behind.
 struct Orphan {
   std::string buffer_path;
-  // The rest may be empty if there is an error.
+  // The next four fields may be unset if there is an error.
   std::string trace_path;  // The .data file that the events belong to.
   std::string process_name;
   int pid = 0;
-  uint64_t events = 0;  // Accepted, but not in the trace when it died.
-  // Why it cannot be recovered, as a whole sentence; "" if it can, or was.
+  uint64_t events = 0;  // How many recorded events had not reached the trace.
+  // Says why the buffer cannot be recovered. It is empty if all is well.
   std::string error;
 };
 
@@ -35,14 +35,18 @@ struct Orphan {
 std::vector<Orphan> FindOrphans(const std::string& trace_directory,
                                 const std::string& pool_directory = "/dev/shm");
 
-// Appends the events to their traces, closes those and removes the buffers. A
-// buffer with an error stays.
+// Appends each buffer's events to its trace, closes the trace and removes the
+// buffer. A buffer with an error is left in place.
 std::vector<Orphan> Recover(const std::string& trace_directory,
                             const std::string& pool_directory = "/dev/shm");
 
-// What a starting recorder does, so that shared memory cannot fill up:
-// Recover(), but removes damaged buffers too, those of any directory whose
-// trace is gone, and all but the oldest three that the disk will not take.
+// Does what Recover() does, and also removes buffers that would otherwise fill
+// shared memory. A recorder calls this when it starts. It removes:
+//  - this directory's damaged buffers, except those of another release;
+//  - the buffers of any directory whose trace no longer exists;
+//  - this directory's buffers that could not be written out, for example
+//  because
+//    the disk is full. It keeps the oldest three of those for another try.
 std::vector<Orphan> RecoverAndTidy(const std::string& trace_directory,
                                    const std::string& pool_directory);
 

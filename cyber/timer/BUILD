@@ -164,7 +164,10 @@ cc_test(
     deps = [
         ":timer",
         "//cyber/event:perf_event_cache",
-        "//cyber/event:test_support",
+        "//cyber/event:trace_reader",
+        "//cyber/testing:eventually",
+        "//cyber/testing:file_contents",
+        "//cyber/testing:temporary_directory",
         "@com_google_googletest//:gtest",
     ],
 )

@@ -14,7 +14,10 @@
 #include "gtest/gtest.h"
 
 #include "cyber/event/perf_event_cache.h"
-#include "cyber/event/testing/test_support.h"
+#include "cyber/event/testing/trace_reader.h"
+#include "cyber/testing/eventually.h"
+#include "cyber/testing/file_contents.h"
+#include "cyber/testing/temporary_directory.h"
 #include "cyber/timer/timer.h"
 
 // libfaketime shifts absolute deadlines even on the monotonic clock, which a
@@ -34,7 +37,7 @@ namespace apollo {
 namespace cyber {
 namespace {
 
-using event::Eventually;
+using test_support::Eventually;
 
 constexpr Duration kPeriod = Duration::FromMilliseconds(5);
 constexpr int kHour = 3600;
@@ -43,7 +46,8 @@ std::string OffsetFile() { return testing::TempDir() + "/offset"; }
 
 void SetOffset(int seconds) {
   const std::string next = OffsetFile() + ".next";
-  event::WriteFile(next, (seconds < 0 ? "" : "+") + std::to_string(seconds));
+  test_support::WriteFile(next,
+                          (seconds < 0 ? "" : "+") + std::to_string(seconds));
   std::rename(next.c_str(), OffsetFile().c_str());
 }
 
@@ -94,7 +98,7 @@ TEST_P(ClockStepTest, ATimerHoldsItsPace) {
 }
 
 TEST(RecordedClockStepTest, IsNotedWithItsSizeAndItsPlaceInTheFile) {
-  const event::ScratchDirectory directory;
+  const test_support::TemporaryDirectory directory;
   setenv("CYBER_PERF", "all", 1);
   setenv("CYBER_PERF_DIR", directory.path().c_str(), 1);
   event::PerfEventCache* const cache = event::PerfEventCache::Instance();
@@ -111,7 +115,8 @@ TEST(RecordedClockStepTest, IsNotedWithItsSizeAndItsPlaceInTheFile) {
   ASSERT_EQ(part.meta.clock_steps_size(), 1);
   const proto::PerfMeta::ClockStep& step = part.meta.clock_steps(0);
   EXPECT_NEAR(step.step_ns() * 1e-9, -kHour, 0.1);
-  EXPECT_EQ(step.offset(), event::ReadFile(part.path).find(part.lines[1].text));
+  EXPECT_EQ(step.offset(),
+            test_support::ReadFile(part.path).find(part.lines[1].text));
 }
 
 }  // namespace

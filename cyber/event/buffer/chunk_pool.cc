@@ -4,10 +4,10 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-ChunkPool::ChunkPool(const PoolView& pool, std::chrono::nanoseconds patience,
-                     Doorbell* backlog)
+ChunkPool::ChunkPool(const PoolView& pool, std::chrono::nanoseconds max_wait,
+                     time_internal::Wakeup* backlog)
     : dropped_(&pool.header()->dropped),
-      patience_(patience),
+      max_wait_(max_wait),
       backlog_chunks_(pool.chunk_count() / 8 + 1),
       backlog_(backlog),
       parked_(pool),
@@ -21,7 +21,7 @@ ChunkPool::ChunkPool(const PoolView& pool, std::chrono::nanoseconds patience,
 
 Chunk* ChunkPool::Open(uint64_t lane, Chunk* spare) {
   Chunk* chunk = spare != nullptr ? spare : free_.Pop();
-  if (chunk == nullptr && patience_ > patience_.zero()) {
+  if (chunk == nullptr && max_wait_ > max_wait_.zero()) {
     chunk = WaitForChunk();
   }
   if (chunk == nullptr) {
@@ -33,21 +33,22 @@ Chunk* ChunkPool::Open(uint64_t lane, Chunk* spare) {
   chunk->lane = lane != 0 ? lane : sequence;
   opened_.Push(chunk);
   if (sequence == backlog_sequence_.load(std::memory_order_relaxed)) {
-    backlog_->Ring();
+    backlog_->NotifyAll();
   }
   return chunk;
 }
 
 Chunk* ChunkPool::WaitForChunk() {
   for (;;) {
-    const uint32_t seen = room_.rings();
+    const uint32_t seen = room_.notifications();
     Chunk* const chunk = free_.Pop();
-    // One stall costs one wait, not one for each event.
+    // After a wait has timed out, nobody waits again until a chunk comes back.
+    // Otherwise a hung disk would delay every event by `max_wait_`.
     if (chunk != nullptr || closed_ || stalled_at_ == seen) {
       return chunk;
     }
-    backlog_->Ring();
-    if (!room_.WaitForRing(seen, patience_)) {
+    backlog_->NotifyAll();
+    if (!room_.WaitForNotification(seen, max_wait_)) {
       stalled_at_ = seen;
     }
   }
@@ -66,8 +67,8 @@ const std::vector<Chunk*>& ChunkPool::Collect() {
 }
 
 void ChunkPool::Release(Chunk* chunk) {
-  // In the other order, a death in between would have the records written
-  // again. The fence keeps the compiler to this one.
+  // If `progress` were cleared first and the process died in between, recovery
+  // would write the records again. The fence makes the compiler keep the order.
   chunk->committed.store(0, std::memory_order_relaxed);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   chunk->progress.store(0, std::memory_order_relaxed);
@@ -76,7 +77,7 @@ void ChunkPool::Release(Chunk* chunk) {
 
 void ChunkPool::Close() {
   closed_ = true;
-  room_.Ring();
+  room_.NotifyAll();
 }
 
 }  // namespace event

@@ -8,7 +8,7 @@
 
 #include "cyber/event/buffer/chunk_stack.h"
 #include "cyber/event/buffer/pool_layout.h"
-#include "cyber/event/os/doorbell.h"
+#include "cyber/time/wakeup.h"
 
 namespace apollo {
 namespace cyber {
@@ -21,55 +21,62 @@ namespace event {
 //               Park()|   |Adopt()      when threads end and begin
 class ChunkPool {
  public:
-  // When no chunk is free, Open() waits as long as chunks keep coming back at
-  // most `patience` apart; zero means never. `backlog` is rung when an eighth
-  // of the pool has been opened since the last Collect().
-  ChunkPool(const PoolView& pool, std::chrono::nanoseconds patience,
-            Doorbell* backlog);
+  // When no chunk is free, Open() waits for one. It gives up once `max_wait`
+  // passes without any chunk coming back; if that is zero, it never waits.
+  // `backlog` wakes the IO thread. It is notified when an eighth of the pool
+  // has been opened since the last Collect(), and before each wait.
+  ChunkPool(const PoolView& pool, std::chrono::nanoseconds max_wait,
+            time_internal::Wakeup* backlog);
 
-  // For any thread.
+  // Any thread may call the following methods.
 
-  // An empty chunk that continues `lane`, or starts a new lane if that is 0:
-  // `spare`, unless that is null. Null if there is none.
+  // Returns an empty chunk that continues `lane`, or that starts a new lane if
+  // `lane` is 0. It uses `spare` unless that is null. Returns null if the pool
+  // is full.
   Chunk* Open(uint64_t lane, Chunk* spare);
 
-  // Sets a free chunk aside for the next Open(), if there is one.
+  // Takes a free chunk to pass to a later Open(). Returns null if there is
+  // none.
   Chunk* TakeSpare() { return free_.Pop(); }
   void ReturnSpare(Chunk* spare) { free_.Push(spare); }
-  // Leaves a part-filled chunk, with its lane, for a thread that has none.
+
+  // A thread that ends parks its partly filled chunk. A new thread adopts that
+  // chunk and continues its lane. Adopt() returns null if none is parked.
   void Park(Chunk* chunk) { parked_.Push(chunk); }
   Chunk* Adopt() { return parked_.Pop(); }
 
   void CountDrop() { dropped_->fetch_add(1, std::memory_order_relaxed); }
 
-  // For the IO thread.
+  // Only the IO thread may call the following methods.
 
-  // The chunks opened since the last call, oldest first. Seals the parked ones.
+  // Returns the chunks opened since the last call, oldest first. It also seals
+  // the parked chunks, so that they become free once they are written.
   const std::vector<Chunk*>& Collect();
   // Takes back a sealed chunk whose records are all in the trace.
   void Release(Chunk* chunk);
-  // Wakes the threads that wait for chunks, after some Release() calls.
-  void AnnounceRoom() { room_.Ring(); }
-  // No chunk will come back any more: Open() stops waiting.
+  // Wakes the threads that wait for a chunk. Call it after Release().
+  void AnnounceRoom() { room_.NotifyAll(); }
+  // Tells Open() to stop waiting, because no chunk will be released any more.
   void Close();
 
  private:
   Chunk* WaitForChunk();
 
   std::atomic<uint64_t>* const dropped_;
-  const std::chrono::nanoseconds patience_;
+  const std::chrono::nanoseconds max_wait_;
   const uint64_t backlog_chunks_;
-  Doorbell* const backlog_;
+  time_internal::Wakeup* const backlog_;
 
   ChunkStack parked_;
-  // Open() changes these three, which therefore lie together.
+  // Open() changes the next three members, so they are kept close in memory.
   ChunkStack free_;
   std::atomic<uint64_t> next_sequence_{1};
   ChunkStack opened_;
+  // Opening the chunk with this sequence number notifies `backlog_`.
   std::atomic<uint64_t> backlog_sequence_;
 
-  Doorbell room_;
-  // room_.rings() when a thread last ran out of patience.
+  time_internal::Wakeup room_;
+  // The value of room_.notifications() when a wait last timed out, or -1.
   std::atomic<int64_t> stalled_at_{-1};
   std::atomic<bool> closed_{false};
 

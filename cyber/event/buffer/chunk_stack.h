@@ -12,9 +12,10 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// A lock-free stack of one pool's chunks, for any number of threads. Unlike in
-// a queue of slots, a thread that is preempted half-way holds up no other, and
-// the chunk that comes out is the one most likely to be in a cache.
+// A lock-free stack of one pool's chunks, for any number of threads. It is a
+// stack rather than a ring of slots for two reasons: a thread that is preempted
+// in mid-operation delays no other, and the chunk that is popped is the one
+// most likely to be in a cache.
 class ChunkStack {
  public:
   explicit ChunkStack(const PoolView& pool)
@@ -28,9 +29,10 @@ class ChunkStack {
     } while (!Replace(&top, index));
   }
 
-  // Null if the stack is empty.
+  // Returns null if the stack is empty.
   Chunk* Pop() {
-    uint64_t top = top_.load(std::memory_order_acquire);  // See Replace().
+    // Acquire pairs with the release in Replace().
+    uint64_t top = top_.load(std::memory_order_acquire);
     while (IndexOf(top) != kNone) {
       if (Replace(&top, Below(IndexOf(top)))) {
         return &chunks_[IndexOf(top)];
@@ -39,7 +41,7 @@ class ChunkStack {
     return nullptr;
   }
 
-  // Empties the stack at one stroke into `out`, oldest first.
+  // Atomically takes all chunks, and replaces `out` with them, oldest first.
   void PopAll(std::vector<Chunk*>* out) {
     uint64_t top = top_.load(std::memory_order_relaxed);
     while (!Replace(&top, kNone)) {
@@ -60,8 +62,9 @@ class ChunkStack {
     return below_[index].load(std::memory_order_relaxed);
   }
 
-  // The release of a push pairs with the acquire of a pop, and hands over the
-  // chunk and its link.
+  // Makes `index` the top if `*top` is still current, and otherwise reloads
+  // `*top`. The release of a push pairs with the acquire of a pop, and hands
+  // over the chunk and its entry in `below_`.
   bool Replace(uint64_t* top, uint32_t index) {
     const uint64_t changes = (*top >> 32) + 1;
     return top_.compare_exchange_weak(*top, changes << 32 | index,
@@ -70,9 +73,10 @@ class ChunkStack {
   }
 
   Chunk* const chunks_;
+  // For each chunk on the stack, this holds the index of the one under it.
   std::vector<std::atomic<uint32_t>> below_;
-  // The top's index, under a count of changes that tells a chunk which left and
-  // came back from one which stayed.
+  // The low half is the index of the top chunk. The high half counts changes,
+  // so that Replace() fails if that chunk was popped and pushed again (ABA).
   std::atomic<uint64_t> top_{kNone};
 };
 

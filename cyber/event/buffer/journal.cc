@@ -1,12 +1,16 @@
 #include "cyber/event/buffer/journal.h"
 
+#include <atomic>
+
 namespace apollo {
 namespace cyber {
 namespace event {
 
 namespace {
 
-// Chunk::progress: the count was `before` until `epoch`, and is `after` since.
+// The contents of Chunk::progress. The number of records in the trace is
+// `before` until the pool reaches `epoch`, and `after` from then on. Storing
+// the next epoch here makes the change take effect with the next commit.
 struct Progress {
   static_assert(Chunk::kCapacity <= UINT8_MAX, "a count fits in a byte");
 
@@ -31,7 +35,7 @@ struct Progress {
 Journal::Journal(const PoolView& pool)
     : header_(pool.header()),
       epoch_(header_->epoch.load(std::memory_order_relaxed)),
-      state_(header_->checkpoints[epoch_ % 2]) {
+      checkpoint_(header_->checkpoint()) {
   for (uint32_t i = 0; i < pool.chunk_count(); ++i) {
     Chunk* const chunk = &pool.chunks()[i];
     const uint32_t written = Written(*chunk);
@@ -44,16 +48,53 @@ uint32_t Journal::Written(const Chunk& chunk, uint64_t epoch) {
   return progress.epoch <= epoch ? progress.after : progress.before;
 }
 
-void Journal::Stage(Chunk* chunk, uint32_t written) {
+void Journal::StageBatch(const BatchResult& batch) {
+  PartInfo& part = checkpoint_.part;
+  part.size += batch.bytes_written;
+  part.written += batch.events_written;
+  part.AddDrop(
+      {checkpoint_.mapping.wall_ns, batch.end_ns, batch.events_dropped});
+  checkpoint_.mapping.ticks = batch.end_ticks;
+  checkpoint_.mapping.wall_ns = batch.end_ns;
+}
+
+void Journal::StageMark(uint64_t stamp_ns, Text reason) {
+  checkpoint_.part.AddMark(stamp_ns, reason);
+}
+
+void Journal::StageProgress(Chunk* chunk, uint32_t written) {
   Progress{epoch_ + 1, Written(*chunk), written}.StoreIn(chunk);
 }
 
-void Journal::Commit() {
+void Journal::StageSegmentEnd(const Segment& segment) {
+  checkpoint_.mapping = segment.after;
+  if (segment.step_ns != 0) {
+    checkpoint_.part.clock_steps.Add(
+        {segment.end_ns(), segment.step_ns, checkpoint_.part.size});
+  }
+}
+
+bool Journal::StagePoolDrops(uint64_t begin_ns, uint64_t end_ns) {
+  const uint64_t total = header_->dropped.load(std::memory_order_relaxed);
+  const uint64_t uncounted = total - checkpoint_.drops_counted;
+  checkpoint_.part.AddDrop({begin_ns, end_ns, uncounted});
+  checkpoint_.drops_counted = total;
+  return uncounted != 0;
+}
+
+void Journal::CommitNewPart(const PartInfo& part) {
+  checkpoint_.part = part;
+  Publish(0);
+}
+
+void Journal::Publish(uint64_t creating_ns) {
   ++epoch_;
-  state_.digest = state_.Digest(epoch_);
-  header_->checkpoints[epoch_ % 2] = state_;
-  // The reader comes after our death, which like a signal falls between two
-  // instructions: only the compiler has to keep the order.
+  checkpoint_.creating_ns = creating_ns;
+  checkpoint_.checksum = checkpoint_.Checksum(epoch_);
+  header_->checkpoints[epoch_ % 2] = checkpoint_;
+  // Recovery reads the pool only after this process has died. Like a signal,
+  // death comes between two instructions, so it is enough to keep the compiler
+  // from moving other stores across this one.
   std::atomic_signal_fence(std::memory_order_seq_cst);
   header_->epoch.store(epoch_, std::memory_order_relaxed);
   std::atomic_signal_fence(std::memory_order_seq_cst);

@@ -1,7 +1,7 @@
 #ifndef CYBER_EVENT_BUFFER_JOURNAL_H_
 #define CYBER_EVENT_BUFFER_JOURNAL_H_
 
-#include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #include "cyber/event/buffer/pool_layout.h"
@@ -10,38 +10,78 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// Keeps the pool's account of the trace right at every instruction, so that the
-// process may die anywhere. The trace's length and the progress of any number
-// of chunks change together, by one store of the header's epoch:
+// Keeps the pool's checkpoint consistent with the trace file at every
+// instruction, so that the process may die at any point.
 //
-//   write lines; update state(); Stage() each chunk; Commit()
+// Changes are staged first, and then take effect together through a single
+// store to PoolHeader::epoch. If the process dies before that store, recovery
+// sees the previous size of the file, truncates the file to it, and writes the
+// same events again.
 //
-// Until that store, a successor sees the old length, cuts the file to it and
-// writes the same events again. One thread at a time.
+// Nothing else modifies a checkpoint. Its two users have separate operations:
+//
+//   Drain        fills the current part. It owns `mapping`, `drops_counted`,
+//                the progress of chunks, and what is added to `part`.
+//   TraceWriter  decides which part is current. It owns `creating_ns`, and
+//                replaces `part` as a whole.
+//
+// Not thread-safe, except for run().
 class Journal {
  public:
-  // Leaves room to count on in a chunk's 48 bits.
+  // Says what became of one batch of events.
+  struct BatchResult {
+    size_t bytes_written;
+    uint64_t events_written;
+    uint64_t events_dropped;
+    // The batch accounts for the time up to this moment.
+    uint64_t end_ticks;
+    uint64_t end_ns;
+  };
+
+  // A chunk stores an epoch in 48 bits. Recovery takes a pool beyond this limit
+  // for damaged, which leaves half of the range for its own commits.
   static constexpr uint64_t kMaxEpoch = uint64_t{1} << 47;
 
   // Takes over a pool, and undoes what was staged in it but not committed.
   explicit Journal(const PoolView& pool);
 
-  // How many of a chunk's records are in the trace, in a pool at `epoch`.
+  // Returns how many of a chunk's records are in the trace as of `epoch`.
   static uint32_t Written(const Chunk& chunk, uint64_t epoch);
   uint32_t Written(const Chunk& chunk) const { return Written(chunk, epoch_); }
 
   const RunInfo& run() const { return header_->run; }
 
-  // The next checkpoint.
-  Checkpoint& state() { return state_; }
+  // Returns the last checkpoint, with any staged changes applied.
+  const Checkpoint& checkpoint() const { return checkpoint_; }
 
-  void Stage(Chunk* chunk, uint32_t written);
-  void Commit();
+  // The operations of Drain. What they stage takes effect at Commit().
+
+  void StageBatch(const BatchResult& batch);
+  void StageMark(uint64_t stamp_ns, Text reason);
+  // Notes that the first `written` records of `chunk` are in the trace.
+  void StageProgress(Chunk* chunk, uint32_t written);
+  // Moves on to the end of `segment`, and notes its clock step if it has one.
+  void StageSegmentEnd(const Segment& segment);
+  // Counts the events that have found the pool full since the last call as
+  // dropped in this span of time. Returns false if there were none.
+  bool StagePoolDrops(uint64_t begin_ns, uint64_t end_ns);
+  void Commit() { Publish(0); }
+
+  // The operations of TraceWriter. Each is a commit of its own, so it may be
+  // called only while nothing is staged.
+
+  // Announces that the files of a new part are about to be created. If the
+  // process dies before the next commit, recovery deletes those files.
+  void CommitCreatingPart(uint64_t opened_ns) { Publish(opened_ns); }
+  // Makes `part` the current part.
+  void CommitNewPart(const PartInfo& part);
 
  private:
+  void Publish(uint64_t creating_ns);
+
   PoolHeader* const header_;
   uint64_t epoch_;
-  Checkpoint state_;
+  Checkpoint checkpoint_;
 };
 
 }  // namespace event

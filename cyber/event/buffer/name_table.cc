@@ -10,27 +10,29 @@ constexpr uint32_t NameTable::kMaxNames;
 
 NameRef NameTable::Add(RecordKind kind, uint64_t id, Text name) {
   Index& index = indexes_[static_cast<int>(kind)];
-  const NameRef refused = NameRef::At(NameRef::kInline, name.size);
+  const NameRef not_interned = NameRef::At(NameRef::kInline, name.size);
   if (name.size == 0 || !IsPlain(name) || index.count++ >= kMaxNames) {
-    return refused;
+    return not_interned;
   }
-  // Whole blocks, so that PutPlain() never reads a name that is being added.
+  // The padding keeps an encoder, which copies whole blocks, from reading a
+  // name that another thread is still adding.
   const size_t room =
-      (name.size + kTextBlockBytes - 1) / kTextBlockBytes * kTextBlockBytes;
+      (name.size + kNameBlockBytes - 1) / kNameBlockBytes * kNameBlockBytes;
   const uint64_t offset = names_used_.fetch_add(room);
   if (offset + room > names_size_) {
-    return refused;
+    return not_interned;
   }
   std::memcpy(names_ + offset, name.data, name.size);
   const NameRef added = NameRef::At(static_cast<uint32_t>(offset), name.size);
 
-  // Two threads may add one id at once. Either entry serves.
-  for (uint32_t i = Home(id);; i = (i + 1) % kSlots) {
+  // Two threads may add the same id at once. Both entries are then valid.
+  for (uint32_t i = FirstSlot(id);; i = (i + 1) % kSlots) {
     Slot& slot = index.slots[i];
     uint32_t expected = kFree;
     if (slot.name.compare_exchange_strong(expected, kClaimed)) {
       slot.id = id;
-      slot.name.store(added.bits, std::memory_order_release);  // To Find().
+      // Release pairs with the acquire in Find().
+      slot.name.store(added.bits, std::memory_order_release);
       return added;
     }
   }

@@ -5,28 +5,31 @@
 #include <cstdint>
 
 #include "cyber/event/buffer/pool_layout.h"
-#include "cyber/event/format/text_encoder.h"
+#include "cyber/event/format/encoding.h"
+#include "cyber/event/format/text.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// Copies the names of tasks and channels into the pool, and finds them by id.
-// Lock-free, for any number of threads. Entries never change or leave, so a
-// look-up reads only cache lines that nobody writes.
+// Interns the names of tasks and channels: it copies each into the pool once,
+// and finds it again by id. All threads share one table, without a lock. An
+// entry is never changed or removed, so lookups do not contend for cache lines.
 class NameTable {
  public:
-  // Of tasks, and as many of channels.
+  // The table holds this many task names, and as many channel names.
   static constexpr uint32_t kMaxNames = 12288;
 
   explicit NameTable(const PoolView& pool)
       : names_(pool.names()), names_size_(pool.names_size()) {}
 
-  // `kind` is kSched for a task and kTransport for a channel.
+  // Returns false if `id` has not been added. `kind` is kSched for a task and
+  // kTransport for a channel.
   bool Find(RecordKind kind, uint64_t id, NameRef* name) const {
     const Slot* const slots = indexes_[static_cast<int>(kind)].slots;
-    for (uint32_t i = Home(id);; i = (i + 1) % kSlots) {
-      // Acquire pairs with the release in Add(), for the id and the name.
+    for (uint32_t i = FirstSlot(id);; i = (i + 1) % kSlots) {
+      // Acquire pairs with the release in Add(), which publishes the slot's id
+      // and the bytes of the name.
       const uint32_t bits = slots[i].name.load(std::memory_order_acquire);
       if (__builtin_expect(bits > kClaimed && slots[i].id == id, 1)) {
         name->bits = bits;
@@ -38,8 +41,9 @@ class NameTable {
     }
   }
 
-  // Returns an inline NameRef, and adds nothing, if `name` is empty or not
-  // plain or the table is full. `name` has at most kMaxTextBytes.
+  // Interns `name`, which has at most kMaxTextBytes. If it is empty or not
+  // plain, or the table is full, this adds nothing and returns an inline
+  // NameRef.
   NameRef Add(RecordKind kind, uint64_t id, Text name);
 
  private:
@@ -47,7 +51,8 @@ class NameTable {
   static constexpr uint32_t kSlots = 1u << kSlotBits;
   static_assert(kMaxNames < kSlots, "a search ends at a free slot");
 
-  // No name has these bits, since none is at offset 0.
+  // Slot::name holds one of these or a NameRef. Every NameRef is greater,
+  // because no name is stored at offset 0. A claimed slot is being filled.
   static constexpr uint32_t kFree = 0;
   static constexpr uint32_t kClaimed = 1;
 
@@ -60,7 +65,8 @@ class NameTable {
     std::atomic<uint64_t> count{0};
   };
 
-  static uint32_t Home(uint64_t id) {
+  // Fibonacci hashing: the factor is 2^64 divided by the golden ratio.
+  static uint32_t FirstSlot(uint64_t id) {
     return static_cast<uint32_t>(id * 0x9e3779b97f4a7c15 >> (64 - kSlotBits));
   }
 

@@ -6,29 +6,37 @@
 #include <cstdint>
 
 #include "cyber/event/clock/tick_converter.h"
+#include "cyber/event/format/event.h"
 #include "cyber/event/format/part_info.h"
-#include "cyber/event/format/text_encoder.h"
+#include "cyber/event/format/text.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// The pool holds the events that are not yet in the trace, and all that is
-// needed to put them there after their process has died:
+// The pool is the buffer of one recording process. It holds the events that are
+// not yet in the trace, and everything needed to write them there after the
+// process has died:
 //
 //   PoolHeader | names | Chunk | Chunk | ...
 //
-// It has no pointers, and a new one is all zeros but for its header. Any change
-// to this layout needs a new kPoolVersion.
+// A pool contains no pointers, and a new one is all zeros except for its
+// header. Any change to this layout needs a new kPoolVersion.
 
 constexpr uint64_t kPoolMagic = 0x4c4f4f5052425943;  // "CYBRPOOL"
 constexpr uint32_t kPoolVersion = 1;
 
-// The first two are the EventType of their lines.
-enum class RecordKind : uint8_t { kSched = 0, kTransport = 1, kMark = 2 };
+// The kind of an event's record is its EventType. A mark is not an event: it
+// goes to the .meta file.
+enum class RecordKind : uint8_t {
+  kSched = static_cast<uint8_t>(EventType::SCHED_EVENT),
+  kTransport = static_cast<uint8_t>(EventType::TRANS_EVENT),
+  kMark = 2,
+};
 
-// Where a name is: among the pool's names, which are all plain, or else in the
-// text that follows its record.
+// Locates a name by its offset and size, packed into 32 bits. An interned name
+// is in the pool's names section, and is always plain. An inline name has the
+// offset kInline, and follows its record.
 struct NameRef {
   static constexpr uint32_t kSizeBits = 11;
   static constexpr uint32_t kInline = (1u << (32 - kSizeBits)) - 1;
@@ -43,12 +51,15 @@ struct NameRef {
 
   uint32_t bits;
 };
-static_assert(kMaxTextBytes < 1u << NameRef::kSizeBits, "a name's size fits");
+static_assert(kMaxTextBytes < 1u << NameRef::kSizeBits,
+              "the size of a name must fit");
 
-// One event. Its text, if any, fills the next records of the same chunk: first
-// an inline name, then the adder (for a mark, the reason).
+// One event or mark. If it has text, the text takes the place of the next
+// records in the same chunk: first an inline name, and then the adder or the
+// mark's reason.
 struct Record {
-  static constexpr uint16_t kNoAdder = 0xffff;  // Written as "-".
+  // The `adder_size` of an event that was recorded without an adder.
+  static constexpr uint16_t kNoAdder = 0xffff;
 
   static uint64_t SchedPayload(int processor, int state) {
     return uint64_t{static_cast<uint32_t>(processor)} << 32 |
@@ -61,17 +72,17 @@ struct Record {
   size_t text_size() const {
     return inline_name_size() + (adder_size == kNoAdder ? 0 : adder_size);
   }
-  // How many records the event takes, this one included.
+  // Returns how many records the event occupies, including this one.
   uint32_t length() const {
     return static_cast<uint32_t>(1 + (text_size() + sizeof(Record) - 1) /
                                          sizeof(Record));
   }
 
   uint64_t ticks;
-  uint64_t stamp_ns;  // The caller's own, or 0 for the time of `ticks`.
+  uint64_t stamp_ns;  // The caller's stamp, or 0 to convert `ticks`.
   uint64_t payload;   // A message's seq, or SchedPayload().
   NameRef name;
-  int8_t event;
+  int8_t event;  // A SchedPerf or a TransPerf.
   RecordKind kind;
   uint16_t adder_size;
 };
@@ -81,15 +92,16 @@ static_assert(sizeof(Record) == 32, "two records to a cache line");
 // fills one after another form a lane, within which events keep their order.
 struct Chunk {
   static constexpr uint32_t kCapacity = 126;
-  static constexpr uint32_t kSealed = 1u << 31;  // No record will follow.
+  static constexpr uint32_t kSealed = 1u << 31;  // No more records will come.
 
-  // The number of complete records, and kSealed. The writer's release pairs
-  // with the drain's acquire, and publishes the records and the fields below.
+  // The number of complete records, combined with the kSealed flag. The release
+  // in ThreadWriter pairs with the acquire in LaneMerger::Refill(), and
+  // publishes the records and the fields below.
   std::atomic<uint32_t> committed;
   uint32_t unused;
   uint64_t lane;
-  uint64_t sequence;  // Rises from chunk to chunk.
-  // How many records are in the trace already; see Journal.
+  uint64_t sequence;  // Orders all chunks by when they were opened.
+  // Says how many records are already in the trace. Journal encodes it.
   std::atomic<uint64_t> progress;
   uint64_t padding[4];
   Record records[kCapacity];
@@ -98,33 +110,41 @@ static_assert(sizeof(Chunk) == 4096, "a chunk is a page");
 static_assert(1 + 2 * kMaxTextBytes / sizeof(Record) <= Chunk::kCapacity,
               "the longest event fits in a chunk");
 
-// How far the trace has got.
+// Says how much of the trace has been written. Only Journal changes it.
 struct Checkpoint {
-  // Recovery cuts and deletes files by these fields, so it must notice damage.
-  uint64_t Digest(uint64_t epoch) const {
-    return creating_ns * 3 ^ part.opened_ns * 5 ^ part.size * 7 ^ epoch * 11;
+  // Recovery truncates and deletes files according to these fields, so it must
+  // notice if they are damaged. Distinct odd factors make any change to a
+  // single field change the result.
+  uint64_t Checksum(uint64_t epoch) const {
+    return (creating_ns * 3) ^ (part.opened_ns * 5) ^ (part.size * 7) ^
+           (epoch * 11);
   }
 
-  uint64_t digest;
-  // Passes through the newest moment that is accounted for.
-  TickLine line;
-  // How much of PoolHeader::dropped the parts have counted.
+  uint64_t checksum;
+  // Starts at the time up to which events have been written or dropped.
+  TickMapping mapping;
+  // How much of PoolHeader::dropped has been counted in some part.
   uint64_t drops_counted;
-  // PartInfo::opened_ns of files that are being created, or 0.
+  // The PartInfo::opened_ns of a part whose files are being created, or 0.
   uint64_t creating_ns;
+  // The part that events are being written to.
   PartInfo part;
 };
 
 struct PoolHeader {
-  // These two keep their place in every version.
+  const Checkpoint& checkpoint() const { return checkpoints[epoch % 2]; }
+
+  // Every version of the layout begins with these two fields.
   uint64_t magic;
   uint32_t version;
 
   uint32_t unused;
-  uint64_t size;                  // Of the whole pool, in bytes.
-  std::atomic<uint64_t> dropped;  // Events that found no room.
+  uint64_t size;                  // Bytes in the whole pool.
+  std::atomic<uint64_t> dropped;  // Events that found the pool full.
   RunInfo run;
-  std::atomic<uint64_t> epoch;  // checkpoints[epoch % 2] is the valid one.
+  // Counts commits. A commit fills the checkpoint that is not in use, and then
+  // increments this.
+  std::atomic<uint64_t> epoch;
   Checkpoint checkpoints[2];
 };
 
@@ -143,10 +163,12 @@ class PoolView {
   PoolHeader* header() const { return reinterpret_cast<PoolHeader*>(memory_); }
 
   char* names() const { return memory_ + kHeaderBytes; }
-  // A sixteenth of the pool, up to 1 MiB.
+  // Names get a sixteenth of the pool, in whole pages, up to 1 MiB.
   uint32_t names_size() const {
-    const size_t pages = size_ / kMinBytes;
-    return static_cast<uint32_t>((pages < 256 ? pages : 256) * sizeof(Chunk));
+    constexpr size_t kMaxPages = 256;
+    const size_t pages = size_ / (16 * sizeof(Chunk));
+    return static_cast<uint32_t>((pages < kMaxPages ? pages : kMaxPages) *
+                                 sizeof(Chunk));
   }
 
   Chunk* chunks() const {
@@ -157,16 +179,16 @@ class PoolView {
                                  sizeof(Chunk));
   }
 
-  // Turns zeroed memory into an empty pool whose trace starts at `line`.
-  void Format(const RunInfo& run, const TickLine& line) const {
+  // Turns zeroed memory into an empty pool whose trace begins at `start`.
+  void Format(const RunInfo& run, const TickMapping& start) const {
     header()->magic = kPoolMagic;
     header()->version = kPoolVersion;
     header()->size = size_;
     header()->run = run;
     Checkpoint& first = header()->checkpoints[0];
-    first.line = line;
-    first.part.opened_ns = line.wall_ns;
-    first.digest = first.Digest(0);
+    first.mapping = start;
+    first.part.opened_ns = start.wall_ns;
+    first.checksum = first.Checksum(0);
   }
 
  private:

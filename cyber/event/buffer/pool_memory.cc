@@ -21,7 +21,8 @@ namespace {
 constexpr char kPrefix[] = "cyber_perf_";
 constexpr char kSuffix[] = ".pool";
 
-// Locked by the process that records, and by the one that recovers.
+// The recording process locks the first of these bytes of the file, and a
+// recovering process locks the second.
 constexpr uint64_t kOwnerByte = 0;
 constexpr uint64_t kRecoveryByte = 1;
 
@@ -29,21 +30,23 @@ std::string NameStart(const std::string& trace_directory) {
   return std::string("/") + kPrefix + HexId(StableHash(trace_directory)) + '_';
 }
 
-// Allocates the blocks, without which a full tmpfs answers a store with SIGBUS.
+// Allocates the file's blocks now. Otherwise a store to the mapping would raise
+// SIGBUS if the filesystem had filled up meanwhile.
 bool Reserve(const File& file, size_t size) {
   rlimit limit;
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
-    errno = EFBIG;  // To try would raise SIGXFSZ.
+    errno = EFBIG;  // Trying anyway would raise SIGXFSZ.
     return false;
   }
-  // The transport needs shared memory more than tracing does.
+  // Take at most half of the free space, because Cyber RT's transport needs
+  // shared memory more than tracing does.
   struct statvfs space;
   if (fstatvfs(file.fd(), &space) == 0 && space.f_blocks != 0 &&
       size > space.f_bavail * space.f_frsize / 2) {
     errno = ENOSPC;
     return false;
   }
-  // A piece at a time: on tmpfs a signal undoes the whole call.
+  // Allocate in pieces, because on tmpfs a signal undoes the whole call.
   constexpr size_t kPiece = PoolView::kMinBytes;
   for (size_t done = 0; done < size; done += kPiece) {
     const auto length = static_cast<off_t>(std::min(kPiece, size - done));
@@ -89,7 +92,7 @@ PoolMemory PoolMemory::Shared(const std::string& pool_directory, size_t size,
   return pool;
 }
 
-PoolMemory PoolMemory::Orphan(const std::string& path, std::string* error) {
+PoolMemory PoolMemory::OpenOrphan(const std::string& path, std::string* error) {
   PoolMemory pool;
   pool.file_ = File(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
   struct stat status;
@@ -138,7 +141,7 @@ bool PoolMemory::Publish(const std::string& pool_directory,
   return true;
 }
 
-bool PoolMemory::Claim() const {
+bool PoolMemory::LockForRecovery() const {
   struct stat status;
   return file_.WaitForExclusiveLock(kRecoveryByte) &&
          fstat(file_.fd(), &status) == 0 && status.st_nlink > 0;
@@ -156,8 +159,8 @@ void PoolMemory::Map(size_t size, int flags) {
   if (memory != MAP_FAILED) {
     memory_ = memory;
     size_ = size;
-    // A child's mapping would keep the file's locks, and its pages would make
-    // the parent's stores fault.
+    // If a child inherited the mapping, it would keep the file's locks alive.
+    // With private memory, the parent's stores would take copy-on-write faults.
     madvise(memory_, size_, MADV_DONTFORK);
   }
 }

@@ -13,11 +13,12 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// Where crash-safe pools are kept.
+// Crash-safe pools are files in this directory.
 constexpr char kSharedMemoryDirectory[] = "/dev/shm";
 
-// The memory of a pool: ordinary, or a file that outlives its process. A forked
-// child does not inherit it. Failures give an object that is not mapped.
+// Owns the memory of a pool, which is either ordinary memory or a mapped file
+// that outlives its process. A forked child does not inherit the mapping. When
+// a factory function fails, is_mapped() is false for its result.
 class PoolMemory {
  public:
   PoolMemory() = default;
@@ -25,22 +26,24 @@ class PoolMemory {
   PoolMemory& operator=(PoolMemory&& other) noexcept;
   ~PoolMemory();
 
-  // Zeroed, with every page in place, so that no store faults.
+  // Allocates zeroed memory with every page present, so that no store faults.
   static PoolMemory Private(size_t size);
 
-  // The same in a file in `pool_directory`, which has no name until Publish()
-  // and counts as in use while this object and its process live.
+  // Like Private(), but backed by a file in `pool_directory`. The file has no
+  // name until Publish(). It is locked as in use until this object is destroyed
+  // or the process dies.
   static PoolMemory Shared(const std::string& pool_directory, size_t size,
                            std::string* error);
 
-  // The pool file at `path`, if it is this user's and its process is dead.
-  // `error` stays empty when it is merely in use or gone.
-  static PoolMemory Orphan(const std::string& path, std::string* error);
+  // Maps the pool file at `path`, if it belongs to this user and its process is
+  // dead. A file that is in use or cannot be opened leaves `error` unchanged.
+  static PoolMemory OpenOrphan(const std::string& path, std::string* error);
 
-  // The paths of all pool files.
+  // Returns the paths of all pool files in `pool_directory`.
   static std::vector<std::string> List(const std::string& pool_directory);
 
-  // Whether the file's name says that it was made for `trace_directory`.
+  // Returns whether the file's name says that it was made for
+  // `trace_directory`.
   static bool IsNamedFor(const std::string& path,
                          const std::string& trace_directory);
 
@@ -49,14 +52,15 @@ class PoolMemory {
   bool is_published() const { return !path_.empty(); }
   PoolView view() const { return PoolView(memory_, size_); }
 
-  // Names the file of a Shared() pool, once it is formatted.
+  // Gives the file of a Shared() pool its name. Format the pool first, so that
+  // recovery never finds one without a header.
   bool Publish(const std::string& pool_directory, std::string* error);
 
-  // Waits until no one else is recovering this Orphan(). False if they have
-  // finished it.
-  bool Claim() const;
+  // Waits until no other caller is recovering this orphan, and locks it.
+  // Returns false if the file has been removed meanwhile, or cannot be locked.
+  bool LockForRecovery() const;
 
-  // Removes the file, if there is one. The memory stays.
+  // Removes the file, if there is one. The memory stays mapped.
   void Unlink() const;
 
  private:

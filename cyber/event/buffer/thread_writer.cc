@@ -16,7 +16,7 @@ void ThreadWriter::Detach() {
   *this = ThreadWriter();
 }
 
-void ThreadWriter::Append(const Event& event, uint64_t ticks,
+void ThreadWriter::Append(const EventArgs& event, uint64_t ticks,
                           const std::string* adder) {
   NameRef ref;
   std::string name;
@@ -35,7 +35,7 @@ void ThreadWriter::Append(const Event& event, uint64_t ticks,
 }
 
 bool ThreadWriter::AppendMark(uint64_t ticks, const std::string& reason) {
-  const Event mark = {RecordKind::kMark, 0, 0, 0, 0};
+  const EventArgs mark = {RecordKind::kMark, 0, 0, 0, 0};
   const size_t size = std::min(reason.size(), kMaxReasonBytes);
   return Put(ToRecord(mark, ticks, NameRef{0}, size), "", reason.data());
 }
@@ -59,7 +59,9 @@ bool ThreadWriter::Put(const Record& record, const char* name,
 
 bool ThreadWriter::NextChunk() {
   if (chunk_ != nullptr) {
-    // The last touch: from here on the chunk is the drain's. See Chunk.
+    // After this store the IO thread may reuse the chunk, so this thread must
+    // not touch it again. Release pairs with the acquire in
+    // LaneMerger::Refill().
     chunk_->committed.store(used_ | Chunk::kSealed, std::memory_order_release);
   }
   chunk_ = lane_ == 0 ? context_.chunks->Adopt() : nullptr;

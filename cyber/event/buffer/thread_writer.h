@@ -8,44 +8,45 @@
 #include "cyber/event/buffer/chunk_pool.h"
 #include "cyber/event/buffer/name_table.h"
 #include "cyber/event/buffer/pool_layout.h"
-#include "cyber/event/format/text_encoder.h"
+#include "cyber/event/format/text.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// An event as its caller gives it.
-struct Event {
+// The arguments of one recording call.
+struct EventArgs {
   RecordKind kind;
-  int event;
-  uint64_t id;        // Of the task or the channel.
-  uint64_t payload;   // As in Record.
-  uint64_t stamp_ns;  // As in Record.
+  int event;          // A SchedPerf or a TransPerf.
+  uint64_t id;        // Identifies the task or the channel.
+  uint64_t payload;   // See Record.
+  uint64_t stamp_ns;  // See Record.
 };
 
-// The name of a task or a channel; "" if it has none.
+// Returns the name of a task or a channel, or "" if `id` is not registered.
 using NameLookup = std::string (*)(RecordKind kind, uint64_t id);
 
-// What the writers of one pool share.
+// The objects that all writers of one pool share.
 struct WriterContext {
   ChunkPool* chunks;
   NameTable* names;
   NameLookup look_up;
 };
 
-// Takes a cache line from the core that read it last, ahead of a store. Any
-// address is safe.
+// Fetches a cache line for writing, so that a later store does not wait for the
+// core that last read it. The address does not have to be valid.
 inline void PrefetchForWrite(const void* address) {
 #if defined(__x86_64__)
-  asm("prefetchw (%0)" : : "r"(address));  // GCC wants -mprfchw for this.
+  // GCC emits this instruction for the builtin only with -mprfchw.
+  asm("prefetchw (%0)" : : "r"(address));
 #else
   __builtin_prefetch(address, 1);
 #endif
 }
 
 // Appends one thread's events to the pool. It has a constant initialiser and no
-// destructor, so that as a thread_local it needs no guard and serves to the
-// end.
+// destructor, so as a thread_local it needs no initialisation check, and it
+// still works while the thread's other destructors run. Not thread-safe.
 class ThreadWriter {
  public:
   bool attached() const { return context_.chunks != nullptr; }
@@ -54,9 +55,9 @@ class ThreadWriter {
   // Leaves the rest of the current chunk to another thread.
   void Detach();
 
-  // The usual case: false, with nothing done, unless the writer is attached,
-  // knows the name and has room in its chunk.
-  bool TryAppend(const Event& event, uint64_t ticks) {
+  // The fast path. It returns false and does nothing unless the writer is
+  // attached, the name is interned, and the current chunk has room.
+  bool TryAppend(const EventArgs& event, uint64_t ticks) {
     NameRef name;
     if (__builtin_expect(used_ == Chunk::kCapacity ||
                              !context_.names->Find(event.kind, event.id, &name),
@@ -71,15 +72,15 @@ class ThreadWriter {
     return true;
   }
 
-  // Any case, once attached. A null `adder` means "-". Counts the event as
-  // dropped if the pool has no room.
-  void Append(const Event& event, uint64_t ticks, const std::string* adder);
+  // The slow path, which handles every case once the writer is attached.
+  // `adder` may be null. If the pool is full, the event is counted as dropped.
+  void Append(const EventArgs& event, uint64_t ticks, const std::string* adder);
 
-  // False if the pool has no room.
+  // Returns false if the pool is full.
   bool AppendMark(uint64_t ticks, const std::string& reason);
 
  private:
-  static Record ToRecord(const Event& event, uint64_t ticks, NameRef name,
+  static Record ToRecord(const EventArgs& event, uint64_t ticks, NameRef name,
                          size_t adder_size) {
     return {ticks,
             event.stamp_ns,
@@ -92,18 +93,21 @@ class ThreadWriter {
 
   void Commit(uint32_t records) {
     used_ += records;
-    chunk_->committed.store(used_, std::memory_order_release);  // See Chunk.
+    // Release pairs with the acquire in LaneMerger::Refill().
+    chunk_->committed.store(used_, std::memory_order_release);
   }
 
   bool Put(const Record& record, const char* name, const char* adder);
   bool NextChunk();
 
   Chunk* chunk_ = nullptr;
-  // The next chunk of a thread that has filled one. It is drawn into this
-  // core's cache as the current one fills.
+  // Once a thread has filled a chunk, it reserves its next one in advance, and
+  // prefetches it while the current one fills.
   Chunk* spare_ = nullptr;
-  uint32_t used_ = Chunk::kCapacity;  // No chunk is like a full one.
-  uint64_t lane_ = 0;
+  // Counts the records in `chunk_`. It is kCapacity when there is no chunk, so
+  // that the fast path needs only one check.
+  uint32_t used_ = Chunk::kCapacity;
+  uint64_t lane_ = 0;  // It is 0 until the thread has had a chunk.
   WriterContext context_ = {};
 };
 

@@ -44,7 +44,8 @@ bool CycleCounterIsTrustworthy() {
 uint64_t MonotonicNs() { return ReadNs(CLOCK_MONOTONIC); }
 
 ClockSample SystemTickClock::Sample() {
-  // An interrupt can fall between the reads, so the tightest try counts.
+  // An interrupt can come between the reads, so keep the quickest of a few
+  // tries.
   constexpr int kTries = 4;
   ClockSample best = {};
   uint64_t best_width = std::numeric_limits<uint64_t>::max();

@@ -7,8 +7,8 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// The processor's cycle counter. The read is not ordered against the
-// instructions around it, which is what makes it cheaper than the kernel's.
+// Reads the processor's cycle counter. The read is not ordered against the
+// instructions around it, which makes it cheaper than clock_gettime().
 inline uint64_t ReadCycleCounter() {
 #if defined(__x86_64__)
   return __builtin_ia32_rdtsc();
@@ -21,27 +21,29 @@ inline uint64_t ReadCycleCounter() {
 #endif
 }
 
-// Whether the counter runs at one rate and agrees between cores: that is,
-// whether the kernel keeps its own time by it.
+// Returns whether the counter runs at a constant rate and agrees between cores.
+// It is taken to do so if the kernel keeps its own time by it.
 bool CycleCounterIsTrustworthy();
 
 uint64_t MonotonicNs();
 
-// One moment on three clocks.
+// Readings of three clocks, taken at the same moment.
 struct ClockSample {
   uint64_t ticks;
   uint64_t monotonic_ns;
   uint64_t wall_ns;
 };
 
-// Where the recorder's IO thread learns what a tick means.
+// The source of the samples from which the IO thread converts ticks to wall
+// time. A tick is the unit in which recording threads stamp their events.
 class TickClock {
  public:
   virtual ~TickClock() = default;
   virtual ClockSample Sample() = 0;
 };
 
-// Ticks are the cycle counter's, or else monotonic nanoseconds. Thread-safe.
+// The machine's clocks. A tick is a count of the cycle counter if
+// `counts_cycles` is true, and otherwise a monotonic nanosecond. Thread-safe.
 class SystemTickClock final : public TickClock {
  public:
   explicit SystemTickClock(bool counts_cycles = CycleCounterIsTrustworthy())

@@ -21,36 +21,39 @@ constexpr int64_t TickConverter::kMinStepNs;
 
 TickConverter::TickConverter(const ClockSample& earlier,
                              const ClockSample& start)
-    : line_{start.ticks, start.wall_ns, 1.0},
+    : mapping_{start.ticks, start.wall_ns, 1.0},
       last_(start),
       rate_origin_(earlier) {
   UpdateRate(start);
 }
 
 Segment TickConverter::Advance(const ClockSample& sample) {
-  // NTP slews both clocks alike, so only a step changes their distance.
+  // NTP slews both clocks alike, so only a step changes the offset between
+  // them.
   int64_t step_ns = WallOffset(sample) - WallOffset(last_);
   if (std::abs(step_ns) < kMinStepNs) {
     step_ns = 0;
   }
-  const uint64_t end_ns = std::max(sample.wall_ns - step_ns, line_.wall_ns);
+  const uint64_t end_ns = std::max(sample.wall_ns - step_ns, mapping_.wall_ns);
 
-  // A counter may stand still between close samples, or restart on resume.
-  TickLine line = {sample.ticks, end_ns, 0.0};
-  if (sample.ticks > line_.ticks) {
-    line = line_;
-    line.ns_per_tick = static_cast<double>(end_ns - line_.wall_ns) /
-                       static_cast<double>(sample.ticks - line_.ticks);
+  // The counter may not have advanced: it can stand still between close
+  // samples, or restart after a suspend. Every tick then maps to `end_ns`.
+  TickMapping during = {sample.ticks, end_ns, 0.0};
+  if (sample.ticks > mapping_.ticks) {
+    during = mapping_;
+    during.ns_per_tick = static_cast<double>(end_ns - mapping_.wall_ns) /
+                         static_cast<double>(sample.ticks - mapping_.ticks);
   }
 
   if (step_ns != 0 || sample.ticks < last_.ticks) {
-    rate_origin_ = sample;  // Perhaps a suspend, which spoils the window.
+    // The machine may have been suspended, which spoils the measurement.
+    rate_origin_ = sample;
   }
   UpdateRate(sample);
-  line_.ticks = sample.ticks;
-  line_.wall_ns = end_ns + step_ns;
+  mapping_.ticks = sample.ticks;
+  mapping_.wall_ns = end_ns + step_ns;
   last_ = sample;
-  return {line, line_, step_ns};
+  return {during, mapping_, step_ns};
 }
 
 void TickConverter::UpdateRate(const ClockSample& sample) {
@@ -58,8 +61,8 @@ void TickConverter::UpdateRate(const ClockSample& sample) {
   if (sample.ticks <= rate_origin_.ticks || span_ns <= rate_span_ns_) {
     return;
   }
-  line_.ns_per_tick = static_cast<double>(span_ns) /
-                      static_cast<double>(sample.ticks - rate_origin_.ticks);
+  mapping_.ns_per_tick = static_cast<double>(span_ns) /
+                         static_cast<double>(sample.ticks - rate_origin_.ticks);
   rate_span_ns_ = std::min(span_ns, kRateWindowNs);
   if (span_ns > kRateWindowNs) {
     rate_origin_ = sample;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kMetaFormatVersion = 1;
 
-void Absorb(const PartInfo::Drop& later, PartInfo::Drop* drop) {
+void MergeInto(const PartInfo::Drop& later, PartInfo::Drop* drop) {
   drop->begin_ns = std::min(drop->begin_ns, later.begin_ns);
   drop->end_ns = std::max(drop->end_ns, later.end_ns);
   drop->count += later.count;
@@ -29,11 +29,12 @@ void MergeClosest(ShortList<PartInfo::Drop>* drops) {
   for (uint32_t i = 1; i + 1 < drops->size; ++i) {
     closest = gap(i) < gap(closest) ? i : closest;
   }
-  Absorb(items[closest + 1], &items[closest]);
+  MergeInto(items[closest + 1], &items[closest]);
   std::copy(items + closest + 2, items + drops->size, items + closest + 1);
   --drops->size;
 }
 
+// Returns a string literal in protobuf's text format.
 std::string Quoted(const std::string& bytes) {
   std::string text = "\"";
   for (const unsigned char c : bytes) {
@@ -69,7 +70,7 @@ void PartInfo::AddDrop(const Drop& drop) {
   }
   dropped += drop.count;
   if (drops.size > 0 && drop.begin_ns <= drops.items[drops.size - 1].end_ns) {
-    Absorb(drop, &drops.items[drops.size - 1]);
+    MergeInto(drop, &drops.items[drops.size - 1]);
     return;
   }
   if (drops.full()) {

@@ -5,29 +5,31 @@
 #include <cstdint>
 #include <string>
 
-#include "cyber/event/format/text_encoder.h"
+#include "cyber/event/format/text.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// What a .meta file says, as plain data of fixed size, so that it can live in
-// the pool and outlast its process. PerfMeta in perf_conf.proto explains the
-// fields. A change here is a change of kPoolVersion.
+// The contents of a .meta file. PerfMeta in perf_conf.proto explains the
+// fields. These are plain structs of fixed size, so that they can live in the
+// pool and outlast their process. Changing one needs a new kPoolVersion.
 
-// One process's trace. Strings end in a NUL.
+// Describes a run, which is everything that one process records. The strings
+// end in a NUL.
 struct RunInfo {
   uint64_t run_id;
   uint64_t program;
   uint64_t started_ns;
   int32_t pid;
-  int32_t utc_offset_s;  // Of the local time in file names.
+  int32_t utc_offset_s;  // File names give the time in this zone.
   char process_name[128];
   char host[128];
   char command[512];
-  char directory[4096];  // Absolute.
+  char directory[4096];  // The trace directory, as an absolute path.
 };
 
+// A list of fixed capacity that counts the items for which it has no room.
 template <typename T>
 struct ShortList {
   static constexpr uint32_t kCapacity = 64;
@@ -49,9 +51,10 @@ struct ShortList {
   T items[kCapacity];
 };
 
+// A trace keeps this many bytes of the reason for a mark.
 constexpr size_t kMaxReasonBytes = 128;
 
-// One file of a trace.
+// Describes a part, which is one of the files that a run's trace is cut into.
 struct PartInfo {
   struct Drop {
     uint64_t begin_ns;
@@ -69,12 +72,13 @@ struct PartInfo {
     char reason[kMaxReasonBytes];
   };
 
-  // Drops that touch become one, as do the closest two when the list is full.
+  // Counts dropped events. A span that overlaps the previous one is merged with
+  // it. If the list is full, its two closest spans are merged to make room.
   void AddDrop(const Drop& drop);
   void AddMark(uint64_t stamp_ns, Text reason);
 
-  uint64_t opened_ns;  // Gives the files their name.
-  uint64_t size;       // Of the .data file; 0 until it exists.
+  uint64_t opened_ns;  // The files are named after this time.
+  uint64_t size;       // Bytes in the .data file, or 0 until it exists.
   uint64_t number;
   uint64_t written;
   uint64_t dropped;
@@ -85,16 +89,16 @@ struct PartInfo {
 
 enum class PartStatus { kOpen, kClosed, kRecovered };
 
-// No .meta file is longer.
+// FormatMeta() never returns more than this.
 constexpr size_t kMaxMetaBytes = 64 * 1024;
 
-// A PerfMeta in protobuf's text format. Written without protobuf, because the
-// last one is due after a program may have shut that library down, and a forked
-// child may find its locks taken.
+// Returns a PerfMeta in protobuf's text format. It does not use protobuf,
+// because a program may shut that library down before the last .meta file is
+// written, and a forked child may find the library's locks held.
 std::string FormatMeta(const RunInfo& run, const PartInfo& part,
                        PartStatus status);
 
-// What rotation needs to know of a part.
+// The fields of a .meta file that decide whether its part may be deleted.
 struct MetaSummary {
   uint64_t program;
   uint64_t run_id;
@@ -103,13 +107,13 @@ struct MetaSummary {
   bool marked;
 };
 
-// False unless `text` came from FormatMeta().
+// Parses the output of FormatMeta(). Returns false if a field is missing.
 bool SummarizeMeta(const std::string& text, MetaSummary* summary);
 
-// Sixteen hexadecimal digits.
+// Formats `id` as sixteen hexadecimal digits.
 std::string HexId(uint64_t id);
 
-// A hash that is the same in every build and release (FNV-1a).
+// Returns the FNV-1a hash, which unlike std::hash is the same in every build.
 uint64_t StableHash(const std::string& bytes);
 
 }  // namespace event

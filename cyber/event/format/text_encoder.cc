@@ -6,36 +6,51 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-namespace {
+constexpr const char* TextEncoder::kFileExtension;
+constexpr size_t TextEncoder::kMaxClosingBytes;
 
-bool IsControl(char c) {
-  return static_cast<unsigned char>(c) < 0x20 || c == 0x7f;
+std::string TextEncoder::Opening(uint64_t wall_ns) {
+  return std::to_string(wall_ns) + '\n';
 }
 
-}  // namespace
+std::string TextEncoder::Closing(uint64_t wall_ns) { return Opening(wall_ns); }
 
-bool IsPlain(Text text) {
-  return std::none_of(text.data, text.data + text.size, IsControl);
+size_t TextEncoder::IntactPrefixSize(Text written) {
+  size_t size = written.size;
+  while (size > 0 && written.data[size - 1] != '\n') {
+    --size;
+  }
+  return size;
 }
 
-char* PutEscaped(Text text, char* out) {
+uint64_t TextEncoder::CountEvents(Text bytes) {
+  return std::count(bytes.data, bytes.data + bytes.size, '\n');
+}
+
+std::string TextEncoder::ToLine(const SchedFields& fields) {
+  char line[kMaxLineBytes];
+  return std::string(line, LineWriter().Put(fields, line));
+}
+
+std::string TextEncoder::ToLine(const TransportFields& fields) {
+  char line[kMaxLineBytes];
+  return std::string(line, LineWriter().Put(fields, line));
+}
+
+char* TextEncoder::PutEscaped(Text text, char* out) {
+  static constexpr char kHexDigits[] = "0123456789abcdef";
   for (size_t i = 0; i < text.size; ++i) {
     const char c = text.data[i];
     if (IsControl(c)) {
       *out++ = '\\';
       *out++ = 'x';
-      *out++ = "0123456789abcdef"[c >> 4];
-      *out++ = "0123456789abcdef"[c & 0xf];
+      *out++ = kHexDigits[c >> 4];
+      *out++ = kHexDigits[c & 0xf];
     } else {
       *out++ = c;
     }
   }
   return out;
-}
-
-char* PutLongUnsigned(uint64_t value, char* out) {
-  out = PutUnsigned(value / kEightDigitLimit, out);
-  return PutDigits(EightDigits(value % kEightDigitLimit), 8, out);
 }
 
 }  // namespace event

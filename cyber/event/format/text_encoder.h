@@ -4,142 +4,188 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string>
+#include <vector>
+
+#include "cyber/event/format/decimal.h"
+#include "cyber/event/format/encoding.h"
+#include "cyber/event/format/text.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// The lines of a trace file. Each Put function writes at `out`, without a
-// newline, and returns the end of what it wrote. It may scribble a little
-// further, so a caller provides kMaxLineBytes for a line.
+// Encodes Cyber RT's text format, which docs/trace_format.md describes. No
+// other code in the recorder knows about lines or columns. A file consists of
+// Opening(), any number of batches, and Closing().
+//
+//   TextEncoder::BatchBuilder builder = encoder.BeginBatch();
+//   while (!builder.is_full() && ...) {
+//     builder.Add(fields);
+//   }
+//   const EncodedBatch batch = builder.Finish();
+//
+// The static functions are thread-safe; an object is not.
+class TextEncoder {
+ public:
+  class BatchBuilder;
 
-// Names and adders are cut to this many bytes, before escaping.
-constexpr size_t kMaxTextBytes = 1024;
-constexpr size_t kMaxLineBytes = 2 * 4 * kMaxTextBytes + 128;
+  static constexpr const char* kFileExtension = ".data";
 
-// Bytes that belong to someone else.
-struct Text {
-  const char* data;
-  size_t size;
+  // Closing() is never longer than this: 20 digits and a newline.
+  static constexpr size_t kMaxClosingBytes = 21;
+
+  // These return the first and the last bytes of a file.
+  static std::string Opening(uint64_t wall_ns);
+  static std::string Closing(uint64_t wall_ns);
+
+  // Given the bytes that a short write left in a file, returns how many of them
+  // can stay without leaving part of an event behind.
+  static size_t IntactPrefixSize(Text written);
+
+  // Counts the events in a batch, or in what follows its intact prefix.
+  static uint64_t CountEvents(Text bytes);
+
+  // These return the line of one event, without its newline.
+  static std::string ToLine(const SchedFields& fields);
+  static std::string ToLine(const TransportFields& fields);
+
+  // Starts a batch in the encoder's buffer, overwriting the previous batch.
+  BatchBuilder BeginBatch();
+
+ private:
+  // Writes lines without their newline. Each method writes at `out` and returns
+  // the end of its output. It may overwrite bytes beyond that end, but never
+  // more than kMaxLineBytes in all.
+  class LineWriter {
+   public:
+    char* Put(const SchedFields& fields, char* out);
+    char* Put(const TransportFields& fields, char* out);
+
+   private:
+    char* PutStamp(uint64_t stamp_ns, char* out);
+
+    // All stamps within 100 ms differ only in their last eight digits, so the
+    // digits before those are cached.
+    uint64_t high_ = 0;
+    ptrdiff_t high_size_ = 0;
+    char high_text_[16] = {};
+  };
+
+  // A line has up to two texts, in which escaping can turn each byte into four.
+  // The rest is room for the numbers, the tabs and the overwritten bytes.
+  static constexpr size_t kMaxLineBytes = 2 * 4 * kMaxTextBytes + 128;
+
+  // A batch is large enough to amortise its system call, and small enough to
+  // stay in the processor's cache.
+  static constexpr size_t kBatchBytes = 128 * 1024;
+
+  // Writes the three columns that both kinds of line begin with.
+  static char* PutHead(int type, int event, const EventName& name, char* out);
+
+  // Writes control characters as \xNN and every other byte unchanged.
+  static char* PutEscaped(Text text, char* out);
+
+  LineWriter lines_;
+  std::vector<char> buffer_ = std::vector<char>(kBatchBytes + kMaxLineBytes);
 };
 
-inline Text Clip(Text text, size_t limit = kMaxTextBytes) {
-  return {text.data, text.size < limit ? text.size : limit};
-}
-
-// Whether `text` is free of control characters.
-bool IsPlain(Text text);
-
-// Writes control characters as \xNN and every other byte as it is.
-char* PutEscaped(Text text, char* out);
-
-// Whole blocks copy several times faster than the `rep movs` that a short
-// memcpy becomes.
-constexpr size_t kTextBlockBytes = 32;
-
-// For text that IsPlain(). Reads, and writes, to the end of its last block.
-inline char* PutPlain(Text text, char* out) {
-  size_t done = 0;
-  do {
-    std::memcpy(out + done, text.data + done, kTextBlockBytes);
-    done += kTextBlockBytes;
-  } while (done < text.size);
-  return out + text.size;
-}
-
-// The eight decimal digits of `value`, which is below 10^8, as the numbers 0 to
-// 9 in the order in which they are written. Each step halves all groups at
-// once, dividing by a multiplication and a shift.
-inline uint64_t EightDigits(uint64_t value) {
-  static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digit order");
-  const uint64_t fours = value / 10000 | (value % 10000) << 32;
-  const uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
-  const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-  const uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
-  return tens | (twos - tens * 10) << 8;
-}
-
-inline char* PutDigits(uint64_t digits, int count, char* out) {
-  digits |= 0x3030303030303030;
-  std::memcpy(out, &digits, sizeof(digits));
-  return out + count;
-}
-
-constexpr uint64_t kEightDigitLimit = 100000000;
-
-char* PutLongUnsigned(uint64_t value, char* out);
-
-inline char* PutUnsigned(uint64_t value, char* out) {
-  if (value < 10) {
-    *out = static_cast<char>('0' + value);
-    return out + 1;
-  }
-  if (value >= kEightDigitLimit) {
-    return PutLongUnsigned(value, out);
-  }
-  const uint64_t digits = EightDigits(value);
-  const int zeros = __builtin_ctzll(digits) / 8;
-  return PutDigits(digits >> 8 * zeros, 8 - zeros, out);
-}
-
-inline char* PutSigned(int64_t value, char* out) {
-  *out = '-';
-  const auto bits = static_cast<uint64_t>(value);
-  return value < 0 ? PutUnsigned(0 - bits, out + 1) : PutUnsigned(bits, out);
-}
-
-// Formats event lines. Successive stamps share all but their last eight digits
-// for 100 ms, so it remembers those.
-class LineFormatter {
+// Appends events to one batch. Make it a local variable: its methods are
+// inline, so the compiler can then keep its state in registers.
+class TextEncoder::BatchBuilder {
  public:
-  // What comes before the name.
-  static char* PutHead(int type, int event, char* out) {
-    out = PutSigned(type, out);
-    *out++ = '\t';
-    out = PutSigned(event, out);
-    *out++ = '\t';
-    return out;
+  bool is_full() const { return end_ >= begin_ + kBatchBytes; }
+
+  // Takes SchedFields or TransportFields. The batch must not be full.
+  template <typename Fields>
+  __attribute__((always_inline)) void Add(const Fields& fields) {
+    end_ = lines_->Put(fields, end_);
+    *end_++ = '\n';
+    ++events_;
   }
 
-  // What follows the name on a scheduler line.
-  char* PutSchedTail(int processor, int state, uint64_t stamp, char* out) {
-    *out++ = '\t';
-    out = PutSigned(processor, out);
-    *out++ = '\t';
-    out = PutSigned(state, out);
-    *out++ = '\t';
-    return PutStamp(stamp, out);
-  }
-
-  // What lies between the name and the adder on a transport line.
-  char* PutTransportTail(uint64_t seq, uint64_t stamp, char* out) {
-    *out++ = '\t';
-    out = PutUnsigned(seq, out);
-    *out++ = '\t';
-    out = PutStamp(stamp, out);
-    *out++ = '\t';
-    return out;
+  // The result is valid until the next BeginBatch().
+  EncodedBatch Finish() const {
+    return {{begin_, static_cast<size_t>(end_ - begin_)}, events_};
   }
 
  private:
-  char* PutStamp(uint64_t stamp, char* out) {
-    const uint64_t high = stamp / kEightDigitLimit;
-    if (high == 0) {
-      return PutUnsigned(stamp, out);
-    }
-    if (high != high_) {
-      high_ = high;
-      high_size_ = PutUnsigned(high, high_text_) - high_text_;
-    }
-    std::memcpy(out, high_text_, sizeof(high_text_));
-    return PutDigits(EightDigits(stamp % kEightDigitLimit), 8,
-                     out + high_size_);
-  }
+  friend class TextEncoder;
 
-  uint64_t high_ = 0;
-  ptrdiff_t high_size_ = 0;
-  char high_text_[16] = {};
+  BatchBuilder(LineWriter* lines, char* buffer)
+      : lines_(lines), begin_(buffer), end_(buffer) {}
+
+  LineWriter* lines_;
+  char* begin_;
+  char* end_;
+  uint64_t events_ = 0;
 };
+
+inline TextEncoder::BatchBuilder TextEncoder::BeginBatch() {
+  return BatchBuilder(&lines_, buffer_.data());
+}
+
+// The functions below run for every event, so they are always inlined.
+
+__attribute__((always_inline)) inline char* TextEncoder::PutHead(
+    int type, int event, const EventName& name, char* out) {
+  out = PutSigned(type, out);
+  *out++ = '\t';
+  out = PutSigned(event, out);
+  *out++ = '\t';
+  if (!name.is_interned) {
+    return PutEscaped(name.text, out);
+  }
+  // Copying fixed-size blocks is several times faster than a short memcpy of
+  // variable size, which compiles to `rep movs`.
+  size_t copied = 0;
+  do {
+    std::memcpy(out + copied, name.text.data + copied, kNameBlockBytes);
+    copied += kNameBlockBytes;
+  } while (copied < name.text.size);
+  return out + name.text.size;
+}
+
+__attribute__((always_inline)) inline char* TextEncoder::LineWriter::Put(
+    const SchedFields& fields, char* out) {
+  out = PutHead(fields.type, fields.event, fields.task, out);
+  *out++ = '\t';
+  out = PutSigned(fields.processor, out);
+  *out++ = '\t';
+  out = PutSigned(fields.state, out);
+  *out++ = '\t';
+  return PutStamp(fields.stamp_ns, out);
+}
+
+__attribute__((always_inline)) inline char* TextEncoder::LineWriter::Put(
+    const TransportFields& fields, char* out) {
+  out = PutHead(fields.type, fields.stage, fields.channel, out);
+  *out++ = '\t';
+  out = PutUnsigned(fields.seq, out);
+  *out++ = '\t';
+  out = PutStamp(fields.stamp_ns, out);
+  *out++ = '\t';
+  if (fields.has_adder) {
+    return PutEscaped(fields.adder, out);
+  }
+  *out++ = '-';
+  return out;
+}
+
+__attribute__((always_inline)) inline char* TextEncoder::LineWriter::PutStamp(
+    uint64_t stamp_ns, char* out) {
+  const uint64_t high = stamp_ns / kEightDigitLimit;
+  if (high == 0) {
+    return PutUnsigned(stamp_ns, out);
+  }
+  if (high != high_) {
+    high_ = high;
+    high_size_ = PutUnsigned(high, high_text_) - high_text_;
+  }
+  std::memcpy(out, high_text_, sizeof(high_text_));
+  return PutDigits(EightDigits(stamp_ns % kEightDigitLimit), 8,
+                   out + high_size_);
+}
 
 }  // namespace event
 }  // namespace cyber

@@ -14,8 +14,9 @@ namespace event {
 
 namespace {
 
-// SCHED_BATCH has an ordinary thread's share, but preempts nobody as it wakes.
-void KeepOutOfTheWay() {
+// Gives the calling thread the CPUs of the main thread, and SCHED_BATCH. That
+// policy has an ordinary share of CPU time, but preempts no thread on waking.
+void ResetScheduling() {
   const sched_param no_priority = {};
   pthread_setschedparam(pthread_self(), SCHED_BATCH, &no_priority);
   cpu_set_t main_cpus;
@@ -36,15 +37,16 @@ bool BackgroundThread::Start(const char* name, std::function<void()> body) {
   sigset_t all;
   sigset_t previous;
   sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);  // For the thread to inherit.
+  // The new thread inherits this mask, so no signal can ever reach it.
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
   running_ = true;
   try {
     thread_ = std::thread([this, name, run = std::move(body)] {
       pthread_setname_np(pthread_self(), name);
-      KeepOutOfTheWay();
+      ResetScheduling();
       run();
       running_ = false;
-      ended_.Ring();
+      ended_.NotifyAll();
     });
     joinable_ = true;
   } catch (const std::system_error&) {

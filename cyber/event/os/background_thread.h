@@ -6,31 +6,33 @@
 #include <functional>
 #include <thread>
 
-#include "cyber/event/os/doorbell.h"
+#include "cyber/time/wakeup.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// A thread that keeps out of its program's way. It takes none of its signals
-// (which also turns SIGXFSZ into an error from write), and neither the
-// real-time priority nor the pinning of the thread that happened to start it.
+// A thread that disturbs its program as little as possible. It blocks every
+// signal, which also turns SIGXFSZ into an error from write(). It inherits
+// neither the real-time priority nor the CPU affinity of the thread that
+// happens to start it.
 class BackgroundThread {
  public:
   // Waits for the thread, however long that takes.
   ~BackgroundThread();
 
-  // False if the system has no thread to give. `name` is a literal.
+  // Returns false if the thread cannot be created. `name` must be a literal.
   bool Start(const char* name, std::function<void()> body);
 
-  // False if the thread still runs at `deadline`. Thread-safe.
+  // Waits for the thread to end. Returns false if it is still running at
+  // `deadline`. Thread-safe.
   bool Join(std::chrono::steady_clock::time_point deadline);
 
  private:
   std::thread thread_;
   std::atomic<bool> running_{false};
   std::atomic<bool> joinable_{false};
-  Doorbell ended_;
+  time_internal::Wakeup ended_;
 };
 
 }  // namespace event

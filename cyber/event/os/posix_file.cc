@@ -18,9 +18,12 @@ namespace event {
 
 namespace {
 
-// The descriptors of all Files, each plus 1. A recorder has at most a dozen.
+// Lists the descriptors of all open Files for CloseAllInChild(). An entry holds
+// its descriptor plus 1, so that 0 means unused. A recorder opens about a
+// dozen.
 std::atomic<int> open_files[64];
 
+// Changes one entry of `open_files`. A descriptor of -1 means an unused entry.
 void ReplaceEntry(int from_fd, int to_fd) {
   for (std::atomic<int>& entry : open_files) {
     int expected = from_fd + 1;
@@ -39,7 +42,8 @@ struct flock ByteLock(int type, uint64_t byte) {
   return lock;
 }
 
-// In a program that closed stderr, its messages must not land in our file.
+// If the program has closed stderr, open() may return its number. Moving the
+// descriptor keeps the program's messages out of our file.
 int AboveStandardStreams(int fd) {
   if (fd < 0 || fd > STDERR_FILENO) {
     return fd;
@@ -179,13 +183,6 @@ std::vector<std::string> ListFiles(const std::string& directory,
 std::string DescribeErrno(const std::string& what, const std::string& path) {
   const char* const cause = std::strerror(errno);
   return what + ' ' + path + ": " + cause;
-}
-
-void ReportToStderr(const std::string& message) {
-  const std::string line = "cyber_perf: " + message + '\n';
-  // Not through stdio, whose lock a forked child may find taken.
-  const ssize_t ignored = write(STDERR_FILENO, line.data(), line.size());
-  static_cast<void>(ignored);
 }
 
 }  // namespace event

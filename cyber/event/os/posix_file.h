@@ -8,39 +8,44 @@
 #include <string>
 #include <vector>
 
-#include "cyber/event/format/text_encoder.h"
+#include "cyber/event/format/text.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// An open file or directory that no other process gets to share, since its
-// locks stand for this one's life. Failures leave their cause in errno.
+// Owns an open file or directory. Other processes take a File's locks as proof
+// that this process is alive, so the descriptor must not reach a child: it is
+// closed on exec, and by CloseAllInChild() after a fork.
+//
+// A method that fails leaves the cause in errno.
 class File {
  public:
   File() = default;
+  // Takes the arguments of open(2). Check is_open() afterwards.
   File(const std::string& path, int flags, mode_t mode = 0666);
   File(File&& other) noexcept : fd_(other.fd_) { other.fd_ = -1; }
   File& operator=(File&& other) noexcept;
   ~File();
 
-  // For a child of fork(), which must not use its parent's Files again.
-  // Async-signal-safe.
+  // Closes every File that a forked child has inherited. The child must not use
+  // or destroy those objects afterwards. Async-signal-safe.
   static void CloseAllInChild();
 
   bool is_open() const { return fd_ >= 0; }
   int fd() const { return fd_; }
 
-  // Returns how many bytes were written; fewer than all is a failure.
+  // Returns how many bytes it wrote. Anything less than all is a failure.
   size_t WriteAt(uint64_t offset, Text bytes) const;
-  // The first `limit` bytes, or fewer.
+  // Reads until the end of the file, an error, or `limit` bytes.
   std::string Read(size_t limit) const;
   bool Truncate(uint64_t size) const;
 
-  // Advisory locks on one byte, held until the File closes or its process dies.
+  // These take an advisory lock on the byte at offset `byte`. The lock is held
+  // until the File is closed or its process dies.
   bool LockShared(uint64_t byte) const;
   bool WaitForExclusiveLock(uint64_t byte) const;
-  // By another File. True when in doubt.
+  // Returns true if another File holds a lock on `byte`, or if the query fails.
   bool IsLocked(uint64_t byte) const;
 
  private:
@@ -50,19 +55,18 @@ class File {
 // Creates the missing directories of an absolute path.
 bool MakeDirectories(const std::string& path);
 
-// Made absolute, and with links resolved as far as it exists.
+// Makes `path` absolute, and resolves the symbolic links in the portion of it
+// that exists.
 std::string ResolvePath(const std::string& path);
 
-// The paths in `directory` whose names start and end so, in no order.
+// Returns the paths of the entries in `directory` whose names have this prefix
+// and suffix, in no particular order. An unreadable directory has none.
 std::vector<std::string> ListFiles(const std::string& directory,
                                    const std::string& prefix,
                                    const std::string& suffix);
 
-// "`what` `path`: " and the text for errno.
+// Returns a message such as "cannot open /a/b: Permission denied".
 std::string DescribeErrno(const std::string& what, const std::string& path);
-
-// One line on stderr. The recorder outlives glog in a fork of Cyber RT.
-void ReportToStderr(const std::string& message);
 
 }  // namespace event
 }  // namespace cyber

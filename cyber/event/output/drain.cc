@@ -1,7 +1,6 @@
 #include "cyber/event/output/drain.h"
 
 #include <algorithm>
-#include <tuple>
 
 namespace apollo {
 namespace cyber {
@@ -9,60 +8,88 @@ namespace event {
 
 namespace {
 
-// Large enough to make light of the system call, small enough to stay in cache.
-constexpr size_t kBatchBytes = 128 * 1024;
-
-// No thread's counter is this far ahead of a sample that was just taken.
+// A record that is further ahead of the newest clock sample than this cannot be
+// new. It was stamped before the counter restarted.
 constexpr double kMaxLeadNs = 10e9;
 
-// How far past its last checkpoint a dead process's events can lie.
-constexpr double kMaxSalvageNs = 365 * 86400e9;
+// A dead process's events are taken to lie within a year of its last
+// checkpoint.
+constexpr double kMaxRecoveryNs = 365 * 86400e9;
 
-uint64_t ToTicks(double ns, const TickLine& line) {
-  return static_cast<uint64_t>(std::min(ns / line.ns_per_tick, 1e18));
+// The cap keeps the result within 64 bits whatever the rate is.
+uint64_t ToTicks(double ns, const TickMapping& mapping) {
+  return static_cast<uint64_t>(std::min(ns / mapping.ns_per_tick, 1e18));
 }
 
-// A step counts from the end of its segment, but a caller that reads the wall
-// clock sees it at once. Takes it out of a stamp that evidently has it.
-uint64_t BeforeStep(uint64_t stamp_ns, uint64_t recorded_ns, int64_t step_ns) {
+// The recorder applies a clock step at the end of its segment, but a caller
+// that reads the wall clock sees the step at once. If the caller's stamp
+// differs from the recorder's by more than half of the step, this takes the
+// step out of it.
+uint64_t WithoutStep(uint64_t stamp_ns, uint64_t recorded_ns, int64_t step_ns) {
   const auto lead_ns = static_cast<int64_t>(stamp_ns - recorded_ns);
   const bool has_step =
       step_ns > 0 ? lead_ns > step_ns / 2 : lead_ns < step_ns / 2;
   return has_step ? stamp_ns - step_ns : stamp_ns;
 }
 
+// Returns the text that follows `record` in its chunk.
 const char* TextOf(const Record& record) {
   return reinterpret_cast<const char*>(&record + 1);
 }
 
+EventName NameOf(const Record& record, const PoolView& pool) {
+  const NameRef name = record.name;
+  const char* const data =
+      name.is_inline() ? TextOf(record) : pool.names() + name.offset();
+  return {{data, name.size()}, !name.is_inline()};
+}
+
+SchedFields SchedFieldsOf(const Record& record, const PoolView& pool,
+                          uint64_t stamp_ns) {
+  return {static_cast<int>(EventType::SCHED_EVENT),
+          record.event,
+          NameOf(record, pool),
+          record.processor(),
+          record.state(),
+          stamp_ns};
+}
+
+TransportFields TransportFieldsOf(const Record& record, const PoolView& pool,
+                                  uint64_t stamp_ns) {
+  return {static_cast<int>(EventType::TRANS_EVENT),
+          record.event,
+          NameOf(record, pool),
+          record.payload,
+          stamp_ns,
+          record.adder_size != Record::kNoAdder,
+          {TextOf(record) + record.inline_name_size(), record.adder_size}};
+}
+
 }  // namespace
 
-Drain::Drain(const PoolView& pool, Journal* journal, LineSink* sink)
-    : pool_(pool),
-      journal_(journal),
-      sink_(sink),
-      text_(kBatchBytes + kMaxLineBytes) {}
+Drain::Drain(const PoolView& pool, Journal* journal, BatchSink* sink)
+    : pool_(pool), journal_(journal), sink_(sink) {}
 
 void Drain::Pass(const Segment& segment, ChunkPool* chunks) {
   for (Chunk* chunk : chunks->Collect()) {
     merger_.Add(chunk, 0);
   }
-  Checkpoint& state = journal_->state();
-  const uint64_t end_ns = segment.next.wall_ns - segment.step_ns;
-  CountPoolDrops(state.line.wall_ns, end_ns);
+  // These drops belong to the current part, and the first write may end it.
+  if (journal_->StagePoolDrops(journal_->checkpoint().mapping.wall_ns,
+                               segment.end_ns())) {
+    journal_->Commit();
+  }
 
-  merger_.Begin(segment.next.ticks, ToTicks(kMaxLeadNs, segment.next));
+  merger_.Begin(segment.after.ticks, ToTicks(kMaxLeadNs, segment.after));
   Batch batch;
-  batch.end_ticks = segment.line.ticks;
+  batch.end_ticks = segment.during.ticks;
   while (!batch.is_last) {
-    batch = Format(segment.line, segment.step_ns, batch.end_ticks,
-                   segment.next.ticks);
-    Account(batch, Write(batch), segment.line);
+    batch = Encode(segment.during, segment.step_ns, batch.end_ticks,
+                   segment.after.ticks);
+    const size_t kept = Write(batch);
+    Stage(batch, kept, segment.during);
     if (batch.is_last) {
-      state.line = segment.next;
-      if (segment.step_ns != 0) {
-        state.part.clock_steps.Add({end_ns, segment.step_ns, state.part.size});
-      }
+      journal_->StageSegmentEnd(segment);
     }
     journal_->Commit();
     for (Chunk* chunk : finished_) {
@@ -74,7 +101,7 @@ void Drain::Pass(const Segment& segment, ChunkPool* chunks) {
   }
 }
 
-bool Drain::Salvage() {
+bool Drain::FinishAfterCrash() {
   std::vector<Chunk*> unwritten;
   for (uint32_t i = 0; i < pool_.chunk_count(); ++i) {
     Chunk* const chunk = &pool_.chunks()[i];
@@ -89,104 +116,73 @@ bool Drain::Salvage() {
     merger_.Add(chunk, journal_->Written(*chunk));
   }
 
-  const TickLine line = journal_->state().line;
-  const uint64_t end_ticks = line.ticks + ToTicks(kMaxSalvageNs, line);
+  // There is no later clock sample, so the last mapping is extrapolated.
+  const TickMapping mapping = journal_->checkpoint().mapping;
+  const uint64_t end_ticks = mapping.ticks + ToTicks(kMaxRecoveryNs, mapping);
   merger_.Begin(end_ticks, 0);
   Batch batch;
-  batch.end_ticks = line.ticks;
+  batch.end_ticks = mapping.ticks;
   while (!batch.is_last) {
-    batch = Format(line, 0, batch.end_ticks, end_ticks);
-    if (Write(batch) < batch.size) {
+    batch = Encode(mapping, 0, batch.end_ticks, end_ticks);
+    const size_t kept = Write(batch);
+    if (kept < batch.encoded.bytes.size) {
       return false;
     }
-    Account(batch, batch.size, line);
+    Stage(batch, kept, mapping);
     if (batch.is_last) {
-      CountPoolDrops(line.wall_ns, journal_->state().line.wall_ns);
+      journal_->StagePoolDrops(mapping.wall_ns,
+                               journal_->checkpoint().mapping.wall_ns);
     }
     journal_->Commit();
   }
   return true;
 }
 
-Drain::Batch Drain::Format(const TickLine& line, int64_t step_ns,
+Drain::Batch Drain::Encode(const TickMapping& mapping, int64_t step_ns,
                            uint64_t begin_ticks, uint64_t end_ticks) {
-  char* const begin = text_.data();
-  char* out = begin;
-  uint64_t lines = 0;
+  TextEncoder::BatchBuilder builder = encoder_.BeginBatch();
   uint64_t ticks = begin_ticks;
   const Record* record = nullptr;
-  while (out < begin + kBatchBytes && (record = merger_.Next()) != nullptr) {
-    // Time never runs backwards. A record from before what is already written
-    // was still in the making then, so the later stamp is within its call too.
+  while (!builder.is_full() && (record = merger_.Next()) != nullptr) {
+    // Stamps must not decrease. If a record is older than one already written,
+    // its call was still in progress then, so the later time is also correct.
     ticks = std::min(std::max(ticks, record->ticks), end_ticks);
-    uint64_t stamp_ns = line.WallNs(ticks);
+    uint64_t stamp_ns = mapping.WallNs(ticks);
     if (record->stamp_ns != 0) {
-      stamp_ns = BeforeStep(record->stamp_ns, stamp_ns, step_ns);
+      stamp_ns = WithoutStep(record->stamp_ns, stamp_ns, step_ns);
     }
-    if (record->kind == RecordKind::kMark) {
+    if (record->kind == RecordKind::kTransport) {
+      builder.Add(TransportFieldsOf(*record, pool_, stamp_ns));
+    } else if (record->kind == RecordKind::kSched) {
+      builder.Add(SchedFieldsOf(*record, pool_, stamp_ns));
+    } else {
       marks_.push_back({stamp_ns, {TextOf(*record), record->text_size()}});
-    } else {
-      out = PutLine(*record, stamp_ns, out);
-      ++lines;
     }
   }
-  return {static_cast<size_t>(out - begin), lines, ticks, record == nullptr};
-}
-
-inline char* Drain::PutLine(const Record& record, uint64_t stamp_ns,
-                            char* out) {
-  const NameRef name = record.name;
-  out =
-      LineFormatter::PutHead(static_cast<int>(record.kind), record.event, out);
-  out = name.is_inline()
-            ? PutEscaped({TextOf(record), name.size()}, out)
-            : PutPlain({pool_.names() + name.offset(), name.size()}, out);
-  if (record.kind == RecordKind::kSched) {
-    out = formatter_.PutSchedTail(record.processor(), record.state(), stamp_ns,
-                                  out);
-  } else {
-    out = formatter_.PutTransportTail(record.payload, stamp_ns, out);
-    if (record.adder_size == Record::kNoAdder) {
-      *out++ = '-';
-    } else {
-      out = PutEscaped(
-          {TextOf(record) + record.inline_name_size(), record.adder_size}, out);
-    }
-  }
-  *out++ = '\n';
-  return out;
+  return {builder.Finish(), ticks, record == nullptr};
 }
 
 size_t Drain::Write(const Batch& batch) {
-  return batch.size == 0 ? 0 : sink_->Append({text_.data(), batch.size});
+  const Text bytes = batch.encoded.bytes;
+  return bytes.size != 0 && sink_->Prepare(bytes.size) ? sink_->Append(bytes)
+                                                       : 0;
 }
 
-// Comes after the write, since the sink may start a new part and commit that.
-void Drain::Account(const Batch& batch, size_t kept, const TickLine& line) {
-  const uint64_t lost =
-      std::count(text_.data() + kept, text_.data() + batch.size, '\n');
-  const uint64_t end_ns = line.WallNs(batch.end_ticks);
-  Checkpoint& state = journal_->state();
-  state.part.written += batch.lines - lost;
-  state.part.AddDrop({state.line.wall_ns, end_ns, lost});
+void Drain::Stage(const Batch& batch, size_t kept, const TickMapping& mapping) {
+  const Text bytes = batch.encoded.bytes;
+  const uint64_t refused =
+      TextEncoder::CountEvents({bytes.data + kept, bytes.size - kept});
+  const uint64_t written = batch.encoded.events - refused;
+  journal_->StageBatch({kept, written, refused, batch.end_ticks,
+                        mapping.WallNs(batch.end_ticks)});
   for (const PendingMark& mark : marks_) {
-    state.part.AddMark(mark.stamp_ns, mark.reason);
+    journal_->StageMark(mark.stamp_ns, mark.reason);
   }
   marks_.clear();
-  state.line.ticks = batch.end_ticks;
-  state.line.wall_ns = end_ns;
   finished_.clear();
   merger_.Stage(journal_, &finished_);
-  written_.fetch_add(batch.lines - lost, std::memory_order_relaxed);
-  refused_.fetch_add(lost, std::memory_order_relaxed);
-}
-
-void Drain::CountPoolDrops(uint64_t begin_ns, uint64_t end_ns) {
-  Checkpoint& state = journal_->state();
-  const uint64_t dropped =
-      pool_.header()->dropped.load(std::memory_order_relaxed);
-  state.part.AddDrop({begin_ns, end_ns, dropped - state.drops_counted});
-  state.drops_counted = dropped;
+  written_.fetch_add(written, std::memory_order_relaxed);
+  refused_.fetch_add(refused, std::memory_order_relaxed);
 }
 
 }  // namespace event

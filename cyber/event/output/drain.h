@@ -10,45 +10,38 @@
 #include "cyber/event/buffer/journal.h"
 #include "cyber/event/buffer/pool_layout.h"
 #include "cyber/event/clock/tick_converter.h"
+#include "cyber/event/format/encoding.h"
 #include "cyber/event/format/text_encoder.h"
+#include "cyber/event/output/batch_sink.h"
 #include "cyber/event/output/lane_merger.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// Where the drain's lines go.
-class LineSink {
- public:
-  virtual ~LineSink() = default;
-
-  // Returns how many bytes it kept, which are whole lines from the start.
-  virtual size_t Append(Text lines) = 0;
-};
-
-// Turns the pool's records into lines, batch by batch, and keeps the journal in
-// step with the sink. One thread at a time, but for the counters.
+// Moves events from the pool to a sink. For each batch it merges the threads'
+// records, converts their ticks to wall time, encodes them, writes them, and
+// commits the result to the journal. Only the two counters are thread-safe.
 class Drain {
  public:
-  Drain(const PoolView& pool, Journal* journal, LineSink* sink);
+  Drain(const PoolView& pool, Journal* journal, BatchSink* sink);
 
-  // For a live pool: writes the events up to the end of `segment`, and gives
-  // finished chunks back. What the sink refuses counts as dropped.
+  // Writes the events of a live pool up to the end of `segment`, and returns
+  // finished chunks to `chunks`. Events that the sink refuses count as dropped.
   void Pass(const Segment& segment, ChunkPool* chunks);
 
-  // For the pool of a dead process: writes all that is left. If the sink
-  // refuses some, returns false and leaves that in the pool.
-  bool Salvage();
+  // Writes all events that a dead process left in its pool. If the sink refuses
+  // any, this returns false and leaves them in the pool for another try.
+  bool FinishAfterCrash();
 
-  // Events since construction.
+  // These count events since construction.
   uint64_t written() const { return written_.load(std::memory_order_relaxed); }
   uint64_t refused() const { return refused_.load(std::memory_order_relaxed); }
 
  private:
   struct Batch {
-    size_t size = 0;  // Of its text, in `text_`.
-    uint64_t lines = 0;
-    uint64_t end_ticks = 0;
+    EncodedBatch encoded = {};
+    uint64_t end_ticks = 0;  // The time of its last record.
     bool is_last = false;
   };
   struct PendingMark {
@@ -56,21 +49,23 @@ class Drain {
     Text reason;
   };
 
-  Batch Format(const TickLine& line, int64_t step_ns, uint64_t begin_ticks,
-               uint64_t end_ticks);
-  char* PutLine(const Record& record, uint64_t stamp_ns, char* out);
+  // Encodes records from `merger_` until the batch is full or none is left.
+  // Their ticks are clamped to the range from `begin_ticks` to `end_ticks`.
+  Batch Encode(const TickMapping& mapping, int64_t step_ns,
+               uint64_t begin_ticks, uint64_t end_ticks);
+  // Returns how many bytes the sink kept.
   size_t Write(const Batch& batch);
-  void Account(const Batch& batch, size_t kept, const TickLine& line);
-  void CountPoolDrops(uint64_t begin_ns, uint64_t end_ns);
+  // Stages everything that writing `kept` bytes of the batch has changed.
+  void Stage(const Batch& batch, size_t kept, const TickMapping& mapping);
 
   const PoolView pool_;
   Journal* const journal_;
-  LineSink* const sink_;
+  BatchSink* const sink_;
 
   LaneMerger merger_;
-  LineFormatter formatter_;
-  std::vector<char> text_;
-  std::vector<PendingMark> marks_;  // Of the current batch.
+  TextEncoder encoder_;
+  // The marks that the current batch has met, and the chunks it has finished.
+  std::vector<PendingMark> marks_;
   std::vector<Chunk*> finished_;
 
   std::atomic<uint64_t> written_{0};

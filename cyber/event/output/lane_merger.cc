@@ -31,12 +31,11 @@ void LaneMerger::Begin(uint64_t end, uint64_t margin) {
             [](const Head& a, const Head& b) { return a.ticks < b.ticks; });
 }
 
-// Finds the lane's next unread records, if it has any.
 bool LaneMerger::Refill(Lane* lane) {
   while (!lane->chunks.empty()) {
     Chunk* const chunk = lane->chunks.front();
-    const uint32_t committed =
-        chunk->committed.load(std::memory_order_acquire);  // See Chunk.
+    // Acquire pairs with the releases in ThreadWriter.
+    const uint32_t committed = chunk->committed.load(std::memory_order_acquire);
     lane->end = chunk->records + (committed & ~Chunk::kSealed);
     if (lane->next != lane->end) {
       Chunk* const following = lane->chunks[lane->chunks.size() > 1 ? 1 : 0];
@@ -60,6 +59,7 @@ void LaneMerger::SiftDown() {
   const Head moved = heap_.front();
   size_t hole = 0;
   for (size_t child = 1; child < heap_.size(); child = 2 * hole + 1) {
+    // Adding the comparison picks the earlier child without a branch.
     child +=
         child + 1 < heap_.size() && heap_[child + 1].ticks < heap_[child].ticks;
     if (moved.ticks <= heap_[child].ticks) {
@@ -76,13 +76,15 @@ void LaneMerger::Stage(Journal* journal, std::vector<Chunk*>* finished) {
     lane->touched = false;
     if (!lane->chunks.empty()) {
       Chunk* const chunk = lane->chunks.front();
-      journal->Stage(chunk, static_cast<uint32_t>(lane->next - chunk->records));
+      journal->StageProgress(
+          chunk, static_cast<uint32_t>(lane->next - chunk->records));
     }
   }
   touched_.clear();
   for (Chunk* chunk : finished_) {
-    journal->Stage(chunk, chunk->committed.load(std::memory_order_relaxed) &
-                              ~Chunk::kSealed);
+    journal->StageProgress(
+        chunk,
+        chunk->committed.load(std::memory_order_relaxed) & ~Chunk::kSealed);
     finished->push_back(chunk);
   }
   finished_.clear();

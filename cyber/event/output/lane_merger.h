@@ -13,23 +13,25 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// Reads the records of all lanes in the order of their ticks, and those of one
-// lane in the order in which they were made, whatever their ticks say. Writers
-// may go on appending meanwhile. One thread at a time.
+// Merges the records of all lanes in the order of their ticks. The records of
+// one lane always keep their order, even if their ticks disagree. Writers may
+// go on appending during a merge, but the merger itself is not thread-safe.
 //
-//   Add()... Begin() { Next()... Stage() }...
+// For each round, Add() the new chunks and call Begin(). Then call Next() until
+// it returns null, and call Stage() after each batch of records is written.
 class LaneMerger {
  public:
-  // A chunk comes after the earlier ones of its lane. Reading starts at record
-  // `written`.
+  // Appends `chunk` to its lane. If it is the first chunk of that lane, reading
+  // skips its first `written` records.
   void Add(Chunk* chunk, uint32_t written);
 
-  // Starts a round over what is committed now. A record whose ticks are after
-  // `end` by at most `margin` is left for a later round, with the rest of its
-  // lane. One that is further ahead is from before a restart of the counter.
+  // Starts a round over the records that are committed now. A record whose
+  // ticks are after `end` by at most `margin` is left for a later round, with
+  // the rest of its lane. A record that is further ahead was stamped before the
+  // counter restarted, so it is read in this round.
   void Begin(uint64_t end, uint64_t margin);
 
-  // Null at the end of the round.
+  // Returns the next record, or null at the end of the round.
   const Record* Next() {
     if (heap_.empty()) {
       return nullptr;
@@ -55,16 +57,17 @@ class LaneMerger {
     return record;
   }
 
-  // Stages all that was read as written, and appends to `finished` the chunks
-  // that are sealed and read to their end.
+  // Stages every record that has been read as written. Appends to `finished`
+  // the chunks that are sealed and have been read to their end.
   void Stage(Journal* journal, std::vector<Chunk*>* finished);
 
  private:
   struct Lane {
-    // The records of chunks.front() that are unread and in this round.
+    // These bound the unread records of chunks.front().
     const Record* next = nullptr;
     const Record* end = nullptr;
-    // In bytes, or 0. Another core wrote that chunk, so it is fetched early.
+    // The distance in bytes to the lane's next chunk, or 0 if it has none.
+    // Next() prefetches that chunk, because another core wrote it.
     ptrdiff_t to_next_chunk = 0;
     bool touched = false;  // Whether it is in `touched_`.
     std::deque<Chunk*> chunks;
@@ -74,14 +77,22 @@ class LaneMerger {
     Lane* lane;
   };
 
+  // Returns whether `record` belongs in this round, that is, whether its ticks
+  // are outside the range (end_, end_ + margin_]. One comparison tests both
+  // bounds: if ticks <= end_, the unsigned subtraction wraps around to a number
+  // larger than any margin.
   bool IsDue(const Record& record) const {
-    return record.ticks - end_ - 1 >= margin_;
+    return record.ticks - (end_ + 1) >= margin_;
   }
+  // Finds the lane's next unread records. Returns false if it has none.
   bool Refill(Lane* lane);
+  // Restores the heap after its first element has changed.
   void SiftDown();
 
   std::unordered_map<uint64_t, Lane> lanes_;
-  std::vector<Head> heap_;  // The lanes with a record due, earliest first.
+  // A min-heap of the lanes whose next record is due.
+  std::vector<Head> heap_;
+  // The lanes read from, and the chunks finished, since the last Stage().
   std::vector<Lane*> touched_;
   std::vector<Chunk*> finished_;
   uint64_t end_ = 0;

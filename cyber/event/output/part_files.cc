@@ -11,6 +11,8 @@
 #include <cstring>
 #include <utility>
 
+#include "cyber/event/format/text_encoder.h"
+
 namespace apollo {
 namespace cyber {
 namespace event {
@@ -19,8 +21,8 @@ namespace {
 
 constexpr char kPrefix[] = "cyber_perf_";
 
-// YYYY-MM-DD_HH-MM-SS.nnnnnnnnn. The C library's calendar takes a lock, which a
-// forked child may find taken.
+// Returns YYYY-MM-DD_HH-MM-SS.nnnnnnnnn. It avoids the C library's calendar
+// functions, which take a lock that a forked child may find held.
 std::string FormatStamp(uint64_t wall_ns, int32_t utc_offset_s) {
   const int64_t seconds = std::max<int64_t>(
       static_cast<int64_t>(wall_ns / 1000000000) + utc_offset_s, 0);
@@ -46,8 +48,9 @@ std::string FormatStamp(uint64_t wall_ns, int32_t utc_offset_s) {
   return text;
 }
 
-bool Exchange(const std::string& a, const std::string& b) {
-  constexpr unsigned kRenameExchange = 2;  // glibc has it only from 2.28.
+bool ExchangeFiles(const std::string& a, const std::string& b) {
+  // glibc declares renameat2() and RENAME_EXCHANGE only from version 2.28.
+  constexpr unsigned kRenameExchange = 2;
   return syscall(SYS_renameat2, AT_FDCWD, a.c_str(), AT_FDCWD, b.c_str(),
                  kRenameExchange) == 0;
 }
@@ -68,6 +71,10 @@ std::vector<PartPaths> PartPaths::List(const std::string& directory) {
   return parts;
 }
 
+std::string PartPaths::data() const {
+  return stem_ + TextEncoder::kFileExtension;
+}
+
 std::string PartPaths::spare() const {
   return (stem_ + ".spare").insert(stem_.rfind('/') + 1, ".");
 }
@@ -77,7 +84,8 @@ bool PartPaths::Exist() const {
 }
 
 void PartPaths::Remove() const {
-  // The .meta file goes last: by it List() finds what a death left half done.
+  // The .meta file goes last, so that List() still finds the part if the
+  // process dies in between.
   unlink(data().c_str());
   unlink(spare().c_str());
   unlink(meta().c_str());
@@ -86,7 +94,7 @@ void PartPaths::Remove() const {
 PartFiles PartFiles::Create(const PartPaths& paths, const std::string& meta) {
   PartFiles files;
   files.paths_ = paths;
-  // Twice, for the file and its spare.
+  // Saving twice reserves space for both the .meta file and its spare.
   if (files.SaveMeta(meta, false) && files.SaveMeta(meta, false)) {
     files.data_ = File(paths.data(), O_WRONLY | O_CREAT | O_EXCL);
   }
@@ -118,18 +126,16 @@ bool PartFiles::IsInPlace() const {
          static_cast<uint64_t>(ours.st_size) >= size_;
 }
 
-size_t PartFiles::Append(Text lines) {
-  if (has_half_line_ && !data_.Truncate(size_)) {
+size_t PartFiles::Append(Text bytes) {
+  if (has_partial_event_ && !data_.Truncate(size_)) {
     return 0;
   }
-  has_half_line_ = false;
-  size_t kept = data_.WriteAt(size_, lines);
-  if (kept < lines.size) {
+  has_partial_event_ = false;
+  size_t kept = data_.WriteAt(size_, bytes);
+  if (kept < bytes.size) {
     const int cause = errno;
-    while (kept > 0 && lines.data[kept - 1] != '\n') {
-      --kept;
-    }
-    has_half_line_ = !data_.Truncate(size_ + kept);
+    kept = TextEncoder::IntactPrefixSize({bytes.data, kept});
+    has_partial_event_ = !data_.Truncate(size_ + kept);
     errno = cause;
   }
   size_ += kept;
@@ -139,10 +145,11 @@ size_t PartFiles::Append(Text lines) {
 bool PartFiles::SaveMeta(std::string text, bool is_final) {
   const std::string spare = paths_.spare();
   const std::string meta = paths_.meta();
-  // The two files change places, so each keeps its blocks. Where a filesystem
-  // cannot do that, the next call makes a new spare.
+  // Exchanging the two files lets each keep its reserved blocks. If the
+  // filesystem cannot do that, the spare is renamed and the next call makes a
+  // new one.
   return WriteSpare(std::move(text), is_final) &&
-         ((!is_final && Exchange(spare, meta)) ||
+         ((!is_final && ExchangeFiles(spare, meta)) ||
           std::rename(spare.c_str(), meta.c_str()) == 0);
 }
 
@@ -154,10 +161,11 @@ bool PartFiles::WriteSpare(std::string text, bool is_final) const {
   }
   if (!is_final) {
     if (status.st_size == 0) {
-      // Without it, a full disk fails only a .meta that outgrows its blocks.
+      // A failure here is tolerable: on a full disk, saving then fails only
+      // when the text outgrows the blocks that the file already has.
       fallocate(spare.fd(), FALLOC_FL_KEEP_SIZE, 0, kMaxMetaBytes);
     }
-    // Padded, because to shorten the file would free the reserve.
+    // Pad with blank lines, because truncating the file would free its reserve.
     text.resize(std::max<size_t>(text.size(), status.st_size), '\n');
   }
   return spare.WriteAt(0, {text.data(), text.size()}) == text.size() &&

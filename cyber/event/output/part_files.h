@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cyber/event/format/part_info.h"
-#include "cyber/event/format/text_encoder.h"
+#include "cyber/event/format/text.h"
 #include "cyber/event/os/posix_file.h"
 
 namespace apollo {
@@ -21,12 +21,13 @@ class PartPaths {
   PartPaths(const std::string& directory, const RunInfo& run,
             uint64_t opened_ns);
 
-  // The parts in `directory` that have a .meta file.
+  // Returns the parts in `directory` that have a .meta file.
   static std::vector<PartPaths> List(const std::string& directory);
 
-  std::string data() const { return stem_ + ".data"; }
+  std::string data() const;
   std::string meta() const { return stem_ + ".meta"; }
-  // A hidden file that holds room for the next .meta while the part is open.
+  // While the part is open, this hidden file reserves disk space for the next
+  // version of the .meta file.
   std::string spare() const;
 
   bool Exist() const;
@@ -36,32 +37,37 @@ class PartPaths {
   std::string stem_;
 };
 
-// While a run writes in a directory it holds a lock on this byte of it. Unlike
-// a process id, that means the same in every container.
+// A run locks this byte of its trace directory while it is alive. Unlike a
+// process id, the lock means the same in every container. The shift keeps the
+// offset within the range that fcntl() accepts.
 inline uint64_t RunLockByte(uint64_t run_id) { return run_id >> 2; }
 
-// The open files of one part. Failures leave their cause in errno.
+// The open files of one part. A method that fails leaves the cause in errno.
 class PartFiles {
  public:
   PartFiles() = default;
 
-  // Makes the .meta file and then an empty .data file, or else neither.
+  // Creates the .meta file and then an empty .data file. On failure the result
+  // is not open, and the files are removed unless the .data file already
+  // existed.
   static PartFiles Create(const PartPaths& paths, const std::string& meta);
-  // Cuts the .data file to `size`. Not open if it is shorter.
+  // Opens an existing part and truncates its .data file to `size`. The result
+  // is not open if the file is missing or shorter.
   static PartFiles Reopen(const PartPaths& paths, uint64_t size);
 
   bool is_open() const { return data_.is_open(); }
   const PartPaths& paths() const { return paths_; }
   uint64_t size() const { return size_; }
 
-  // False once someone has deleted, replaced or shortened the .data file.
+  // Returns false if the .data file has been deleted, replaced or shortened.
   bool IsInPlace() const;
 
-  // Returns how many bytes it kept. No part of a line stays in the file.
-  size_t Append(Text lines);
+  // Returns how many bytes it kept. After a short write it truncates the file,
+  // so that no partial event stays in it.
+  size_t Append(Text bytes);
 
-  // Replaces the .meta file atomically. After two calls this needs no new disk
-  // space. The one that `is_final` gives the reserve back.
+  // Replaces the .meta file atomically. This works on a full disk, because
+  // Create() has reserved the space. If `is_final`, it frees that reserve.
   bool SaveMeta(std::string text, bool is_final);
 
  private:
@@ -70,7 +76,8 @@ class PartFiles {
   PartPaths paths_;
   File data_;
   uint64_t size_ = 0;
-  bool has_half_line_ = false;
+  // This is set while the truncation after a short write has yet to succeed.
+  bool has_partial_event_ = false;
 };
 
 }  // namespace event

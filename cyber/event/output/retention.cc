@@ -26,11 +26,12 @@ std::vector<size_t> PartPruner::SelectExpired(
     }
   }
 
+  // A part with a greater key is newer.
   const auto recency = [&](size_t i) {
     const MetaSummary& part = parts[i];
     const bool is_own = part.run_id == run_.run_id;
     return std::make_tuple(
-        is_own ? part.number : found_dead_in_.at(part.run_id), is_own,
+        is_own ? part.number : ended_during_part_.at(part.run_id), is_own,
         part.started_ns, part.run_id, part.number);
   };
   std::vector<size_t> newest_first(parts.size());
@@ -73,15 +74,15 @@ void PartPruner::Prune(uint64_t current_part) {
       parts.push_back(part);
     }
   }
-  std::map<uint64_t, uint64_t> found_dead_in;
+  const uint64_t if_newly_found = has_scanned_ ? current_part : 0;
+  std::map<uint64_t, uint64_t> ended_during_part;
   for (const MetaSummary& part : parts) {
-    const auto known = found_dead_in_.find(part.run_id);
-    found_dead_in[part.run_id] = known != found_dead_in_.end() ? known->second
-                                 : has_looked_                 ? current_part
-                                                               : 0;
+    const auto known = ended_during_part_.find(part.run_id);
+    ended_during_part[part.run_id] =
+        known != ended_during_part_.end() ? known->second : if_newly_found;
   }
-  found_dead_in_ = std::move(found_dead_in);
-  has_looked_ = true;
+  ended_during_part_ = std::move(ended_during_part);
+  has_scanned_ = true;
 
   for (const size_t i : SelectExpired(parts, current_part)) {
     paths[i].Remove();

@@ -11,11 +11,11 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// How many of a program's parts stay on disk.
+// Says how many of a program's parts stay on disk.
 struct Retention {
-  uint32_t max_files = 0;  // 0 means all.
-  // Besides those: the newest parts that have a mark or are next to one that
-  // has.
+  uint32_t max_files = 0;  // 0 keeps all parts.
+  // This many more are kept of the parts that have a mark or are next to one
+  // that does. The newest are preferred.
   uint32_t max_marked_files = 0;
 };
 
@@ -26,20 +26,22 @@ class PartPruner {
   PartPruner(const RunInfo& run, const Retention& retention)
       : run_(run), retention_(retention) {}
 
-  // The run's own parts from `current_part` on are still in use.
+  // Deletes the parts beyond the limits. This run's parts from the number
+  // `current_part` on are still in use, and are always kept.
   void Prune(uint64_t current_part);
 
  private:
-  // Positions in `parts`, oldest first.
+  // Returns the indices of the parts to delete, oldest first.
   std::vector<size_t> SelectExpired(const std::vector<MetaSummary>& parts,
                                     uint64_t current_part) const;
 
   const RunInfo& run_;
   const Retention retention_;
-  // For each dead run, the own part that was current when it was found dead.
-  // That gives its age, which a clock that was set back would not.
-  std::map<uint64_t, uint64_t> found_dead_in_;
-  bool has_looked_ = false;
+  // Maps the id of each ended run to the number of our own part when we first
+  // found it ended. That orders its parts among ours even if the wall clock has
+  // been set back. Runs that the first scan finds count as older than ours.
+  std::map<uint64_t, uint64_t> ended_during_part_;
+  bool has_scanned_ = false;
 };
 
 }  // namespace event

@@ -6,17 +6,16 @@
 
 #include <utility>
 
+#include "cyber/event/format/text_encoder.h"
+
 namespace apollo {
 namespace cyber {
 namespace event {
 
 namespace {
 
-constexpr size_t kMaxStampLineBytes = 21;
-
-bool AppendStamp(uint64_t wall_ns, PartFiles* files) {
-  const std::string line = std::to_string(wall_ns) + '\n';
-  return files->Append({line.data(), line.size()}) == line.size();
+bool AppendAll(const std::string& bytes, PartFiles* files) {
+  return files->Append({bytes.data(), bytes.size()}) == bytes.size();
 }
 
 }  // namespace
@@ -24,7 +23,7 @@ bool AppendStamp(uint64_t wall_ns, PartFiles* files) {
 TraceWriter::TraceWriter(Journal* journal, std::string directory,
                          uint64_t max_part_bytes, ErrorHandler on_error)
     : journal_(journal),
-      state_(journal->state()),
+
       directory_(std::move(directory)),
       max_part_bytes_(max_part_bytes),
       on_error_(std::move(on_error)) {}
@@ -35,63 +34,62 @@ bool TraceWriter::Open() {
       return true;
     }
     on_error_(files_.paths().data() + " was removed or changed");
-    ForgetPart();
+    AbandonPart();
   }
-  PartInfo part = state_.part;
+  PartInfo part = checkpoint().part;
   if (!CreatePart(&part, &files_)) {
     return false;
   }
-  state_.part = part;
-  journal_->Commit();
+  journal_->CommitNewPart(part);
   return true;
 }
 
 bool TraceWriter::Resume() {
-  if (state_.creating_ns != 0) {
-    PathsOf(state_.creating_ns).Remove();
-    state_.creating_ns = 0;
+  if (checkpoint().creating_ns != 0) {
+    PathsOf(checkpoint().creating_ns).Remove();
   }
-  if (state_.part.size == 0) {
+  if (checkpoint().part.size == 0) {
     return Open();
   }
-  const PartPaths paths = PathsOf(state_.part.opened_ns);
+  const PartPaths paths = PathsOf(checkpoint().part.opened_ns);
   struct stat status;
   if (stat(paths.data().c_str(), &status) == 0 &&
-      static_cast<uint64_t>(status.st_size) < state_.part.size) {
+      static_cast<uint64_t>(status.st_size) < checkpoint().part.size) {
+    // The file has lost committed events, so the rest goes into a new part.
     unlink(paths.spare().c_str());
-    state_.part = NextPart();
+    journal_->CommitNewPart(NextPart());
     return Open();
   }
-  files_ = PartFiles::Reopen(paths, state_.part.size);
+  files_ = PartFiles::Reopen(paths, checkpoint().part.size);
   return files_.is_open() || Fail("cannot open", paths.data());
 }
 
-size_t TraceWriter::Append(Text lines) {
+bool TraceWriter::Prepare(size_t size) {
   if (!Open()) {
-    return 0;
+    return false;
   }
-  const bool is_full =
-      max_part_bytes_ != 0 &&
-      files_.size() + lines.size + kMaxStampLineBytes > max_part_bytes_;
-  if (is_full && !Rotate()) {
-    return 0;
-  }
-  const size_t kept = files_.Append(lines);
-  if (kept < lines.size) {
+  const bool fits =
+      max_part_bytes_ == 0 ||
+      files_.size() + size + TextEncoder::kMaxClosingBytes <= max_part_bytes_;
+  return fits || Rotate();
+}
+
+size_t TraceWriter::Append(Text batch) {
+  const size_t kept = files_.Append(batch);
+  if (kept < batch.size) {
     Fail("cannot write", files_.paths().data());
   }
-  state_.part.size = files_.size();
   return kept;
 }
 
 void TraceWriter::SaveMeta() {
   std::string meta =
-      FormatMeta(journal_->run(), state_.part, PartStatus::kOpen);
+      FormatMeta(journal_->run(), checkpoint().part, PartStatus::kOpen);
   if (meta == saved_meta_ || !Open()) {
     return;
   }
   // Open() may have begun another part.
-  meta = FormatMeta(journal_->run(), state_.part, PartStatus::kOpen);
+  meta = FormatMeta(journal_->run(), checkpoint().part, PartStatus::kOpen);
   if (files_.SaveMeta(meta, false)) {
     saved_meta_ = std::move(meta);
   } else {
@@ -100,45 +98,48 @@ void TraceWriter::SaveMeta() {
 }
 
 bool TraceWriter::Close(PartStatus status) {
-  const bool finished = Open() && Finish(status);
+  const bool finished = Open() && FinishPart(status);
   run_lock_ = File();
   return finished;
 }
 
-bool TraceWriter::Finish(PartStatus status) {
-  const bool stamped = AppendStamp(state_.line.wall_ns, &files_) ||
-                       Fail("cannot write", files_.paths().data());
+bool TraceWriter::FinishPart(PartStatus status) {
+  const bool ended =
+      AppendAll(TextEncoder::Closing(checkpoint().mapping.wall_ns), &files_) ||
+      Fail("cannot write", files_.paths().data());
   const bool saved =
-      files_.SaveMeta(FormatMeta(journal_->run(), state_.part, status), true) ||
+      files_.SaveMeta(FormatMeta(journal_->run(), checkpoint().part, status),
+                      true) ||
       Fail("cannot write", files_.paths().meta());
   files_ = PartFiles();
-  return stamped && saved;
+  return ended && saved;
 }
 
-// The new part comes first: if the disk has no room for it, the old one still
-// has the reserve in which to count the losses.
+// The new part is created before the old one is finished. If the disk has no
+// room for it, the old .meta file still has the space to count dropped events.
 bool TraceWriter::Rotate() {
   PartInfo part = NextPart();
   PartFiles files;
   if (!CreatePart(&part, &files)) {
     return false;
   }
-  Finish(PartStatus::kClosed);
+  FinishPart(PartStatus::kClosed);
   files_ = std::move(files);
-  state_.part = part;
-  journal_->Commit();
+  journal_->CommitNewPart(part);
   return true;
 }
 
-void TraceWriter::ForgetPart() {
-  files_.SaveMeta(FormatMeta(journal_->run(), state_.part, PartStatus::kClosed),
-                  true);
+// Moves on from a part whose .data file has been removed or changed.
+void TraceWriter::AbandonPart() {
+  files_.SaveMeta(
+      FormatMeta(journal_->run(), checkpoint().part, PartStatus::kClosed),
+      true);
   files_ = PartFiles();
-  state_.part = NextPart();
-  journal_->Commit();
+  journal_->CommitNewPart(NextPart());
 }
 
-// Leaves either a valid, empty trace or nothing. The caller commits the part.
+// Creates the files of `part` as a valid, empty trace, and fills in its size.
+// On failure it leaves no files. The caller commits the part.
 bool TraceWriter::CreatePart(PartInfo* part, PartFiles* files) {
   if (!MakeDirectories(directory_)) {
     return Fail("cannot create", directory_);
@@ -150,9 +151,7 @@ bool TraceWriter::CreatePart(PartInfo* part, PartFiles* files) {
   while (PathsOf(part->opened_ns).Exist()) {
     ++part->opened_ns;
   }
-  state_.creating_ns = part->opened_ns;
-  journal_->Commit();
-  state_.creating_ns = 0;
+  journal_->CommitCreatingPart(part->opened_ns);
 
   const PartPaths paths = PathsOf(part->opened_ns);
   PartFiles created = PartFiles::Create(
@@ -160,7 +159,7 @@ bool TraceWriter::CreatePart(PartInfo* part, PartFiles* files) {
   if (!created.is_open()) {
     return Fail("cannot create", paths.data());
   }
-  if (!AppendStamp(part->opened_ns, &created)) {
+  if (!AppendAll(TextEncoder::Opening(part->opened_ns), &created)) {
     Fail("cannot write", paths.data());
     paths.Remove();
     return false;
@@ -172,8 +171,8 @@ bool TraceWriter::CreatePart(PartInfo* part, PartFiles* files) {
 
 PartInfo TraceWriter::NextPart() const {
   PartInfo part = {};
-  part.opened_ns = state_.line.wall_ns;
-  part.number = state_.part.number + 1;
+  part.opened_ns = checkpoint().mapping.wall_ns;
+  part.number = checkpoint().part.number + 1;
   return part;
 }
 

@@ -8,55 +8,61 @@
 
 #include "cyber/event/buffer/journal.h"
 #include "cyber/event/os/posix_file.h"
-#include "cyber/event/output/drain.h"
+#include "cyber/event/output/batch_sink.h"
 #include "cyber/event/output/part_files.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// Keeps one run's trace on disk, as the journal describes it: starts a new part
-// when the current one is full or has vanished, and after a failure tries again
-// with the next lines. One thread at a time.
-class TraceWriter final : public LineSink {
+// Writes one run's trace to disk, as a series of parts. It starts a new part
+// when the current one is full or its file has been removed. After a failure it
+// tries again with the next batch. Not thread-safe.
+//
+// A method that returns false has passed the reason to the error handler.
+class TraceWriter final : public BatchSink {
  public:
   using ErrorHandler = std::function<void(const std::string& message)>;
 
-  // No .data file grows past `max_part_bytes`; 0 means no limit. `on_error`
-  // hears of every failure.
+  // A batch that would take the .data file past `max_part_bytes` starts a new
+  // part; 0 means no limit. `on_error` is called for every failure.
   TraceWriter(Journal* journal, std::string directory, uint64_t max_part_bytes,
               ErrorHandler on_error);
 
-  // Creates the current part, unless it is open and in place.
+  // Makes sure that the current part has its files. If they have been removed
+  // or changed, it starts a new part.
   bool Open();
 
-  // Instead of Open(), continues where a dead process stopped.
+  // Continues the trace of a dead process from its last checkpoint. Call it
+  // instead of the first Open().
   bool Resume();
 
-  size_t Append(Text lines) override;
+  bool Prepare(size_t size) override;
+  size_t Append(Text batch) override;
 
-  // Brings the .meta file up to date, if the part is open.
+  // Brings the .meta file up to date.
   void SaveMeta();
 
-  // Writes the closing stamp and the final .meta file.
+  // Ends the .data file, and writes the final .meta file.
   bool Close(PartStatus status);
 
  private:
-  bool Finish(PartStatus status);
+  const Checkpoint& checkpoint() const { return journal_->checkpoint(); }
+
+  bool FinishPart(PartStatus status);
   bool Rotate();
-  void ForgetPart();
+  void AbandonPart();
   bool CreatePart(PartInfo* part, PartFiles* files);
   PartInfo NextPart() const;
   PartPaths PathsOf(uint64_t opened_ns) const;
   bool Fail(const char* what, const std::string& path) const;
 
   Journal* const journal_;
-  Checkpoint& state_;
   const std::string directory_;
   const uint64_t max_part_bytes_;
   const ErrorHandler on_error_;
 
-  File run_lock_;
+  File run_lock_;  // It holds the lock on RunLockByte().
   PartFiles files_;
   std::string saved_meta_;
 };

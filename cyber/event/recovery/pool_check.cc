@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <map>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "cyber/event/buffer/journal.h"
 
@@ -19,32 +20,33 @@ bool IsTerminated(const char (&text)[kSize]) {
 }
 
 template <typename T>
-bool IsSound(const ShortList<T>& list) {
+bool IsValid(const ShortList<T>& list) {
   return list.size <= ShortList<T>::kCapacity;
 }
 
-bool IsSound(const RunInfo& run) {
+bool IsValid(const RunInfo& run) {
   return IsTerminated(run.process_name) && IsTerminated(run.host) &&
          IsTerminated(run.command) && IsTerminated(run.directory);
 }
 
-bool IsSound(const PartInfo& part) {
+bool IsValid(const PartInfo& part) {
   return part.size <= INT64_MAX && part.number < UINT32_MAX &&
-         IsSound(part.drops) && IsSound(part.clock_steps) &&
-         IsSound(part.marks) &&
+         IsValid(part.drops) && IsValid(part.clock_steps) &&
+         IsValid(part.marks) &&
          std::all_of(part.marks.begin(), part.marks.end(),
                      [](const PartInfo::Mark& mark) {
                        return mark.reason_size <= kMaxReasonBytes;
                      });
 }
 
-// From 1 kHz to 1 THz, and not NaN.
-bool IsSound(const TickLine& line) {
-  return line.ns_per_tick >= 1e-3 && line.ns_per_tick <= 1e6 &&
-         line.ticks <= UINT64_MAX - (uint64_t{1} << 60);
+// The counter's rate must be from 1 kHz to 1 THz, which also excludes NaN. The
+// ticks must leave room for recovery to extrapolate without overflow.
+bool IsValid(const TickMapping& mapping) {
+  return mapping.ns_per_tick >= 1e-3 && mapping.ns_per_tick <= 1e6 &&
+         mapping.ticks <= UINT64_MAX - (uint64_t{1} << 60);
 }
 
-bool IsSound(const Record& record, const PoolView& pool) {
+bool IsValid(const Record& record, const PoolView& pool) {
   const NameRef name = record.name;
   if (record.kind > RecordKind::kMark || name.size() > kMaxTextBytes ||
       (record.adder_size != Record::kNoAdder &&
@@ -56,6 +58,7 @@ bool IsSound(const Record& record, const PoolView& pool) {
           IsPlain({pool.names() + name.offset(), name.size()}));
 }
 
+// Also adds the number of unwritten events in the chunk to `events`.
 bool CheckChunk(const Chunk& chunk, const PoolView& pool, uint64_t* events) {
   const uint32_t committed = chunk.committed & ~Chunk::kSealed;
   if (committed == 0) {
@@ -69,13 +72,35 @@ bool CheckChunk(const Chunk& chunk, const PoolView& pool, uint64_t* events) {
   uint32_t at = 0;
   for (; at < committed; at += chunk.records[at].length()) {
     const Record& record = chunk.records[at];
-    if (!IsSound(record, pool)) {
+    if (!IsValid(record, pool)) {
       return false;
     }
     written_ends_an_event |= at == written;
     *events += at >= written && record.kind != RecordKind::kMark;
   }
   return at == committed && written_ends_an_event;
+}
+
+// A chunk that has records which are not yet in the trace.
+struct UnfinishedChunk {
+  uint64_t lane;
+  uint64_t sequence;
+  uint32_t written;
+};
+
+// A lane is written in order. So its chunks have distinct sequence numbers, and
+// only the first of its unfinished chunks can be partly written.
+bool AreInOrder(std::vector<UnfinishedChunk> chunks) {
+  using Entry = const UnfinishedChunk&;
+  std::sort(chunks.begin(), chunks.end(), [](Entry a, Entry b) {
+    return std::tie(a.lane, a.sequence) < std::tie(b.lane, b.sequence);
+  });
+  const auto is_out_of_order = [](Entry earlier, Entry later) {
+    return earlier.lane == later.lane &&
+           (earlier.sequence == later.sequence || later.written != 0);
+  };
+  return std::adjacent_find(chunks.begin(), chunks.end(), is_out_of_order) ==
+         chunks.end();
 }
 
 }  // namespace
@@ -99,10 +124,10 @@ std::string CheckHeader(const PoolView& pool) {
     return "is damaged: it has " + std::to_string(pool.size()) +
            " bytes, not " + std::to_string(header.size);
   }
-  const Checkpoint& checkpoint = header.checkpoints[header.epoch % 2];
-  if (!IsSound(header.run) || header.epoch > Journal::kMaxEpoch ||
-      checkpoint.digest != checkpoint.Digest(header.epoch) ||
-      !IsSound(checkpoint.part) || !IsSound(checkpoint.line) ||
+  const Checkpoint& checkpoint = header.checkpoint();
+  if (!IsValid(header.run) || header.epoch > Journal::kMaxEpoch ||
+      checkpoint.checksum != checkpoint.Checksum(header.epoch) ||
+      !IsValid(checkpoint.part) || !IsValid(checkpoint.mapping) ||
       checkpoint.drops_counted > header.dropped) {
     return "is damaged: its header makes no sense";
   }
@@ -111,7 +136,7 @@ std::string CheckHeader(const PoolView& pool) {
 
 std::string CheckChunks(const PoolView& pool, uint64_t* events) {
   *events = 0;
-  std::multimap<std::pair<uint64_t, uint64_t>, uint32_t> written_by_place;
+  std::vector<UnfinishedChunk> unfinished;
   for (uint32_t i = 0; i < pool.chunk_count(); ++i) {
     const Chunk& chunk = pool.chunks()[i];
     if (!CheckChunk(chunk, pool, events)) {
@@ -119,19 +144,12 @@ std::string CheckChunks(const PoolView& pool, uint64_t* events) {
     }
     const uint32_t written = Journal::Written(chunk, pool.header()->epoch);
     if (written < (chunk.committed & ~Chunk::kSealed)) {
-      written_by_place.insert({{chunk.lane, chunk.sequence}, written});
+      unfinished.push_back({chunk.lane, chunk.sequence, written});
     }
   }
-  // A lane is written in order, so only its first unfinished chunk is begun.
-  const auto is_out_of_order = [](const auto& earlier, const auto& later) {
-    return earlier.first.first == later.first.first &&
-           (later.second != 0 || earlier.first == later.first);
-  };
-  if (std::adjacent_find(written_by_place.begin(), written_by_place.end(),
-                         is_out_of_order) != written_by_place.end()) {
-    return "is damaged: its chunks are out of order";
-  }
-  return "";
+  return AreInOrder(std::move(unfinished))
+             ? ""
+             : "is damaged: its chunks are out of order";
 }
 
 }  // namespace event

@@ -10,17 +10,19 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// A dying program may have written anything into its pool. These take any
-// bytes, and return what is wrong with them, or "".
+// A crashing program may have overwritten any part of its pool, so recovery
+// validates the pool first. These functions are safe on any contents. A check
+// returns "" if it passes, and otherwise a phrase such as "is damaged: ...".
 
-// Whether the pool is of another release, which may yet come to recover it.
+// Returns whether the pool has a layout version that only another release can
+// recover.
 bool HasOtherVersion(const PoolView& pool);
 
-// If this passes, the header's strings, lists and checkpoint can be used.
+// Checks that the header's strings, lists and checkpoint are safe to use.
 std::string CheckHeader(const PoolView& pool);
 
-// If this passes too, Drain::Salvage() is safe and writes well-formed lines.
-// Counts those lines in `events`.
+// Checks that Drain::FinishAfterCrash() is safe and will write well-formed
+// events, and sets `events` to their number. CheckHeader() must have passed.
 std::string CheckChunks(const PoolView& pool, uint64_t* events);
 
 }  // namespace event

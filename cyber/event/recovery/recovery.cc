@@ -23,49 +23,48 @@ namespace {
 
 enum class Action { kFind, kRecover, kRecoverAndTidy };
 
-// Of a crash loop on a disk that takes nothing, the first crashes tell the
-// most.
-constexpr size_t kMaxStranded = 3;
+// If a program crashes repeatedly while its disk is full, each crash leaves a
+// pool that cannot be written out. Only this many are kept. They are the
+// oldest, because the first crashes say the most about the cause.
+constexpr size_t kMaxUnwritablePools = 3;
 
 bool IsMissing(const std::string& path) {
   return access(path.c_str(), F_OK) != 0 &&
          (errno == ENOENT || errno == ENOTDIR);
 }
 
-// One dead process's pool, and what to do with it for one directory.
+// Applies an Action to one pool file, on behalf of one trace directory.
 class OrphanedPool {
  public:
   OrphanedPool(const std::string& path, std::string directory, Action action)
       : directory_(std::move(directory)), action_(action) {
     orphan_.buffer_path = path;
-    memory_ = PoolMemory::Orphan(path, &orphan_.error);
+    memory_ = PoolMemory::OpenOrphan(path, &orphan_.error);
   }
 
-  // False if there is nothing to tell about this pool.
+  // Returns whether the caller should report this pool.
   bool Handle();
 
   const Orphan& orphan() const { return orphan_; }
-  // Whether the pool is sound, but its trace could not be written.
-  bool is_stranded() const { return is_stranded_; }
+  // Returns true if the pool is valid but its trace could not be written.
+  bool write_failed() const { return write_failed_; }
 
  private:
   const PoolHeader& header() const { return *memory_.view().header(); }
-  const PartInfo& part() const {
-    return header().checkpoints[header().epoch % 2].part;
-  }
+  const PartInfo& part() const { return header().checkpoint().part; }
   std::string TraceIn(const std::string& directory) const {
     return PartPaths(directory, header().run, part().opened_ns).data();
   }
 
   bool IsTraceGone() const;
-  void Refuse(const std::string& fault);
-  void Salvage();
+  void RejectAsDamaged(const std::string& damage);
+  void FinishTrace();
 
   const std::string directory_;
   const Action action_;
   Orphan orphan_;
   PoolMemory memory_;
-  bool is_stranded_ = false;
+  bool write_failed_ = false;
 };
 
 bool OrphanedPool::Handle() {
@@ -74,24 +73,25 @@ bool OrphanedPool::Handle() {
   if (!memory_.is_mapped()) {
     return is_named_for_directory && !orphan_.error.empty();
   }
-  std::string fault = CheckHeader(memory_.view());
+  std::string damage = CheckHeader(memory_.view());
   // A directory may have been renamed since the crash.
   const bool has_trace_here =
-      fault.empty() && access(TraceIn(directory_).c_str(), F_OK) == 0;
+      damage.empty() && access(TraceIn(directory_).c_str(), F_OK) == 0;
   if (!is_named_for_directory && !has_trace_here) {
-    if (action_ == Action::kRecoverAndTidy && fault.empty() && IsTraceGone() &&
-        memory_.Claim()) {
+    if (action_ == Action::kRecoverAndTidy && damage.empty() && IsTraceGone() &&
+        memory_.LockForRecovery()) {
       memory_.Unlink();
     }
     return false;
   }
 
-  // Until this, another process may be changing the pool.
-  if (!memory_.Claim()) {
+  // Another recovery may change the pool until we hold the lock, so the header
+  // is checked again afterwards.
+  if (!memory_.LockForRecovery()) {
     return false;
   }
-  fault = CheckHeader(memory_.view());
-  if (fault.empty()) {
+  damage = CheckHeader(memory_.view());
+  if (damage.empty()) {
     orphan_.trace_path = TraceIn(directory_);
     orphan_.process_name = header().run.process_name;
     orphan_.pid = header().run.pid;
@@ -104,12 +104,12 @@ bool OrphanedPool::Handle() {
                       orphan_.trace_path;
       return action_ == Action::kRecover;
     }
-    fault = CheckChunks(memory_.view(), &orphan_.events);
+    damage = CheckChunks(memory_.view(), &orphan_.events);
   }
-  if (!fault.empty()) {
-    Refuse(fault);
+  if (!damage.empty()) {
+    RejectAsDamaged(damage);
   } else if (action_ != Action::kFind) {
-    Salvage();
+    FinishTrace();
   }
   return true;
 }
@@ -119,28 +119,29 @@ bool OrphanedPool::IsTraceGone() const {
   return IsMissing(part().size == 0 ? directory : TraceIn(directory));
 }
 
-void OrphanedPool::Refuse(const std::string& fault) {
+void OrphanedPool::RejectAsDamaged(const std::string& damage) {
   orphan_.events = 0;
-  orphan_.error = orphan_.buffer_path + ' ' + fault;
+  orphan_.error = orphan_.buffer_path + ' ' + damage;
   if (action_ == Action::kRecoverAndTidy && !HasOtherVersion(memory_.view())) {
     memory_.Unlink();
     orphan_.error += "; it is removed";
   }
 }
 
-// The dead process's last pass, by the same code and the same journal.
-void OrphanedPool::Salvage() {
+// Does the dead process's last pass, with the same code as a live recorder. The
+// journal therefore makes it safe for this process to die too.
+void OrphanedPool::FinishTrace() {
   Journal journal(memory_.view());
   std::string error;
   TraceWriter writer(&journal, directory_, 0,
                      [&error](const std::string& message) { error = message; });
   Drain drain(memory_.view(), &journal, &writer);
-  if (writer.Resume() && drain.Salvage() &&
+  if (writer.Resume() && drain.FinishAfterCrash() &&
       writer.Close(PartStatus::kRecovered)) {
     memory_.Unlink();
   } else {
     orphan_.error = error;
-    is_stranded_ = true;
+    write_failed_ = true;
   }
   orphan_.trace_path = TraceIn(directory_);
 }
@@ -150,14 +151,14 @@ std::vector<Orphan> HandleAll(const std::string& trace_directory,
                               Action action) {
   const std::string directory = ResolvePath(trace_directory);
   std::vector<Orphan> orphans;
-  std::set<std::string> stranded;
+  std::set<std::string> unwritable;
   for (const std::string& path : PoolMemory::List(pool_directory)) {
     OrphanedPool pool(path, directory, action);
     if (pool.Handle()) {
       orphans.push_back(pool.orphan());
     }
-    if (pool.is_stranded() && action == Action::kRecoverAndTidy) {
-      stranded.insert(path);
+    if (pool.write_failed() && action == Action::kRecoverAndTidy) {
+      unwritable.insert(path);
     }
   }
   std::sort(orphans.begin(), orphans.end(),
@@ -166,7 +167,8 @@ std::vector<Orphan> HandleAll(const std::string& trace_directory,
             });
   size_t kept = 0;
   for (Orphan& orphan : orphans) {
-    if (stranded.count(orphan.buffer_path) != 0 && ++kept > kMaxStranded) {
+    if (unwritable.count(orphan.buffer_path) != 0 &&
+        ++kept > kMaxUnwritablePools) {
       unlink(orphan.buffer_path.c_str());
       orphan.error += "; its buffer is removed, lest shared memory fill up";
     }

@@ -1,4 +1,4 @@
-// libFuzzer damages a dead process's pool.
+// Lets libFuzzer damage a crashed process's pool, and checks its recovery.
 
 #include <cstdint>
 #include <cstdlib>

@@ -13,12 +13,19 @@
 #include "gtest/gtest.h"
 
 #include "cyber/event/buffer/pool_layout.h"
+#include "cyber/event/testing/helpers.h"
 #include "cyber/event/testing/stored_crash.h"
+#include "cyber/testing/file_contents.h"
+#include "cyber/testing/temporary_directory.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 namespace {
+
+using test_support::ReadFile;
+using test_support::TemporaryDirectory;
+using test_support::WriteFile;
 
 std::string PoolWith(size_t offset, char byte) {
   std::string pool = StoredCrash::Stored("crashed.pool");
@@ -84,20 +91,20 @@ TEST(RecoveryTest, OntoAFullDiskKeepsThePoolForAnotherTry) {
 }
 
 TEST(RecoveryTest, RefusesADamagedPoolAndSaysWhy) {
-  const std::string sound = StoredCrash::Stored("crashed.pool");
-  const size_t epoch = sound[offsetof(PoolHeader, epoch)];
+  const std::string intact = StoredCrash::Stored("crashed.pool");
+  const size_t epoch = intact[offsetof(PoolHeader, epoch)];
   const size_t trace_size = offsetof(PoolHeader, checkpoints) +
                             epoch % 2 * sizeof(Checkpoint) +
                             offsetof(Checkpoint, part.size);
+  const size_t part_number = trace_size + sizeof(uint64_t);
   const size_t first_chunk = PoolView::kHeaderBytes + sizeof(Chunk);
   const std::pair<std::string, const char*> cases[] = {
       {"", "no buffer has 0 bytes"},
-      {sound + std::string(4096, '\0'), "it has 69632 bytes, not 65536"},
+      {intact + std::string(4096, '\0'), "it has 69632 bytes, not 65536"},
       {PoolWith(0, 'x'), "does not start like a buffer"},
       {PoolWith(offsetof(PoolHeader, version), 2), "has version 2"},
       {PoolWith(trace_size, 20), "its header makes no sense"},
-      {PoolWith(trace_size + sizeof(uint64_t) + 5, 1),
-       "makes no sense"},  // The part's number.
+      {PoolWith(part_number + 5, 1), "makes no sense"},
       {PoolWith(offsetof(PoolHeader, run.utc_offset_s), 12),
        "its trace is gone"},
       {PoolWith(offsetof(PoolHeader, epoch), 64), "its header makes no sense"},
@@ -114,10 +121,10 @@ TEST(RecoveryTest, RefusesADamagedPoolAndSaysWhy) {
 }
 
 TEST(RecoveryTest, DoesNoHarmWhicheverUsedByteIsDamaged) {
-  const std::string sound = StoredCrash::Stored("crashed.pool");
+  const std::string intact = StoredCrash::Stored("crashed.pool");
   std::mt19937 random(1);
-  for (size_t at = 0; at < sound.size() && !HasFailure(); ++at) {
-    if (sound[at] != '\0' && random() % 2 == 0) {
+  for (size_t at = 0; at < intact.size() && !HasFailure(); ++at) {
+    if (intact[at] != '\0' && random() % 2 == 0) {
       SCOPED_TRACE(at);
       ExpectHarmlessRecovery({static_cast<char>(at >> 8), static_cast<char>(at),
                               static_cast<char>(random())});
@@ -131,7 +138,7 @@ TEST(RecoveryTest, WritesNothingTwiceWhenAChunkLandsInAnothersLane) {
 
 TEST(TidyTest, RemovesAnotherDirectorysPoolWhoseTraceIsGone) {
   const StoredCrash crash;
-  const ScratchDirectory elsewhere;
+  const TemporaryDirectory elsewhere;
   EXPECT_TRUE(Recover(elsewhere.path(), crash.pools()).empty());
   EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 1u);
   // The directory that the stored pool names does not exist.
@@ -139,7 +146,7 @@ TEST(TidyTest, RemovesAnotherDirectorysPoolWhoseTraceIsGone) {
   EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 0u);
 }
 
-TEST(TidyTest, KeepsOnlyAFewPoolsThatTheDiskWillNotTake) {
+TEST(TidyTest, KeepsOnlyAFewPoolsThatCannotBeWrittenOut) {
   const StoredCrash crash;
   for (const char copy : {'2', '3', '4', '5'}) {
     std::string path = crash.pool_path();
@@ -156,7 +163,7 @@ TEST(TidyTest, KeepsOnlyAFewPoolsThatTheDiskWillNotTake) {
   EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 3u);
 }
 
-TEST(TidyTest, RemovesADamagedPoolButLeavesAnotherReleases) {
+TEST(TidyTest, RemovesADamagedPoolButNotOneOfAnotherRelease) {
   const StoredCrash damaged(PoolWith(0, 'x'));
   const StoredCrash newer(PoolWith(offsetof(PoolHeader, version), 2));
   for (const StoredCrash* crash : {&damaged, &newer}) {

@@ -2,12 +2,15 @@
 
 #include <utility>
 
-#include "cyber/event/os/posix_file.h"
 #include "cyber/event/recovery.h"
+#include "cyber/time/report_to_stderr.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
+
+using time_internal::kRecorderPrefix;
+using time_internal::ReportToStderr;
 
 MaintenanceThread::MaintenanceThread(const RunInfo& run,
                                      std::string pool_directory,
@@ -19,25 +22,27 @@ MaintenanceThread::MaintenanceThread(const RunInfo& run,
 void MaintenanceThread::Start() {
   if (!thread_.Start("perf_janitor", [this] { Run(); })) {
     ReportToStderr(
+        kRecorderPrefix,
         "cannot start a thread; old traces are neither recovered nor deleted");
   }
 }
 
 void MaintenanceThread::SetCurrentPart(uint64_t number) {
   if (current_part_.exchange(number) != number) {
-    work_.Ring();
+    work_.NotifyAll();
   }
 }
 
 void MaintenanceThread::Stop() {
   stopping_ = true;
-  work_.Ring();
+  work_.NotifyAll();
 }
 
 void MaintenanceThread::Run() {
   for (const Orphan& orphan : RecoverAndTidy(run_.directory, pool_directory_)) {
     if (!orphan.error.empty()) {
-      ReportToStderr("cannot recover an earlier trace: " + orphan.error);
+      ReportToStderr(kRecorderPrefix,
+                     "cannot recover an earlier trace: " + orphan.error);
     }
   }
   if (retention_.max_files == 0) {
@@ -45,14 +50,15 @@ void MaintenanceThread::Run() {
   }
   PartPruner pruner(run_, retention_);
   for (;;) {
-    const uint32_t seen = work_.rings();
+    const uint32_t seen = work_.notifications();
     const bool is_last = stopping_;
     pruner.Prune(current_part_);
     if (is_last) {
       return;
     }
-    work_.WaitForRing(seen, std::chrono::hours(1));
-    // A child or a twin may have crashed since, and its parts count too.
+    work_.WaitForNotification(seen, std::chrono::hours(1));
+    // Another process of this program may have crashed meanwhile. Its parts
+    // count towards the limit, so finish them before the next pruning.
     Recover(run_.directory, pool_directory_);
   }
 }

@@ -8,16 +8,17 @@
 
 #include "cyber/event/format/part_info.h"
 #include "cyber/event/os/background_thread.h"
-#include "cyber/event/os/doorbell.h"
 #include "cyber/event/output/retention.h"
+#include "cyber/time/wakeup.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// Does the slow chores on a thread of its own, so that the IO thread never
-// falls behind over them: recovers what dead processes left, then deletes
-// expired parts. With no limit on files, the thread ends after the first.
+// Does slow file work on a separate thread, so that it cannot delay the IO
+// thread. It recovers the traces of dead processes, and then deletes expired
+// parts whenever a new part begins. If the number of files is not limited, the
+// thread ends after the recovery.
 class MaintenanceThread {
  public:
   MaintenanceThread(const RunInfo& run, std::string pool_directory,
@@ -26,11 +27,13 @@ class MaintenanceThread {
 
   void Start();
 
-  // The run's parts before `number` are finished. From one thread.
+  // Reports that this run's parts before `number` are finished. Only the IO
+  // thread calls this.
   void SetCurrentPart(uint64_t number);
 
-  // Lets the thread end, once it has done all that is due.
+  // Asks the thread to end after its pending work. It does not wait.
   void Stop();
+  // Returns false if the thread is still running at `deadline`.
   bool Join(std::chrono::steady_clock::time_point deadline) {
     return thread_.Join(deadline);
   }
@@ -44,7 +47,7 @@ class MaintenanceThread {
 
   std::atomic<uint64_t> current_part_{0};
   std::atomic<bool> stopping_{false};
-  Doorbell work_;
+  time_internal::Wakeup work_;
   BackgroundThread thread_;
 };
 

@@ -12,6 +12,7 @@ constexpr uint32_t kMaxBufferMb = 4096;
 
 bool IsSet(const char* value) { return value != nullptr && *value != '\0'; }
 
+// Applies a value of CYBER_PERF. Returns false if it is not a known one.
 bool ApplyMode(const char* mode, proto::PerfConf* conf) {
   if (strcasecmp(mode, "off") == 0) {
     conf->set_enable(false);
@@ -34,13 +35,13 @@ PerfSettings ResolveSettings(const proto::PerfConf& conf, const char* mode,
   PerfSettings settings;
   proto::PerfConf chosen = conf;
   if (IsSet(mode) && !ApplyMode(mode, &chosen)) {
-    settings.complaints.push_back(
+    settings.warnings.push_back(
         std::string("CYBER_PERF=") + mode +
         " is not off, sched, transport or all; it is ignored");
   }
   if (chosen.buffer_mb() < 1 || chosen.buffer_mb() > kMaxBufferMb) {
     chosen.clear_buffer_mb();
-    settings.complaints.push_back(
+    settings.warnings.push_back(
         "buffer_mb: " + std::to_string(conf.buffer_mb()) +
         " is not from 1 to " + std::to_string(kMaxBufferMb) + "; using " +
         std::to_string(chosen.buffer_mb()));

@@ -13,19 +13,19 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// What the config and the environment ask of the recorder.
+// The settings that result from the config and the environment.
 struct PerfSettings {
   bool enable = false;
   bool sched = false;
   bool transport = false;
   RecorderOptions options;
-  // Values that made no sense, and what is used instead.
-  std::vector<std::string> complaints;
+  // Each message names an invalid value, and says what is used instead.
+  std::vector<std::string> warnings;
 };
 
 // `mode` and `directory` are the values of CYBER_PERF and CYBER_PERF_DIR, which
-// override `conf` unless they are null or empty. Does not touch the disk, so
-// `options.directory` is as it was given.
+// override `conf` unless they are null or empty. This does not touch the disk,
+// so `options.directory` is returned unresolved.
 PerfSettings ResolveSettings(const proto::PerfConf& conf, const char* mode,
                              const char* directory);
 

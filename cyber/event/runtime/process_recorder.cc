@@ -19,7 +19,7 @@ void DetachWriter(void* writer) {
 
 ProcessRecorder::ProcessRecorder(RecorderOptions options, TickClock* clock)
     : clock_(clock),
-      has_key_(pthread_key_create(&thread_end_, DetachWriter) == 0),
+      has_key_(pthread_key_create(&thread_exit_key_, DetachWriter) == 0),
       options_(std::move(options)) {}
 
 Recorder* ProcessRecorder::GetOrStart() {
@@ -29,9 +29,11 @@ Recorder* ProcessRecorder::GetOrStart() {
   const std::lock_guard<std::mutex> lock(starting_);
   if (may_start_ && !stopped_) {
     may_start_ = false;
-    inherited_.reserve(inherited_.size() + 1);  // A child must not allocate.
+    // AfterForkInChild() must not allocate, so make room for it now.
+    inherited_.reserve(inherited_.size() + 1);
     const int saved_errno = errno;
-    // Kept, so that a child writes beside its parent wherever it has moved.
+    // Keep the resolved path, so that a forked child writes beside its parent
+    // even if the working directory has changed.
     options_.directory = ResolvePath(options_.directory);
     recorder_ = Recorder::Start(options_, clock_).release();
     errno = saved_errno;
@@ -46,7 +48,7 @@ bool ProcessRecorder::Attach(ThreadWriter* writer) {
   }
   writer->Attach(recorder->context());
   if (has_key_) {
-    pthread_setspecific(thread_end_, writer);
+    pthread_setspecific(thread_exit_key_, writer);
   }
   return true;
 }
@@ -63,8 +65,8 @@ void ProcessRecorder::Stop() {
 
 void ProcessRecorder::AfterForkInChild() {
   File::CloseAllInChild();
-  if (Recorder* const parents = recorder_.exchange(nullptr)) {
-    inherited_.push_back(parents);
+  if (Recorder* const parent_recorder = recorder_.exchange(nullptr)) {
+    inherited_.push_back(parent_recorder);
   }
   may_start_ = true;
   starting_.unlock();

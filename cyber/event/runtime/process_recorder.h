@@ -15,45 +15,47 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// Gives a process one Recorder, started on demand, and each forked child
-// another. Thread-safe. Never destroyed, since threads may record to the very
-// end.
+// Owns the process's Recorder, which it starts on demand. A forked child gets a
+// Recorder of its own. Thread-safe. Never destroy this object, because threads
+// may record until the process ends.
 class ProcessRecorder {
  public:
   ProcessRecorder(RecorderOptions options, TickClock* clock);
 
-  // Null unless this process has started one.
+  // Returns null unless this process has started its recorder.
   Recorder* Get() const { return recorder_; }
 
-  // Null if it cannot start, or Stop() came first.
+  // Starts the recorder at the first call. Returns null if that failed, or if
+  // Stop() was called before it.
   Recorder* GetOrStart();
 
-  // Attaches the calling thread's writer until the thread ends. False if there
-  // is no recorder.
+  // Attaches the calling thread's writer until the thread ends. Returns false
+  // if there is no recorder.
   bool Attach(ThreadWriter* writer);
 
-  // For good.
+  // Closes the trace, and prevents a recorder from starting afterwards.
   void Stop();
 
-  // For pthread_atfork(). The child forgets its parent's recorder, whose
-  // threads and pool it does not have.
+  // These are the handlers for pthread_atfork(). The child abandons its
+  // parent's recorder, because it inherits neither the threads nor the pool.
   void BeforeFork() { starting_.lock(); }
   void AfterForkInParent() { starting_.unlock(); }
   void AfterForkInChild();
 
  private:
   TickClock* const clock_;
-  // Unlike a thread_local's destructor, a key's runs after the thread's last
-  // event, and is not run by exit().
-  pthread_key_t thread_end_;
+  // This key's destructor detaches a thread's writer. Unlike the destructor of
+  // a thread_local, it runs after the thread's last event, and exit() skips it.
+  pthread_key_t thread_exit_key_;
   const bool has_key_;
 
-  std::mutex starting_;
+  std::mutex starting_;  // It guards the next two members, and `inherited_`.
   RecorderOptions options_;
   bool may_start_ = true;
   std::atomic<bool> stopped_{false};
   std::atomic<Recorder*> recorder_{nullptr};
-  // Those of ancestors: unusable, but no leak for a leak checker to report.
+  // The recorders of ancestor processes can be neither used nor destroyed. They
+  // are kept here so that a leak checker does not report them.
   std::vector<Recorder*> inherited_;
 };
 

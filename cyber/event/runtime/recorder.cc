@@ -5,6 +5,7 @@
 #include "cyber/event/os/posix_file.h"
 #include "cyber/event/output/part_files.h"
 #include "cyber/event/runtime/this_process.h"
+#include "cyber/time/report_to_stderr.h"
 
 namespace apollo {
 namespace cyber {
@@ -12,17 +13,22 @@ namespace event {
 
 namespace {
 
-// Well within the 100 ms in which a quiet thread's events reach the file.
+using time_internal::kRecorderPrefix;
+using time_internal::ReportToStderr;
+
+// Events are promised to reach the file within 100 ms, and this leaves a
+// margin.
 constexpr std::chrono::milliseconds kPassInterval{40};
 constexpr std::chrono::seconds kMetaInterval{1};
-// A disk error is news only after this long without one.
+// A disk error is reported only if there has been none for this long.
 constexpr std::chrono::seconds kErrorSilence{60};
-// How long the first caller waits to see the file exist.
+// Start() waits at most this long for the first file to be created.
 constexpr std::chrono::seconds kOpeningWait{1};
 
 void WarnNotCrashSafe(const std::string& cause) {
-  ReportToStderr(cause +
-                 "; recording into ordinary memory, which a crash loses");
+  ReportToStderr(
+      kRecorderPrefix,
+      cause + "; recording into ordinary memory, which a crash loses");
 }
 
 PoolMemory AllocatePool(const RecorderOptions& options) {
@@ -42,20 +48,22 @@ PoolMemory AllocatePool(const RecorderOptions& options) {
 
 std::unique_ptr<Recorder> Recorder::Start(const RecorderOptions& options,
                                           TickClock* clock) {
-  // The allocation takes long enough for a first measure of the counter's rate.
+  // The allocation between the two samples takes long enough to give a first
+  // estimate of the counter's rate.
   const ClockSample earlier = clock->Sample();
   PoolMemory memory = AllocatePool(options);
   if (!memory.is_mapped()) {
     ReportToStderr(
+        kRecorderPrefix,
         DescribeErrno("cannot allocate a buffer for", options.directory) +
-        "; nothing is recorded");
+            "; nothing is recorded");
     return nullptr;
   }
   const TickConverter converter(earlier, clock->Sample());
   memory.view().Format(
       DescribeThisProcess(options.directory, options.utc_offset_s,
-                          converter.line().wall_ns),
-      converter.line());
+                          converter.mapping().wall_ns),
+      converter.mapping());
   std::string error;
   if (memory.is_shared() && !memory.Publish(options.pool_directory, &error)) {
     WarnNotCrashSafe(error);
@@ -66,13 +74,14 @@ std::unique_ptr<Recorder> Recorder::Start(const RecorderOptions& options,
   Recorder* const self = recorder.get();
   const uint64_t opening = self->RequestFlush();
   if (!self->io_thread_.Start("perf_io", [self] { self->Run(); })) {
-    ReportToStderr("cannot start a thread; nothing is recorded");
+    ReportToStderr(kRecorderPrefix,
+                   "cannot start a thread; nothing is recorded");
     self->memory_.Unlink();
     return nullptr;
   }
   self->flushed_.WaitFor(kOpeningWait,
                          [=] { return self->flushes_done_ >= opening; });
-  // Only now, so that it counts the first part.
+  // This starts last, so that the first part exists when it counts the files.
   self->maintenance_.Start();
   return recorder;
 }
@@ -82,7 +91,7 @@ Recorder::Recorder(const RecorderOptions& options, TickClock* clock,
     : options_(options),
       memory_(std::move(memory)),
       chunks_(memory_.view(),
-              options.block_when_full ? options.patience
+              options.block_when_full ? options.disk_timeout
                                       : std::chrono::nanoseconds::zero(),
               &work_),
       names_(memory_.view()),
@@ -92,35 +101,37 @@ Recorder::Recorder(const RecorderOptions& options, TickClock* clock,
       writer_(&journal_, options.directory, options.max_part_bytes,
               [this](const std::string& error) { ReportDiskError(error); }),
       drain_(memory_.view(), &journal_, &writer_),
-      part_opened_ns_(journal_.state().part.opened_ns),
+      part_opened_ns_(journal_.checkpoint().part.opened_ns),
       maintenance_(journal_.run(), options.pool_directory, options.retention) {}
 
 Recorder::~Recorder() {
   stopping_ = true;
-  work_.Ring();
+  work_.NotifyAll();
 }
 
 bool Recorder::Flush() {
   const uint64_t request = RequestFlush();
-  return flushed_.WaitFor(options_.patience,
+  return flushed_.WaitFor(options_.disk_timeout,
                           [&] { return flushes_done_ >= request; });
 }
 
 void Recorder::Stop() {
-  if (gave_up_) {
+  if (stop_timed_out_) {
     return;
   }
   stopping_ = true;
-  work_.Ring();
-  const Clock::time_point deadline = Clock::now() + options_.patience;
+  work_.NotifyAll();
+  const Clock::time_point deadline = Clock::now() + options_.disk_timeout;
   const bool is_closed = io_thread_.Join(deadline);
   if ((!is_closed || !maintenance_.Join(deadline)) &&
-      !gave_up_.exchange(true)) {
+      !stop_timed_out_.exchange(true)) {
     chunks_.Close();
     const bool is_lost = !is_closed && !is_crash_safe();
-    ReportToStderr("the disk of " + options_.directory + " does not answer; " +
-                   (is_lost ? "the end of the trace is lost"
-                            : "`cyber_perf recover` can finish its traces"));
+    ReportToStderr(
+        kRecorderPrefix,
+        "the disk of " + options_.directory + " does not answer; " +
+            (is_lost ? "the end of the trace is lost"
+                     : "`cyber_perf recover` can finish its traces"));
   }
 }
 
@@ -135,29 +146,29 @@ uint64_t Recorder::dropped() const {
 
 uint64_t Recorder::RequestFlush() {
   const uint64_t request = ++flushes_requested_;
-  work_.Ring();
+  work_.NotifyAll();
   return request;
 }
 
 void Recorder::Run() {
   writer_.Open();
   for (bool is_last = false; !is_last;) {
-    const uint32_t seen = work_.rings();
+    const uint32_t seen = work_.notifications();
     const uint64_t requested = flushes_requested_;
     is_last = stopping_;
     Pass(requested != flushes_done_);
     flushes_done_ = requested;
-    flushed_.Ring();
+    flushed_.NotifyAll();
     if (!is_last) {
-      work_.WaitForRing(seen, kPassInterval);
+      work_.WaitForNotification(seen, kPassInterval);
     }
   }
   writer_.Close(PartStatus::kClosed);
   memory_.Unlink();
   chunks_.Close();
   maintenance_.Stop();
-  flushes_done_ = UINT64_MAX;
-  flushed_.Ring();
+  flushes_done_ = UINT64_MAX;  // Every later Flush() returns at once.
+  flushed_.NotifyAll();
 }
 
 void Recorder::Pass(bool must_save_meta) {
@@ -168,17 +179,18 @@ void Recorder::Pass(bool must_save_meta) {
     writer_.SaveMeta();
     meta_due_ = now + kMetaInterval;
   }
-  part_opened_ns_ = journal_.state().part.opened_ns;
-  maintenance_.SetCurrentPart(journal_.state().part.number);
+  part_opened_ns_ = journal_.checkpoint().part.opened_ns;
+  maintenance_.SetCurrentPart(journal_.checkpoint().part.number);
 }
 
 void Recorder::ReportDiskError(const std::string& message) {
   const Clock::time_point now = Clock::now();
-  if (now >= quiet_until_) {
-    ReportToStderr(message +
-                   "; events that cannot be written are counted as dropped");
+  if (now >= next_error_report_) {
+    ReportToStderr(
+        kRecorderPrefix,
+        message + "; events that cannot be written are counted as dropped");
   }
-  quiet_until_ = now + kErrorSilence;
+  next_error_report_ = now + kErrorSilence;
 }
 
 }  // namespace event

@@ -16,57 +16,62 @@
 #include "cyber/event/clock/tick_clock.h"
 #include "cyber/event/clock/tick_converter.h"
 #include "cyber/event/os/background_thread.h"
-#include "cyber/event/os/doorbell.h"
 #include "cyber/event/output/drain.h"
 #include "cyber/event/output/retention.h"
 #include "cyber/event/output/trace_writer.h"
 #include "cyber/event/runtime/maintenance_thread.h"
+#include "cyber/time/wakeup.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
 struct RecorderOptions {
-  std::string directory;  // As from ResolvePath().
+  std::string directory;  // It must come from ResolvePath().
   std::string pool_directory = kSharedMemoryDirectory;
-  size_t pool_bytes = 16 << 20;  // A size that PoolView takes.
+  size_t pool_bytes = 16 << 20;  // It must be a size that PoolView accepts.
   bool crash_safe = true;
   bool block_when_full = false;
   uint64_t max_part_bytes = 0;  // 0 means no limit.
   Retention retention;
   int32_t utc_offset_s = 0;
   NameLookup look_up = nullptr;
-  // The longest that a hung disk holds up Flush(), Stop() or a blocked writer.
-  std::chrono::nanoseconds patience = std::chrono::seconds(5);
+  // A hung disk delays Flush(), Stop() or a blocked writer by at most this
+  // long.
+  std::chrono::nanoseconds disk_timeout = std::chrono::seconds(5);
 };
 
-// One process's pool, and the IO thread that turns it into a trace. Events come
-// from ThreadWriters attached to context(). Thread-safe. Only the IO thread and
-// the janitor's touch the disk; they report trouble on stderr.
+// Owns one process's pool, and the IO thread that writes the pool's events to a
+// trace. Events come from ThreadWriters attached to context(). Only the IO
+// thread and the maintenance thread touch the disk, and they report errors on
+// stderr. Thread-safe.
 class Recorder {
  public:
-  // Null, after a message, if there is no memory or no thread to be had.
-  // `clock` is the one whose ticks the writers pass, and outlives the recorder.
+  // Reports on stderr and returns null if it cannot get the memory or the
+  // thread. `clock` must count the same ticks as the writers, and outlive the
+  // recorder.
   static std::unique_ptr<Recorder> Start(const RecorderOptions& options,
                                          TickClock* clock);
 
-  // Stops, however long that takes. No writer may be attached any more.
+  // Closes the trace, with no timeout. Every writer must have been detached.
   ~Recorder();
 
   WriterContext context() { return {&chunks_, &names_, options_.look_up}; }
 
   // Waits until each event appended before the call is in the file or counted
-  // as dropped, and the .meta file says so. False if patience ran out.
+  // as dropped, and the .meta file says so. Returns false after
+  // `disk_timeout`.
   bool Flush();
 
-  // The same without the wait.
+  // Starts a flush without waiting for it.
   void FlushSoon() { RequestFlush(); }
 
-  // Flushes and closes the trace; later events are ignored. If patience runs
-  // out, a crash-safe pool is left for recovery.
+  // Flushes and closes the trace; later events are ignored. If that takes
+  // longer than `disk_timeout`, it returns and leaves a crash-safe pool for
+  // recovery.
   void Stop();
 
-  // The path of the current .data file.
+  // Returns the path of the current .data file.
   std::string trace_path() const;
   bool is_crash_safe() const { return memory_.is_published(); }
   uint64_t written() const { return drain_.written(); }
@@ -85,25 +90,27 @@ class Recorder {
 
   const RecorderOptions options_;
   const PoolMemory memory_;
-  Doorbell work_;
+  time_internal::Wakeup work_;  // It wakes the IO thread.
   ChunkPool chunks_;
   NameTable names_;
 
-  // The IO thread's own.
+  // Only the IO thread changes this group of members.
   TickClock* const clock_;
   TickConverter converter_;
   Journal journal_;
   TraceWriter writer_;
   Drain drain_;
   Clock::time_point meta_due_;
-  Clock::time_point quiet_until_ = Clock::time_point::min();
+  Clock::time_point next_error_report_ = Clock::time_point::min();
 
   std::atomic<uint64_t> part_opened_ns_;
+  // Flush requests are numbered from 1. The IO thread stores the number of the
+  // last one that it has served, and notifies `flushed_`.
   std::atomic<uint64_t> flushes_requested_{0};
   std::atomic<uint64_t> flushes_done_{0};
-  Doorbell flushed_;
+  time_internal::Wakeup flushed_;
   std::atomic<bool> stopping_{false};
-  std::atomic<bool> gave_up_{false};
+  std::atomic<bool> stop_timed_out_{false};
 
   MaintenanceThread maintenance_;
   BackgroundThread io_thread_;

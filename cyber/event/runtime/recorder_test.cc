@@ -1,4 +1,4 @@
-// The recorder and its disk: rotation, and a disk that fails.
+// Tests the recorder on real files: rotation, retention and failing disks.
 
 #include "cyber/event/runtime/recorder.h"
 
@@ -11,17 +11,25 @@
 #include <string>
 #include <vector>
 
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-#include "gmock/gmock.h"
-
 #include "cyber/event/recovery.h"
-#include "cyber/event/testing/test_support.h"
+#include "cyber/event/testing/helpers.h"
+#include "cyber/event/testing/trace_reader.h"
+#include "cyber/testing/eventually.h"
+#include "cyber/testing/file_contents.h"
+#include "cyber/testing/temporary_directory.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 namespace {
+
+using test_support::Eventually;
+using test_support::ReadFile;
+using test_support::TemporaryDirectory;
+using test_support::WriteFile;
 
 using testing::internal::CaptureStderr;
 using testing::internal::GetCapturedStderr;
@@ -49,7 +57,7 @@ class Recording {
     EXPECT_TRUE(recorder_->Flush());
   }
 
-  // With parts of kSmallPart, each of these fills one.
+  // Fills this many parts, provided that their limit is kSmallPart.
   void WriteParts(int parts) {
     for (int i = 0; i < parts; ++i) {
       Write(1);
@@ -65,7 +73,7 @@ class Recording {
   uint64_t offered_ = 0;
 };
 
-// Room for two stamps and one line.
+// A part of this size has room for its two stamps and one event.
 constexpr uint64_t kSmallPart = 90;
 
 class RecorderTest : public testing::Test {
@@ -74,14 +82,14 @@ class RecorderTest : public testing::Test {
     options_.directory = traces_.path();
     options_.pool_directory = pools_.path();
     options_.pool_bytes = 1 << 20;
-    options_.patience = std::chrono::seconds(30);
+    options_.disk_timeout = std::chrono::seconds(30);
     options_.look_up = [](RecordKind, uint64_t) { return std::string("/a"); };
   }
 
   Trace Written() const { return Trace(traces_.path()); }
 
-  const ScratchDirectory traces_;
-  const ScratchDirectory pools_;
+  const TemporaryDirectory traces_;
+  const TemporaryDirectory pools_;
   RecorderOptions options_;
 };
 
@@ -110,16 +118,16 @@ TEST_F(RecorderTest, DeletesItsOldestPartsAndThoseOfItsEarlierRuns) {
   EXPECT_EQ(FilesIn(traces_.path(), ".meta").size(), 3u);
 }
 
-TEST_F(RecorderTest, ATwinThatHasJustEndedIsNewerThanItsOwnOlderParts) {
+TEST_F(RecorderTest, ARunThatHasJustEndedIsNewerThanOurOlderParts) {
   options_.max_part_bytes = kSmallPart;
-  const RecorderOptions twins = options_;
+  const RecorderOptions other_run = options_;
   options_.retention.max_files = 3;
   {
     Recording recording(options_);
     recording.WriteParts(6);
     ASSERT_TRUE(Eventually(
         [&] { return FilesIn(traces_.path(), ".data").size() == 3; }));
-    Recording(twins).WriteParts(1);
+    Recording(other_run).WriteParts(1);
   }
   EXPECT_THAT(Written().seqs, testing::UnorderedElementsAre(4, 5, 0));
 }
@@ -192,11 +200,11 @@ TEST_F(RecorderTest, GoesOnInANewPartWhenItsDirectoryVanishes) {
 }
 
 TEST_F(RecorderTest, AHungDiskHoldsUpNeitherWritersNorExit) {
-  options_.patience = std::chrono::milliseconds(20);
+  options_.disk_timeout = std::chrono::milliseconds(20);
   options_.block_when_full = true;
   Recording recording(options_);
   ASSERT_TRUE(Eventually([&] { return recording->Flush(); }));
-  // To open a pipe that has no reader takes for ever.
+  // Opening a pipe that has no reader blocks, as a hung disk would.
   const std::string spare = FilesIn(traces_.path(), ".spare").at(0);
   std::remove(spare.c_str());
   ASSERT_EQ(mkfifo(spare.c_str(), 0600), 0);

@@ -19,6 +19,7 @@ namespace event {
 
 namespace {
 
+// Copies as much of `text` as fits, and a NUL.
 template <size_t kSize>
 void Store(const std::string& text, char (&field)[kSize]) {
   field[text.copy(field, kSize - 1)] = '\0';
@@ -40,12 +41,13 @@ uint64_t RandomBits() {
 RunInfo DescribeThisProcess(const std::string& directory, int32_t utc_offset_s,
                             uint64_t now_ns) {
   std::string command = File("/proc/self/cmdline", O_RDONLY).Read(SIZE_MAX);
-  // Without the first word, which differs with how the executable was called.
+  // Leave out argv[0], which depends on how the executable was invoked.
   const std::string arguments = command.substr(std::strlen(command.c_str()));
   std::replace(command.begin(), command.end(), '\0', ' ');
 
   RunInfo run = {};
-  // Early in a boot there are no random bits yet.
+  // Random bits are not available early in a boot, so mix in the pid and
+  // clocks.
   run.run_id = StableHash(HexId(RandomBits()) + HexId(getpid()) +
                           HexId(now_ns) + HexId(MonotonicNs()));
   run.program = StableHash(Executable() + arguments);

@@ -10,11 +10,12 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// Describes a new run of the calling process. Safe in a forked child.
+// Describes a new run of the calling process. It is safe in a forked child.
 RunInfo DescribeThisProcess(const std::string& directory, int32_t utc_offset_s,
                             uint64_t now_ns);
 
-// How far local time is ahead of UTC now. Not safe in a forked child.
+// Returns how far local time is ahead of UTC now. It takes a lock in the C
+// library, so it is not safe in a forked child.
 int32_t UtcOffsetSeconds();
 
 }  // namespace event

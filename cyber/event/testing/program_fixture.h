@@ -1,14 +1,12 @@
 #ifndef CYBER_EVENT_TESTING_PROGRAM_FIXTURE_H_
 #define CYBER_EVENT_TESTING_PROGRAM_FIXTURE_H_
 
-// For tests: small programs that record through PerfEventCache.
+// Lets a test run a small program that records through PerfEventCache.
 
 #include <fcntl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
-#include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <string>
@@ -17,7 +15,10 @@
 
 #include "cyber/event/buffer/pool_memory.h"
 #include "cyber/event/perf_event_cache.h"
-#include "cyber/event/testing/test_support.h"
+#include "cyber/event/testing/trace_reader.h"
+#include "cyber/testing/file_contents.h"
+#include "cyber/testing/subprocess.h"
+#include "cyber/testing/temporary_directory.h"
 
 namespace apollo {
 namespace cyber {
@@ -44,25 +45,17 @@ inline uint64_t WallNs() {
   return now.count();
 }
 
-inline int WaitFor(pid_t child) {
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
-
-// Runs `program` in a child, whose failed expectations make its status 1.
-inline pid_t Spawn(const std::function<void()>& program) {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
+// Runs `program` in a child process, which exits with 1 if an expectation
+// fails.
+inline pid_t SpawnChecked(const std::function<void()>& program) {
+  return test_support::Spawn([&] {
     program();
     std::exit(testing::Test::HasFailure());
-  }
-  return child;
+  });
 }
 
-// The cache is read once and closed once in a process, so each test runs its
-// program in a child.
+// A process reads its config and closes its trace only once, so each test runs
+// its program in a child process.
 class ProgramTest : public testing::Test {
  protected:
   ProgramTest() {
@@ -73,13 +66,13 @@ class ProgramTest : public testing::Test {
   ~ProgramTest() override { EXPECT_EQ(Pools(), 0u); }
 
   void Configure(const std::string& perf_conf) {
-    WriteFile(home_.path() + "/conf/cyber.pb.conf",
-              "perf_conf { " + perf_conf + " }");
+    test_support::WriteFile(home_.path() + "/conf/cyber.pb.conf",
+                            "perf_conf { " + perf_conf + " }");
   }
 
   // Runs `program` in dir(), and returns its wait status.
   int Run(const std::function<void()>& program) {
-    return WaitFor(Spawn([&] {
+    return test_support::WaitForExit(SpawnChecked([&] {
       setenv("CYBER_PATH", home_.path().c_str(), 1);
       unsetenv("CYBER_PERF");
       unsetenv("CYBER_PERF_DIR");
@@ -90,16 +83,19 @@ class ProgramTest : public testing::Test {
     }));
   }
 
-  // For a program that should succeed and say nothing.
+  // Expects `program` to succeed with nothing on stderr, and returns its trace.
   Trace Record(const std::function<void()>& program) {
     EXPECT_EQ(Run(program), 0);
     EXPECT_EQ(Stderr(), "");
     return Trace(dir());
   }
 
-  std::string Stderr() const { return ReadFile(home_.path() + "/stderr"); }
+  std::string Stderr() const {
+    return test_support::ReadFile(home_.path() + "/stderr");
+  }
   const std::string& dir() const { return work_.path(); }
 
+  // Counts the crash buffers that belong to dir().
   size_t Pools() const {
     size_t count = 0;
     for (const std::string& path : PoolMemory::List(kSharedMemoryDirectory)) {
@@ -109,8 +105,8 @@ class ProgramTest : public testing::Test {
   }
 
  private:
-  ScratchDirectory home_;
-  ScratchDirectory work_;
+  test_support::TemporaryDirectory home_;
+  test_support::TemporaryDirectory work_;
 };
 
 }  // namespace event

@@ -6,24 +6,26 @@
 
 #include "cyber/event/format/part_info.h"
 #include "cyber/event/recovery.h"
-#include "cyber/event/testing/test_support.h"
+#include "cyber/event/testing/trace_reader.h"
+#include "cyber/testing/file_contents.h"
+#include "cyber/testing/temporary_directory.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// For tests: a copy of what a process left when it died, in format version 1.
-// Three of its events are in the trace, and half a line; the rest, in the pool.
+// A temporary copy of the files that a crashed process left, in format version
+// 1. The trace has three events and half a line, and the pool has the rest.
 class StoredCrash {
  public:
   static std::string Stored(const std::string& name) {
-    return ReadFile("cyber/event/testdata/format_1/" + name);
+    return test_support::ReadFile("cyber/event/testdata/format_1/" + name);
   }
 
   explicit StoredCrash(const std::string& pool = Stored("crashed.pool")) {
-    WriteFile(data_path(), Stored("crashed.data"));
-    WriteFile(meta_path(), Stored("crashed.meta"));
-    WriteFile(pool_path(), pool);
+    test_support::WriteFile(data_path(), Stored("crashed.data"));
+    test_support::WriteFile(meta_path(), Stored("crashed.meta"));
+    test_support::WriteFile(pool_path(), pool);
   }
 
   const std::string& traces() const { return traces_.path(); }
@@ -43,24 +45,24 @@ class StoredCrash {
     return traces() + "/cyber_perf_2023-11-14_22-13-20.000000001";
   }
 
-  const ScratchDirectory traces_;
-  const ScratchDirectory pools_;
+  const test_support::TemporaryDirectory traces_;
+  const test_support::TemporaryDirectory pools_;
 };
 
-// Overwrites a byte of the stored pool for each three of `damage`, and recovers
-// it. Whatever the damage, what was in the trace must stay, and whatever is
-// added must be whole lines.
+// Damages the stored pool and recovers it. Each three bytes of `damage` give a
+// two-byte offset and the value to store there. Whatever the damage, the events
+// already in the trace must stay, and only whole lines may be added.
 inline void ExpectHarmlessRecovery(const std::string& damage) {
-  static const std::string sound = StoredCrash::Stored("crashed.pool");
+  static const std::string intact = StoredCrash::Stored("crashed.pool");
   static const std::string before = StoredCrash::Stored("crashed.data");
-  std::string pool = sound;
+  std::string pool = intact;
   for (size_t i = 0; i + 3 <= damage.size(); i += 3) {
     pool.at((damage[i] & 0xff) << 8 | (damage[i + 1] & 0xff)) = damage[i + 2];
   }
   const StoredCrash crash(pool);
   const std::vector<Orphan> orphans = crash.Recover();
   ASSERT_EQ(orphans.size(), 1u);
-  const std::string after = ReadFile(crash.data_path());
+  const std::string after = test_support::ReadFile(crash.data_path());
   if (!orphans[0].error.empty()) {
     EXPECT_EQ(after, before);
     return;

@@ -1,0 +1,119 @@
+#include "cyber/event/buffer/chunk_pool.h"
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "gtest/gtest.h"
+
+#include "cyber/event/testing/helpers.h"
+#include "cyber/event/testing/in_memory_recorder.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+namespace {
+
+TEST(ChunkPoolTest, OneThreadCanFillItAndThenDrops) {
+  InMemoryRecorder recorder;
+  ThreadWriter writer = recorder.NewWriter();
+  for (uint64_t seq = 0; seq < recorder.capacity() + 25; ++seq) {
+    writer.Append(Message(1, seq), 10, nullptr);
+  }
+  EXPECT_GT(recorder.backlog.notifications(), 0u);
+  recorder.DrainUpTo(100);
+  writer.Append(Message(1, recorder.capacity()), 110, nullptr);
+  recorder.DrainUpTo(200);
+  EXPECT_EQ(recorder.Seqs(), CountTo(recorder.capacity() + 1));
+  EXPECT_EQ(recorder.dropped(), 25u);
+}
+
+TEST(ChunkPoolTest, ThreadsThatEndHandTheirChunksOn) {
+  InMemoryRecorder recorder;
+  uint64_t seq = 0;
+  for (uint64_t pass = 1; pass <= 3; ++pass) {
+    while (seq < pass * recorder.capacity()) {
+      ThreadWriter writer = recorder.NewWriter();
+      writer.Append(Message(1, seq++), pass * 100 - 1, nullptr);
+      writer.Detach();
+    }
+    recorder.DrainUpTo(pass * 100);
+  }
+  EXPECT_EQ(recorder.Seqs(), CountTo(seq));
+  EXPECT_EQ(recorder.dropped(), 0u);
+}
+
+TEST(ChunkPoolTest, AStalledDrainCostsABlockingWriterOneWait) {
+  InMemoryRecorder recorder(16, std::chrono::milliseconds(10));
+  ThreadWriter writer = recorder.NewWriter();
+  for (uint64_t seq = 0; seq < recorder.capacity() + 1; ++seq) {
+    writer.Append(Message(1, seq), 10, nullptr);
+  }
+  const uint32_t notifications =
+      recorder.backlog.notifications();  // Each wait notifies once.
+  writer.Append(Message(1, 0), 10, nullptr);
+  EXPECT_EQ(recorder.backlog.notifications(), notifications);
+  recorder.DrainUpTo(100);
+  EXPECT_EQ(recorder.dropped(), 2u);
+}
+
+// Four threads race a drain on a tiny pool, and replace their writers from time
+// to time. Returns how many events were dropped.
+uint64_t RaceTheDrain(std::chrono::nanoseconds max_wait) {
+  constexpr int kThreads = 4;
+  constexpr uint64_t kEach = 10000;
+  InMemoryRecorder recorder(16, max_wait);
+  std::atomic<uint64_t> ticks{2};
+  std::atomic<int> running{kThreads};
+  OnThreads(kThreads + 1, [&](int thread) {
+    if (thread == kThreads) {
+      while (running > 0) {
+        recorder.DrainUpTo(++ticks);
+        recorder.backlog.WaitForNotification(recorder.backlog.notifications(),
+                                             std::chrono::microseconds(50));
+      }
+      return;
+    }
+    ThreadWriter writer = recorder.NewWriter();
+    for (uint64_t seq = 1; seq <= kEach; ++seq) {
+      if (seq % 1000 == 0) {
+        writer.Detach();
+        writer = recorder.NewWriter();
+      }
+      const EventArgs event = Message(thread * 100 + seq / 1000, seq);
+      if (!writer.TryAppend(event, ++ticks)) {
+        writer.Append(event, ++ticks, nullptr);
+      }
+    }
+    writer.Detach();
+    --running;
+  });
+  recorder.DrainUpTo(++ticks);
+
+  const std::vector<InMemoryRecorder::Line> lines = recorder.Lines();
+  std::vector<uint64_t> last_seq(kThreads * 100);
+  uint64_t last_ticks = 0;
+  for (const InMemoryRecorder::Line& line : lines) {
+    uint64_t& last = last_seq.at(std::stoul(line.name.substr(3)));
+    EXPECT_LT(last, line.seq);
+    EXPECT_LE(last_ticks, line.ticks);
+    last = line.seq;
+    last_ticks = line.ticks;
+  }
+  EXPECT_EQ(lines.size(), recorder.drain.written());
+  EXPECT_EQ(lines.size() + recorder.dropped(), kThreads * kEach);
+  return recorder.dropped();
+}
+
+TEST(ChunkPoolTest, WrittenPlusDroppedIsOffered) { RaceTheDrain({}); }
+
+TEST(ChunkPoolTest, BlockingLosesNothing) {
+  EXPECT_EQ(RaceTheDrain(std::chrono::minutes(1)), 0u);
+}
+
+}  // namespace
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo

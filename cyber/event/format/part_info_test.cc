@@ -1,0 +1,51 @@
+#include "cyber/event/format/part_info.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "gtest/gtest.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+namespace {
+
+TEST(PartInfoTest, DropsStayCountedWhenTheirListIsFull) {
+  const auto part = std::make_unique<PartInfo>();
+  for (uint64_t i = 0; i < 1000; ++i) {
+    part->AddDrop({10 * i, 10 * i + 5, 3});
+  }
+  uint64_t listed = 0;
+  for (const PartInfo::Drop& drop : part->drops) {
+    listed += drop.count;
+  }
+  EXPECT_EQ(part->dropped, 3000u);
+  EXPECT_EQ(listed, 3000u);
+  EXPECT_EQ(part->drops.begin()->begin_ns, 0u);
+  EXPECT_EQ((part->drops.end() - 1)->end_ns, 9995u);
+}
+
+TEST(PartInfoTest, TheLongestMetaFitsItsReserve) {
+  RunInfo run = {};
+  std::fill_n(run.process_name, sizeof(run.process_name) - 1, '\n');
+  std::fill_n(run.host, sizeof(run.host) - 1, '\n');
+  std::fill_n(run.command, sizeof(run.command) - 1, '\n');
+  PartInfo part = {};
+  const std::string reason(1000, '\n');
+  for (uint64_t i = 0; i < 100; ++i) {
+    const uint64_t stamp_ns = UINT64_MAX - 1000 + 2 * i;
+    part.AddDrop({stamp_ns, stamp_ns, UINT64_MAX});
+    part.clock_steps.Add({stamp_ns, INT64_MIN, UINT64_MAX});
+    part.AddMark(stamp_ns, {reason.data(), reason.size()});
+  }
+  const std::string meta = FormatMeta(run, part, PartStatus::kRecovered);
+  EXPECT_LE(meta.size(), kMaxMetaBytes);
+  EXPECT_NE(meta.find("\nmarks_omitted: 36\n"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo

@@ -1,0 +1,139 @@
+#include "cyber/event/output/drain.h"
+
+#include <cstdint>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "gtest/gtest.h"
+
+#include "cyber/event/testing/helpers.h"
+#include "cyber/event/testing/in_memory_recorder.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+namespace {
+
+constexpr uint64_t kMs = 1000000;
+
+TEST(DrainTest, WritesBothKindsOfLine) {
+  InMemoryRecorder recorder;
+  ThreadWriter writer = recorder.NewWriter();
+  const std::string adder = "shm";
+  const std::string empty;
+  writer.Append({RecordKind::kSched, 2, 7, Record::SchedPayload(-1, 4), 0}, 10,
+                nullptr);
+  writer.Append(Message(7, UINT64_MAX), 20, nullptr);
+  writer.Append(Message(7, 1, 42), 30, &adder);
+  writer.Append(Message(kUnknownId, 2), 40, &empty);
+  recorder.DrainUpTo(100);
+  EXPECT_EQ(recorder.text,
+            "0\t2\ttask7\t-1\t4\t1700000000000000010\n"
+            "1\t6\t/ch7\t18446744073709551615\t1700000000000000020\t-\n"
+            "1\t6\t/ch7\t1\t42\tshm\n"
+            "1\t6\t\t2\t1700000000000000040\t\n");
+}
+
+TEST(DrainTest, TextCannotForgeALine) {
+  InMemoryRecorder recorder;
+  const std::string adder = "x\n1\t0\t/forged\t1\t1\t-";
+  recorder.NewWriter().Append(Message(kControlCharactersId, 1, 5), 10, &adder);
+  recorder.DrainUpTo(100);
+  EXPECT_EQ(recorder.text,
+            "1\t6\ta\\x09b\\x0ac\t1\t5\t"
+            "x\\x0a1\\x090\\x09/forged\\x091\\x091\\x09-\n");
+}
+
+TEST(DrainTest, AddersOfEveryLengthArriveWholeUpToTheLimit) {
+  InMemoryRecorder recorder;
+  ThreadWriter writer = recorder.NewWriter();
+  for (size_t size = 0; size < kMaxTextBytes + 40; ++size) {
+    const std::string adder(size, static_cast<char>('a' + size % 26));
+    writer.Append(Message(kLongNameId, 1, 5), 10, &adder);
+    recorder.text.clear();
+    recorder.DrainUpTo(100 + size);
+    ASSERT_EQ(recorder.text, "1\t6\t" + std::string(kMaxTextBytes, 'n') +
+                                 "\t1\t5\t" + adder.substr(0, kMaxTextBytes) +
+                                 '\n');
+  }
+}
+
+TEST(DrainTest, MergesThreadsByTime) {
+  InMemoryRecorder recorder(64);
+  std::vector<ThreadWriter> writers(7, recorder.NewWriter());
+  std::mt19937 random(1);
+  for (uint64_t seq = 0; seq < 3000; ++seq) {
+    writers[random() % 7].Append(Message(1, seq), 10 + seq, nullptr);
+  }
+  recorder.DrainUpTo(kMs);
+  EXPECT_EQ(recorder.Seqs(), CountTo(3000));
+}
+
+TEST(DrainTest, AThreadKeepsItsOrderAndItsStampsNeverFall) {
+  InMemoryRecorder recorder;
+  ThreadWriter writer = recorder.NewWriter();
+  writer.Append(Message(1, 0), 50, nullptr);
+  writer.Append(Message(1, 1), 40, nullptr);  // This core lags.
+  recorder.DrainUpTo(100);
+  writer.Append(Message(1, 2), 60, nullptr);  // This call was preempted.
+  recorder.DrainUpTo(200);
+  ASSERT_EQ(recorder.Seqs(), CountTo(3));
+  EXPECT_EQ(recorder.Lines()[1].ticks, 50u);
+  EXPECT_EQ(recorder.Lines()[2].ticks, 100u);
+}
+
+TEST(DrainTest, ACallersStampIsOnTheSameSideOfAStepAsOurs) {
+  for (const int64_t step_ns : {-2000000000, 2000000000}) {
+    InMemoryRecorder recorder;
+    ThreadWriter writer = recorder.NewWriter();
+    for (const uint64_t stamp_ns : {kStartNs + 40, kStartNs + 40 + step_ns}) {
+      writer.Append({RecordKind::kTransport, 0, 1, 0, stamp_ns}, 50, nullptr);
+    }
+    recorder.DrainUpTo(100, step_ns);
+    ASSERT_EQ(recorder.Lines().size(), 2u);
+    EXPECT_EQ(recorder.Lines()[0].ticks, 40u);
+    EXPECT_EQ(recorder.Lines()[1].ticks, 40u);
+  }
+}
+
+TEST(DrainTest, LeavesWhatIsNewerThanItsSampleForTheNextPass) {
+  InMemoryRecorder recorder;
+  ThreadWriter writer = recorder.NewWriter();
+  writer.Append(Message(1, 0), 100, nullptr);
+  writer.Append(Message(1, 1), 101, nullptr);
+  recorder.DrainUpTo(100);
+  EXPECT_EQ(recorder.Seqs(), CountTo(1));
+  recorder.DrainUpTo(200);
+  ASSERT_EQ(recorder.Seqs(), CountTo(2));
+  EXPECT_EQ(recorder.Lines()[1].ticks, 101u);
+}
+
+TEST(DrainTest, DoesNotWaitForTicksFromBeforeACounterRestart) {
+  InMemoryRecorder recorder;
+  recorder.NewWriter().Append(Message(1, 0), 3600000 * kMs, nullptr);
+  recorder.DrainUpTo(100);
+  ASSERT_EQ(recorder.Seqs(), CountTo(1));
+  EXPECT_EQ(recorder.Lines()[0].ticks, 100u);
+}
+
+TEST(DrainTest, CountsWhatTheSinkRefusesAndGoesOn) {
+  InMemoryRecorder recorder;
+  ThreadWriter writer = recorder.NewWriter();
+  writer.Append(Message(1, 7), 10, nullptr);
+  writer.Append(Message(1, 8), 20, nullptr);
+  recorder.is_refusing = true;
+  recorder.DrainUpTo(100);
+  recorder.is_refusing = false;
+  writer.Append(Message(1, 0), 110, nullptr);
+  recorder.DrainUpTo(200);
+  EXPECT_EQ(recorder.Seqs(), CountTo(1));
+  EXPECT_EQ(recorder.dropped(), 2u);
+  EXPECT_EQ(recorder.journal.checkpoint().part.drops.begin()->end_ns,
+            kStartNs + 20);
+}
+
+}  // namespace
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo
