@@ -114,6 +114,15 @@ absl::StatusOr<ExitCode> RunCheck(Invocation call, std::ostream& out) {
   return Passed(verdicts) ? kDone : kBudgetBroken;
 }
 
+absl::StatusOr<ExitCode> RunTop(Invocation call) {
+  call.options.name_filter = [&](absl::string_view name) {
+    return IsSelected(call.name_globs, name);
+  };
+  CYBER_PERF_RETURN_IF_ERROR(
+      ShowLive(call.paths[0], call.options, call.interval, call.count));
+  return kDone;
+}
+
 absl::StatusOr<ExitCode> RunRecover(const std::string& directory,
                                     std::ostream& out) {
   if (std::error_code cause; !std::filesystem::is_directory(directory, cause)) {
@@ -162,9 +171,7 @@ absl::StatusOr<ExitCode> RunCommand(const Invocation& call, std::ostream& out) {
     case Action::kCheck:
       return RunCheck(call, out);
     case Action::kTop:
-      CYBER_PERF_RETURN_IF_ERROR(
-          RunTop(call.paths[0], call.options, call.interval, call.count));
-      return kDone;
+      return RunTop(call);
     case Action::kRecover:
       break;
   }

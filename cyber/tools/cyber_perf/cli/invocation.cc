@@ -279,10 +279,6 @@ class Parser {
     for (const std::string& glob : values_["name"]) {
       call_.name_globs.push_back(Printable(glob));
     }
-    call_.options.name_filter = [globs =
-                                     call_.name_globs](absl::string_view name) {
-      return IsSelected(globs, name);
-    };
     if (FLAGS_count < 0 || FLAGS_threshold < 0 || std::isnan(FLAGS_threshold)) {
       return Error(FLAGS_count < 0 ? "--count" : "--threshold",
                    " must be 0 or more.");

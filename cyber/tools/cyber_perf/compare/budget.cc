@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstring>
 #include <fstream>
-#include <optional>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -47,27 +46,6 @@ std::vector<const FieldDescriptor*> FieldsSetIn(const Message& message) {
   return fields;
 }
 
-// Rewords protobuf's `Message type "T" has no field named "F".` so that it
-// lists the fields that exist. Returns nothing for any other complaint.
-std::optional<std::string> ExplainUnknownField(absl::string_view complaint) {
-  const std::vector<std::string> parts = absl::StrSplit(complaint, '"');
-  if (parts.size() < 4 || !absl::StrContains(parts[2], "no field named")) {
-    return std::nullopt;
-  }
-  const Descriptor* const type =
-      Budget::descriptor()->file()->pool()->FindMessageTypeByName(parts[1]);
-  if (type == nullptr) {
-    return std::nullopt;
-  }
-  std::vector<std::string> names(type->field_count());
-  for (int i = 0; i < type->field_count(); ++i) {
-    names[i] = type->field(i)->name();
-  }
-  return absl::StrCat("'", parts[3], "' is unknown here; there are ",
-                      absl::StrJoin(names, ", "), ".",
-                      DidYouMean(parts[3], names));
-}
-
 // Returns a hint for common mistakes that protobuf's complaint does not
 // explain.
 const char* HintFor(absl::string_view complaint, absl::string_view line) {
@@ -93,6 +71,27 @@ const char* HintFor(absl::string_view complaint, absl::string_view line) {
            "latency { p99: \"5ms\" } }.";
   }
   return "";
+}
+
+// Puts protobuf's complaint about `line` in the user's terms. One that reads
+// `Message type "T" has no field named "F".` gets a list of the fields of T.
+std::string Explain(absl::string_view complaint, absl::string_view line) {
+  const std::vector<std::string> parts = absl::StrSplit(complaint, '"');
+  if (parts.size() < 4 || !absl::StrContains(parts[2], "no field named")) {
+    return Printable(complaint) + HintFor(complaint, line);
+  }
+  const Descriptor* const type =
+      Budget::descriptor()->file()->pool()->FindMessageTypeByName(parts[1]);
+  if (type == nullptr) {
+    return Printable(complaint);
+  }
+  std::vector<std::string> names(type->field_count());
+  for (int i = 0; i < type->field_count(); ++i) {
+    names[i] = type->field(i)->name();
+  }
+  return absl::StrCat("'", parts[3], "' is unknown here; there are ",
+                      absl::StrJoin(names, ", "), ".",
+                      DidYouMean(parts[3], names));
 }
 
 // Returns the file's text, with "\n" at the end of each line.
@@ -137,18 +136,15 @@ class BudgetParser : private google::protobuf::io::ErrorCollector {
       return Error(path_, ": has format_version ", budget.format_version(),
                    ", but this cyber_perf reads only version 1.");
     }
-    const std::pair<const char*, Subject> kinds[] = {
-        {"channel", Subject::kChannel},
-        {"task", Subject::kTask},
-        {"chain", Subject::kChain}};
     std::vector<Rule> rules;
-    for (const auto& [kind, subject] : kinds) {
-      const FieldDescriptor* field =
-          Budget::descriptor()->FindFieldByName(kind);
-      const auto& reflection = *Budget::GetReflection();
-      for (int i = 0; i < reflection.FieldSize(budget, field); ++i) {
+    const auto& reflection = *Budget::GetReflection();
+    // Each repeated field holds the rules of one kind.
+    for (const FieldDescriptor* field : FieldsSetIn(budget)) {
+      for (int i = 0;
+           field->is_repeated() && i < reflection.FieldSize(budget, field);
+           ++i) {
         Rule& rule = rules.emplace_back();
-        rule.subject = subject;
+        rule.kind = field->name();
         CYBER_PERF_RETURN_IF_ERROR(
             ReadRule(reflection.GetRepeatedMessage(budget, field, i),
                      positions.GetLocation(field, i).line,
@@ -186,9 +182,7 @@ class BudgetParser : private google::protobuf::io::ErrorCollector {
   void AddError(int line, int /*column*/,
                 const std::string& complaint) override {
     if (syntax_.ok()) {
-      syntax_ = ErrorAt(
-          line, ExplainUnknownField(complaint).value_or(
-                    Printable(complaint) + HintFor(complaint, Line(line))));
+      syntax_ = ErrorAt(line, Explain(complaint, Line(line)));
     }
   }
 
@@ -218,7 +212,7 @@ class BudgetParser : private google::protobuf::io::ErrorCollector {
       return ErrorAt(rule_line,
                      "this rule needs a name; \"*\" stands for all.");
     }
-    if (rule->subject == Subject::kChain) {
+    if (rule->kind == "chain") {
       const std::vector<std::string> channels = SplitChain(rule->pattern);
       if (!channels.empty()) {
         rule->pattern = absl::StrJoin(channels, ",");

@@ -8,8 +8,6 @@
 
 namespace apollo::cyber::perf {
 
-enum class Subject { kChannel, kTask, kChain };
-
 // One limit of a budget file.
 struct Limit {
   // Both are spelt as in the file. A time limit has a figure ("latency") and a
@@ -20,9 +18,9 @@ struct Limit {
   double value = 0;
 };
 
-// One `channel`, `task` or `chain` entry of a budget file.
+// One entry of a budget file.
 struct Rule {
-  Subject subject = Subject::kChannel;
+  std::string kind;  // "channel", "task" or "chain"
   // This is a name or a glob, made printable like the names in a report.
   std::string pattern;
   // A rule has at least one limit.

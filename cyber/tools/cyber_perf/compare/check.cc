@@ -70,12 +70,7 @@ std::string MissingChannel(const std::vector<std::string>& chain,
   return "";
 }
 
-std::string HintForUnmatched(const Rule& rule, const Report& report) {
-  if (rule.subject != Subject::kChain) {
-    return DidYouMean(rule.pattern, rule.subject == Subject::kTask
-                                        ? NamesOf(report.tasks())
-                                        : NamesOf(report.channels()));
-  }
+std::string HintForUnmatchedChain(const Rule& rule, const Report& report) {
   if (IsGlob(rule.pattern)) {
     return " A glob is matched against the chains that the report suggests.";
   }
@@ -84,10 +79,10 @@ std::string HintForUnmatched(const Rule& rule, const Report& report) {
                       DidYouMean(missing, NamesOf(report.channels())));
 }
 
-// `entries` are the channels, tasks or chains of `report`, as `kind` says.
+// `entries` are the channels, tasks or chains of `report`, as the rule's kind
+// says.
 template <typename Entries>
-void CheckRule(const Rule& rule, const std::string& kind,
-               const Entries& entries, const Report& report,
+void CheckRule(const Rule& rule, const Entries& entries, const Report& report,
                const std::vector<std::string>& name_globs,
                std::vector<Verdict>* verdicts) {
   bool matched = false;
@@ -97,7 +92,8 @@ void CheckRule(const Rule& rule, const std::string& kind,
       if (NameMatches(rule.pattern, entry.name())) {
         matched = true;
         if (IsSelected(name_globs, entry.name())) {
-          found.push_back(Judge(absl::StrCat(kind, " ", entry.name()), limit,
+          found.push_back(Judge(absl::StrCat(rule.kind, " ", entry.name()),
+                                limit,
                                 LimitMeter(limit, report).Measure(entry)));
         }
       }
@@ -113,10 +109,13 @@ void CheckRule(const Rule& rule, const std::string& kind,
     }
   }
   if (!matched) {
+    const std::string hint = rule.kind == "chain"
+                                 ? HintForUnmatchedChain(rule, report)
+                                 : DidYouMean(rule.pattern, NamesOf(entries));
     verdicts->push_back(
-        {Result::kBroken, absl::StrCat(kind, " ", rule.pattern,
-                                       ": matches nothing in the trace.",
-                                       HintForUnmatched(rule, report))});
+        {Result::kBroken,
+         absl::StrCat(rule.kind, " ", rule.pattern,
+                      ": matches nothing in the trace.", hint)});
   }
 }
 
@@ -126,7 +125,7 @@ std::vector<std::vector<std::string>> ChainsToCheck(
     const std::vector<Rule>& rules, const Report& report) {
   std::set<std::vector<std::string>> chains;
   for (const Rule& rule : rules) {
-    if (rule.subject != Subject::kChain) {
+    if (rule.kind != "chain") {
       continue;
     }
     const std::vector<std::string> named = SplitChain(rule.pattern);
@@ -150,17 +149,12 @@ std::vector<Verdict> CheckBudget(const std::vector<Rule>& rules,
   }
   std::vector<Verdict> verdicts;
   for (const Rule& rule : rules) {
-    switch (rule.subject) {
-      case Subject::kChannel:
-        CheckRule(rule, "channel", report.channels(), report, name_globs,
-                  &verdicts);
-        break;
-      case Subject::kTask:
-        CheckRule(rule, "task", report.tasks(), report, name_globs, &verdicts);
-        break;
-      case Subject::kChain:
-        CheckRule(rule, "chain", report.chains(), report, {}, &verdicts);
-        break;
+    if (rule.kind == "channel") {
+      CheckRule(rule, report.channels(), report, name_globs, &verdicts);
+    } else if (rule.kind == "task") {
+      CheckRule(rule, report.tasks(), report, name_globs, &verdicts);
+    } else {
+      CheckRule(rule, report.chains(), report, /*name_globs=*/{}, &verdicts);
     }
   }
   if (verdicts.empty()) {

@@ -47,21 +47,18 @@ std::string CountIfAny(int64_t count) {
 
 // Returns the stage with the highest maximum, and those with the highest means.
 std::set<const Stage*> SlowestStages(const Channel& channel) {
-  std::vector<const Stage*> stages;
-  for (const Stage& stage : channel.stages()) {
-    stages.push_back(&stage);
-  }
+  std::vector<const Stage*> stages(channel.stages().pointer_begin(),
+                                   channel.stages().pointer_end());
   if (stages.size() > kBriefStages) {
-    std::iter_swap(stages.begin(),
-                   std::max_element(stages.begin(), stages.end(),
-                                    [](const Stage* a, const Stage* b) {
-                                      return a->latency().max_ns() <
-                                             b->latency().max_ns();
-                                    }));
-    std::sort(stages.begin() + 1, stages.end(),
-              [](const Stage* a, const Stage* b) {
-                return a->latency().mean_ns() > b->latency().mean_ns();
-              });
+    const auto by_max = [](const Stage* a, const Stage* b) {
+      return a->latency().max_ns() < b->latency().max_ns();
+    };
+    const auto by_falling_mean = [](const Stage* a, const Stage* b) {
+      return a->latency().mean_ns() > b->latency().mean_ns();
+    };
+    std::swap(stages[0],
+              *std::max_element(stages.begin(), stages.end(), by_max));
+    std::sort(stages.begin() + 1, stages.end(), by_falling_mean);
     stages.resize(kBriefStages);
   }
   return {stages.begin(), stages.end()};
@@ -328,13 +325,14 @@ class TextReport {
   }
 
   void PrintSuggestedChains() {
+    std::set<std::string> shown;
+    for (const Chain& chain : report_.chains()) {
+      shown.insert(chain.name());
+    }
     const char* title = "\nChains that this trace supports\n";
-    for (const SuggestedChain& suggestion : report_.suggested_chains()) {
-      if (std::none_of(report_.chains().begin(), report_.chains().end(),
-                       [&](const Chain& chain) {
-                         return chain.name() == suggestion.name();
-                       })) {
-        out_ << title << "  --chain=" << ShellWord(suggestion.name()) << '\n';
+    for (const SuggestedChain& chain : report_.suggested_chains()) {
+      if (shown.count(chain.name()) == 0) {
+        out_ << title << "  --chain=" << ShellWord(chain.name()) << '\n';
         title = "";
       }
     }

@@ -46,9 +46,9 @@ bool ShowUntil(SteadyClock::time_point deadline, const std::string& title,
 
 }  // namespace
 
-absl::Status RunTop(const std::string& directory,
-                    const AnalysisOptions& options, Duration interval,
-                    int count) {
+absl::Status ShowLive(const std::string& directory,
+                      const AnalysisOptions& options, Duration interval,
+                      int count) {
   std::optional<Screen> screen;
   if (count == 0 && isatty(STDOUT_FILENO)) {
     screen.emplace();

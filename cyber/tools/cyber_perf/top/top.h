@@ -14,9 +14,9 @@ namespace apollo::cyber::perf {
 // snapshots or, if `count` is 0, when the user quits. With a `count` of 0 on a
 // terminal it redraws one screen; otherwise it prints the snapshots one after
 // the other. Returns an error if reading or writing fails.
-absl::Status RunTop(const std::string& directory,
-                    const AnalysisOptions& options, Duration interval,
-                    int count);
+absl::Status ShowLive(const std::string& directory,
+                      const AnalysisOptions& options, Duration interval,
+                      int count);
 
 }  // namespace apollo::cyber::perf
 
