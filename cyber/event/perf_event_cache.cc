@@ -166,7 +166,8 @@ void PerfEventCache::SetRecording(bool on) {
 
 bool PerfEventCache::Mark(const std::string& reason) {
   const unsigned types = recorded_types_;
-  // A forked child that is recording has its trace yet to open.
+  // While recording is on, a missing recorder is no reason to refuse: a forked
+  // child starts its own at its first event or mark.
   if (types == kShutDown ||
       (types == 0 && process_recorder->Get() == nullptr)) {
     return false;

@@ -42,7 +42,8 @@ std::vector<Orphan> Recover(const std::string& trace_directory,
 
 // Does what Recover() does, and also removes buffers that would otherwise fill
 // shared memory. A recorder calls this when it starts. It removes:
-//  - this directory's damaged buffers, except those of another release;
+//  - this directory's damaged buffers, except those of another release and
+//    files of an impossible size;
 //  - the buffers of any directory whose trace no longer exists;
 //  - this directory's buffers that could not be written out, for example
 //  because

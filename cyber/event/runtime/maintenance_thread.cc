@@ -20,6 +20,7 @@ MaintenanceThread::MaintenanceThread(const RunInfo& run,
       retention_(retention) {}
 
 void MaintenanceThread::Start() {
+  // Users see the name in tools such as top, so it must not change.
   if (!thread_.Start("perf_janitor", [this] { Run(); })) {
     ReportToStderr(
         kRecorderPrefix,
