@@ -6,7 +6,10 @@ cc_library(
         ":__subpackages__",
         "//cyber/faults:__pkg__",
     ],
-    deps = ["@com_github_gflags_gflags//:gflags"],
+    deps = [
+        "//cyber/tools/cyber_perf/render:table",
+        "@com_github_gflags_gflags//:gflags",
+    ],
 )
 
 cc_library(
@@ -15,5 +18,8 @@ cc_library(
     hdrs = ["command.h"],
     tags = ["manual"],
     visibility = [":__subpackages__"],
-    deps = [":harness"],
+    deps = [
+        ":harness",
+        "//cyber/testing:subprocess",
+    ],
 )

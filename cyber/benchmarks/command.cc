@@ -2,12 +2,10 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstdio>
-
 #include "cyber/benchmarks/harness.h"
+#include "cyber/testing/subprocess.h"
 
 namespace apollo {
 namespace cyber {
@@ -21,24 +19,17 @@ double Seconds(timeval time) {
 
 }  // namespace
 
-CommandResult RunCommand(std::vector<std::string> arguments) {
-  std::vector<char*> argv;
-  for (std::string& argument : arguments) {
-    argv.push_back(argument.data());
-  }
-  argv.push_back(nullptr);
+CommandResult RunCommand(const std::vector<std::string>& arguments) {
   int output[2];
   Require(pipe2(output, O_CLOEXEC) == 0, "a pipe can be made");
 
-  // Not posix_spawn: its child would inherit this program's peak memory.
+  // Spawn() forks. A child from posix_spawn() would share this program's memory
+  // until its exec, and so report this program's peak as its own.
   const int64_t begin_ns = MonotonicNanoseconds();
-  const pid_t child = fork();
-  if (child == 0) {
+  const pid_t child = test_support::Spawn([&] {
     dup2(output[1], STDOUT_FILENO);
-    execvp(argv[0], argv.data());
-    std::perror(argv[0]);
-    _exit(127);
-  }
+    test_support::Exec(arguments);
+  });
   close(output[1]);
   CommandResult result;
   char bytes[1 << 16];
@@ -47,9 +38,8 @@ CommandResult RunCommand(std::vector<std::string> arguments) {
   }
   close(output[0]);
 
-  int status = 0;
   rusage usage = {};
-  Require(child > 0 && wait4(child, &status, 0, &usage) == child && status == 0,
+  Require(test_support::WaitForExit(child, &usage) == 0,
           arguments[0] + " succeeds");
   result.seconds = static_cast<double>(MonotonicNanoseconds() - begin_ns) / 1e9;
   result.cpu_seconds = Seconds(usage.ru_utime) + Seconds(usage.ru_stime);

@@ -15,8 +15,9 @@ struct CommandResult {
   std::string output;
 };
 
-// Runs a program, found on PATH, to its end. Ends the benchmark if it fails.
-CommandResult RunCommand(std::vector<std::string> arguments);
+// Runs a program from PATH, and returns what it cost and what it wrote on
+// stdout. Ends the benchmark if the program fails.
+CommandResult RunCommand(const std::vector<std::string>& arguments);
 
 }  // namespace benchmarks
 }  // namespace cyber

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <utility>
 
 #include "gflags/gflags.h"
 
@@ -76,16 +75,10 @@ std::string Format(const Samples& samples) {
              : median + " (" + Format(*low) + "-" + Format(*high) + ")";
 }
 
-Table::Table(std::vector<std::string> header) : rows_{std::move(header)} {}
-
-void Table::Add(std::vector<std::string> row) {
-  Require(row.size() == rows_.front().size(), "a row is as wide as its table");
-  rows_.push_back(std::move(row));
-}
-
-void Table::Print() const {
-  std::vector<size_t> widths(rows_.front().size());
-  for (const auto& row : rows_) {
+void PrintMarkdown(const Table& table) {
+  const auto& rows = table.rows();
+  std::vector<size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
     for (size_t column = 0; column < row.size(); ++column) {
       widths[column] = std::max(widths[column], row[column].size());
     }
@@ -97,10 +90,10 @@ void Table::Print() const {
     }
     std::printf("|\n");
   };
-  print_row(rows_.front(), ' ');
+  print_row(rows.front(), ' ');
   print_row(std::vector<std::string>(widths.size()), '-');
-  for (size_t row = 1; row < rows_.size(); ++row) {
-    print_row(rows_[row], ' ');
+  for (size_t row = 1; row < rows.size(); ++row) {
+    print_row(rows[row], ' ');
   }
   std::printf("\n");
 }

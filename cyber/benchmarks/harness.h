@@ -1,15 +1,16 @@
 #ifndef CYBER_BENCHMARKS_HARNESS_H_
 #define CYBER_BENCHMARKS_HARNESS_H_
 
-// What the benchmarks share: contenders run in alternation, so that a noisy
-// moment hits them alike, and figures print as Markdown tables.
+// The benchmarks share this harness. A contender is our code or a peer library
+// doing the same work. Contenders run in alternation, so that noise affects
+// them alike, and their figures are printed as Markdown tables.
 //
 //   void Clocks() {
 //     const auto results = Alternate(9, {TimeOurs, TimePeer});
 //     Table table({"clock", "ns per call"});
-//     table.Add({"ours", Format(results[0])});
-//     table.Add({"peer", Format(results[1])});
-//     table.Print();
+//     table.AddRow({"ours", Format(results[0])});
+//     table.AddRow({"peer", Format(results[1])});
+//     PrintMarkdown(table);
 //     PrintBar("ours / peer", Ratio(results[0], results[1]), AtMost(0.75));
 //   }
 //
@@ -22,14 +23,17 @@
 #include <string>
 #include <vector>
 
+#include "cyber/tools/cyber_perf/render/table.h"
+
 namespace apollo {
 namespace cyber {
 namespace benchmarks {
 
-// One figure, as measured in each round.
+// Holds one figure's value from each round.
 using Samples = std::vector<double>;
 
-// Nearest rank; `fraction` is in (0, 1]. `samples` must not be empty.
+// Uses the nearest-rank method. `fraction` is in (0, 1], and `samples` must not
+// be empty.
 double Percentile(Samples samples, double fraction);
 inline double Median(const Samples& samples) {
   return Percentile(samples, 0.5);
@@ -40,31 +44,26 @@ inline double Median(const Samples& samples) {
 std::vector<Samples> Alternate(
     int rounds, const std::vector<std::function<double()>>& contenders);
 
-// The same for contenders that each measure several figures, such as p50 and
-// p99. Returns result[contender][figure][round].
+// Does the same for contenders that each measure several figures, such as p50
+// and p99. Returns result[contender][figure][round].
 std::vector<std::vector<Samples>> AlternateFigures(
     int rounds,
     const std::vector<std::function<std::vector<double>()>>& contenders);
 
-// The ratio in each round, which cancels noise that lasted the whole round.
+// Divides within each round, which cancels noise that lasted the whole round.
 Samples Ratio(const Samples& numerator, const Samples& denominator);
 
-// Three significant digits: "21.4", and "21.4 (20.9-23.0)" for a median with
-// its lowest and highest round.
+// These print three significant digits, as in "21.4". Samples print as their
+// median, lowest and highest value, as in "21.4 (20.9-23.0)".
 std::string Format(double value);
 std::string Format(const Samples& samples);
 
-class Table {
- public:
-  explicit Table(std::vector<std::string> header);
-  // `row` has one cell for each of the header's.
-  void Add(std::vector<std::string> row);
-  void Print() const;
+using perf::Table;
 
- private:
-  std::vector<std::vector<std::string>> rows_;
-};
+// Prints `table` on stdout as Markdown, followed by a blank line.
+void PrintMarkdown(const Table& table);
 
+// A bar is the limit that a figure is expected to stay within.
 struct Bar {
   double limit;
   bool is_upper;
@@ -75,8 +74,8 @@ inline Bar AtLeast(double limit) { return {limit, false}; }
 // Prints a line that says whether the median of `figure` meets `bar`.
 void PrintBar(const std::string& what, const Samples& figure, Bar bar);
 
-// Ends the program unless `holds`; `what` says what should be true. For
-// checking that a contender really did its work.
+// Ends the program unless `holds` is true. `what` says what should be true.
+// Benchmarks use this to check that a contender really did its work.
 void Require(bool holds, const std::string& what);
 
 int64_t MonotonicNanoseconds();
@@ -88,13 +87,13 @@ void Keep(const T& value) {
 }
 
 struct Section {
-  std::string name;  // For --only.
+  std::string name;  // The flag --only selects by this name.
   std::string title;
   std::function<void()> run;
 };
 
-// A benchmark's main(): parses the flags, then runs every section, or the one
-// that --only names.
+// Implements a benchmark's main(). It parses the flags, and then runs every
+// section or the one that --only names.
 int RunSections(int argc, char** argv, const std::vector<Section>& sections);
 
 }  // namespace benchmarks

@@ -14,8 +14,10 @@
 
 #include "cyber/benchmarks/harness.h"
 #include "cyber/event/perf_event_cache.h"
-#include "cyber/faults/subject.h"
+#include "cyber/faults/event_stream.h"
+#include "cyber/faults/trial_process.h"
 #include "cyber/faults/trials.h"
+#include "cyber/testing/subprocess.h"
 
 namespace apollo {
 namespace cyber {
@@ -25,13 +27,15 @@ namespace {
 namespace fs = std::filesystem;
 using benchmarks::Require;
 using event::PerfEventCache;
+using test_support::Spawn;
 
 struct Disk {
   std::function<void()> fill;
   std::function<void()> free;
 };
 
-// A small filesystem that only this process sees.
+// Mounts a small filesystem that only this process sees. Returns false, with
+// the cause in errno, if the system does not allow that.
 bool MountTmpfs(const fs::path& directory) {
   const std::string user = "0 " + std::to_string(geteuid()) + " 1";
   const std::string group = "0 " + std::to_string(getegid()) + " 1";
@@ -54,7 +58,7 @@ void LimitFileSize(rlim_t bytes) {
   setrlimit(RLIMIT_FSIZE, &limit);
 }
 
-// What the process wrote on stderr while `program` ran.
+// Returns what the process wrote on stderr while `program` ran.
 std::string StderrOf(const std::function<void()>& program) {
   int ends[2];
   Require(pipe(ends) == 0, "a pipe can be made");
@@ -68,14 +72,14 @@ std::string StderrOf(const std::function<void()>& program) {
   return text;
 }
 
-void FillAndFree(const std::string& name, const Workplace& place,
+void FillAndFree(const std::string& name, const TrialDirectory& trial_directory,
                  const Disk& disk, int fills, unsigned seed) {
-  place.Enter();
+  trial_directory.UseInThisProcess();
   PerfEventCache* const cache = PerfEventCache::Instance();
   std::mt19937 random(seed);
-  Stream stream(0);
+  EventStream stream(0);
   uint64_t offered = 0;
-  // Returns whether any were dropped.
+  // Records a batch of events, and returns whether any were dropped.
   const auto record = [&] {
     const uint64_t dropped = cache->Counters().dropped;
     for (int left = 500 + random() % 1000; left > 0; --left) {
@@ -85,65 +89,72 @@ void FillAndFree(const std::string& name, const Workplace& place,
     return cache->Counters().dropped > dropped;
   };
 
-  int rounds_as_due = 0;
+  int correct_rounds = 0;
   const std::string log = StderrOf([&] {
     record();
     for (int round = 0; round < fills; ++round) {
       disk.fill();
       const bool dropped_while_full = record();
       disk.free();
-      rounds_as_due += dropped_while_full && !record();
+      correct_rounds += dropped_while_full && !record();
     }
     cache->Shutdown();
   });
-  Require(rounds_as_due == fills, "events drop when it is full, and only then");
+  Require(correct_rounds == fills,
+          "events drop when it is full, and only then");
   Require(log.find('\n') + 1 == log.size(), "one error is logged:\n" + log);
-  const Findings findings = Examine(place.traces())[getpid()];
-  Require(findings.lines + findings.dropped == offered &&
-              findings.dropped == cache->Counters().dropped,
+  const TraceContents contents =
+      CheckTraces(trial_directory.traces())[getpid()];
+  Require(contents.lines + contents.dropped == offered &&
+              contents.dropped == cache->Counters().dropped,
           "written + dropped = offered");
 
   benchmarks::Table table({"disk", "fills", "offered", "written", "dropped"});
-  table.Add({name, std::to_string(fills), std::to_string(offered),
-             std::to_string(findings.lines), std::to_string(findings.dropped)});
-  table.Print();
+  table.AddRow({name, std::to_string(fills), std::to_string(offered),
+                std::to_string(contents.lines),
+                std::to_string(contents.dropped)});
+  benchmarks::PrintMarkdown(table);
 }
 
-void OnAFullFilesystem(const Workplace& place, int fills, unsigned seed) {
-  if (!MountTmpfs(place.traces())) {
+void OnAFullFilesystem(const TrialDirectory& trial_directory, int fills,
+                       unsigned seed) {
+  if (!MountTmpfs(trial_directory.traces())) {
     std::printf("SKIPPED: a full filesystem, since none can be mounted: %s\n\n",
                 std::strerror(errno));
     return;
   }
-  const fs::path ballast = place.traces() / "ballast";
+  const fs::path filler_path = trial_directory.traces() / "ballast";
   const auto fill = [&] {
-    std::ofstream file(ballast);
+    std::ofstream file(filler_path);
     for (const std::string block(1 << 16, 'x'); file << block;) {
     }
   };
-  FillAndFree("a 32 MiB tmpfs, with rotation", place,
-              {fill, [&] { fs::remove(ballast); }}, fills, seed);
+  FillAndFree("a 32 MiB tmpfs, with rotation", trial_directory,
+              {fill, [&] { fs::remove(filler_path); }}, fills, seed);
 }
 
-void UnderAFileSizeLimit(const Workplace& place, int fills, unsigned seed) {
+void UnderAFileSizeLimit(const TrialDirectory& trial_directory, int fills,
+                         unsigned seed) {
   std::mt19937 random(seed);
   const auto fill = [&] {
     LimitFileSize(fs::file_size(PerfEventCache::Instance()->PerfFile()) +
                   random() % 10000);
   };
-  FillAndFree("a file-size limit", place,
+  FillAndFree("a file-size limit", trial_directory,
               {fill, [] { LimitFileSize(RLIM_INFINITY); }}, fills, seed);
 }
 
 }  // namespace
 
 void DiskTrial(int fills, unsigned seed) {
-  const Workplace rotating("max_file_mb: 1");
-  const Workplace plain("");
-  Require(Await(Spawn([&] { OnAFullFilesystem(rotating, fills, seed); })) == 0,
+  const TrialDirectory rotating("max_file_mb: 1");
+  const TrialDirectory plain("");
+  Require(RequireExit(
+              Spawn([&] { OnAFullFilesystem(rotating, fills, seed); })) == 0,
           "the program survives a full filesystem");
-  Require(Await(Spawn([&] { UnderAFileSizeLimit(plain, fills, seed); })) == 0,
-          "the program survives a file-size limit");
+  Require(
+      RequireExit(Spawn([&] { UnderAFileSizeLimit(plain, fills, seed); })) == 0,
+      "the program survives a file-size limit");
 }
 
 }  // namespace faults

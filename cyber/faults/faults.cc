@@ -1,4 +1,5 @@
-// Does to a recording program what the road does, and checks every event.
+// Kills a recording program, fills its disk, forks it and runs it for a long
+// time, and checks every event that it recorded.
 
 #include "gflags/gflags.h"
 

@@ -11,8 +11,11 @@
 
 #include "cyber/benchmarks/harness.h"
 #include "cyber/event/recovery.h"
-#include "cyber/faults/subject.h"
+#include "cyber/faults/event_stream.h"
+#include "cyber/faults/trial_process.h"
 #include "cyber/faults/trials.h"
+#include "cyber/testing/subprocess.h"
+#include "cyber/time/duration.h"
 
 namespace apollo {
 namespace cyber {
@@ -20,17 +23,18 @@ namespace faults {
 namespace {
 
 using benchmarks::Require;
+using test_support::Spawn;
 
 constexpr int kThreads = 4;
 
-// For each thread, the last seq whose call has returned.
+// Holds, for each thread, the last seq whose recording call has returned.
 using Acknowledged = std::array<std::atomic<uint64_t>, kThreads>;
 
 void RecordForEver(Acknowledged* acknowledged) {
   std::vector<std::thread> threads;
   for (int id = 0; id < kThreads; ++id) {
     threads.emplace_back([=] {
-      for (Stream stream(id);;) {
+      for (EventStream stream(id);;) {
         (*acknowledged)[id] = stream.RecordNext();
       }
     });
@@ -42,7 +46,7 @@ void RecordForEver(Acknowledged* acknowledged) {
 bool KillAfter(Duration delay, pid_t child) {
   delay.Sleep();
   kill(child, SIGKILL);
-  return WIFSIGNALED(Await(child));
+  return WIFSIGNALED(RequireExit(child));
 }
 
 }  // namespace
@@ -58,38 +62,43 @@ void KillTrial(int kills, unsigned seed) {
   int recoveries_killed = 0;
 
   for (int round = 0; round < kills; ++round) {
-    const Workplace place("on_full: BLOCK buffer_mb: 2 max_file_mb: 1");
+    const TrialDirectory trial_directory(
+        "on_full: BLOCK buffer_mb: 2 max_file_mb: 1");
     for (std::atomic<uint64_t>& seq : *acknowledged) {
       seq = 0;
     }
     const pid_t child = Spawn([&] {
-      place.Enter();
+      trial_directory.UseInThisProcess();
       RecordForEver(acknowledged);
     });
     KillAfter(Duration::FromMicroseconds(random() % 40000), child);
 
-    for (const event::Orphan& orphan : event::FindOrphans(place.traces())) {
+    for (const event::Orphan& orphan :
+         event::FindOrphans(trial_directory.traces())) {
       from_buffers += orphan.events;
     }
     recoveries_killed +=
         KillAfter(Duration::FromMicroseconds(random() % 3000),
-                  Spawn([&] { event::Recover(place.traces()); }));
-    for (const event::Orphan& orphan : event::Recover(place.traces())) {
+                  Spawn([&] { event::Recover(trial_directory.traces()); }));
+    for (const event::Orphan& orphan :
+         event::Recover(trial_directory.traces())) {
       Require(orphan.error.empty(), "recovery works: " + orphan.error);
     }
-    Require(event::Recover(place.traces()).empty(), "no buffer is left");
+    Require(event::Recover(trial_directory.traces()).empty(),
+            "no buffer is left");
 
-    Findings findings = Examine(place.traces())[child];
+    TraceContents contents = CheckTraces(trial_directory.traces())[child];
     for (int id = 0; id < kThreads; ++id) {
-      const Findings::Count& count = findings.streams[id];
+      const TraceContents::Count& count = contents.streams[id];
       // A call that had not returned may have recorded its event.
       Require(count.lines == count.last_seq &&
-                  count.lines - (*acknowledged)[id] <= 1,
+                  count.lines >= (*acknowledged)[id] &&
+                  count.lines <= (*acknowledged)[id] + 1,
               "each acknowledged event is there, after kill " +
                   std::to_string(round));
     }
-    events += findings.lines;
-    parts += findings.parts;
+    events += contents.lines;
+    parts += contents.parts;
   }
   munmap(acknowledged, sizeof(Acknowledged));
   Require(kills == 0 || from_buffers > 0, "some kill left events to recover");
@@ -97,10 +106,10 @@ void KillTrial(int kills, unsigned seed) {
   benchmarks::Table table({"kills", "recoveries killed too", "parts",
                            "events, each found once and whole",
                            "of those, from dead buffers"});
-  table.Add({std::to_string(kills), std::to_string(recoveries_killed),
-             std::to_string(parts), std::to_string(events),
-             std::to_string(from_buffers)});
-  table.Print();
+  table.AddRow({std::to_string(kills), std::to_string(recoveries_killed),
+                std::to_string(parts), std::to_string(events),
+                std::to_string(from_buffers)});
+  benchmarks::PrintMarkdown(table);
 }
 
 }  // namespace faults

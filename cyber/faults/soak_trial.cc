@@ -11,8 +11,9 @@
 
 #include "cyber/benchmarks/harness.h"
 #include "cyber/event/perf_event_cache.h"
-#include "cyber/faults/subject.h"
+#include "cyber/faults/trial_process.h"
 #include "cyber/faults/trials.h"
+#include "cyber/testing/subprocess.h"
 #include "cyber/time/rate.h"
 
 namespace apollo {
@@ -23,12 +24,13 @@ namespace {
 namespace fs = std::filesystem;
 using benchmarks::Format;
 using benchmarks::Require;
+using test_support::Spawn;
 
 constexpr int kPartMib = 32;
 constexpr int kParts = 4;
 
-// The most that was seen.
-struct Use {
+// Tracks the highest use of each resource.
+struct PeakUsage {
   void Sample(const fs::path& traces) {
     double total_pages = 0;
     double resident_pages = 0;
@@ -52,41 +54,42 @@ struct Use {
   double disk_mib = 0;
 };
 
-void Soak(const Workplace& place, int seconds) {
-  place.Enter();
+void Soak(const TrialDirectory& trial_directory, int seconds) {
+  trial_directory.UseInThisProcess();
   event::PerfEventCache* const cache = event::PerfEventCache::Instance();
   const uint64_t channel = common::GlobalData::RegisterChannel("/sensor/imu");
-  FLAGS_minloglevel = google::GLOG_ERROR;  // Late ticks are caught up.
+  // Late ticks are caught up, so their warnings do not matter.
+  FLAGS_minloglevel = google::GLOG_ERROR;
   RateOption every_tick;
   every_tick.missed_ticks = MissedTickPolicy::kCatchUp;
   Rate rate(1000.0, every_tick);
   uint64_t seq = 0;
-  Use halves[2];
+  PeakUsage halves[2];
   for (int second = 0; second < seconds; ++second) {
     for (int tick = 0; tick < 1000; ++tick, rate.Sleep()) {
       for (int i = 0; i < 1000; ++i) {
         cache->AddTransportEvent(event::TransPerf::SEND, channel, ++seq);
       }
     }
-    halves[2 * second / seconds].Sample(place.traces());
+    halves[2 * second / seconds].Sample(trial_directory.traces());
   }
   cache->Flush();
   const event::PerfCounters counters = cache->Counters();
 
   benchmarks::Table table(
       {"at most", "resident MiB", "descriptors", "MiB on disk"});
-  for (const Use& use : halves) {
-    table.Add({&use == halves ? "first half" : "second half",
-               Format(use.memory_mib), Format(use.descriptors),
-               Format(use.disk_mib)});
+  for (const PeakUsage& use : halves) {
+    table.AddRow({&use == halves ? "first half" : "second half",
+                  Format(use.memory_mib), Format(use.descriptors),
+                  Format(use.disk_mib)});
   }
-  table.Print();
+  benchmarks::PrintMarkdown(table);
   std::printf("- %d s: %s written, %s dropped\n", seconds,
               std::to_string(counters.written).c_str(),
               std::to_string(counters.dropped).c_str());
   Require(counters.written == seq, "every event is written");
-  // The pool's pages are all in place from the start. A rotation has a few more
-  // files open, and one more on disk, for a moment.
+  // The buffer's pages are all resident from the start. A rotation briefly has
+  // a few more files open, and one more part on disk.
   Require(halves[1].memory_mib <= halves[0].memory_mib + 1, "memory is flat");
   Require(halves[1].descriptors <= halves[0].descriptors + 4,
           "descriptors are flat");
@@ -100,10 +103,11 @@ void SoakTrial(int seconds) {
     std::printf("SKIPPED: --soak_seconds is 0.\n");
     return;
   }
-  const Workplace place("max_file_mb: " + std::to_string(kPartMib) +
-                        " max_files: " + std::to_string(kParts));
-  Require(Await(Spawn([&] { Soak(place, seconds); }),
-                Duration::FromSeconds(seconds + 60)) == 0,
+  const TrialDirectory trial_directory(
+      "max_file_mb: " + std::to_string(kPartMib) +
+      " max_files: " + std::to_string(kParts));
+  Require(RequireExit(Spawn([&] { Soak(trial_directory, seconds); }),
+                      std::chrono::seconds(seconds + 60)) == 0,
           "the program succeeds");
 }
 

@@ -5,7 +5,9 @@ namespace apollo {
 namespace cyber {
 namespace faults {
 
-// Each prints its figures, and ends the program if a promise is broken.
+// Each trial prints its figures, and ends the program with a failure if the
+// recorder loses or damages an event without accounting for it. A trial that
+// cannot run prints a line that starts with "SKIPPED:".
 void KillTrial(int kills, unsigned seed);
 void DiskTrial(int fills, unsigned seed);
 void ForkTrial(int forks, unsigned seed);

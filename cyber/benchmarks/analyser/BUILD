@@ -3,10 +3,13 @@ cc_library(
     srcs = ["generated_trace.cc"],
     hdrs = ["generated_trace.h"],
     tags = ["manual"],
-    deps = ["//cyber/benchmarks:harness"],
+    deps = [
+        "//cyber/benchmarks:harness",
+        "//cyber/testing:temporary_directory",
+    ],
 )
 
-# Runs the programs that --cyber_perf and --duckdb name.
+# This runs the programs that --cyber_perf and --duckdb name.
 cc_binary(
     name = "analyser_bench",
     srcs = ["analyser_bench.cc"],

@@ -30,8 +30,9 @@ namespace {
 
 enum Figure { kSeconds, kCpuSeconds, kPeakMib };
 
-// DuckDB is told all that we must find out: the layout, the stages, that seq
-// never repeats, and which file holds which stages.
+// Returns SQL that defines the views `writer` and `reader`. DuckDB is told what
+// the analyser must find out: the layout, the stages, that seq never repeats,
+// and which file holds which stages.
 std::string Sources(const GeneratedTrace& trace) {
   const auto read = [](const std::string& path) {
     return "read_csv('" + path +
@@ -48,7 +49,8 @@ std::string Sources(const GeneratedTrace& trace) {
         array_to_string(quantile_disc(x, [0.5, 0.9, 0.99, 0.999]), ' '));)";
 }
 
-// For each channel, the report's distributions in the order of Distributions().
+// This computes the report's distributions for each channel, in the order of
+// Distributions().
 constexpr char kEveryDistribution[] = R"(
     WITH sends AS (
       SELECT channel, seq, stamp,
@@ -111,12 +113,13 @@ std::vector<double> RunWc(const GeneratedTrace& trace) {
 }
 
 struct Agreement {
-  // Counts, minima and maxima that are not the same.
+  // This many counts, minima and maxima differ.
   int differences = 0;
   double worst_percent = 0;
 };
 
-// `rows` has the first `distributions` of each channel.
+// `rows` is DuckDB's output. For each channel it has the first `distributions`
+// entries of Distributions().
 void Compare(const perf::Report& report, const std::string& rows,
              size_t distributions, Agreement* agreement) {
   std::map<std::string, const perf::Channel*> unseen;
@@ -166,11 +169,11 @@ void BesideDuckDb() {
   Table table({Format(static_cast<double>(trace.lines()) / 1e6) + " M lines",
                "seconds", "CPU seconds", "peak MiB", "time / ours"});
   for (size_t i = 0; i < results.size(); ++i) {
-    table.Add({names[i], Format(results[i][kSeconds]),
-               Format(results[i][kCpuSeconds]), Format(results[i][kPeakMib]),
-               Format(Ratio(results[i][kSeconds], results[0][kSeconds]))});
+    table.AddRow({names[i], Format(results[i][kSeconds]),
+                  Format(results[i][kCpuSeconds]), Format(results[i][kPeakMib]),
+                  Format(Ratio(results[i][kSeconds], results[0][kSeconds]))});
   }
-  table.Print();
+  PrintMarkdown(table);
 
   Agreement agreement;
   Compare(report, every_distribution, 4, &agreement);
@@ -190,7 +193,7 @@ void Growth() {
   struct Larger {
     std::string name;
     TraceShape shape;
-    double most_memory;
+    double max_memory_ratio;
   };
   const Larger larger[] = {
       {"10x as long", {FLAGS_lines, 50, 2}, 1.2},
@@ -206,17 +209,17 @@ void Growth() {
     const auto results = AlternateFigures(
         FLAGS_rounds + 2, {[&] { return RunReport(trace, &report); },
                            [&] { return RunReport(usual, &report); }});
-    table.Add({each.name, Format(results[0][kSeconds]),
-               Format(results[0][kPeakMib]), Format(results[1][kSeconds]),
-               Format(results[1][kPeakMib])});
+    table.AddRow({each.name, Format(results[0][kSeconds]),
+                  Format(results[0][kPeakMib]), Format(results[1][kSeconds]),
+                  Format(results[1][kPeakMib])});
     ratios.push_back({Ratio(results[0][kSeconds], results[1][kSeconds]),
                       Ratio(results[0][kPeakMib], results[1][kPeakMib])});
   }
-  table.Print();
+  PrintMarkdown(table);
   for (size_t i = 0; i < ratios.size(); ++i) {
     PrintBar(larger[i].name + ": time / the usual", ratios[i][0], AtMost(12));
     PrintBar(larger[i].name + ": memory / the usual", ratios[i][1],
-             AtMost(larger[i].most_memory));
+             AtMost(larger[i].max_memory_ratio));
   }
 }
 

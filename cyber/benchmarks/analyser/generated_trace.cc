@@ -4,7 +4,6 @@
 
 #include <charconv>
 #include <cstdio>
-#include <cstdlib>
 #include <deque>
 #include <iterator>
 #include <queue>
@@ -58,7 +57,7 @@ class TraceWriter {
   TraceWriter(const TraceWriter&) = delete;
   TraceWriter& operator=(const TraceWriter&) = delete;
 
-  // Synced, so that write-back does not run during a measurement.
+  // Syncs the file, so that write-back does not run during a measurement.
   ~TraceWriter() {
     Flush();
     Require(fsync(fileno(file_)) == 0 && std::fclose(file_) == 0,
@@ -98,13 +97,9 @@ class TraceWriter {
 }  // namespace
 
 GeneratedTrace::GeneratedTrace(TraceShape shape) {
-  const char* temporary = std::getenv("TMPDIR");
-  directory_ = std::string(temporary != nullptr ? temporary : "/tmp") +
-               "/analyser_bench.XXXXXX";
-  Require(mkdtemp(directory_.data()) != nullptr, directory_ + " can be made");
   std::deque<TraceWriter> files;
   for (int file = 0; file < shape.files; ++file) {
-    paths_.push_back(directory_ + "/cyber_perf_" + std::to_string(file) +
+    paths_.push_back(directory() + "/cyber_perf_" + std::to_string(file) +
                      ".data");
     files.emplace_back(paths_.back());
   }
@@ -129,6 +124,7 @@ GeneratedTrace::GeneratedTrace(TraceShape shape) {
         continue;
       }
       const int64_t period_ns = PeriodNs(line.channel);
+      // The period jitters by about 2%.
       due.push({line.stamp_ns + period_ns * 49 / 50 + around(period_ns / 50),
                 line.seq + 1, line.channel, kTransmitBegin});
       const bool lost = random() % 1000 == 0;
@@ -136,24 +132,19 @@ GeneratedTrace::GeneratedTrace(TraceShape shape) {
         due.push({line.stamp_ns + around(50'000 + line.channel % 50 * 5'000),
                   line.seq, line.channel, kDispatch});
       }
+      // A message that arrives takes three lines, and a lost one takes one.
       planned += lost ? 1 : 3;
       ++sent_;
     } else if (line.stage == kDispatch) {
       due.push(
           {line.stamp_ns + around(15'000), line.seq, line.channel, kNotify});
     }
+    // Each group of ten channels goes to the next pair of files.
     const int writer = line.channel / 10 % (shape.files / 2) * 2;
     files[line.stage == kTransmitBegin ? writer : writer + 1].Write(
         line, names[line.channel]);
     ++lines_;
   }
-}
-
-GeneratedTrace::~GeneratedTrace() {
-  for (const std::string& path : paths_) {
-    unlink(path.c_str());
-  }
-  rmdir(directory_.c_str());
 }
 
 }  // namespace benchmarks

@@ -1,6 +1,6 @@
-// BoundedQueue's throughput beside its peers. Every queue carries 64-bit
-// integers, has room for 1,024, and allocates nothing while it is timed. A
-// thread that finds its queue full or empty yields.
+// Measures the throughput of BoundedQueue and its peers. Every queue carries
+// 64-bit integers, has room for 1,024, and allocates nothing while it is timed.
+// A thread that finds its queue full or empty yields.
 
 #include <atomic>
 #include <deque>
@@ -31,7 +31,8 @@ struct Shape {
   int consumers;
 };
 
-// Each contender is a queue and a Port, which is one thread's way into it.
+// Each contender is a queue with a Port type. Every thread uses the queue
+// through a Port of its own.
 template <typename Queue>
 struct DirectPort {
   bool Push(uint64_t item) { return queue->Push(item); }
@@ -47,8 +48,9 @@ struct Ours {
   base::BoundedQueue<uint64_t> queue;
 };
 
-// Without tokens: the calls that BoundedQueue has. It is FIFO only for each
-// producer, and is given more room than the others, as it asks.
+// Uses moodycamel without tokens, so that its calls match BoundedQueue's. It is
+// FIFO only for each producer, and its constructor reserves more room than the
+// other queues have.
 struct Moodycamel {
   using Port = DirectPort<Moodycamel>;
   explicit Moodycamel(Shape shape)
@@ -58,9 +60,10 @@ struct Moodycamel {
   moodycamel::ConcurrentQueue<uint64_t> queue;
 };
 
-// With a token for each thread: its fastest way to pass single items. Tokens
-// keep the blocks that they take, and would starve each other of a shared pool,
-// so each producer is given a full capacity of its own beforehand.
+// Uses moodycamel with a token for each thread, which is its fastest way to
+// pass single items. A token keeps the blocks that it takes, so tokens would
+// starve each other on a shared pool. Each producer therefore gets a full
+// capacity of its own beforehand.
 struct MoodycamelWithTokens {
   explicit MoodycamelWithTokens(Shape shape) : queue(0) {
     std::vector<uint64_t> items(kCapacity);
@@ -127,7 +130,7 @@ struct MutexAndDeque {
   std::deque<uint64_t> items;
 };
 
-// Millions of items per second.
+// Returns millions of items per second.
 template <typename Queue>
 double Throughput(Shape shape) {
   const auto queue = std::make_unique<Queue>(shape);
@@ -190,7 +193,7 @@ void Queues() {
     for (const Samples& result : results) {
       row.push_back(Format(result));
     }
-    table.Add(row);
+    table.AddRow(row);
     // The last shape shows growth, and has no bar.
     for (size_t peer = 1; peer < names.size() && shape.producers <= 8; ++peer) {
       const bool is_moodycamel = peer <= 2;
@@ -201,7 +204,7 @@ void Queues() {
       });
     }
   }
-  table.Print();
+  PrintMarkdown(table);
   for (const auto& print_bar : bars) {
     print_bar();
   }

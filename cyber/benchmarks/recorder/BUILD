@@ -1,5 +1,5 @@
-# Linked to shared libraries, as forks are, so that the figures include the cost
-# of reaching the singleton and a thread-local through one.
+# This links to shared libraries, as forks do, so that the figures include the
+# cost of reaching the singleton and a thread-local variable through one.
 cc_binary(
     name = "recorder_bench",
     srcs = [
@@ -24,6 +24,9 @@ cc_binary(
         "//cyber/benchmarks:command",
         "//cyber/benchmarks:harness",
         "//cyber/event:perf_event_cache",
+        "//cyber/testing:eventually",
+        "//cyber/testing:subprocess",
+        "//cyber/testing:temporary_directory",
         "//cyber/time:rate",
         "@com_github_google_glog//:glog",
     ],

@@ -1,4 +1,4 @@
-// What a call costs the thread that makes it.
+// Measures what a recording call costs the thread that makes it.
 
 #include <algorithm>
 #include <atomic>
@@ -25,10 +25,11 @@ enum Contender { kOurs, kLttng, kSpdlog, kClock };
 const char* const kNames[] = {"PerfEventCache", "LTTng-UST", "spdlog, async",
                               "clock_gettime"};
 
-// All four, and the check that each tracer has recorded every event.
-class Field {
+// Owns the four contenders. The destructor checks that each tracer has recorded
+// every event.
+class Contenders {
  public:
-  ~Field() {
+  ~Contenders() {
     Require(ours_.Count() == events_, "our file has every event");
     Require(lttng_.Count() == events_, "LTTng's file has every event");
     Require(spdlog_.Count() == events_, "spdlog's file has every event");
@@ -79,11 +80,11 @@ template <typename Tracer>
 Figures TimeEachCall(const Tracer& tracer, int thread_count) {
   Samples calls(kBurst);
   const int each = kBurst / thread_count;
-  std::atomic<int> unready{thread_count};
+  std::atomic<int> threads_not_ready{thread_count};
   std::vector<std::thread> threads;
   for (int id = 0; id < thread_count; ++id) {
     threads.emplace_back([&, id] {
-      for (--unready; unready > 0;) {
+      for (--threads_not_ready; threads_not_ready > 0;) {
         std::this_thread::yield();
       }
       for (int seq = id * each; seq < (id + 1) * each; ++seq) {
@@ -109,32 +110,34 @@ Figures TimeFirstCalls(const Tracer& tracer, int thread_count) {
 void AddRows(const std::string& calls, const Results& results, Table* table) {
   for (const Contender contender : {kOurs, kLttng, kSpdlog, kClock}) {
     const std::vector<Samples>& figures = results[contender];
-    table->Add({calls, kNames[contender], Format(figures[0]),
-                Format(figures[1]), Format(figures[2])});
+    table->AddRow({calls, kNames[contender], Format(figures[0]),
+                   Format(figures[1]), Format(figures[2])});
   }
 }
 
 }  // namespace
 
 void OneEvent() {
-  const Results results = Field().Compare(15, kBurst, [](const auto& tracer) {
-    constexpr int kBatch = 1000;
-    Samples batches(kBurst / kBatch);
-    for (double& batch : batches) {
-      batch = NanosecondsPerCall(kBatch, [&](int seq) { tracer.Record(seq); });
-    }
-    return Figures{
-        Median(batches),
-        std::accumulate(batches.begin(), batches.end(), 0.0) / batches.size()};
-  });
+  const Results results =
+      Contenders().Compare(15, kBurst, [](const auto& tracer) {
+        constexpr int kBatch = 1000;
+        Samples batches(kBurst / kBatch);
+        for (double& batch : batches) {
+          batch =
+              NanosecondsPerCall(kBatch, [&](int seq) { tracer.Record(seq); });
+        }
+        return Figures{Median(batches),
+                       std::accumulate(batches.begin(), batches.end(), 0.0) /
+                           batches.size()};
+      });
   // The mean includes any time that the kernel gives the caller's core to the
   // tracer's own thread.
   Table table({"", "median of batches of 1,000", "mean of a burst of 200,000"});
   for (const Contender contender : {kOurs, kLttng, kSpdlog, kClock}) {
-    table.Add({kNames[contender], Format(results[contender][0]),
-               Format(results[contender][1])});
+    table.AddRow({kNames[contender], Format(results[contender][0]),
+                  Format(results[contender][1])});
   }
-  table.Print();
+  PrintMarkdown(table);
   const Samples& ours = results[kOurs][0];
   PrintBar("ours / clock_gettime", Ratio(ours, results[kClock][0]),
            AtMost(0.75));
@@ -144,7 +147,7 @@ void OneEvent() {
 void SwitchedOff() {
   const OurTracer ours;
   event::PerfEventCache::Instance()->SetRecording(false);
-  // The barrier makes each call look at its switch again, as in a real program.
+  // Keep() makes each call read its on/off flag again, as in a real program.
   const auto entry = [](int calls, auto call) {
     return [=] {
       return NanosecondsPerCall(calls, [&](int seq) {
@@ -165,34 +168,34 @@ void SwitchedOff() {
   Require(ours.Count() == 0, "nothing is recorded");
 
   Table table({"", "ns per call"});
-  table.Add({kNames[kOurs], Format(results[0])});
-  table.Add({kNames[kLttng], Format(results[1])});
-  table.Add({kNames[kClock], Format(results[2])});
-  table.Print();
+  table.AddRow({kNames[kOurs], Format(results[0])});
+  table.AddRow({kNames[kLttng], Format(results[1])});
+  table.AddRow({kNames[kClock], Format(results[2])});
+  PrintMarkdown(table);
   PrintBar("ours / LTTng-UST", Ratio(results[0], results[1]), AtMost(1.5));
   PrintBar("ours / clock_gettime", Ratio(results[0], results[2]), AtMost(0.1));
 }
 
 void Tail() {
-  Field field;
+  Contenders contenders;
   Table table({"calls", "", "p50", "p99", "p99.9"});
   std::vector<std::pair<std::string, Results>> loads;
   for (const int threads : {1, 2, 8}) {
     loads.emplace_back(
         std::to_string(threads) + (threads == 1 ? " thread" : " threads"),
-        field.Compare(7, kBurst, [=](const auto& tracer) {
+        contenders.Compare(7, kBurst, [=](const auto& tracer) {
           return TimeEachCall(tracer, threads);
         }));
   }
   constexpr int kNewThreads = 2000;
   loads.emplace_back("a thread's first",
-                     field.Compare(7, kNewThreads, [](const auto& tracer) {
+                     contenders.Compare(7, kNewThreads, [](const auto& tracer) {
                        return TimeFirstCalls(tracer, kNewThreads);
                      }));
   for (const auto& [name, results] : loads) {
     AddRows(name, results, &table);
   }
-  table.Print();
+  PrintMarkdown(table);
   for (const auto& [name, results] : loads) {
     for (const Contender peer : {kLttng, kSpdlog}) {
       PrintBar(name + ", p99.9, ours / " + kNames[peer],

@@ -1,9 +1,9 @@
-// What the recorder as a whole can bear, and what that costs its process.
+// Measures how many events the recorder can sustain, and what that costs its
+// process.
 
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,6 +18,8 @@
 #include "cyber/benchmarks/harness.h"
 #include "cyber/benchmarks/recorder/sections.h"
 #include "cyber/benchmarks/recorder/tracers.h"
+#include "cyber/testing/subprocess.h"
+#include "cyber/testing/temporary_directory.h"
 #include "cyber/time/rate.h"
 
 namespace apollo {
@@ -44,8 +46,10 @@ double CpuSeconds(clockid_t clock) {
   return Duration::FromTimespec(used).ToSecond();
 }
 
-// One thread's share, in a burst every 10 ms. Returns the CPU time it took.
-double Offer(const Load& load, const std::vector<uint64_t>& channels) {
+// Records one thread's share of the load, in a burst every 10 ms. Returns the
+// CPU seconds that this took.
+double RecordShareOfLoad(const Load& load,
+                         const std::vector<uint64_t>& channels) {
   constexpr int kHertz = 100;
   const double cpu_before = CpuSeconds(CLOCK_THREAD_CPUTIME_ID);
   RateOption every_tick;
@@ -62,21 +66,21 @@ double Offer(const Load& load, const std::vector<uint64_t>& channels) {
   return CpuSeconds(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
 }
 
-void BearHere(const Load& load, double* figures) {
+void MeasureLoadHere(const Load& load, double* figures) {
   std::vector<uint64_t> channels;
   for (int i = 0; i < load.channels; ++i) {
     channels.push_back(common::GlobalData::RegisterChannel(
         "/apollo/sensor/" + std::to_string(1000 + i)));
   }
   PerfEventCache* const cache = PerfEventCache::Instance();
-  cache->SetRecording(true);  // Opens this child's trace.
+  cache->SetRecording(true);  // This opens the child's trace.
 
   const double cpu_before = CpuSeconds(CLOCK_PROCESS_CPUTIME_ID);
   const Time began = Time::MonoTime();
   std::vector<double> callers(load.threads);
   std::vector<std::thread> threads;
   for (double& cpu : callers) {
-    threads.emplace_back([&] { cpu = Offer(load, channels); });
+    threads.emplace_back([&] { cpu = RecordShareOfLoad(load, channels); });
   }
   for (std::thread& thread : threads) {
     thread.join();
@@ -91,6 +95,7 @@ void BearHere(const Load& load, double* figures) {
 
   rusage usage;
   getrusage(RUSAGE_SELF, &usage);
+  // The opening and closing stamps are not events.
   const uint64_t written = CountLines(cache->PerfFile()) - 2;
   Require(written + cache->Counters().dropped ==
               static_cast<uint64_t>(load.events()),
@@ -103,29 +108,28 @@ void BearHere(const Load& load, double* figures) {
   std::filesystem::remove(cache->PerfFile());
 }
 
-// In a process of its own, with a new trace.
-std::vector<double> Bear(const Load& load) {
+// Runs the load in a new process with a new trace. The result is indexed by
+// Figure.
+std::vector<double> MeasureLoad(const Load& load) {
   constexpr size_t kSize = kFigures * sizeof(double);
   auto* const shared =
       static_cast<double*>(mmap(nullptr, kSize, PROT_READ | PROT_WRITE,
                                 MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-  const pid_t child = fork();
-  if (child == 0) {
-    BearHere(load, shared);
+  const pid_t child = test_support::Spawn([&] {
+    MeasureLoadHere(load, shared);
     _exit(0);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  Require(status == 0, "the recording process succeeds");
+  });
+  Require(test_support::WaitForExit(child) == 0,
+          "the recording process succeeds");
   std::vector<double> figures(shared, shared + kFigures);
   munmap(shared, kSize);
   return figures;
 }
 
 double SecondsToWrite(double bytes) {
-  const Scratch scratch;
+  const test_support::TemporaryDirectory directory;
   const std::string block(128 << 10, 'x');
-  const int fd = creat((scratch.path() + "/floor").c_str(), 0600);
+  const int fd = creat((directory.path() + "/floor").c_str(), 0600);
   const Time began = Time::MonoTime();
   for (; bytes > 0; bytes -= block.size()) {
     Require(write(fd, block.data(), block.size()) > 0, "the disk has room");
@@ -145,7 +149,8 @@ void Sustained() {
     double bytes = 0;
     const auto results = AlternateFigures(
         3, {[&] {
-              const std::vector<double> figures = Bear(load);
+              const std::vector<double> figures = MeasureLoad(load);
+              // This is the size that the file would have had without drops.
               bytes = figures[kBytes] / (1 - figures[kDropped] / load.events());
               return figures;
             },
@@ -153,18 +158,18 @@ void Sustained() {
               return std::vector<double>{load.events() / SecondsToWrite(bytes) /
                                          1e6};
             }});
-    table.Add({std::to_string(millions), Format(results[0][kDropped]),
-               Format(results[0][kIoPercent]), Format(results[1][0])});
+    table.AddRow({std::to_string(millions), Format(results[0][kDropped]),
+                  Format(results[0][kIoPercent]), Format(results[1][0])});
     drops.push_back({Percentile(results[0][kDropped], 1)});
   }
-  table.Print();
+  PrintMarkdown(table);
   PrintBar("most dropped at 2 M events/s", drops[0], AtMost(0));
   PrintBar("most dropped at 5 M events/s", drops[1], AtMost(0));
 }
 
 void CarLoad() {
   const auto results = AlternateFigures(5, {[] {
-                                          return Bear({50'000, 3, 10});
+                                          return MeasureLoad({50'000, 3, 10});
                                         }});
   PrintBar("% of a core, with 10 threads and 50 channels",
            results[0][kIoPercent], AtMost(1));
@@ -174,17 +179,19 @@ void RecorderGrowth() {
   const Load loads[] = {{1'000'000, 2, 10, 100},
                         {1'000'000, 2, 100, 100},
                         {1'000'000, 2, 10, 1000}};
-  const auto results = AlternateFigures(
-      3, {[&] { return Bear(loads[0]); }, [&] { return Bear(loads[1]); },
-          [&] { return Bear(loads[2]); }});
+  const auto results =
+      AlternateFigures(3, {[&] { return MeasureLoad(loads[0]); },
+                           [&] { return MeasureLoad(loads[1]); },
+                           [&] { return MeasureLoad(loads[2]); }});
   Table table({"threads", "channels", "dropped of 2 M",
                "IO thread, ns per event", "peak MiB"});
   for (size_t i = 0; i < results.size(); ++i) {
-    table.Add({std::to_string(loads[i].threads),
-               std::to_string(loads[i].channels), Format(results[i][kDropped]),
-               Format(results[i][kNsPerEvent]), Format(results[i][kPeakMib])});
+    table.AddRow({std::to_string(loads[i].threads),
+                  std::to_string(loads[i].channels),
+                  Format(results[i][kDropped]), Format(results[i][kNsPerEvent]),
+                  Format(results[i][kPeakMib])});
   }
-  table.Print();
+  PrintMarkdown(table);
 }
 
 }  // namespace benchmarks

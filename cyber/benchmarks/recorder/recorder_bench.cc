@@ -5,12 +5,13 @@
 #include "cyber/benchmarks/harness.h"
 #include "cyber/benchmarks/recorder/sections.h"
 #include "cyber/benchmarks/recorder/tracers.h"
+#include "cyber/testing/temporary_directory.h"
 
 int main(int argc, char** argv) {
   namespace benchmarks = apollo::cyber::benchmarks;
-  FLAGS_minloglevel =
-      google::GLOG_ERROR;  // A Rate that paces a load may overrun.
-  const benchmarks::Scratch no_config;
+  // This hides the warnings of a Rate that overruns while it paces a load.
+  FLAGS_minloglevel = google::GLOG_ERROR;
+  const apollo::cyber::test_support::TemporaryDirectory no_config;
   setenv("CYBER_PATH", no_config.path().c_str(), 1);
   setenv("CYBER_PERF", "all", 1);
   setenv("CYBER_PERF_DIR", no_config.path().c_str(), 1);

@@ -5,12 +5,12 @@ namespace apollo {
 namespace cyber {
 namespace benchmarks {
 
-// What a call costs its caller.
+// These measure what a call costs its caller.
 void OneEvent();
 void SwitchedOff();
 void Tail();
 
-// What the recorder as a whole can bear.
+// These measure the recorder as a whole under load.
 void Sustained();
 void CarLoad();
 void RecorderGrowth();

@@ -1,17 +1,13 @@
 #include "cyber/benchmarks/recorder/tracers.h"
 
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <csignal>
-#include <cstdlib>
-#include <filesystem>
 #include <vector>
 
 #include "spdlog/sinks/basic_file_sink.h"
 
 #include "cyber/benchmarks/command.h"
+#include "cyber/testing/eventually.h"
+#include "cyber/testing/subprocess.h"
 #include "cyber/time/duration.h"
 
 namespace apollo {
@@ -20,14 +16,7 @@ namespace benchmarks {
 namespace {
 
 using event::PerfEventCache;
-
-template <typename Condition>
-void Await(const std::string& what, Condition condition) {
-  for (int tries = 0; !condition(); ++tries) {
-    Require(tries < 20'000, what);
-    Duration::FromMilliseconds(1).Sleep();
-  }
-}
+using test_support::Eventually;
 
 void Lttng(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {"lttng", "--no-sessiond", "--quiet"});
@@ -37,13 +26,6 @@ void Lttng(std::vector<std::string> arguments) {
 volatile sig_atomic_t daemon_is_ready = 0;
 
 }  // namespace
-
-Scratch::Scratch()
-    : path_(std::filesystem::temp_directory_path() / "recorder_bench.XXXXXX") {
-  Require(mkdtemp(path_.data()) != nullptr, path_ + " can be made");
-}
-
-Scratch::~Scratch() { std::filesystem::remove_all(path_); }
 
 uint64_t CountLines(const std::string& path) {
   return std::stoull(RunCommand({"wc", "-l", path}).output);
@@ -64,28 +46,29 @@ uint64_t OurTracer::Count() const {
 LttngTracer::LttngTracer() {
   daemon_is_ready = 0;
   std::signal(SIGUSR1, [](int) { daemon_is_ready = 1; });
-  const char* const command[] = {"lttng-sessiond", "--no-kernel", "--quiet",
-                                 "--sig-parent", nullptr};
-  Require(posix_spawnp(&daemon_, command[0], nullptr, nullptr,
-                       const_cast<char**>(command), environ) == 0,
-          "lttng-sessiond is installed");
-  Await("lttng-sessiond starts; stop the one that runs for this user",
-        [] { return daemon_is_ready; });
-  Lttng({"create", "bench", "--output=" + scratch_.path()});
+  daemon_ = test_support::Spawn([] {
+    test_support::Exec(
+        {"lttng-sessiond", "--no-kernel", "--quiet", "--sig-parent"});
+  });
+  Require(Eventually([] { return daemon_is_ready; }),
+          "lttng-sessiond starts; stop the one that runs for this user");
+  Lttng({"create", "bench", "--output=" + directory_.path()});
   Lttng({"enable-channel", "--userspace", "--subbuf-size=4M", "--num-subbuf=8",
          "events"});
   Lttng({"enable-event", "--userspace", "--channel=events",
          "cyber_bench:message"});
   Lttng({"start"});
-  Await("LTTng finds this program",
-        [] { return lttng_ust_tracepoint_enabled(cyber_bench, message); });
+  Require(Eventually([] {
+            return lttng_ust_tracepoint_enabled(cyber_bench, message);
+          }),
+          "LTTng finds this program");
   // The tracepoint is switched on a moment before its session is.
   Duration::FromMilliseconds(500).Sleep();
 }
 
 LttngTracer::~LttngTracer() {
   kill(daemon_, SIGTERM);
-  waitpid(daemon_, nullptr, 0);
+  test_support::WaitForExit(daemon_);
 }
 
 void LttngTracer::Drain() const {
@@ -96,7 +79,7 @@ void LttngTracer::Drain() const {
 uint64_t LttngTracer::Count() const {
   Lttng({"destroy"});
   return std::stoull(
-      RunCommand({"babeltrace2", scratch_.path(),
+      RunCommand({"babeltrace2", directory_.path(),
                   "--component=sink.utils.counter", "--params=step=+0"})
           .output);
 }
@@ -105,20 +88,21 @@ SpdlogTracer::SpdlogTracer()
     : pool_(std::make_shared<spdlog::details::thread_pool>(kBurst + 1, 1)),
       logger_(std::make_shared<spdlog::async_logger>(
           "bench",
-          std::make_shared<spdlog::sinks::basic_file_sink_st>(scratch_.path() +
-                                                              "/log"),
+          std::make_shared<spdlog::sinks::basic_file_sink_st>(
+              directory_.path() + "/log"),
           pool_)) {
   logger_->set_pattern("%v\t%E%F");
 }
 
 void SpdlogTracer::Drain() const {
-  Await("spdlog empties its queue", [&] { return pool_->queue_size() == 0; });
+  Require(Eventually([&] { return pool_->queue_size() == 0; }),
+          "spdlog empties its queue");
 }
 
 uint64_t SpdlogTracer::Count() {
   logger_.reset();
   pool_.reset();
-  return CountLines(scratch_.path() + "/log");
+  return CountLines(directory_.path() + "/log");
 }
 
 }  // namespace benchmarks

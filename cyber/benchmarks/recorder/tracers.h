@@ -1,11 +1,12 @@
 #ifndef CYBER_BENCHMARKS_RECORDER_TRACERS_H_
 #define CYBER_BENCHMARKS_RECORDER_TRACERS_H_
 
-// The contenders. Each records a time, a channel and a seq into a file:
+// Each contender records a time, a channel and a seq into a file. All have the
+// same three methods:
 //
-//   Record(seq)  from any thread, at most kBurst times between two Drain()s
-//   Drain()      waits until the buffer is empty
-//   Count()      once, at the end: how many events the file has
+//   Record(seq)  is thread-safe; call it at most kBurst times per Drain().
+//   Drain()      waits until the buffer is empty.
+//   Count()      returns how many events the file has; call it once, last.
 
 #include <sys/types.h>
 
@@ -19,28 +20,19 @@
 #include "cyber/benchmarks/harness.h"
 #include "cyber/benchmarks/recorder/lttng_events.h"
 #include "cyber/event/perf_event_cache.h"
+#include "cyber/testing/temporary_directory.h"
 
 namespace apollo {
 namespace cyber {
 namespace benchmarks {
 
-// Every buffer holds this many, so no figure is that of dropping or waiting.
+// Every contender's buffer holds this many events, so no figure includes
+// dropping or waiting.
 constexpr int kBurst = 200'000;
-
-// A new directory, removed with all in it.
-class Scratch {
- public:
-  Scratch();
-  ~Scratch();
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 uint64_t CountLines(const std::string& path);
 
-// With the default settings.
+// Records through PerfEventCache with the default settings.
 class OurTracer {
  public:
   OurTracer();
@@ -56,7 +48,8 @@ class OurTracer {
   uint64_t lines_before_;
 };
 
-// With a session daemon of its own, and 32 MiB of buffer for each core.
+// Records through LTTng-UST, with a session daemon of its own and 32 MiB of
+// buffer for each core.
 class LttngTracer {
  public:
   LttngTracer();
@@ -68,11 +61,12 @@ class LttngTracer {
   uint64_t Count() const;
 
  private:
-  Scratch scratch_;
+  const test_support::TemporaryDirectory directory_;
   pid_t daemon_;
 };
 
-// The asynchronous logger, with a queue that holds a whole burst.
+// Records through spdlog's asynchronous logger, whose queue holds a whole
+// burst.
 class SpdlogTracer {
  public:
   SpdlogTracer();
@@ -81,12 +75,12 @@ class SpdlogTracer {
   uint64_t Count();
 
  private:
-  Scratch scratch_;
+  const test_support::TemporaryDirectory directory_;
   std::shared_ptr<spdlog::details::thread_pool> pool_;
   std::shared_ptr<spdlog::logger> logger_;
 };
 
-// The yardstick, which records nothing.
+// Only reads the clock, as a baseline for the others.
 struct ClockCall {
   void Record(uint64_t /*seq*/) const {
     timespec now;

@@ -1,5 +1,5 @@
-// How late a 1 kHz loop wakes. The loop reads the clock itself: no contender is
-// asked how it did.
+// Measures how late a 1 kHz loop wakes. The loop reads the clock itself, so no
+// figure relies on a contender's own statistics.
 
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -48,7 +48,7 @@ class Ours {
   Rate rate_;
 };
 
-// The kernel repeats it, so a cycle is one read().
+// Uses a periodic timerfd, so a cycle is one read().
 class Timerfd {
  public:
   ~Timerfd() { close(fd_); }
@@ -69,7 +69,7 @@ class Timerfd {
   const int fd_ = timerfd_create(CLOCK_MONOTONIC, 0);
 };
 
-// The call that Cyber RT's Rate sleeps in.
+// Uses sleep_until(), as the Rate of stock Cyber RT does.
 class SleepUntil {
  public:
   Time Restart() { return deadline_ = Time::MonoTime(); }
@@ -93,7 +93,8 @@ std::vector<double> Measure(Pacer pacer) {
     pacer.Sleep();
     const Duration late = Time::MonoTime() - deadline;
     sample = Micros(late);
-    // The contenders differ in what they do about a missed tick.
+    // The contenders handle a missed tick differently, so restart before one
+    // can occur.
     if (late > kPeriod / 2) {
       deadline = pacer.Restart();
     }
@@ -115,10 +116,10 @@ void RateLateness() {
                 [] { return Measure(SleepUntil()); }});
   Table table({"", "lateness p50, us", "p99, us", "CPU per cycle, us"});
   for (size_t i = 0; i < names.size(); ++i) {
-    table.Add({names[i], Format(results[i][kP50]), Format(results[i][kP99]),
-               Format(results[i][kCpu])});
+    table.AddRow({names[i], Format(results[i][kP50]), Format(results[i][kP99]),
+                  Format(results[i][kCpu])});
   }
-  table.Print();
+  PrintMarkdown(table);
   const auto& plain = results[0];
   const auto& spinning = results[1];
   const auto& timerfd = results[2];

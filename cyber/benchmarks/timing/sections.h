@@ -17,7 +17,7 @@ void IdleWakeups();
 
 inline double Micros(Duration duration) { return duration.ToSecond() * 1e6; }
 
-// Of all the process's threads so far.
+// Returns the CPU time that all threads of the process have used so far.
 inline Duration CpuTime() {
   timespec used;
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);

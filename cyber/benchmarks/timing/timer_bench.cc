@@ -1,5 +1,5 @@
-// Timer beside asio and libuv. Callbacks read the clock themselves: no
-// contender is asked how it did.
+// Compares Timer with asio and libuv. The callbacks read the clock themselves,
+// so no figure relies on a contender's own statistics.
 
 #include <malloc.h>
 #include <sys/resource.h>
@@ -33,8 +33,8 @@ namespace {
 
 using std::chrono::steady_clock;
 
-// The periodic load: periods from 50 to 149 ms, with phases spread evenly.
-// Calls count if they are due in a window that opens when all have started.
+// Describes timers with periods from 50 to 149 ms and evenly spread phases. A
+// call is measured if it is due in a window that opens once all have started.
 class Load {
  public:
   class Ticker {
@@ -76,7 +76,7 @@ class Load {
     }
   }
 
-  // Has `start` arm a timer for each ticker, all before the first is due.
+  // Calls `start` to arm a timer for each ticker, all before the first is due.
   void StartEach(const std::function<void(Ticker*)>& start) {
     const Time began = Time::MonoTime();
     opens_ = began + Duration::FromMilliseconds(100);
@@ -91,12 +91,13 @@ class Load {
     cpu_before_ = CpuTime();
   }
 
-  // Until the window has closed and stragglers have had their chance.
+  // Returns the time until the window has closed and late calls have had time
+  // to run.
   Duration TimeLeft() const {
     return closes_ + Duration::FromMilliseconds(150) - Time::MonoTime();
   }
 
-  // Once no timer runs any more.
+  // Call this after all timers have stopped.
   std::vector<double> Figures() const {
     const Duration cpu = CpuTime() - cpu_before_;
     Samples lateness;
@@ -134,7 +135,7 @@ std::vector<double> RunOurs(int count) {
   return load.Figures();
 }
 
-// Waits for each deadline in turn, and ticks where `dispatch` says.
+// Waits for each deadline in turn, and passes the tick to `dispatch` to run.
 template <typename Dispatch>
 void Repeat(asio::steady_timer* timer, Load::Ticker* ticker,
             Dispatch dispatch) {
@@ -213,15 +214,16 @@ void PrintLoads(const std::vector<std::string>& names,
                 const std::vector<std::vector<Samples>>& results) {
   Table table({"", "lateness p50, us", "p99, us", "CPU per call, us"});
   for (size_t i = 0; i < names.size(); ++i) {
-    table.Add({names[i], Format(results[i][Load::kP50]),
-               Format(results[i][Load::kP99]), Format(results[i][Load::kCpu])});
+    table.AddRow({names[i], Format(results[i][Load::kP50]),
+                  Format(results[i][Load::kP99]),
+                  Format(results[i][Load::kCpu])});
   }
-  table.Print();
+  PrintMarkdown(table);
 }
 
 unsigned PoolSize() { return scheduler::Instance()->TaskPoolSize(); }
 
-// Timers that are due in one to two hours, and so only weigh on the heap.
+// These timers are due in one to two hours, so they only fill the heap.
 class OurTimers {
  public:
   void Add(Duration delay) {
@@ -230,14 +232,14 @@ class OurTimers {
   }
   void Start(size_t i) { timers_[i].Start(); }
   void Stop(size_t i) { timers_[i].Stop(); }
-  bool Settle(size_t /*stops*/) { return timers_.back().IsStarted(); }
+  bool FinishRestarts(size_t /*stops*/) { return timers_.back().IsStarted(); }
 
  private:
   std::deque<Timer> timers_;
 };
 
-// A cancelled wait is over when its handler has run, which Settle() has it do
-// in batches, on this thread.
+// A cancelled wait of asio ends only when its handler has run. FinishRestarts()
+// runs those handlers in batches, on this thread.
 class AsioTimers {
  public:
   void Add(Duration delay) { timers_.emplace_back(context_, delay); }
@@ -246,7 +248,7 @@ class AsioTimers {
     timers_[i].timer.async_wait([](const asio::error_code&) {});
   }
   void Stop(size_t i) { timers_[i].timer.cancel(); }
-  bool Settle(size_t stops) { return context_.poll() == stops; }
+  bool FinishRestarts(size_t stops) { return context_.poll() == stops; }
 
  private:
   struct Entry {
@@ -269,8 +271,9 @@ void Arm(Timers* timers, size_t count) {
   }
 }
 
-// Nanoseconds to stop and start again one of `count` armed timers, which are
-// taken from among 1,000: the timeouts of a server's busy connections.
+// Returns the nanoseconds to stop and restart one of `count` armed timers. The
+// same 1,000 are restarted in each pass, like the timeouts of a server's busy
+// connections.
 template <typename Timers>
 double TimeRestarts(Timers* timers, size_t count) {
   constexpr size_t kBusy = 1000;
@@ -281,7 +284,7 @@ double TimeRestarts(Timers* timers, size_t count) {
       timers->Stop(i);
       timers->Start(i);
     }
-    Require(timers->Settle(kBusy), "every timer was restarted");
+    Require(timers->FinishRestarts(kBusy), "every timer was restarted");
   }
   return static_cast<double>(MonotonicNanoseconds() - start) / kPasses / kBusy;
 }
@@ -297,7 +300,7 @@ double BytesPerTimer(size_t count) {
   return (allocated() - before) / count;
 }
 
-// How often the threads other than this one have been switched out.
+// Returns how often all other threads have been switched out.
 int64_t SwitchesOfOtherThreads() {
   rusage all;
   rusage own;
@@ -330,7 +333,8 @@ void TimerLateness() {
                            [] { return RunAsio(kCount, PoolSize(), 0); },
                            [] { return RunAsio(kCount, 1, 0); }});
   PrintLoads(names, results);
-  // The last two hand nothing to another thread, and are the floor.
+  // The last two contenders hand nothing to another thread, which Timer must,
+  // so no bar compares it with them.
   for (const int peer : {1, 2}) {
     for (const auto figure : {Load::kP50, Load::kP99}) {
       PrintBar((figure == Load::kP50 ? "p50, Timer / " : "p99, Timer / ") +
@@ -352,10 +356,11 @@ void TimerGrowth() {
 
   Table memory({"timers armed", "Timer, bytes each", "asio, bytes each"});
   for (const size_t count : {10'000, 100'000}) {
-    memory.Add({std::to_string(count), Format(BytesPerTimer<OurTimers>(count)),
-                Format(BytesPerTimer<AsioTimers>(count))});
+    memory.AddRow({std::to_string(count),
+                   Format(BytesPerTimer<OurTimers>(count)),
+                   Format(BytesPerTimer<AsioTimers>(count))});
   }
-  memory.Print();
+  PrintMarkdown(memory);
 }
 
 void StartAndStop() {
@@ -363,16 +368,16 @@ void StartAndStop() {
   std::vector<std::vector<Samples>> results;
   for (const size_t count : {1000, 10'000, 100'000, 1'000'000}) {
     OurTimers ours;
-    AsioTimers asios;
+    AsioTimers asio_timers;
     Arm(&ours, count);
-    Arm(&asios, count);
+    Arm(&asio_timers, count);
     results.push_back(
         Alternate(15, {[&] { return TimeRestarts(&ours, count); },
-                       [&] { return TimeRestarts(&asios, count); }}));
-    table.Add({std::to_string(count), Format(results.back()[0]),
-               Format(results.back()[1])});
+                       [&] { return TimeRestarts(&asio_timers, count); }}));
+    table.AddRow({std::to_string(count), Format(results.back()[0]),
+                  Format(results.back()[1])});
   }
-  table.Print();
+  PrintMarkdown(table);
   PrintBar("100,000 armed, Timer / asio", Ratio(results[2][0], results[2][1]),
            AtMost(1));
   PrintBar("1,000,000 armed / 1,000, beside the ratio of their logarithms",
@@ -385,9 +390,9 @@ void IdleWakeups() {
   const double ticking = WakeupsPerSecond(Duration::FromMilliseconds(2));
   Require(ticking > 0, "wake-ups are counted");
   Table table({"one timer, with a period of", "wake-ups a second"});
-  table.Add({"60 s", Format(idle)});
-  table.Add({"2 ms, to show that they are counted", Format(ticking)});
-  table.Print();
+  table.AddRow({"60 s", Format(idle)});
+  table.AddRow({"2 ms, to show that they are counted", Format(ticking)});
+  PrintMarkdown(table);
   PrintBar("wake-ups a second", {idle}, AtMost(0));
 }
 

@@ -25,7 +25,10 @@ cc_library(
         "table.h",
         "text_width.h",
     ],
-    visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
+    visibility = [
+        "//cyber/benchmarks:__pkg__",
+        "//cyber/tools/cyber_perf:__subpackages__",
+    ],
     deps = ["//cyber/tools/cyber_perf/base"],
 )
 

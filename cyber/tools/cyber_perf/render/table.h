@@ -26,6 +26,9 @@ class Table {
 
   bool empty() const { return rows_.size() == 1; }
 
+  // Returns the printable cells. The first row holds the headings.
+  const std::vector<std::vector<std::string>>& rows() const { return rows_; }
+
   // Returns the headings and then the rows, without the columns in which every
   // cell is blank. A row wider than `max_width` loses the start of its last
   // cell.

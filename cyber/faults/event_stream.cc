@@ -1,15 +1,9 @@
-#include "cyber/faults/subject.h"
+#include "cyber/faults/event_stream.h"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
+#include <algorithm>
 #include <charconv>
-#include <csignal>
-#include <cstdio>
-#include <cstdlib>
-#include <fstream>
 #include <set>
-#include <sstream>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -17,6 +11,7 @@
 
 #include "cyber/benchmarks/harness.h"
 #include "cyber/event/perf_event_cache.h"
+#include "cyber/testing/file_contents.h"
 #include "cyber/time/time.h"
 
 namespace apollo {
@@ -26,6 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using benchmarks::Require;
+using test_support::ReadFile;
 
 constexpr uint64_t kEventsPerName = 5000;
 
@@ -33,14 +29,9 @@ std::string ChannelOf(int stream, uint64_t seq) {
   return std::to_string(stream) + '/' + std::to_string(seq / kEventsPerName);
 }
 
+// Every 16th event has an adder, of varying length and letter.
 std::string AdderOf(uint64_t seq) {
   return seq % 16 == 0 ? std::string(seq % 101, 'a' + seq % 26) : "-";
-}
-
-std::string Read(const fs::path& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path).rdbuf();
-  return bytes.str();
 }
 
 // Removes and returns what comes before the next `end`.
@@ -56,33 +47,35 @@ uint64_t LeadingNumber(std::string_view text) {
   return number;
 }
 
-// False unless `line` is the next, or a later, event of its stream.
-bool Accept(std::string_view line, uint64_t* last_stamp, Findings* findings) {
+// Counts `line`. Returns whether it is intact, and follows the earlier lines in
+// seq and stamp.
+bool CheckLine(std::string_view line, uint64_t* last_stamp,
+               TraceContents* contents) {
   const std::string_view kind = Take(&line, '\t');
   const uint64_t stage = LeadingNumber(Take(&line, '\t'));
   const std::string_view channel = Take(&line, '\t');
   const uint64_t seq = LeadingNumber(Take(&line, '\t'));
   const uint64_t stamp = LeadingNumber(Take(&line, '\t'));
   const auto stream = static_cast<int>(LeadingNumber(channel));
-  Findings::Count& count = findings->streams[stream];
+  TraceContents::Count& count = contents->streams[stream];
   ++count.lines;
-  ++findings->lines;
+  ++contents->lines;
   return kind == "1" && stage == seq % 10 &&
          channel == ChannelOf(stream, seq) && line == AdderOf(seq) &&
          std::exchange(count.last_seq, seq) < seq &&
          std::exchange(*last_stamp, stamp) <= stamp;
 }
 
-void ExaminePart(const fs::path& path, const proto::PerfMeta& meta,
-                 Findings* findings) {
-  const std::string bytes = Read(path);
+void CheckPart(const fs::path& path, const proto::PerfMeta& meta,
+               TraceContents* contents) {
+  const std::string bytes = ReadFile(path);
   Require(!bytes.empty() && bytes.back() == '\n', "a part ends in a newline");
   std::string_view text = bytes;
-  const uint64_t lines_before = findings->lines;
+  const uint64_t lines_before = contents->lines;
   uint64_t stamp = LeadingNumber(Take(&text, '\n'));
   std::string_view line = Take(&text, '\n');
   for (; !text.empty(); line = Take(&text, '\n')) {
-    if (!Accept(line, &stamp, findings)) {
+    if (!CheckLine(line, &stamp, contents)) {
       Require(false, path.string() + " rightly has " + std::string(line));
     }
   }
@@ -90,57 +83,15 @@ void ExaminePart(const fs::path& path, const proto::PerfMeta& meta,
           path.string() + " is closed");
   Require(meta.started_ns() <= stamp && stamp <= Time::Now().ToNanosecond(),
           path.string() + " has stamps from the time of its process");
-  Require(findings->lines - lines_before == meta.written() &&
-              findings->parts++ == meta.part(),
+  Require(contents->lines - lines_before == meta.written() &&
+              contents->parts++ == meta.part(),
           path.string() + " is as its .meta file says");
-  findings->dropped += meta.dropped();
+  contents->dropped += meta.dropped();
 }
 
 }  // namespace
 
-pid_t Spawn(const std::function<void()>& program) {
-  std::fflush(stdout);
-  const pid_t child = fork();
-  Require(child >= 0, "a process can be forked");
-  if (child == 0) {
-    program();
-    std::exit(EXIT_SUCCESS);
-  }
-  return child;
-}
-
-int Await(pid_t child, Duration patience) {
-  const Time limit = Time::MonoTime() + patience;
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    if (Time::MonoTime() > limit) {
-      kill(child, SIGKILL);
-      Require(false, "a child ends");
-    }
-    Duration::FromMilliseconds(1).Sleep();
-  }
-  return status;
-}
-
-Workplace::Workplace(const std::string& perf_conf) {
-  std::string root = fs::temp_directory_path() / "cyber_perf_faults.XXXXXX";
-  Require(mkdtemp(root.data()) != nullptr, root + " can be made");
-  root_ = root;
-  fs::create_directory(root_ / "conf");
-  fs::create_directory(traces());
-  std::ofstream(root_ / "conf/cyber.pb.conf")
-      << "perf_conf { " << perf_conf << " }";
-}
-
-Workplace::~Workplace() { fs::remove_all(root_); }
-
-void Workplace::Enter() const {
-  setenv("CYBER_PATH", root_.c_str(), 1);
-  setenv("CYBER_PERF", "all", 1);
-  setenv("CYBER_PERF_DIR", traces().c_str(), 1);
-}
-
-uint64_t Stream::RecordNext() {
+uint64_t EventStream::RecordNext() {
   if (++seq_ == 1 || seq_ % kEventsPerName == 0) {
     channel_id_ = common::GlobalData::RegisterChannel(ChannelOf(id_, seq_));
   }
@@ -150,16 +101,16 @@ uint64_t Stream::RecordNext() {
   return seq_;
 }
 
-std::map<int, Findings> Examine(const fs::path& traces) {
-  std::map<int, Findings> by_process;
+std::map<int, TraceContents> CheckTraces(const fs::path& traces) {
+  std::map<int, TraceContents> by_process;
   for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(traces),
                                                  fs::directory_iterator())) {
     if (path.extension() == ".data") {
       proto::PerfMeta meta;
       Require(google::protobuf::TextFormat::ParseFromString(
-                  Read(fs::path(path).replace_extension(".meta")), &meta),
+                  ReadFile(fs::path(path).replace_extension(".meta")), &meta),
               path.string() + " has a .meta file");
-      ExaminePart(path, meta, &by_process[meta.pid()]);
+      CheckPart(path, meta, &by_process[meta.pid()]);
     } else {
       Require(fs::exists(fs::path(path).replace_extension(".data")),
               path.string() + " belongs to a trace");
