@@ -7,7 +7,8 @@ namespace apollo {
 namespace cyber {
 namespace binary {
 
-// The program's name, without its directory. Safe from any thread, at any time.
+// Returns the program's name, without its directory. It is safe to call from
+// any thread, at any time.
 std::string GetName();
 
 }  // namespace binary

@@ -1,8 +1,8 @@
 #ifndef CYBER_STATE_H_
 #define CYBER_STATE_H_
 
-// The life cycle of the process. Every function is safe from any thread, and
-// all but WaitForShutdown() from a signal handler.
+// These track the life cycle of the process. Every function is thread-safe, and
+// all but WaitForShutdown() may be called from a signal handler.
 
 #include <cstdint>
 
@@ -25,7 +25,7 @@ inline bool IsShutdown() { return GetState() >= STATE_SHUTTING_DOWN; }
 // Returns within 20 ms of IsShutdown() becoming true.
 void WaitForShutdown();
 
-// Sends SIGINT to this process. The handler is the program's to install.
+// Sends SIGINT to this process. The program must install the handler itself.
 void AsyncShutdown();
 
 }  // namespace cyber

@@ -1,7 +1,8 @@
 #ifndef CYBER_BASE_BOUNDED_QUEUE_H_
 #define CYBER_BASE_BOUNDED_QUEUE_H_
 
-// A FIFO queue of fixed capacity for any number of producers and consumers.
+// BoundedQueue is a FIFO queue of fixed capacity for any number of producers
+// and consumers.
 //
 //   BoundedQueue<std::unique_ptr<Frame>> frames;
 //   frames.Init(8, new BlockWaitStrategy());
@@ -13,9 +14,9 @@
 // share nothing but the slots while the queue is neither full nor empty.
 //
 // "Full" and "empty" are exact: an element whose Enqueue() has returned can be
-// dequeued, and the room that a Dequeue() has made can be used. To keep that
-// true, a call that finds the queue's end held up by another thread's
-// half-finished move, with later ones behind it, waits for that one move.
+// dequeued, and the room that a Dequeue() has made can be used. This has one
+// cost. If the next slot is still being filled or emptied by one thread while
+// later slots are already claimed, a call waits for that thread to finish.
 
 #include <unistd.h>
 
@@ -38,9 +39,10 @@ namespace apollo {
 namespace cyber {
 namespace base {
 
-// Init(), SetWaitStrategy() and the destructor need the queue to themselves;
-// all else is safe from any thread. Before Init() the capacity is 0. If T's
-// copy or move throws, that one element is lost and the queue stays usable.
+// No other thread may use the queue during Init(), SetWaitStrategy() or the
+// destructor. Everything else is thread-safe. Before Init() the capacity is 0.
+// If T's copy or move throws, that one element is lost and the queue stays
+// usable.
 template <typename T>
 class BoundedQueue {
  public:
@@ -52,8 +54,8 @@ class BoundedQueue {
   BoundedQueue& operator=(const BoundedQueue&) = delete;
   ~BoundedQueue() { Reset(); }
 
-  // Empties the queue and makes room for exactly `size` elements. False, with a
-  // capacity of 0, if the memory cannot be had.
+  // Empties the queue and makes room for exactly `size` elements. If the memory
+  // cannot be allocated, returns false and leaves a capacity of 0.
   bool Init(uint64_t size) { return Init(size, new SleepWaitStrategy()); }
   bool Init(uint64_t size, WaitStrategy* strategy);
 
@@ -62,11 +64,13 @@ class BoundedQueue {
     strategy_.reset(strategy != nullptr ? strategy : new SleepWaitStrategy());
   }
 
-  // False when full, and `element` is then untouched.
+  // These return false if the queue is full, and then leave `element`
+  // untouched.
   bool Enqueue(const T& element) { return Push(element); }
   bool Enqueue(T&& element) { return Push(std::move(element)); }
 
-  // False when empty. The queue keeps nothing of the element.
+  // Returns false if the queue is empty. The queue keeps no copy of the
+  // element.
   bool Dequeue(T* element);
 
   // These retry until the strategy gives up or BreakAllWait() is called.
@@ -76,33 +80,37 @@ class BoundedQueue {
     return Retry([&] { return Dequeue(element); }, /*needs_room=*/false);
   }
 
-  // Makes every Wait call false, now and for good, even with elements left.
-  // Enqueue() and Dequeue() keep working.
+  // Makes every current and future WaitEnqueue() and WaitDequeue() return
+  // false, even if elements are left. Enqueue() and Dequeue() keep working.
   void BreakAllWait() {
     is_broken_ = true;
     strategy_->BreakAllWait();
   }
 
-  // Snapshots, which other threads may outdate at once.
+  // The following return snapshots, which other threads may outdate at once.
   uint64_t Size() const {
-    const uint64_t head = CountOf(head_);  // First, so it cannot pass the tail.
+    // The head is read first, so that it cannot be ahead of the tail.
+    const uint64_t head = CountOf(head_);
     return std::min(CountOf(tail_) - head, capacity_);
   }
   bool Empty() const { return Size() == 0; }
-  // Dequeues, counted from 0.
+  // Returns the number of dequeues.
   uint64_t Head() const { return CountOf(head_); }
-  // Enqueues begun, counted from 1.
+  // Returns 1 plus the number of enqueues that have begun.
   uint64_t Tail() const { return CountOf(tail_) + 1; }
-  // Enqueues finished with none unfinished before them, counted from 1. Takes
-  // time in proportion to Size().
+  // Returns 1 plus the number of enqueues before the first unfinished one.
+  // Takes time in proportion to Size().
   uint64_t Commit() const;
 
  private:
-  // A position is a lap number above `index_bits_` bits of slot index, so that
-  // any capacity works without a division.
+  // A position has a slot index in its low `index_bits_` bits, and above them
+  // the number of laps around the ring. Any capacity then works without a
+  // division.
   using Position = uint64_t;
 
-  // A slot's turn is a position, shifted to make room for one of these.
+  // A slot's `turn` holds the position that the slot stands for, with the phase
+  // in the low two bits. A slot is abandoned if its element's constructor
+  // threw.
   enum Phase : uint64_t { kVacant, kFilled, kAbandoned };
   static constexpr uint64_t Turn(Position position, Phase phase) {
     return position << 2 | phase;
@@ -141,9 +149,9 @@ class BoundedQueue {
     }
   }
 
-  // Losing a race means another thread is making progress. Staying off its
-  // cache lines for a moment is faster for both than racing again at once.
-  static void StandAside() { BackOff(4); }
+  // If a compare-and-swap fails, another thread is making progress. Leaving its
+  // cache lines alone for a moment is faster for both than retrying at once.
+  static void BackOffAfterLostRace() { BackOff(4); }
 
   Position Lap() const { return Position{1} << index_bits_; }
   uint64_t IndexOf(Position position) const { return position & (Lap() - 1); }
@@ -180,9 +188,9 @@ class BoundedQueue {
   std::unique_ptr<WaitStrategy> strategy_{new SleepWaitStrategy()};
   std::atomic<bool> is_broken_{false};
 
-  // Padding, not alignas, which C++14's `new` ignores. Two lines, because
-  // processors fetch them in pairs. The claims on these positions are seq_cst:
-  // see BlockWaitStrategy::BlockFor().
+  // This uses padding because C++14's `new` ignores alignas. It is two cache
+  // lines wide because processors fetch lines in pairs. Claims on the two
+  // positions are seq_cst; BlockWaitStrategy::BlockFor() says why.
   char before_head_[2 * CACHELINE_SIZE] = {};
   std::atomic<Position> head_{0};
   char before_tail_[2 * CACHELINE_SIZE] = {};
@@ -225,8 +233,8 @@ inline bool BoundedQueue<T>::Push(U&& element) {
     Slot& slot = slots_[IndexOf(tail)];
     const uint64_t turn = slot.turn.load(std::memory_order_acquire);
     if (cyber_unlikely(turn < Turn(tail, kVacant))) {
-      // The last lap's element is still here. That is "full" unless dequeues
-      // have got past it.
+      // The previous lap's element is still here. The queue is full, unless a
+      // consumer has already claimed a later slot.
       if (head_.load() + Lap() <= After(tail)) {
         return false;
       }
@@ -242,7 +250,7 @@ inline bool BoundedQueue<T>::Push(U&& element) {
       phase = kFilled;
       return true;
     } else {
-      StandAside();
+      BackOffAfterLostRace();
     }
   }
 }
@@ -257,7 +265,8 @@ inline bool BoundedQueue<T>::Dequeue(T* element) {
     Slot& slot = slots_[IndexOf(head)];
     const uint64_t turn = slot.turn.load(std::memory_order_acquire);
     if (cyber_unlikely(turn <= Turn(head, kVacant))) {
-      // Nothing is here yet. That is "empty" unless enqueues have got past it.
+      // The slot has no element yet. The queue is empty, unless a producer has
+      // already claimed a later slot.
       if (tail_.load() <= After(head)) {
         return false;
       }
@@ -277,7 +286,7 @@ inline bool BoundedQueue<T>::Dequeue(T* element) {
         return true;
       }
     } else {
-      StandAside();
+      BackOffAfterLostRace();
     }
   }
 }
@@ -290,7 +299,8 @@ bool BoundedQueue<T>::Retry(Attempt attempt, bool needs_room) {
       return true;
     }
     if (CanProceed(needs_room)) {
-      BackOff(waits++);  // The other side has claimed the slot and is moving.
+      // Another thread has claimed the slot and is moving its element.
+      BackOff(waits++);
     } else if (!strategy_->WaitFor({needs_room, [this, needs_room] {
                                       return CanProceed(needs_room);
                                     }})) {

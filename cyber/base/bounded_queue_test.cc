@@ -24,8 +24,8 @@ void RunOnThreads(int count, const std::function<void(int)>& body) {
   }
 }
 
-// Runs `hook` between the queue's failed attempt and the wait: the moment at
-// which a wake-up would be lost.
+// Runs `hook` between the queue's failed attempt and the wait, which is when a
+// wake-up could be lost.
 template <typename Strategy>
 struct BeforeWait : Strategy {
   explicit BeforeWait(std::function<void()> action) : hook(std::move(action)) {}
@@ -237,7 +237,7 @@ TYPED_TEST(WakeUpTest, ProducerSeesRoomThatCameJustBeforeItsWait) {
   EXPECT_EQ(this->element_, 1);
 }
 
-TYPED_TEST(WakeUpTest, ABreakJustBeforeTheWaitEndsAllWaitsForGood) {
+TYPED_TEST(WakeUpTest, ABreakJustBeforeTheWaitEndsAllFutureWaits) {
   this->InitWith([this] { this->queue_.BreakAllWait(); });
   EXPECT_FALSE(this->queue_.WaitDequeue(&this->element_));
   EXPECT_FALSE(this->queue_.WaitEnqueue(1));
@@ -247,16 +247,29 @@ TYPED_TEST(WakeUpTest, ABreakJustBeforeTheWaitEndsAllWaitsForGood) {
 }
 
 TEST(WaitStrategyTest, ABreakWakesBothSides) {
-  std::atomic<int> waiting{0};
+  // The strategy calls is_met() under the lock that BreakAllWait() takes, so a
+  // thread that has been counted is asleep by the time of the break.
+  struct CountingSleepers : BlockWaitStrategy {
+    bool WaitFor(const Need& need) override {
+      bool is_counted = false;
+      const auto count_and_check = [&] {
+        sleepers += !std::exchange(is_counted, true);
+        return need.is_met();
+      };
+      return BlockWaitStrategy::WaitFor({need.is_room, count_and_check});
+    }
+    std::atomic<int> sleepers{0};
+  };
+  auto* strategy = new CountingSleepers();
   BoundedQueue<int> queue;
-  queue.Init(0, new BeforeWait<BlockWaitStrategy>([&] { ++waiting; }));
+  queue.Init(0, strategy);
   RunOnThreads(5, [&](int thread) {
     if (thread > 0) {
       EXPECT_FALSE(thread % 2 ? queue.WaitEnqueue(1)
                               : queue.WaitDequeue(&thread));
       return;
     }
-    while (waiting < 4) {
+    while (strategy->sleepers < 4) {
       std::this_thread::yield();
     }
     queue.BreakAllWait();
@@ -281,7 +294,8 @@ TEST(WaitStrategyTest, WithoutAQueueTheLongestTimeoutLastsUntilNotified) {
   EXPECT_TRUE(woken.get());
 }
 
-TEST(WaitStrategyTest, AUsersOwnHearsOfEachEnqueueAndDecidesOnRetries) {
+TEST(WaitStrategyTest,
+     ACustomStrategyIsNotifiedOfEachEnqueueAndDecidesOnRetries) {
   struct Counting : WaitStrategy {
     void NotifyOne() override { ++notifications; }
     bool EmptyWait() override { return ++waits < 3; }

@@ -1,7 +1,8 @@
 #ifndef CYBER_BASE_WAIT_STRATEGY_H_
 #define CYBER_BASE_WAIT_STRATEGY_H_
 
-// What a thread does while a BoundedQueue has no element, or no room, for it.
+// A wait strategy decides what a thread does while a BoundedQueue has no
+// element, or no room, for it.
 //
 //   strategy       wakes after             costs while waiting
 //   Sleep          up to its sleep time    a wake-up per sleep
@@ -29,15 +30,16 @@ namespace base {
 
 class WaitStrategy {
  public:
-  // What a thread waits for.
+  // Describes what a thread waits for.
   struct Need {
-    bool is_room;                  // Otherwise an element.
-    std::function<bool()> is_met;  // Reads the queue with seq_cst loads.
+    bool is_room;                  // If false, it needs an element.
+    std::function<bool()> is_met;  // This reads the queue with seq_cst loads.
   };
 
   virtual ~WaitStrategy() = default;
 
-  // Called after each enqueue, and after each dequeue.
+  // The queue calls NotifyOne() after each enqueue, and NotifyRoom() after each
+  // dequeue.
   virtual void NotifyOne() {}
   virtual void NotifyRoom() {}
 
@@ -47,8 +49,9 @@ class WaitStrategy {
   // Waits once. True means "try again", false "give up".
   virtual bool EmptyWait() = 0;
 
-  // What the queue calls. A strategy that blocks overrides it, because only
-  // `need` shows a change made between the failed attempt and the wait.
+  // The queue waits through this method. A strategy that blocks must override
+  // it and check `need`, or it would miss a change that came between the
+  // queue's failed attempt and the wait.
   virtual bool WaitFor(const Need& /*need*/) { return EmptyWait(); }
 };
 
@@ -104,7 +107,8 @@ class BlockWaitStrategy : public WaitStrategy {
     return true;
   }
 
-  // Goes through EmptyWait(), which a subclass may have wrapped.
+  // Waits through EmptyWait(), which a subclass may have overridden, and passes
+  // `need` on in a thread-local variable.
   bool WaitFor(const Need& need) override {
     struct Scope {
       const Need* outer;
@@ -114,12 +118,12 @@ class BlockWaitStrategy : public WaitStrategy {
   }
 
  protected:
-  // A century: far from overflowing a deadline in nanoseconds.
+  // A century is far from overflowing a deadline in nanoseconds.
   static constexpr std::chrono::milliseconds LongestWait() {
     return std::chrono::hours(100 * 365 * 24);
   }
 
-  // False if `timeout` passed with no notification.
+  // Returns false if `timeout` passed with no notification.
   bool BlockFor(std::chrono::milliseconds timeout) {
     const Need* need = ThisThreadsNeed();
     Waiters& waiters =
@@ -139,7 +143,8 @@ class BlockWaitStrategy : public WaitStrategy {
   }
 
  private:
-  // Producers and consumers wait apart, so neither takes the other's wake-up.
+  // Producers and consumers wait separately, so neither takes the other's
+  // wake-up.
   struct Waiters {
     std::atomic<int> count{0};
     uint64_t notifications = 0;  // Guarded by mutex_.
@@ -168,7 +173,7 @@ class BlockWaitStrategy : public WaitStrategy {
   Waiters for_room_;
 };
 
-// Gives up after `timeout_ms` with no notification: 100 ms unless it is set.
+// Gives up after `timeout_ms` without a notification. The default is 100 ms.
 class TimeoutBlockWaitStrategy : public BlockWaitStrategy {
  public:
   TimeoutBlockWaitStrategy() = default;

@@ -72,6 +72,7 @@ cc_test(
         ":common",
         ":config_file",
         ":name_registry",
+        "//cyber/testing:temporary_directory",
         "@com_google_googletest//:gtest_main",
     ],
 )

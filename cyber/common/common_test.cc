@@ -9,6 +9,7 @@
 #include "cyber/common/global_data.h"
 #include "cyber/common/macros.h"
 #include "cyber/common/name_registry.h"
+#include "cyber/testing/temporary_directory.h"
 
 namespace apollo {
 namespace cyber {
@@ -27,7 +28,8 @@ class ConfigFileTest : public testing::Test {
     return error_.find(part) != std::string::npos;
   }
 
-  const std::string path_ = testing::TempDir() + "cyber.pb.conf";
+  const test_support::TemporaryDirectory directory_;
+  const std::string path_ = directory_.path() + "/cyber.pb.conf";
   proto::CyberConfig config_;
   std::string error_;
 };
@@ -84,7 +86,7 @@ TEST_F(ConfigFileTest, NamesWhyAFileIsNoConfig) {
   EXPECT_TRUE(ErrorHas("UTF-16")) << error_;
   EXPECT_FALSE(Read(std::string((1 << 20) + 1, '#')));
   EXPECT_TRUE(ErrorHas("1 MiB")) << error_;
-  EXPECT_FALSE(ReadConfigFile(testing::TempDir(), &config_, &error_));
+  EXPECT_FALSE(ReadConfigFile(directory_.path(), &config_, &error_));
   EXPECT_TRUE(ErrorHas("directory")) << error_;
 }
 

@@ -19,7 +19,7 @@ namespace {
 constexpr size_t kMaxBytes = 1 << 20;
 constexpr char kByteOrderMark[] = "\xEF\xBB\xBF";
 
-// Later errors are usually echoes of the first.
+// Keeps only the first error, because later ones usually follow from it.
 struct FirstError : google::protobuf::io::ErrorCollector {
   void AddError(int line, int column, const std::string& message) override {
     if (text.empty()) {
@@ -31,7 +31,8 @@ struct FirstError : google::protobuf::io::ErrorCollector {
   std::string text;
 };
 
-// Returns 0 or an errno. Reads one byte past the limit, to show it is passed.
+// Returns 0 or an errno. Reads one byte more than kMaxBytes, so that the caller
+// can detect a file that is too large.
 int ReadFile(const std::string& path, std::string* text) {
   const std::unique_ptr<FILE, int (*)(FILE*)> file(
       std::fopen(path.c_str(), "re"), std::fclose);
@@ -74,7 +75,8 @@ bool ReadConfigFile(const std::string& path, proto::CyberConfig* config,
     text.erase(0, std::strlen(kByteOrderMark));
   }
 
-  // To protobuf, a comment that ends in a lone CR runs on over the settings.
+  // Protobuf does not end a comment at a lone CR, and would ignore the settings
+  // after it.
   if (text.find('\n') == std::string::npos) {
     std::replace(text.begin(), text.end(), '\r', '\n');
   }

@@ -9,8 +9,8 @@ namespace apollo {
 namespace cyber {
 namespace common {
 
-// $CYBER_PATH/conf/cyber.pb.conf, with /apollo/cyber for an unset or empty
-// variable.
+// Returns $CYBER_PATH/conf/cyber.pb.conf. If the variable is unset or empty,
+// /apollo/cyber takes its place.
 std::string ConfigPath();
 
 // Reads protobuf text of at most 1 MiB. A file that does not exist is an empty

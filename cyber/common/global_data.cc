@@ -10,11 +10,12 @@ namespace common {
 
 namespace {
 
-// Ready before any code runs and never destroyed, since events are recorded to
-// the very end. A static's guard could be found taken by a forked child.
-union Lasting {
-  constexpr Lasting() : names() {}
-  ~Lasting() {}
+// The registries are initialised at compile time and never destroyed, because
+// events are recorded until the process ends. A function-local static would not
+// do, as a forked child could find its initialisation lock held.
+union NeverDestroyedRegistry {
+  constexpr NeverDestroyedRegistry() : names() {}
+  ~NeverDestroyedRegistry() {}
   NameRegistry names;
 } channels, tasks;
 

@@ -14,7 +14,8 @@ namespace apollo {
 namespace cyber {
 namespace common {
 
-// The process's config, run mode and names. Safe from any thread.
+// Holds the process's config, its run mode, and the names of its channels and
+// tasks. Thread-safe.
 //
 // The first Instance() reads $CYBER_PATH/conf/cyber.pb.conf. Without that file
 // the defaults apply; a malformed one logs an error, and the defaults apply.
@@ -26,7 +27,8 @@ class GlobalData {
   void EnableSimulationMode() { is_reality_mode_ = false; }
   void DisableSimulationMode() { is_reality_mode_ = true; }
 
-  // What the config says, whatever Clock::SetMode() has done since.
+  // Returns what the config says, even if Clock::SetMode() has changed the
+  // mode.
   bool IsMockTimeMode() const;
 
   // A name's id is its Hash(), plus 1 for each collision. Registering a name

@@ -1,7 +1,8 @@
 #ifndef CYBER_COMMON_LOG_H_
 #define CYBER_COMMON_LOG_H_
 
-// Stream macros on glog. Every message starts with "[program name]".
+// These stream macros log through glog. Every message starts with "[program
+// name]".
 //
 //   AWARN << "late by " << lateness;
 

@@ -10,7 +10,7 @@ namespace cyber {
 namespace common {
 
 // Calls `instance->Shutdown()` if there is such a public member. Pass 0 as the
-// second argument: it prefers the first overload.
+// second argument, which makes the compiler prefer the first overload.
 template <typename T>
 auto ShutdownIfAble(T* instance, int) -> decltype(void(&T::Shutdown)) {
   instance->Shutdown();

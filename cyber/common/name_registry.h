@@ -10,7 +10,7 @@ namespace apollo {
 namespace cyber {
 namespace common {
 
-// Gives names ids, for good. Safe from any thread. It takes no lock, so a
+// Assigns permanent ids to names. It is thread-safe and takes no lock, so a
 // forked child can use it whatever its parent's other threads were doing.
 class NameRegistry {
  public:
@@ -34,7 +34,9 @@ class NameRegistry {
 
   static const Entry* FindFrom(const Entry* entry, uint64_t id);
 
-  // Entries are pushed on the front of their bucket and never change after.
+  // Entries are pushed on the front of their bucket and never change
+  // afterwards. The compare-and-swap that pushes one pairs with the loads of
+  // the bucket.
   std::array<std::atomic<const Entry*>, 1024> buckets_{};
 };
 

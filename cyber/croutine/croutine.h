@@ -10,7 +10,7 @@ class CRoutine {
  public:
   CRoutine() = delete;
 
-  // The coroutine that the caller runs in, and so always null.
+  // Returns the coroutine that the caller runs in, which here is always null.
   static CRoutine* GetCurrentRoutine() { return nullptr; }
 };
 

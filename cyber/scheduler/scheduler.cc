@@ -38,7 +38,7 @@ bool ParseCpuset(const std::string& text, cpu_set_t* cpus) {
   return true;
 }
 
-std::string Explain(int error) {
+std::string DescribeError(int error) {
   return error == 0 ? "" : std::generic_category().message(error);
 }
 
@@ -48,19 +48,19 @@ std::string SetCpuset(pthread_t thread, const std::string& cpuset) {
   if (!ParseCpuset(cpuset, &cpus)) {
     return "expected a list such as 0-3,6";
   }
-  return Explain(pthread_setaffinity_np(thread, sizeof(cpus), &cpus));
+  return DescribeError(pthread_setaffinity_np(thread, sizeof(cpus), &cpus));
 }
 
 std::string SetPolicy(pthread_t thread, const std::string& name, int priority) {
   sched_param param{};
   if (name == "SCHED_OTHER") {
-    return Explain(pthread_setschedparam(thread, SCHED_OTHER, &param));
+    return DescribeError(pthread_setschedparam(thread, SCHED_OTHER, &param));
   }
   if (name != "SCHED_FIFO" && name != "SCHED_RR") {
     return "expected SCHED_OTHER, SCHED_FIFO or SCHED_RR";
   }
   param.sched_priority = priority;
-  return Explain(pthread_setschedparam(
+  return DescribeError(pthread_setschedparam(
       thread, name == "SCHED_FIFO" ? SCHED_FIFO : SCHED_RR, &param));
 }
 

@@ -11,7 +11,7 @@ namespace apollo {
 namespace cyber {
 namespace scheduler {
 
-// Places the library's own threads as `scheduler_conf` says. Thread-safe.
+// Applies `scheduler_conf` to the library's own threads. Thread-safe.
 class Scheduler {
  public:
   explicit Scheduler(proto::SchedulerConf conf) : conf_(std::move(conf)) {}
@@ -21,7 +21,7 @@ class Scheduler {
   // thread runs on without it. Only SCHED_FIFO and SCHED_RR have a priority.
   void SetInnerThreadAttr(const std::string& name, std::thread* thread) const;
 
-  // How many threads Async() has: `default_proc_num`, and at least two.
+  // Returns how many threads Async() has: `default_proc_num`, but at least two.
   unsigned TaskPoolSize() const;
 
  private:

@@ -9,7 +9,8 @@ namespace apollo {
 namespace cyber {
 namespace scheduler {
 
-// The process's scheduler, made from its config and never destroyed.
+// Returns the process's scheduler, which is made from its config and never
+// destroyed.
 inline Scheduler* Instance() {
   static auto* const scheduler =
       new Scheduler(common::GlobalData::Instance()->Config().scheduler_conf());

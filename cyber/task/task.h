@@ -17,8 +17,9 @@
 namespace apollo {
 namespace cyber {
 
-// Calls `function(args...)` on the process's pool of threads. The future gives
-// the result, what was thrown or, after TaskManager::CleanUp(), broken_promise.
+// Calls `function(args...)` on the process's pool of threads. The future holds
+// the result or the exception. After TaskManager::CleanUp() the call is
+// dropped, and the future reports broken_promise.
 //
 // In simulation mode each call has its own thread, and the future's destructor
 // waits for it.
@@ -36,7 +37,8 @@ auto Async(Function&& function, Args&&... args) {
   return result;
 }
 
-// In a fork these suspend only the calling coroutine; here, the thread.
+// In a fork these suspend only the calling coroutine. Here they suspend the
+// thread.
 inline void Yield() { std::this_thread::yield(); }
 
 template <typename Rep, typename Period>

@@ -12,8 +12,8 @@ namespace cyber {
 
 class WorkerPool;
 
-// The process's pool, behind Async(). Its threads start with the first job, and
-// so do those of a forked child. Thread-safe.
+// Owns the pool of threads behind Async(). The threads start with the first
+// job, and a forked child starts its own. Thread-safe.
 class TaskManager {
  public:
   void Post(std::function<void()> job);
@@ -26,7 +26,9 @@ class TaskManager {
 
   std::mutex creation_mutex_;
   std::atomic<WorkerPool*> pool_{nullptr};
-  WorkerPool* parents_pool_ = nullptr;  // Its threads are gone: never touched.
+  // A forked child can neither use nor destroy its parent's pool. This pointer
+  // keeps leak checkers from reporting it.
+  WorkerPool* parents_pool_ = nullptr;
 
   DECLARE_SINGLETON(TaskManager)
 };

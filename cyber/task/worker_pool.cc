@@ -41,7 +41,7 @@ void WorkerPool::Post(std::function<void()> job) {
 }
 
 void WorkerPool::Close() {
-  std::deque<std::function<void()>> dropped;  // Destroyed outside the lock.
+  std::deque<std::function<void()>> dropped;  // They are destroyed unlocked.
   std::lock_guard<std::mutex> lock(mutex_);
   closed_ = true;
   dropped.swap(jobs_);

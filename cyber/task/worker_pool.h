@@ -11,8 +11,8 @@
 namespace apollo {
 namespace cyber {
 
-// Threads that take jobs in the order of posting, from a queue with no limit.
-// Thread-safe.
+// Runs jobs on a fixed number of threads, in the order of posting. The queue
+// has no limit. Thread-safe.
 class WorkerPool {
  public:
   explicit WorkerPool(unsigned size);
@@ -36,7 +36,8 @@ class WorkerPool {
 
   std::mutex mutex_;
   std::deque<std::function<void()>> jobs_;
-  // A stack: the worker that went idle last has the warmest cache.
+  // This is a stack, because the worker that went idle last has the warmest
+  // cache.
   std::vector<Worker*> idle_;
   bool closed_ = false;
   // Only the destructor ends the threads, since only it can join them.

@@ -1,4 +1,4 @@
-// The smallest traced program: a timer, then a loop with a span.
+// This is the smallest traced program: a timer, then a loop with a span.
 //
 //   CYBER_PERF=all CYBER_PERF_DIR=/tmp/hello hello
 //   cyber_perf report /tmp/hello

@@ -1,4 +1,4 @@
-// A paced loop, a traced timer, and a timer on simulated time.
+// Shows a paced loop, a traced timer, and a timer on simulated time.
 //
 //   CYBER_PERF=all CYBER_PERF_DIR=/tmp/loops loops
 //   cyber_perf report /tmp/loops
@@ -43,7 +43,7 @@ void InRealTime() {
   Print("heartbeat", heartbeat.Stats());
 }
 
-// A minute of a 10 Hz planner, as fast as its callbacks run.
+// Simulates a minute of a 10 Hz planner, as fast as its callbacks run.
 void InSimulatedTime() {
   Clock::SetMode(ClockMode::MODE_MOCK);
   TimerOption plan(

@@ -12,6 +12,7 @@ namespace examples {
 using common::GlobalData;
 using event::PerfEventCache;
 using event::SchedPerf;
+using event::TaskState;
 using event::TransPerf;
 
 Channel::Channel(const std::string& name, const std::string& reader_node,
@@ -54,7 +55,8 @@ void Channel::Dispatch() {
               reinterpret_cast<char*>(message.points.data()));
     Record(TransPerf::DESERIALIZE, seq);
     Record(TransPerf::DISPATCH, seq);
-    // Before the hand-over, or the reader's events could be stamped first.
+    // These are recorded before the reader gets the message, or the reader's
+    // events could have earlier stamps.
     RecordTask(SchedPerf::NOTIFY_IN, task_id_);
     Record(TransPerf::NOTIFY, seq);
     inbox_.WaitEnqueue(std::move(message));
@@ -64,7 +66,7 @@ void Channel::Dispatch() {
 void Channel::Read() {
   const auto swap_in = [this] {
     RecordTask(SchedPerf::NEXT_RT, task_id_);
-    RecordTask(SchedPerf::SWAP_IN, task_id_, kReady);
+    RecordTask(SchedPerf::SWAP_IN, task_id_, TaskState::READY);
   };
   for (std::optional<Message> message;
        inbox_.WaitDequeue(&message) && message;) {
@@ -72,11 +74,12 @@ void Channel::Read() {
     Record(TransPerf::FETCH, message->seq);
     Record(TransPerf::CALLBACK, message->seq);
     callback_(message->points);
-    RecordTask(SchedPerf::SWAP_OUT, task_id_, kReady);
-    // As in Cyber RT, an activation ends with a swap that finds no message.
+    RecordTask(SchedPerf::SWAP_OUT, task_id_, TaskState::READY);
+    // As in Cyber RT, the task runs once more, finds no message, and then
+    // waits.
     if (inbox_.Empty()) {
       swap_in();
-      RecordTask(SchedPerf::SWAP_OUT, task_id_, kWaitingForData);
+      RecordTask(SchedPerf::SWAP_OUT, task_id_, TaskState::DATA_WAIT);
     }
   }
 }
@@ -87,7 +90,7 @@ void Channel::Record(TransPerf stage, uint64_t seq) const {
 
 void RecordTask(SchedPerf what, uint64_t task_id, TaskState state) {
   PerfEventCache::Instance()->AddSchedEvent(what, task_id, /*proc_id=*/-1,
-                                            state);
+                                            static_cast<int>(state));
 }
 
 }  // namespace examples

@@ -16,8 +16,8 @@ namespace apollo {
 namespace cyber {
 namespace examples {
 
-// A miniature of Cyber RT's path from one writer to one reader, which records
-// every transport stage and scheduler event where Cyber RT has it:
+// Models Cyber RT's path from one writer to one reader. It records every
+// transport stage and scheduler event at the point where Cyber RT has it:
 //
 //   Write() --wire--> dispatcher thread --inbox--> reader thread --> callback
 class Channel {
@@ -31,7 +31,7 @@ class Channel {
   // Returns when every message written has been through the callback.
   ~Channel();
 
-  // One thread at a time. Waits while the reader is far behind.
+  // Only one thread may write at a time. Waits while the reader is far behind.
   void Write(const Points& points);
 
  private:
@@ -52,24 +52,16 @@ class Channel {
   const uint64_t task_id_;
   const Callback callback_;
   uint64_t last_seq_ = 0;
-  // An empty element is the last.
+  // An empty element tells the receiving thread to end.
   base::BoundedQueue<std::optional<Packet>> wire_;
   base::BoundedQueue<std::optional<Message>> inbox_;
   std::thread dispatcher_;
   std::thread reader_;
 };
 
-// States of a task at SWAP_OUT, as Cyber RT numbers them.
-enum TaskState {
-  kNoState = -1,
-  kReady = 0,
-  kSleeping = 2,
-  kWaitingForData = 4
-};
-
 // Records an event of a task that is not pinned to a processor.
 void RecordTask(event::SchedPerf what, uint64_t task_id,
-                TaskState state = kNoState);
+                event::TaskState state = event::TaskState::NOT_GIVEN);
 
 }  // namespace examples
 }  // namespace cyber

@@ -1,7 +1,7 @@
 #ifndef CYBER_EXAMPLES_PIPELINE_DRIVING_H_
 #define CYBER_EXAMPLES_PIPELINE_DRIVING_H_
 
-// A toy driving stack: just enough real computation to be worth tracing.
+// This toy driving stack does just enough computation to be worth tracing.
 
 #include <cstdint>
 #include <vector>
@@ -10,7 +10,7 @@ namespace apollo {
 namespace cyber {
 namespace examples {
 
-// Metres from the car: x ahead, y to the left, z up.
+// Coordinates are metres from the car: x ahead, y to the left, z up.
 struct Point {
   float x, y, z;
 };
@@ -18,17 +18,18 @@ struct Point {
 // Every message is a list of points: returns, obstacle centres or waypoints.
 using Points = std::vector<Point>;
 
-// One lidar sweep. Every 25th passes a crowd.
+// Simulates one lidar sweep. Every 25th sweep sees many more objects.
 Points Scan(uint64_t frame);
 
 // Clusters the returns above the ground. The time is quadratic in their number:
 // this is the slow stage that the report is meant to find.
 Points FindObstacles(const Points& scan);
 
-// The arc that keeps clearest of the obstacles for the least turning.
+// Returns the arc that best trades distance from the obstacles against turning.
 Points PlanPath(const Points& obstacles);
 
-// The steering angle in radians that pursues `path`, which must not be empty.
+// Returns the steering angle, in radians, that follows `path`. The path must
+// not be empty.
 float Steer(const Points& path);
 
 }  // namespace examples

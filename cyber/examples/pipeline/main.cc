@@ -1,4 +1,4 @@
-// lidar -> perception -> planning -> control, each on its own thread.
+// Runs lidar -> perception -> planning -> control, each on its own thread.
 //
 //   CYBER_PERF=all CYBER_PERF_DIR=/tmp/drive pipeline
 //   cyber_perf report /tmp/drive
@@ -32,7 +32,8 @@ struct Totals {
 };
 
 void Drive(Totals* totals) {
-  // Destroyed from the last to the first, so each drains into a live one.
+  // The channels are destroyed in reverse order, so each can still write to the
+  // next while it drains.
   Channel trajectory(
       "/planning/trajectory", "control", [&](const Points& path) {
         totals->sharpest_turn =
@@ -50,9 +51,9 @@ void Drive(Totals* totals) {
   RecordTask(event::SchedPerf::RT_CREATE, driver);
   for (Rate rate(FLAGS_hz); totals->frames < FLAGS_frames && OK();
        rate.Sleep()) {
-    RecordTask(event::SchedPerf::SWAP_IN, driver, kReady);
+    RecordTask(event::SchedPerf::SWAP_IN, driver, event::TaskState::READY);
     lidar.Write(Scan(totals->frames++));
-    RecordTask(event::SchedPerf::SWAP_OUT, driver, kSleeping);
+    RecordTask(event::SchedPerf::SWAP_OUT, driver, event::TaskState::SLEEP);
   }
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# From the recorder to the report: its counts must be the program's own.
+# Traces the pipeline, and checks that the report's counts match the program's.
 set -euo pipefail
 pipeline=$1 cyber_perf=$2 traces=$TEST_TMPDIR/traces
 
