@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# The tests tagged "portable" pass when built for aarch64 and run under QEMU.
+# Builds the tests tagged "portable" for aarch64, and runs them under QEMU.
 set -euo pipefail
 scratch=$1
 gtest=/usr/src/googletest
 
-# sources_of QUERY
+# sources_of QUERY: prints the .cc files of the targets that QUERY finds.
 sources_of() {
   bazel query --noshow_progress "filter('^//cyber/.*\.cc$', labels(srcs, $1))" |
     sed 's|^//||; s|:|/|'
@@ -14,7 +14,7 @@ tests=$(sources_of "$portable" | xargs)
 libraries=$(sources_of "kind(cc_library, deps($portable))" | xargs)
 [[ -n $tests ]]
 
-# The libraries are optimised, as in a car; tests build faster without.
+# The libraries are optimised, as in a car; the tests are not, to build faster.
 make --silent --jobs="$(nproc)" --output-sync --file=- <<MAKE
 CXX = aarch64-linux-gnu-g++ -std=c++14 -pthread
 INCLUDES = -I. -isystem $gtest/googletest/include -isystem $gtest/googlemock/include
