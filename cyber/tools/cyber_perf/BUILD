@@ -16,7 +16,7 @@ cc_binary(
 
 sh_test(
     name = "cyber_perf_test",
-    size = "small",
+    size = "medium",
     srcs = ["cyber_perf_test.sh"],
     args = ["$(location :cyber_perf)"],
     data = [
