@@ -11,9 +11,10 @@
 namespace apollo::cyber::perf {
 
 bool NameMatches(const std::string& pattern, absl::string_view name) {
+  const std::string terminated(name);
   // A backslash must match itself, because reports show odd bytes as \xNN.
   return pattern == name ||
-         fnmatch(pattern.c_str(), std::string(name).c_str(), FNM_NOESCAPE) == 0;
+         fnmatch(pattern.c_str(), terminated.c_str(), FNM_NOESCAPE) == 0;
 }
 
 bool IsSelected(const std::vector<std::string>& patterns,

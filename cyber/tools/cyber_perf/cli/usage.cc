@@ -17,10 +17,10 @@ namespace {
 void PrintFlags(const Command& command, std::ostream& out) {
   out << (command.flags.empty() ? "" : "\nFlags:\n");
   for (const std::string& name : command.flags) {
-    const auto [value, meaning] =
-        std::pair<std::string, std::string>(absl::StrSplit(
-            gflags::GetCommandLineFlagInfoOrDie(name.c_str()).description,
-            absl::MaxSplits(": ", 1)));
+    const std::pair<std::string, std::string> description = absl::StrSplit(
+        gflags::GetCommandLineFlagInfoOrDie(name.c_str()).description,
+        absl::MaxSplits(": ", 1));
+    const auto& [value, meaning] = description;
     const std::string flag =
         absl::StrCat(name, value.empty() ? "" : "=", value);
     PrintParagraph(absl::StrFormat("  --%-20s", flag), meaning, out);
