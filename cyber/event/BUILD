@@ -2,6 +2,8 @@
 #
 #   format, os, clock, buffer, output, recovery, runtime, the public headers
 #
+# The one exception is the public recovery.h, which belongs to the recovery layer.
+#
 # The installer reads this file to learn what a fork needs, so the subfolders
 # have no BUILD file, and the libraries list their files and dependencies
 # literally. Tests tagged "portable" also run on aarch64, and may use no library

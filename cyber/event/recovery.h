@@ -46,8 +46,7 @@ std::vector<Orphan> Recover(const std::string& trace_directory,
 //    files of an impossible size;
 //  - the buffers of any directory whose trace no longer exists;
 //  - this directory's buffers that could not be written out, for example
-//  because
-//    the disk is full. It keeps the oldest three of those for another try.
+//    because the disk is full. It keeps the oldest three for another try.
 std::vector<Orphan> RecoverAndTidy(const std::string& trace_directory,
                                    const std::string& pool_directory);
 
