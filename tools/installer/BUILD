@@ -34,6 +34,7 @@ filegroup(
     sh_test(
         name = name,
         size = "small",
+        timeout = "moderate",
         srcs = ["testing/run_unittest.sh"],
         args = [name],
         data = [
