@@ -7,8 +7,9 @@ namespace apollo {
 namespace cyber {
 namespace time_internal {
 
-// These tell the user which library a line comes from.
-constexpr char kTimePrefix[] = "cyber: ";  // The time and timer libraries.
+// These tell the user which library a line comes from. The timer library uses
+// the time library's prefix.
+constexpr char kTimePrefix[] = "cyber: ";
 constexpr char kRecorderPrefix[] = "cyber_perf: ";
 
 // Writes `prefix`, `message` and a newline to stderr in one write(2), and

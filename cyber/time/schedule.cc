@@ -22,7 +22,7 @@ void Schedule::Restart(const Reading& start) {
   seen_mode_changes_ = start.jumps.mode_changes;
   seen_rewinds_ = start.jumps.rewinds;
   seen_forward_jumps_ = start.jumps.forward_jumps;
-  AnchorAt(start.now);
+  StartCycleAt(start.now);
 }
 
 void Schedule::FollowJumps(const Reading& reading) {
@@ -39,7 +39,7 @@ void Schedule::FollowJumps(const Reading& reading) {
   // A step back within the current cycle keeps the deadline. Otherwise a clock
   // that jitters could postpone the tick for ever.
   if (mode_changes != 0 || jumps.resumed_at < planned_start()) {
-    AnchorAt(jumps.resumed_at);
+    StartCycleAt(jumps.resumed_at);
   }
 }
 
@@ -85,7 +85,7 @@ bool Schedule::JumpedOverTick(const Reading& reading) const {
          reading.now - deadline_ >= period_;
 }
 
-void Schedule::AnchorAt(Time start) {
+void Schedule::StartCycleAt(Time start) {
   cycle_start_ = start;
   deadline_ = start + period_;
 }

@@ -73,7 +73,7 @@ class Schedule {
  private:
   // Returns whether a forward jump of the clock has passed over a whole tick.
   bool JumpedOverTick(const Reading& reading) const;
-  void AnchorAt(Time start);
+  void StartCycleAt(Time start);
 
   Duration period_;
   MissedTickPolicy policy_ = MissedTickPolicy::kRestart;

@@ -61,8 +61,9 @@ class TimerManager {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  // These dispatch due timers. Those named On...() take the lock; the caller
-  // holds it for all other private methods.
+  // These dispatch due timers. The On...() methods take the lock, and
+  // PostRunner() runs without it. The caller holds it for all other private
+  // methods.
   bool IsStartedInThisProcess(const TimerTask& task) const {
     return task.started && task.generation == generation_;
   }

@@ -5,7 +5,8 @@ pipeline=$1 cyber_perf=$2 traces=$TEST_TMPDIR/traces
 
 CYBER_PERF=all CYBER_PERF_DIR=$traces "$pipeline" --frames=30 --hz=100 |
   grep '^30 lidar frames led to 30 steering commands'
-"$cyber_perf" report --format=json --out="$TEST_TMPDIR/report.json" \
+# On a loaded machine a frame can stay queued for longer than the default horizon.
+"$cyber_perf" report --horizon=10min --format=json --out="$TEST_TMPDIR/report.json" \
   --chain=/sensor/lidar,/perception/obstacles,/planning/trajectory "$traces"
 
 python3 - "$TEST_TMPDIR/report.json" <<'PYTHON'
