@@ -16,9 +16,9 @@ cc_library(
 )
 
 cc_test(
-    name = "text_test",
+    name = "base_test",
     size = "small",
-    srcs = ["text_test.cc"],
+    srcs = glob(["*_test.cc"]),
     deps = [
         ":base",
         "@com_google_googletest//:gtest_main",

@@ -20,6 +20,21 @@ TEST(TextTest, FiguresUseFittingUnits) {
   EXPECT_EQ(FormatOffset(1'234'900'000), "+1.234 s");
 }
 
+TEST(TextTest, PrintableEscapesAllButPlainUtf8) {
+  EXPECT_EQ(Printable("/激光 é </script>"), "/激光 é </script>");
+  EXPECT_EQ(Printable("\x1b[2J\x7f\xc2\x9b"), "\\x1b[2J\\x7f\\xc2\\x9b");
+  EXPECT_EQ(Printable("caf\xe9 \xc0\xaf \xed\xa0\x80 \xe6\xbf"),
+            "caf\\xe9 \\xc0\\xaf \\xed\\xa0\\x80 \\xe6\\xbf");
+}
+
+TEST(TextTest, DurationsHaveThreeDigitsAndAFittingUnit) {
+  EXPECT_EQ(FormatDuration(999), "999 ns");
+  EXPECT_EQ(FormatDuration(12'345), "12.3 us");
+  EXPECT_EQ(FormatDuration(999'600), "1.00 ms");
+  EXPECT_EQ(FormatDuration(-2'000'000'000), "-2.00 s");
+  EXPECT_EQ(FormatCount(-1234567), "-1,234,567");
+}
+
 TEST(TextTest, ShellWordsRunNothing) {
   EXPECT_EQ(ShellWord("/a,/b_c"), "/a,/b_c");
   EXPECT_EQ(ShellWord("$(x) it's"), "'$(x) it'\\''s'");

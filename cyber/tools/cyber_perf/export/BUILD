@@ -1,10 +1,16 @@
-package(default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"])
-
+# Facts to CSV and to Perfetto's format.
 cc_library(
-    name = "csv_writer",
-    srcs = ["csv_writer.cc"],
-    hdrs = ["csv_writer.h"],
-    deps = ["//cyber/tools/cyber_perf/report:observer"],
+    name = "export",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
+    deps = [
+        ":perfetto_cc_proto",
+        "//cyber/tools/cyber_perf/report",
+    ],
 )
 
 proto_library(
@@ -17,31 +23,12 @@ cc_proto_library(
     deps = [":perfetto_proto"],
 )
 
-cc_library(
-    name = "timeline",
-    srcs = ["timeline.cc"],
-    hdrs = ["timeline.h"],
-    deps = [":perfetto_cc_proto"],
-)
-
-cc_library(
-    name = "perfetto_writer",
-    srcs = ["perfetto_writer.cc"],
-    hdrs = ["perfetto_writer.h"],
-    deps = [
-        ":timeline",
-        "//cyber/tools/cyber_perf/base",
-        "//cyber/tools/cyber_perf/report:observer",
-    ],
-)
-
 cc_test(
     name = "export_test",
     size = "small",
-    srcs = ["export_test.cc"],
+    srcs = glob(["*_test.cc"]),
     deps = [
-        ":csv_writer",
-        ":perfetto_writer",
-        "@com_google_googletest//:gtest_main",
+        ":export",
+        "//cyber/tools/cyber_perf/testing:test_report",
     ],
 )

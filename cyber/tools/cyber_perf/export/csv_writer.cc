@@ -1,9 +1,7 @@
 #include "cyber/tools/cyber_perf/export/csv_writer.h"
 
-#include <algorithm>
-#include <cctype>
-#include <charconv>
-
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 
 namespace apollo::cyber::perf {
@@ -52,13 +50,8 @@ void CsvWriter::Text(absl::string_view text) {
   row_ += quoted ? "\"," : ",";
 }
 
-template <typename Integer>
-void CsvWriter::Number(Integer value, bool known) {
-  if (known) {
-    char digits[24];
-    row_.append(digits, std::to_chars(digits, std::end(digits), value).ptr);
-  }
-  row_ += ',';
+void CsvWriter::Number(const absl::AlphaNum& value) {
+  absl::StrAppend(&row_, value, ",");
 }
 
 void CsvWriter::Blanks(size_t count) { row_.append(count, ','); }
@@ -73,54 +66,49 @@ const Process& CsvWriter::ProcessAt(int index) const {
   return index == kNoProcess ? Process::default_instance() : processes_[index];
 }
 
-void CsvWriter::OnBegin(const Report& outline) {
+void CsvWriter::WriteHeader(const Report& outline) {
   processes_.assign(outline.processes().begin(), outline.processes().end());
   row_ =
       "kind,name,host,process,time_ns,"
       "seq,writer,outcome,latency_ns,"
       "run_ns,wait_ns,processor,state,";
-  for (int stage = 0; stage < kStageCount; ++stage) {
-    for (const unsigned char c : StageName(stage)) {
-      row_ += static_cast<char>(std::tolower(c));
-    }
-    row_ += "_ns,";
+  for (const TransPerf stage : StageSet::All()) {
+    absl::StrAppend(&row_, absl::AsciiStrToLower(StageName(stage)), "_ns,");
   }
   EndRow();
 }
 
-void CsvWriter::OnMessage(const MessageRecord& message) {
-  int first_stage = 0;
-  while (first_stage + 1 < kStageCount && !message.Has(first_stage)) {
-    ++first_stage;
-  }
+void CsvWriter::WriteMessage(const MessageRecord& message) {
+  const StageSet stages = message.stamps.stages();
   Text("message");
   Text(message.channel);
   Text(ProcessAt(message.reader == kNoProcess ? message.writer : message.reader)
            .host());
   Text(ProcessAt(message.reader).label());
-  Number(message.stamps_ns[first_stage], message.Has(first_stage));
+  Number(message.stamps[stages.first()]);
   Number(message.seq);
   Text(ProcessAt(message.writer).label());
   Text(OutcomeName(message.outcome));
-  Number(message.latency_ns, message.outcome == Outcome::kDelivered);
+  message.outcome == Outcome::kDelivered ? Number(message.latency_ns)
+                                         : Blanks(1);
   Blanks(kRunColumns);
-  for (int stage = 0; stage < kStageCount; ++stage) {
-    Number(message.stamps_ns[stage], message.Has(stage));
+  for (const TransPerf stage : StageSet::All()) {
+    stages.Has(stage) ? Number(message.stamps[stage]) : Blanks(1);
   }
   EndRow();
 }
 
-void CsvWriter::OnRun(const RunRecord& run) {
+void CsvWriter::WriteRun(const RunRecord& run) {
   Text("run");
   Text(run.task);
   Text(ProcessAt(run.process).host());
   Text(ProcessAt(run.process).label());
-  Number(run.begin_ns);
+  Number(run.span.begin_ns);
   Blanks(kMessageColumns);
-  Number(run.end_ns - run.begin_ns);
-  Number(run.wait_ns, run.has_wait);
+  Number(run.span.length_ns());
+  run.wait_ns ? Number(*run.wait_ns) : Blanks(1);
   Number(run.processor);
-  Number(run.state);
+  Number(static_cast<int>(run.end_state));
   Blanks(kStageCount);
   EndRow();
 }

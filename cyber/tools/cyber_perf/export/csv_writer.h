@@ -5,27 +5,27 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 
-#include "cyber/tools/cyber_perf/report/observer.h"
+#include "cyber/tools/cyber_perf/export/record_writer.h"
 
 namespace apollo::cyber::perf {
 
 // Writes a header, then a row for each message and reader and for each task
 // run. docs/analyser.md lists the columns; new ones go at the end.
-class CsvWriter : public Observer {
+class CsvWriter : public RecordWriter {
  public:
   explicit CsvWriter(std::ostream& out) : out_(out) {}
 
-  void OnBegin(const Report& outline) override;
-  void OnMessage(const MessageRecord& message) override;
-  void OnRun(const RunRecord& run) override;
+  void WriteHeader(const Report& outline) override;
+  void WriteMessage(const MessageRecord& message) override;
+  void WriteRun(const RunRecord& run) override;
 
  private:
   // Each appends cells to the row, with a comma after each.
   void Text(absl::string_view text);
-  template <typename Integer>
-  void Number(Integer value, bool known = true);
+  void Number(const absl::AlphaNum& value);
   void Blanks(size_t count);
   void EndRow();
 

@@ -31,7 +31,7 @@ Report Outline() {
 }
 
 MessageRecord Message(absl::string_view channel, int reader, Outcome outcome,
-                      const std::map<int, int64_t>& stamps) {
+                      const std::map<TransPerf, int64_t>& stamps) {
   MessageRecord message;
   message.channel = channel;
   message.seq = 5;
@@ -40,8 +40,7 @@ MessageRecord Message(absl::string_view channel, int reader, Outcome outcome,
   message.reader = reader;
   message.first_of_send = reader == 1 && outcome != Outcome::kUnpaired;
   for (const auto& [stage, stamp] : stamps) {
-    message.stages |= 1U << stage;
-    message.stamps_ns[stage] = stamp;
+    message.stamps.Set(stage, stamp);
   }
   message.latency_ns = stamps.rbegin()->second - stamps.begin()->second;
   return message;
@@ -50,12 +49,13 @@ MessageRecord Message(absl::string_view channel, int reader, Outcome outcome,
 TEST(CsvWriterTest, WritesARowPerMessageAndRunWithNamesAsText) {
   std::ostringstream out;
   CsvWriter csv(out);
-  csv.OnBegin(Outline());
-  csv.OnMessage(Message("=1+1", 1, Outcome::kDelivered,
-                        {{kTransmitBegin, 1798240955577853907},
-                         {kDispatch, 1798240955577853900}}));
-  csv.OnMessage(Message("a,\"b\"", 2, Outcome::kLost, {{kTransmitBegin, 9}}));
-  csv.OnRun({" @x", 1, -1, 10, 30, true, 4, 0});
+  csv.WriteHeader(Outline());
+  csv.WriteMessage(Message("=1+1", 1, Outcome::kDelivered,
+                           {{TransPerf::TRANSMIT_BEGIN, 1798240955577853907},
+                            {TransPerf::DISPATCH, 1798240955577853900}}));
+  csv.WriteMessage(
+      Message("a,\"b\"", 2, Outcome::kLost, {{TransPerf::TRANSMIT_BEGIN, 9}}));
+  csv.WriteRun({" @x", 1, -1, {10, 30}, 4});
   EXPECT_EQ(
       out.str(),
       "kind,name,host,process,time_ns,seq,writer,outcome,latency_ns,"
@@ -76,7 +76,7 @@ class PerfettoWriterTest : public testing::Test {
     perfetto::Trace trace;
     EXPECT_TRUE(trace.ParseFromString(out_.str()));
     std::map<uint64_t, std::string> tracks;
-    std::map<std::string, size_t> namesakes;
+    std::map<std::string, size_t> uses_of_name;
     std::set<int> pids;
     Lines events;
     for (const perfetto::TracePacket& packet : trace.packet()) {
@@ -89,7 +89,7 @@ class PerfettoWriterTest : public testing::Test {
       } else if (packet.has_track_descriptor()) {
         const std::string name =
             tracks[track.parent_uuid()] + "/" + track.name();
-        tracks[track.uuid()] = name + std::string(namesakes[name]++, '\'');
+        tracks[track.uuid()] = name + std::string(uses_of_name[name]++, '\'');
       } else if (packet.has_track_event()) {
         events.push_back(tracks.at(event.track_uuid()) + " " +
                          std::to_string(packet.timestamp()) + " " +
@@ -108,12 +108,15 @@ class PerfettoWriterTest : public testing::Test {
 };
 
 TEST_F(PerfettoWriterTest, EachReceiptGetsItsOwnArrowFromTheSend) {
-  writer_.OnBegin(Outline());
-  writer_.OnMessage(Message(
-      "/c", 1, Outcome::kDelivered,
-      {{kTransmitBegin, 10}, {kDispatch, 20}, {kNotify, 40}, {kCallback, 30}}));
-  writer_.OnMessage(Message("/c", 2, Outcome::kDelivered,
-                            {{kTransmitBegin, 10}, {kDispatch, 25}}));
+  writer_.WriteHeader(Outline());
+  writer_.WriteMessage(Message("/c", 1, Outcome::kDelivered,
+                               {{TransPerf::TRANSMIT_BEGIN, 10},
+                                {TransPerf::DISPATCH, 20},
+                                {TransPerf::NOTIFY, 40},
+                                {TransPerf::CALLBACK, 30}}));
+  writer_.WriteMessage(
+      Message("/c", 2, Outcome::kDelivered,
+              {{TransPerf::TRANSMIT_BEGIN, 10}, {TransPerf::DISPATCH, 25}}));
   EXPECT_EQ(
       Events(),
       (Lines{"talker/send /c 10 !seq 5 ~1", "first/receive /c 20 [seq 5 ~1",
@@ -128,9 +131,11 @@ TEST_F(PerfettoWriterTest, ShowsLossesMarksAndClockSteps) {
   Report outline = Outline();
   outline.add_marks()->set_reason("brake");
   outline.add_clock_steps()->set_step_ns(-2'000'000'000);
-  writer_.OnBegin(outline);
-  writer_.OnMessage(Message("/c", 1, Outcome::kLost, {{kTransmitBegin, 10}}));
-  writer_.OnMessage(Message("/c", 2, Outcome::kUnpaired, {{kDispatch, 20}}));
+  writer_.WriteHeader(outline);
+  writer_.WriteMessage(
+      Message("/c", 1, Outcome::kLost, {{TransPerf::TRANSMIT_BEGIN, 10}}));
+  writer_.WriteMessage(
+      Message("/c", 2, Outcome::kUnpaired, {{TransPerf::DISPATCH, 20}}));
   EXPECT_EQ(
       Events(),
       (Lines{"/marks 0 !mark: brake", "/marks 0 !clock step of -2.00 s",
@@ -139,10 +144,10 @@ TEST_F(PerfettoWriterTest, ShowsLossesMarksAndClockSteps) {
 }
 
 TEST_F(PerfettoWriterTest, RunsThatOverlapNeverShareATrack) {
-  writer_.OnBegin(Outline());
-  writer_.OnRun({"t", 0, -1, 10, 30});
-  writer_.OnRun({"t", 0, -1, 20, 40});
-  writer_.OnRun({"t", 0, 3, 30, 50});
+  writer_.WriteHeader(Outline());
+  writer_.WriteRun({"t", 0, -1, {10, 30}});
+  writer_.WriteRun({"t", 0, -1, {20, 40}});
+  writer_.WriteRun({"t", 0, 3, {30, 50}});
   EXPECT_EQ(Events(),
             (Lines{"talker/task t 10 [t", "talker/task t 30 ]",
                    "talker/task t' 20 [t", "talker/task t' 40 ]",
@@ -151,9 +156,9 @@ TEST_F(PerfettoWriterTest, RunsThatOverlapNeverShareATrack) {
 }
 
 TEST_F(PerfettoWriterTest, NestedSpansShowTogetherUnderTheirThread) {
-  writer_.OnBegin(Outline());
-  writer_.OnRun({"inner", 0, kFirstThreadProcessor + 9, 10, 20});
-  writer_.OnRun({"outer", 0, kFirstThreadProcessor + 9, 10, 30});
+  writer_.WriteHeader(Outline());
+  writer_.WriteRun({"inner", 0, kFirstThreadProcessor + 9, {10, 20}});
+  writer_.WriteRun({"outer", 0, kFirstThreadProcessor + 9, {10, 30}});
   EXPECT_EQ(Events(),
             (Lines{"talker/task inner 10 [inner", "talker/task inner 20 ]",
                    "talker/thread 9 10 [inner", "talker/thread 9 20 ]",

@@ -9,8 +9,8 @@
 
 #include "absl/strings/string_view.h"
 
-#include "cyber/tools/cyber_perf/export/timeline.h"
-#include "cyber/tools/cyber_perf/report/observer.h"
+#include "cyber/tools/cyber_perf/export/perfetto_stream.h"
+#include "cyber/tools/cyber_perf/export/record_writer.h"
 
 namespace apollo::cyber::perf {
 
@@ -18,33 +18,33 @@ namespace apollo::cyber::perf {
 // task, pinned processor, thread with timers or spans, and channel that it
 // sends or receives on; an arrow leads from each send to each of its receipts.
 // Marks and clock steps have a track of their own.
-class PerfettoWriter : public Observer {
+class PerfettoWriter : public RecordWriter {
  public:
-  explicit PerfettoWriter(std::ostream& out) : timeline_(out) {}
+  explicit PerfettoWriter(std::ostream& out) : stream_(out) {}
 
-  void OnBegin(const Report& outline) override;
-  void OnMessage(const MessageRecord& message) override;
-  void OnRun(const RunRecord& run) override;
+  void WriteHeader(const Report& outline) override;
+  void WriteMessage(const MessageRecord& message) override;
+  void WriteRun(const RunRecord& run) override;
 
  private:
   // A stamp, and the name of the stage that it belongs to.
   using Step = std::pair<int64_t, absl::string_view>;
 
   struct ProcessTracks {
-    Timeline::TrackId track;
-    std::map<std::string, Lanes> lanes;
+    PerfettoStream::TrackId track;
+    std::map<std::string, TrackGroup> groups;
   };
 
-  static std::vector<Step> Steps(const MessageRecord& message, int first_stage,
-                                 int end_stage);
+  static std::vector<Step> Steps(const StageStamps& stamps, StageSet stages);
 
-  Lanes& LanesOf(int process, absl::string_view kind, absl::string_view name);
+  TrackGroup& TracksOf(int process, absl::string_view kind,
+                       absl::string_view name);
 
-  // One slice from the first step to the last, split at those in between.
-  void Draw(Lanes& lanes, const std::vector<Step>& steps,
-            Timeline::Label label);
+  // Draws a slice from the first step to the last, split at those in between.
+  void Draw(TrackGroup& tracks, const std::vector<Step>& steps,
+            PerfettoStream::Label label);
 
-  Timeline timeline_;
+  PerfettoStream stream_;
   std::vector<ProcessTracks> processes_;
   uint64_t last_flow_ = 0;
 };

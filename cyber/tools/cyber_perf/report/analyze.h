@@ -14,9 +14,9 @@ namespace apollo::cyber::perf {
 // Reads traces, and directories of them, in one pass. An unreadable file among
 // good ones is a warning in the report.
 //
-// Returns false if no trace can be read, a path does not exist, a limit is
-// passed, or a chain names a channel that the trace lacks. `error` then has a
-// line for each cause, with no newline at its end.
+// It is an error, with a line for each cause, if no trace can be read, a path
+// does not exist, a limit is passed, or a chain names a channel that the trace
+// lacks.
 absl::StatusOr<Report> Analyze(const std::vector<std::string>& paths,
                                const AnalysisOptions& options);
 

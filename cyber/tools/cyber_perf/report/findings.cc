@@ -11,8 +11,8 @@
 #include "absl/strings/str_cat.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
-#include "cyber/tools/cyber_perf/report/report_writer.h"
-#include "cyber/tools/cyber_perf/report/stalls.h"
+#include "cyber/tools/cyber_perf/base/time_span.h"
+#include "cyber/tools/cyber_perf/report/inventory.h"
 
 namespace apollo::cyber::perf {
 
@@ -29,14 +29,14 @@ constexpr double kBusyUtilization = 0.8;
 
 struct Candidate {
   Finding::Severity severity;
-  // Orders findings of one severity: the time at stake, or a count.
+  // This orders findings of one severity. It is the time at stake, or a rank.
   double weight;
   std::string subject;
   std::string text;
 };
 using MaybeCandidate = std::optional<Candidate>;
 
-// The element with the highest score above zero, or null.
+// Returns the element with the highest score above zero, or null.
 template <typename Elements, typename Score>
 const typename Elements::value_type* Highest(const Elements& elements,
                                              Score score) {
@@ -49,7 +49,7 @@ const typename Elements::value_type* Highest(const Elements& elements,
   return best;
 }
 
-// How far the worst case lies above the median, if it stands out; else 0.
+// Returns how far the worst case lies above the usual, or 0 if not notably.
 int64_t Spike(int64_t usual_ns, int64_t worst_ns) {
   const bool stands_out =
       worst_ns / kSpikeFactor >= usual_ns && worst_ns - usual_ns >= kSpikeNs;
@@ -61,13 +61,12 @@ int64_t Spike(const Distribution& distribution) {
 }
 
 std::string Percent(double fraction) {
-  return fraction < 0.01
-             ? "under 1%"
-             : absl::StrCat(std::to_string(std::lround(fraction * 100)), "%");
+  return fraction < 0.01 ? "under 1%"
+                         : absl::StrCat(std::lround(fraction * 100), "%");
 }
 
-std::string Whereabouts(const Report& report, const Worst& worst) {
-  return absl::StrCat("seq ", std::to_string(worst.seq()), " at ",
+std::string SeqAndTime(const Report& report, const Worst& worst) {
+  return absl::StrCat("seq ", worst.seq(), " at ",
                       RelativeTime(report, worst.at_ns()));
 }
 
@@ -132,8 +131,7 @@ MaybeCandidate Drops(const Report& report) {
           ". That is no sign of lost messages.")};
 }
 
-MaybeCandidate LongestStall(const Report& report) {
-  const std::vector<StallNote> stalls = DescribeStalls(report);
+MaybeCandidate LongestStall(const std::vector<StallNote>& stalls) {
   if (stalls.empty()) {
     return std::nullopt;
   }
@@ -169,7 +167,7 @@ MaybeCandidate SlowestChain(const Report& report) {
       " takes ", chain->lower_bound() ? "at least " : "",
       FormatDuration(chain->latency().p50_ns()), " as a rule, and ",
       FormatDuration(chain->latency().max_ns()), " at worst (",
-      Whereabouts(report, chain->worst()), ").");
+      SeqAndTime(report, chain->worst()), ").");
   if (const Hop* hop =
           Highest(chain->hops(), [](const Hop& h) { return h.share(); })) {
     text += absl::StrCat(" The hop to ", hop->to(), " has ",
@@ -190,7 +188,7 @@ MaybeCandidate SlowestChannel(const Report& report) {
       absl::StrCat("The slowest channel is ", channel->name(), ": ",
                    FormatDuration(latency.p50_ns()), " as a rule, and ",
                    FormatDuration(latency.max_ns()), " at worst (",
-                   Whereabouts(report, channel->worst()), ").");
+                   SeqAndTime(report, channel->worst()), ").");
   const Stage* stage = Highest(channel->stages(), [](const Stage& s) {
     return static_cast<double>(s.latency().mean_ns()) *
            static_cast<double>(s.latency().count());
@@ -221,12 +219,11 @@ MaybeCandidate LongestGap(const Report& report) {
       Finding::CONCERN,
       static_cast<double>(gap.length_ns() - channel->period().p50_ns()),
       channel->name(),
-      absl::StrCat(channel->name(), " has ",
-                   Counted(channel->gap_count(), "gap"), " in its period of ",
-                   FormatDuration(channel->period().p50_ns()), ", of up to ",
-                   FormatDuration(gap.length_ns()), " (after seq ",
-                   std::to_string(gap.after_seq()), " at ",
-                   RelativeTime(report, gap.at_ns()), ").")};
+      absl::StrCat(
+          channel->name(), " has ", Counted(channel->gap_count(), "gap"),
+          " in its period of ", FormatDuration(channel->period().p50_ns()),
+          ", of up to ", FormatDuration(gap.length_ns()), " (after seq ",
+          gap.after_seq(), " at ", RelativeTime(report, gap.at_ns()), ").")};
 }
 
 MaybeCandidate SlowRun(const Report& report) {
@@ -275,10 +272,9 @@ MaybeCandidate BusyProcessor(const Report& report) {
   }
   return Candidate{
       Finding::CONCERN, static_cast<double>(processor->busy_ns()), "",
-      absl::StrCat("Processor ", std::to_string(processor->id()),
-                   " of process ", LabelOf(report, processor->path()),
-                   " is busy ", Percent(processor->utilization()),
-                   " of the time.")};
+      absl::StrCat("Processor ", processor->id(), " of process ",
+                   LabelOf(report, processor->path()), " is busy ",
+                   Percent(processor->utilization()), " of the time.")};
 }
 
 MaybeCandidate BusiestTask(const Report& report) {
@@ -329,13 +325,15 @@ void AddNotes(Report* report) {
 
 }  // namespace
 
-void AddFindings(Report* report) {
+void AddFindings(const std::vector<StallNote>& stalls, Report* report) {
   std::vector<Candidate> candidates;
-  for (const auto find :
-       {NoEvents, Incident, Loss, Drops, LongestStall, SlowestChain, SlowRun,
-        SlowestChannel, LongestGap, LongWait, BusyProcessor, BusiestTask}) {
-    if (MaybeCandidate candidate = find(*report)) {
-      candidates.push_back(std::move(*candidate));
+  for (const MaybeCandidate& candidate :
+       {NoEvents(*report), Incident(*report), Loss(*report), Drops(*report),
+        LongestStall(stalls), SlowestChain(*report), SlowRun(*report),
+        SlowestChannel(*report), LongestGap(*report), LongWait(*report),
+        BusyProcessor(*report), BusiestTask(*report)}) {
+    if (candidate) {
+      candidates.push_back(*candidate);
     }
   }
   std::stable_sort(candidates.begin(), candidates.end(),

@@ -1,12 +1,16 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_REPORT_FINDINGS_H_
 #define CYBER_TOOLS_CYBER_PERF_REPORT_FINDINGS_H_
 
+#include <vector>
+
 #include "cyber/tools/cyber_perf/report/report.pb.h"
+#include "cyber/tools/cyber_perf/report/stalls.h"
 
 namespace apollo::cyber::perf {
 
 // Adds the findings and the notes to a report that is otherwise complete.
-void AddFindings(Report* report);
+// `stalls` is what DescribeStalls() gave for it.
+void AddFindings(const std::vector<StallNote>& stalls, Report* report);
 
 }  // namespace apollo::cyber::perf
 

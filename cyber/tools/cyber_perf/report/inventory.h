@@ -1,21 +1,30 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_REPORT_INVENTORY_H_
 #define CYBER_TOOLS_CYBER_PERF_REPORT_INVENTORY_H_
 
+// The parts of a Report that say what was read.
+
+#include <cstdint>
+#include <string>
 #include <vector>
 
-#include "cyber/tools/cyber_perf/report/report_writer.h"
+#include "cyber/tools/cyber_perf/base/time_span.h"
+#include "cyber/tools/cyber_perf/report/report.pb.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
-#include "cyber/tools/cyber_perf/trace/timeline.h"
+#include "cyber/tools/cyber_perf/trace/clock_alignment.h"
+#include "cyber/tools/cyber_perf/trace/file_tally.h"
 
 namespace apollo::cyber::perf {
 
-// Fills in the processes, the clock steps, and the marks that are in range.
-void FillOutline(const Catalog& catalog, const std::vector<TimelineStep>& steps,
-                 const Scope& scope, Report* report);
+// Fills in the processes, the clock steps, and the marks that lie in `range`.
+void AddOutline(const Catalog& catalog, const std::vector<TimelineStep>& steps,
+                TimeSpan range, Report* report);
 
-// Fills in the files, and warns of their defects and of the clock steps.
-void FillFiles(const Catalog& catalog, const Scope& scope,
-               ReportWriter* writer);
+void AddFile(const TraceProcess& process, const TraceFile& part,
+             const FileTally& tally, Report* report);
+
+// These give a process's path, and a stamp, as sentences have them.
+std::string LabelOf(const Report& report, const std::string& path);
+std::string RelativeTime(const Report& report, int64_t stamp_ns);
 
 }  // namespace apollo::cyber::perf
 

@@ -4,14 +4,13 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "absl/strings/string_view.h"
+#include "cyber/tools/cyber_perf/base/time_span.h"
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/pairing/pairer.h"
+#include "cyber/tools/cyber_perf/report/report.pb.h"
 
 namespace apollo::cyber::perf {
-
-class Observer;
 
 struct TimeBound {
   int64_t ns = 0;
@@ -19,29 +18,31 @@ struct TimeBound {
   bool relative = true;
 };
 
-struct AnalysisOptions {
-  // How far apart a send and its receipt may lie. Must be positive.
-  int64_t horizon_ns = 5'000'000'000;
+// Gets the same facts as the figures do, to export them.
+class Observer : public FactSink {
+ public:
+  // This comes before the facts of any event. `outline` has only `processes`,
+  // `marks`, `clock_steps` and `origin_ns`. A fact's process is an index into
+  // the first of these. `range` is the time that the report covers.
+  virtual void Begin(const Report& outline, TimeSpan range) = 0;
+};
+
+struct AnalysisOptions : PairingOptions {
+  // How far apart a send and its receipt may lie. It must be positive.
+  int64_t horizon_ns = kDefaultHorizonNs;
 
   // Only messages sent, and runs begun, in this range count; both ends are
   // included. Events outside it still serve for pairing.
   std::optional<TimeBound> from;
   std::optional<TimeBound> to;
 
-  // Which channels and tasks to report and to show the observer; all if unset.
-  // Chains and processors take account of the others too.
-  std::function<bool(absl::string_view name)> name_filter;
-
-  // Each lists two or more channels.
-  std::vector<std::vector<std::string>> chains;
-
   // Whether to fill in histograms and series.
   bool detailed = false;
 
-  // Not owned.
+  // It is optional, and not owned.
   Observer* observer = nullptr;
 
-  // Called every few milliseconds of work, on the thread that called Analyze.
+  // It is called every few milliseconds of work, on the thread of Analyze().
   std::function<void(uint64_t bytes_read, uint64_t bytes_total)> progress;
 };
 

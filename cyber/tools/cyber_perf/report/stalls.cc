@@ -6,7 +6,7 @@
 #include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
-#include "cyber/tools/cyber_perf/report/report_writer.h"
+#include "cyber/tools/cyber_perf/report/inventory.h"
 
 namespace apollo::cyber::perf {
 

@@ -15,7 +15,7 @@ struct StallNote {
   std::string text;
 };
 
-// A sentence for each Stall in the report, the longest first.
+// Returns a sentence for each Stall in the report, the longest first.
 std::vector<StallNote> DescribeStalls(const Report& report);
 
 }  // namespace apollo::cyber::perf

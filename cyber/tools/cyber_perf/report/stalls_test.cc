@@ -68,13 +68,13 @@ TEST(Stalls, AReaderThatStopsReceivingLosesNothingButIsNamed) {
 
 TEST(Stalls, ATaskHangsOrStarves) {
   TestTrace trace = AliveFor(20);
-  trace.Step(kSwapIn, "hangs", kSecond);
-  trace.Step(kNotifyIn, "starves", 2 * kSecond);
-  trace.Step(kSwapIn, "cut_by_the_end", 19'500 * kMs);
+  trace.Step(SchedPerf::SWAP_IN, "hangs", kSecond);
+  trace.Step(SchedPerf::NOTIFY_IN, "starves", 2 * kSecond);
+  trace.Step(SchedPerf::SWAP_IN, "cut_by_the_end", 19'500 * kMs);
   trace.Run("always_slow", 0, 12 * kSecond)
-      .Step(kSwapIn, "always_slow", 13 * kSecond);
+      .Step(SchedPerf::SWAP_IN, "always_slow", 13 * kSecond);
   trace.Run("woken_in_its_run", 0, 2 * kMs)
-      .Step(kNotifyIn, "woken_in_its_run", kMs);
+      .Step(SchedPerf::NOTIFY_IN, "woken_in_its_run", kMs);
 
   const Report report = ReportOn(trace);
   EXPECT_EQ(Named(report.tasks(), "hangs").unfinished_run().length_ns(),

@@ -10,8 +10,8 @@ cc_library(
     srcs = ["test_trace.cc"],
     hdrs = ["test_trace.h"],
     deps = [
-        "//cyber/tools/cyber_perf/base",
-        "//cyber/tools/cyber_perf/trace:event",
+        "//cyber/testing:temporary_directory",
+        "//cyber/tools/cyber_perf/trace",
     ],
 )
 
@@ -20,7 +20,7 @@ cc_library(
     hdrs = ["test_report.h"],
     deps = [
         ":test_trace",
-        "//cyber/tools/cyber_perf/report:analyze",
+        "//cyber/tools/cyber_perf/report",
         "@com_google_googletest//:gtest_main",
     ],
 )

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -34,6 +35,31 @@ inline Report ReportOn(const TestTrace& trace,
   return ReportOn(TestDirectory().Add("a", trace), options);
 }
 
+// On the channel /a, seq n goes out or arrives at n * 10 ms, plus `offset_ns`.
+inline void SendAll(int first, int last, TestTrace* trace,
+                    int64_t offset_ns = 0) {
+  for (int seq = first; seq <= last; ++seq) {
+    trace->Send("/a", seq, seq * 10 * kMs + offset_ns);
+  }
+}
+
+inline void ReceiveAll(int first, int last, TestTrace* trace,
+                       int64_t offset_ns = kMs) {
+  for (int seq = first; seq <= last; ++seq) {
+    trace->Receive("/a", seq, seq * 10 * kMs + offset_ns);
+  }
+}
+
+// The processes are named by their position: cyber_perf_0.data and so on.
+inline Report ReportOnAll(const std::vector<TestTrace>& traces,
+                          const AnalysisOptions& options = {}) {
+  const TestDirectory directory;
+  for (size_t i = 0; i < traces.size(); ++i) {
+    directory.Add(std::to_string(i), traces[i]);
+  }
+  return ReportOn(directory, options);
+}
+
 // Fails the test, and gives an empty message, if none has that name.
 template <typename Message>
 Message Named(const google::protobuf::RepeatedPtrField<Message>& all,
@@ -47,7 +73,7 @@ Message Named(const google::protobuf::RepeatedPtrField<Message>& all,
   return {};
 }
 
-// One a line.
+// These two give one sentence a line.
 inline std::string Warnings(const Report& report) {
   std::string text;
   for (const std::string& warning : report.warnings()) {
@@ -64,7 +90,7 @@ inline std::string Findings(const Report& report) {
   return text;
 }
 
-// As exact as a percentile promises to be.
+// Matches as exactly as a percentile promises to be.
 inline testing::Matcher<int64_t> Within1Percent(int64_t ns) {
   return testing::AllOf(testing::Ge(ns - std::abs(ns) / 100),
                         testing::Le(ns + std::abs(ns) / 100));

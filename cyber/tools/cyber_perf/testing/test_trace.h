@@ -9,6 +9,7 @@
 
 #include "absl/strings/string_view.h"
 
+#include "cyber/testing/temporary_directory.h"
 #include "cyber/tools/cyber_perf/trace/event.h"
 
 namespace apollo::cyber::perf {
@@ -20,29 +21,26 @@ constexpr int64_t kSecond = 1'000'000'000;
 // The times of a TestTrace count from here. No double holds this number.
 constexpr int64_t kTestEpochNs = 1'800'000'000'000'000'001;
 
-constexpr int kStateFinished = 1;
-constexpr int kStateDataWait = 4;
-
 // The trace of one process. Lines may be added in any order; the text has them
 // in the order of their times.
 class TestTrace {
  public:
   explicit TestTrace(int64_t opening_ns = 0) : opening_ns_(opening_ns) {}
 
-  TestTrace& Stage(int stage, absl::string_view channel, uint64_t seq,
+  TestTrace& Stage(TransPerf stage, absl::string_view channel, uint64_t seq,
                    int64_t at_ns);
   TestTrace& Send(absl::string_view channel, uint64_t seq, int64_t at_ns) {
-    return Stage(kTransmitBegin, channel, seq, at_ns);
+    return Stage(TransPerf::TRANSMIT_BEGIN, channel, seq, at_ns);
   }
   TestTrace& Receive(absl::string_view channel, uint64_t seq, int64_t at_ns) {
-    return Stage(kDispatch, channel, seq, at_ns);
+    return Stage(TransPerf::DISPATCH, channel, seq, at_ns);
   }
 
-  TestTrace& Step(int step, absl::string_view task, int64_t at_ns,
-                  int processor = -1, int state = -1);
+  TestTrace& Step(SchedPerf step, absl::string_view task, int64_t at_ns,
+                  int processor = -1, TaskState state = TaskState::NOT_GIVEN);
   TestTrace& Run(absl::string_view task, int64_t begin_ns, int64_t end_ns,
-                 int state = kStateDataWait, int processor = -1);
-  // As a timer records it: the wake-up is written when the run begins.
+                 TaskState state = TaskState::DATA_WAIT, int processor = -1);
+  // A timer writes its wake-up when the run begins, but with the due time.
   TestTrace& TimerRun(absl::string_view task, int64_t due_ns, int64_t begin_ns,
                       int64_t end_ns, int thread = kFirstThreadProcessor);
 
@@ -53,19 +51,12 @@ class TestTrace {
   std::multimap<int64_t, std::string> lines_;
 };
 
-// The text of the stamp `at_ns` after kTestEpochNs.
+// Returns the text of the stamp `at_ns` after kTestEpochNs.
 std::string TestStamp(int64_t at_ns);
 
-// A new directory, which goes with this object.
-class TestDirectory {
+// A temporary directory to write traces into.
+class TestDirectory : public test_support::TemporaryDirectory {
  public:
-  TestDirectory();
-  ~TestDirectory();
-  TestDirectory(const TestDirectory&) = delete;
-  TestDirectory& operator=(const TestDirectory&) = delete;
-
-  const std::string& path() const { return path_; }
-
   // These return the file's path.
   std::string Write(absl::string_view name, absl::string_view bytes) const;
   std::string Append(absl::string_view name, absl::string_view bytes) const;
@@ -77,9 +68,6 @@ class TestDirectory {
                   absl::string_view meta = "") const {
     return Add(stem, trace.Text(), meta);
   }
-
- private:
-  std::string path_;
 };
 
 }  // namespace apollo::cyber::perf

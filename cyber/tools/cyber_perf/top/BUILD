@@ -12,7 +12,7 @@ cc_library(
         "//cyber/time:duration",
         "//cyber/tools/cyber_perf/base",
         "//cyber/tools/cyber_perf/render:table",
-        "//cyber/tools/cyber_perf/report:analyze",
+        "//cyber/tools/cyber_perf/report",
     ],
 )
 

@@ -7,25 +7,26 @@
 #include <utility>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
-#include "cyber/tools/cyber_perf/report/analysis.h"
+#include "cyber/tools/cyber_perf/base/status.h"
+#include "cyber/tools/cyber_perf/report/pipeline.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
+#include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
 #include "cyber/tools/cyber_perf/trace/merger.h"
-#include "cyber/tools/cyber_perf/trace/timeline.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
 
-// What the first report covers, and the most that it reads of one file.
+// The first report covers this much time, and reads at most this much of each
+// process.
 constexpr int64_t kFirstWindowNs = 1'000'000'000;
 constexpr uint64_t kFirstReadBytes = 4 << 20;
 
-// Nothing forgets a single process, so after this many new ones all begins
-// anew.
+// A Pipeline never forgets a process, so after this many new ones the reading
+// starts again.
 constexpr size_t kMaxNewProcesses = 256;
 
 int64_t WallNanoseconds() {
@@ -40,13 +41,14 @@ size_t CountSteps(const std::optional<Meta>& meta) {
 
 }  // namespace
 
-// The following of a directory on one timeline, so up to a clock step.
-class Follower::Session {
+// Follows the traces on one timeline. A clock step changes that timeline, and
+// so needs a new Reading.
+class Follower::Reading {
  public:
   // Begins near the ends of the traces at `paths`.
-  Session(const std::vector<std::string>& paths, AnalysisOptions options) {
+  Reading(const std::vector<std::string>& paths, AnalysisOptions options) {
     AddNewFiles(paths);
-    AlignClocks(&catalog_);
+    std::vector<TimelineStep> clock_steps = AlignClocks(&catalog_);
     const int64_t end_ns = SkipToRecent(options.horizon_ns);
     reported_until_ns_ = std::max<int64_t>(end_ns - kFirstWindowNs, 0);
     if (!options.from && end_ns > 0) {
@@ -55,11 +57,13 @@ class Follower::Session {
     options.chains.clear();
     options.detailed = false;
     options.observer = nullptr;
-    analysis_.emplace(&catalog_, Growth::kPossible, std::move(options));
+    pipeline_.emplace(catalog_, std::move(clock_steps), Growth::kPossible,
+                      options);
     first_processes_ = catalog_.processes().size();
   }
 
-  // Takes note of new and vanished files. Returns false if the session is over.
+  // Takes note of new and vanished files. Returns false if a new Reading
+  // must take over.
   bool Update(const std::vector<std::string>& paths) {
     bool clock_stepped = AddNewFiles(paths);
     const auto vanished = [&](const std::string& path) {
@@ -70,35 +74,35 @@ class Follower::Session {
     }
     for (TraceProcess& process : catalog_.processes()) {
       auto& parts = process.parts;
-      while (parts.size() > 1 && parts.front().finished &&
+      while (parts.size() > 1 && merger_.CursorOf(parts.front()).finished &&
              (parts.size() > kPartsKept || vanished(parts.front().path))) {
+        merger_.Forget(parts.front());
         parts.pop_front();
       }
       for (TraceFile& part : parts) {
-        if (!part.finished && !(part.meta && part.meta->written)) {
-          std::optional<Meta> meta = ReadMeta(part.path, &part.meta_problem);
-          if (meta) {
-            clock_stepped |= CountSteps(meta) != CountSteps(part.meta);
-            part.meta = std::move(meta);
-          }
+        if (!merger_.CursorOf(part).finished &&
+            !(part.meta && part.meta->written)) {
+          const size_t steps = CountSteps(part.meta);
+          part.LoadMeta();
+          clock_stepped |= CountSteps(part.meta) != steps;
         }
       }
     }
-    analysis_->UpdateProcesses();
+    pipeline_->UpdateProcesses();
     return !clock_stepped &&
            catalog_.processes().size() <= first_processes_ + kMaxNewProcesses;
   }
 
-  bool ReadAndReport(Report* report, std::string* error) {
-    TimeSpan window = {kMaxStampNs, 0};
-    while (merger_.Next(&batch_)) {
-      analysis_->Consume(batch_);
-      window = {std::min(window.begin_ns, batch_.events.front().stamp_ns),
-                std::max(window.end_ns, analysis_->now_ns())};
-    }
-    if (!merger_.refusal().empty()) {
-      *error = merger_.refusal();
-      return false;
+  absl::StatusOr<Report> ReadAndReport() {
+    TimeSpan window;
+    while (true) {
+      CYBER_PERF_RETURN_IF_ERROR(merger_.Next(&batch_));
+      if (batch_.events.empty()) {
+        break;
+      }
+      pipeline_->Add(batch_);
+      window.Cover(
+          {batch_.events.front().stamp_ns, pipeline_->pairer().now_ns()});
     }
     // While the files are quiet, the trace's time runs on with the wall clock.
     const int64_t wall_ns = WallNanoseconds();
@@ -107,7 +111,8 @@ class Follower::Session {
       latest_wall_ns_ = std::min(wall_ns, NewestModification());
     }
     const int64_t quiet_ns = std::max<int64_t>(wall_ns - latest_wall_ns_, 0);
-    analysis_->Settle(Shifted(latest_ns_, quiet_ns), Patience::kLive);
+    pipeline_->pairer().Settle(Shifted(latest_ns_, quiet_ns),
+                               SettleMode::kLive);
 
     if (window.end_ns == 0) {
       window = {latest_ns_, latest_ns_};
@@ -118,13 +123,11 @@ class Follower::Session {
     }
     has_reported_ = true;
     reported_until_ns_ = window.end_ns;
-    analysis_->Fill(window, report);
-    analysis_->ResetFigures();
-    return true;
+    return pipeline_->TakeReport(merger_, window);
   }
 
  private:
-  // Enough for the drops within a horizon, and for the hole that a part leaves.
+  // This many parts hold the drops of a horizon, and show where one is missing.
   static constexpr size_t kPartsKept = 16;
 
   // Returns whether any of them notes a clock step.
@@ -135,9 +138,8 @@ class Follower::Session {
         continue;
       }
       // A file that is no trace yet may be one at the next look.
-      std::string problem;
-      if (std::optional<TraceFile> file = InspectTrace(path, &problem);
-          file && file->has_stamps) {
+      if (absl::StatusOr<TraceFile> file = InspectTrace(path);
+          file.ok() && file->has_stamps) {
         clock_stepped |= CountSteps(file->meta) > 0;
         known_.insert(path);
         catalog_.Add(std::move(*file));
@@ -146,25 +148,25 @@ class Follower::Session {
     return clock_stepped;
   }
 
-  // Returns the last stamp in any file, or 0.
+  // Moves the cursors close to the ends of the files. Returns the last stamp in
+  // any file, or 0.
   int64_t SkipToRecent(int64_t horizon_ns) {
     int64_t end_ns = 0;
     for (const TraceProcess& process : catalog_.processes()) {
       end_ns = std::max(end_ns, SpanOnTimeline(process.parts.back()).end_ns);
     }
-    for (TraceProcess& process : catalog_.processes()) {
+    for (const TraceProcess& process : catalog_.processes()) {
       uint64_t bytes_left = kFirstReadBytes;
       for (auto part = process.parts.rbegin(); part != process.parts.rend();
            ++part) {
         const bool is_old =
             end_ns - SpanOnTimeline(*part).end_ns - kFirstWindowNs > horizon_ns;
-        // Reading drops the line that it begins in, so it begins no later than
-        // the last newline.
+        // A decoder skips the event that it begins in. It must begin within the
+        // file, or that would be the next event to be written.
         const uint64_t bytes = std::min(
             part->size, is_old ? 1 : std::max<uint64_t>(bytes_left, 1));
-        part->offset = part->size - bytes;
-        part->begun_midway = part->offset > 0;
-        part->finished = bytes == 1 && part != process.parts.rbegin();
+        merger_.CursorOf(*part) = {
+            part->size - bytes, bytes == 1 && part != process.parts.rbegin()};
         bytes_left -= std::min(bytes, bytes_left);
       }
     }
@@ -174,8 +176,10 @@ class Follower::Session {
   int64_t NewestModification() const {
     int64_t newest_ns = 0;
     for (const TraceProcess& process : catalog_.processes()) {
-      newest_ns = std::max(newest_ns,
-                           InputFile(process.parts.back().path).modified_ns());
+      if (const auto file = InputFile::Open(process.parts.back().path);
+          file.ok()) {
+        newest_ns = std::max(newest_ns, (*file)->modified_ns());
+      }
     }
     return newest_ns > 0 ? newest_ns : kMaxStampNs;
   }
@@ -183,8 +187,8 @@ class Follower::Session {
   Catalog catalog_;
   std::set<std::string> known_;
   size_t first_processes_ = 0;
-  std::optional<Analysis> analysis_;
-  Merger merger_{&catalog_, Growth::kPossible};
+  std::optional<Pipeline> pipeline_;
+  Merger merger_{catalog_, Growth::kPossible};
   Batch batch_;
 
   // The latest stamp, and the wall time at which it was written.
@@ -200,20 +204,13 @@ Follower::Follower(std::string directory, AnalysisOptions options)
 Follower::~Follower() = default;
 
 absl::StatusOr<Report> Follower::Poll() {
-  std::string error;
-  std::vector<std::string> paths;
-  if (!ListTraces(directory_, &paths, &error)) {
-    return absl::UnknownError(error);
+  const absl::StatusOr<std::vector<std::string>> paths = ListTraces(directory_);
+  CYBER_PERF_RETURN_IF_ERROR(paths.status());
+  if (reading_ == nullptr || !reading_->Update(*paths)) {
+    reading_.reset();
+    reading_ = std::make_unique<Reading>(*paths, options_);
   }
-  if (session_ == nullptr || !session_->Update(paths)) {
-    session_.reset();
-    session_ = std::make_unique<Session>(paths, options_);
-  }
-  Report report;
-  if (!session_->ReadAndReport(&report, &error)) {
-    return absl::UnknownError(error);
-  }
-  return report;
+  return reading_->ReadAndReport();
 }
 
 }  // namespace apollo::cyber::perf

@@ -24,16 +24,15 @@ class Follower {
   // gone quiet stay listed, with counts of 0. A directory without traces gives
   // an empty report. Never waits for data.
   //
-  // Returns false, with the cause in `error`, if the directory cannot be read
-  // or a limit is passed.
+  // It is an error if the directory cannot be read or a limit is passed.
   absl::StatusOr<Report> Poll();
 
  private:
-  class Session;
+  class Reading;
 
   const std::string directory_;
   const AnalysisOptions options_;
-  std::unique_ptr<Session> session_;
+  std::unique_ptr<Reading> reading_;
 };
 
 }  // namespace apollo::cyber::perf

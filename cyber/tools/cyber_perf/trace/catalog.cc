@@ -4,68 +4,69 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <filesystem>
+#include <iterator>
 #include <set>
 #include <system_error>
 #include <utility>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/string_view.h"
 
+#include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
 
-constexpr absl::string_view kPrefix = "cyber_perf_";
+using Paths = std::vector<std::string>;
 
-// Appends the entries of `directory` that begin as a trace's name does.
-bool ListCandidates(const std::string& directory,
-                    std::vector<std::string>* paths, std::string* problem) {
+// Returns the entries of `directory` that begin as a trace's name does, sorted.
+absl::StatusOr<Paths> ListCandidates(const std::string& directory) {
+  Paths paths;
   std::error_code error;
   for (std::filesystem::directory_iterator entry(directory, error), end;
        !error && entry != end; entry.increment(error)) {
-    if (absl::StartsWith(entry->path().filename().native(), kPrefix)) {
-      paths->push_back(entry->path());
+    if (absl::StartsWith(entry->path().filename().native(), "cyber_perf_")) {
+      paths.push_back(entry->path());
     }
   }
   if (error) {
-    *problem = absl::StrCat(Printable(directory), ": ", error.message());
+    return Error(Printable(directory), ": ", error.message());
   }
-  std::sort(paths->begin(), paths->end());
-  return !error;
+  std::sort(paths.begin(), paths.end());
+  return paths;
 }
 
-void ExpandDirectory(const std::string& directory,
-                     std::vector<std::string>* files,
-                     std::vector<std::string>* problems) {
-  std::vector<std::string> entries;
-  if (std::string problem; !ListCandidates(directory, &entries, &problem)) {
-    problems->push_back(problem);
+void ExpandDirectory(const std::string& directory, Paths* files,
+                     std::vector<std::string>* skipped) {
+  const absl::StatusOr<Paths> entries = ListCandidates(directory);
+  if (!entries.ok()) {
+    skipped->emplace_back(entries.status().message());
     return;
   }
-  bool any = false;
-  for (const std::string& entry : entries) {
+  const size_t known = files->size() + skipped->size();
+  for (const std::string& entry : *entries) {
     const std::filesystem::path stem =
         std::filesystem::path(entry).replace_extension();
     if (absl::EndsWith(entry, ".data")) {
       files->push_back(entry);
-      any = true;
     } else if (stem.extension() == ".data" &&
-               !std::binary_search(entries.begin(), entries.end(),
+               !std::binary_search(entries->begin(), entries->end(),
                                    stem.native())) {
-      problems->push_back(
+      skipped->push_back(
           absl::StrCat(Printable(entry),
                        ": the name does not end in .data; if it is "
                        "compressed, unpack it first"));
-      any = true;
     }
   }
-  if (!any) {
-    problems->push_back(absl::StrCat(
+  if (files->size() + skipped->size() == known) {
+    skipped->push_back(absl::StrCat(
         Printable(directory),
         ": no cyber_perf_*.data file in this directory; record with "
         "CYBER_PERF=all, or give the directory that holds the traces"));
@@ -77,92 +78,91 @@ std::string TraceOf(std::filesystem::path path) {
   return path.extension() == ".meta" ? path.replace_extension(".data") : path;
 }
 
-}  // namespace
-
-bool ListTraces(const std::string& directory, std::vector<std::string>* paths,
-                std::string* problem) {
-  std::vector<std::string> entries;
-  const bool listed = ListCandidates(directory, &entries, problem);
-  std::copy_if(
-      entries.begin(), entries.end(), std::back_inserter(*paths),
-      [](const std::string& entry) { return absl::EndsWith(entry, ".data"); });
-  return listed;
+// Without a run id, a copy is known by its name, its stamps and its size.
+std::string RunIdOf(const TraceFile& file) {
+  if (file.meta && !file.meta->run_id.empty()) {
+    return file.meta->run_id;
+  }
+  return absl::StrCat(std::filesystem::path(file.path).filename().native(),
+                      "\n", file.opening_ns, "\n", file.last_ns, "\n",
+                      file.size);
 }
 
-bool Catalog::AddPaths(const std::vector<std::string>& paths,
-                       std::string* error) {
-  std::vector<std::string> files;
-  std::vector<std::string> problems;
+uint32_t PartNumber(const TraceFile& file) {
+  return file.meta ? file.meta->part : 0;
+}
+
+}  // namespace
+
+absl::StatusOr<Paths> ListTraces(const std::string& directory) {
+  absl::StatusOr<Paths> paths = ListCandidates(directory);
+  if (paths.ok()) {
+    const auto is_other = [](const std::string& path) {
+      return !absl::EndsWith(path, ".data");
+    };
+    paths->erase(std::remove_if(paths->begin(), paths->end(), is_other),
+                 paths->end());
+  }
+  return paths;
+}
+
+absl::StatusOr<Catalog> Catalog::FromPaths(const Paths& paths) {
+  Paths files;
+  std::vector<std::string> skipped;
   struct stat status;
   for (const std::string& path : paths) {
     if (stat(path.c_str(), &status) != 0) {
-      *error = absl::StrCat(Printable(path), ": ",
-                            std::generic_category().message(errno));
-      return false;
+      return absl::ErrnoToStatus(errno, Printable(path));
     }
     if (S_ISDIR(status.st_mode)) {
-      ExpandDirectory(path, &files, &problems);
+      ExpandDirectory(path, &files, &skipped);
     } else {
       files.push_back(TraceOf(path));
     }
   }
 
+  Catalog catalog;
   std::set<std::pair<dev_t, ino_t>> seen;
   for (const std::string& path : files) {
     if (stat(path.c_str(), &status) == 0 &&
         !seen.emplace(status.st_dev, status.st_ino).second) {
       continue;
     }
-    std::string problem;
-    if (std::optional<TraceFile> file = InspectTrace(path, &problem)) {
-      Add(std::move(*file));
+    if (absl::StatusOr<TraceFile> file = InspectTrace(path); file.ok()) {
+      catalog.Add(*std::move(file));
     } else {
-      problems.push_back(problem);
+      skipped.emplace_back(file.status().message());
     }
   }
-  if (processes_.empty()) {
-    *error =
-        problems.empty() ? "no trace was given" : absl::StrJoin(problems, "\n");
-    return false;
+  if (catalog.processes_.empty()) {
+    return Error(skipped.empty() ? "no trace was given"
+                                 : absl::StrJoin(skipped, "\n"));
   }
-  for (const std::string& problem : problems) {
-    warnings_.push_back(absl::StrCat("Skipped ", problem, "."));
-  }
-  return true;
+  catalog.skipped_.insert(catalog.skipped_.end(), skipped.begin(),
+                          skipped.end());
+  return catalog;
 }
 
 void Catalog::Add(TraceFile file) {
-  // Without a run id, a copy is known by its name, its stamps and its size.
-  const bool has_run_id = file.meta && !file.meta->run_id.empty();
-  const std::string run_id =
-      has_run_id
-          ? file.meta->run_id
-          : absl::StrCat(std::filesystem::path(file.path).filename().native(),
-                         "\n", std::to_string(file.opening_ns), "\n",
-                         std::to_string(file.last_ns), "\n",
-                         std::to_string(file.size));
-  TraceProcess*& process = by_run_id_[run_id];
-  if (process == nullptr) {
-    process = &processes_.emplace_back();
-  }
-  const auto number = [](const TraceFile& part) {
-    return part.meta ? part.meta->part : 0;
-  };
-  auto place = process->parts.end();
-  for (; place != process->parts.begin() &&
-         number(*std::prev(place)) >= number(file);
+  const auto [entry, is_new] =
+      by_run_id_.try_emplace(RunIdOf(file), processes_.size());
+  TraceProcess& process =
+      is_new ? processes_.emplace_back() : processes_[entry->second];
+  auto place = process.parts.end();
+  for (; place != process.parts.begin() &&
+         PartNumber(*std::prev(place)) >= PartNumber(file);
        --place) {
-    if (number(*std::prev(place)) == number(file)) {
-      warnings_.push_back(absl::StrCat("Skipped ", Printable(file.path),
-                                       ": a copy of ",
-                                       Printable(std::prev(place)->path), "."));
+    if (PartNumber(*std::prev(place)) == PartNumber(file)) {
+      skipped_.push_back(absl::StrCat(Printable(file.path), ": a copy of ",
+                                      Printable(std::prev(place)->path)));
       return;
     }
   }
-  if (place == process->parts.begin()) {
-    process->path = Printable(file.path);
+  if (place == process.parts.begin()) {
+    process.path = Printable(file.path);
   }
-  process->parts.insert(place, std::move(file));
+  file.id = files_added_++;
+  process.parts.insert(place, std::move(file));
 }
 
 }  // namespace apollo::cyber::perf

@@ -1,53 +1,62 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TRACE_CATALOG_H_
 #define CYBER_TOOLS_CYBER_PERF_TRACE_CATALOG_H_
 
+#include <cstddef>
 #include <deque>
 #include <list>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
-#include "cyber/tools/cyber_perf/trace/meta.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
 
 namespace apollo::cyber::perf {
 
+enum class Growth {
+  kNone,     // The files are complete.
+  kPossible  // The last part of each process may grow, and others may follow.
+};
+
 // One run of a program.
 struct TraceProcess {
-  // Of the first part that was found, printable.
+  // The path of its first part, made printable.
   std::string path;
-  // In the order in which they were written. Never empty.
+  // There is at least one. They are in the order in which they were written.
   std::list<TraceFile> parts;
 };
 
-// The traces under analysis, by process. References to processes and to their
-// parts stay valid when more are added.
+// The trace files under analysis, by process. Elsewhere a process is known by
+// its index here. References to processes and to their parts stay valid when
+// more are added.
 class Catalog {
  public:
-  // Adds the traces that `paths` name: files, and directories of them. Returns
-  // false if a path does not exist or no trace is readable; `error` then has a
-  // line for each cause.
-  bool AddPaths(const std::vector<std::string>& paths, std::string* error);
+  // Gathers the traces that `paths` name: files, and directories of them. It is
+  // an error, with a line for each cause, if a path does not exist or no trace
+  // is readable.
+  static absl::StatusOr<Catalog> FromPaths(
+      const std::vector<std::string>& paths);
 
-  // Adds `file` to its process, which is new unless the .meta file says so.
+  // Adds `file` to the process that has its run id, or else to a new one.
   void Add(TraceFile file);
 
   std::deque<TraceProcess>& processes() { return processes_; }
   const std::deque<TraceProcess>& processes() const { return processes_; }
 
-  // On the files that were left out.
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  // Has "PATH: cause" for each file that was left out.
+  const std::vector<std::string>& skipped() const { return skipped_; }
 
  private:
   std::deque<TraceProcess> processes_;
-  std::unordered_map<std::string, TraceProcess*> by_run_id_;
-  std::vector<std::string> warnings_;
+  absl::flat_hash_map<std::string, size_t> by_run_id_;
+  std::vector<std::string> skipped_;
+  int files_added_ = 0;
 };
 
-// Appends the paths of the cyber_perf_*.data files in `directory`, sorted.
-// Returns false, with `problem` set, if it cannot be read.
-bool ListTraces(const std::string& directory, std::vector<std::string>* paths,
-                std::string* problem);
+// Returns the paths of the cyber_perf_*.data files in `directory`, sorted.
+absl::StatusOr<std::vector<std::string>> ListTraces(
+    const std::string& directory);
 
 }  // namespace apollo::cyber::perf
 

@@ -4,44 +4,49 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <memory>
 #include <system_error>
 
-#include "absl/strings/string_view.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
-#include "cyber/tools/cyber_perf/trace/line_parser.h"
+#include "cyber/tools/cyber_perf/base/status.h"
+#include "cyber/tools/cyber_perf/base/time_span.h"
 
 namespace apollo::cyber::perf {
 
-Block::Block(size_t capacity) : bytes_(capacity + kLinePadding) {}
-
-InputFile::InputFile(const std::string& path)
-    : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+absl::StatusOr<std::unique_ptr<InputFile>> InputFile::Open(
+    const std::string& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) {
+    return Error(std::generic_category().message(errno));
+  }
+  std::unique_ptr<InputFile> file(new InputFile(descriptor));
   struct stat status;
-  if (descriptor_ < 0 || fstat(descriptor_, &status) != 0) {
-    problem_ = std::generic_category().message(errno);
-  } else if (!S_ISREG(status.st_mode)) {
-    problem_ = "not a regular file; save the trace to a file first";
-  } else {
-    size_ = status.st_size;
-    modified_ns_ = Shifted(std::clamp<int64_t>(status.st_mtim.tv_sec, 0,
-                                               kMaxStampNs / 1'000'000'000) *
-                               1'000'000'000,
-                           status.st_mtim.tv_nsec);
+  if (fstat(descriptor, &status) != 0) {
+    return Error(std::generic_category().message(errno));
   }
+  if (!S_ISREG(status.st_mode)) {
+    return Error("not a regular file; save the trace to a file first");
+  }
+  constexpr int64_t kSecondNs = 1'000'000'000;
+  const auto seconds =
+      std::clamp<int64_t>(status.st_mtim.tv_sec, 0, kMaxStampNs / kSecondNs);
+  file->size_ = status.st_size;
+  file->modified_ns_ = Shifted(seconds * kSecondNs, status.st_mtim.tv_nsec);
+  return file;
 }
 
-InputFile::~InputFile() {
-  if (descriptor_ >= 0) {
-    close(descriptor_);
-  }
-}
+InputFile::~InputFile() { close(descriptor_); }
 
-absl::string_view InputFile::Read(uint64_t offset, Block* block) {
-  char* const bytes = block->bytes_.data();
-  const size_t capacity = block->bytes_.size() - kLinePadding;
+absl::Status InputFile::Read(uint64_t offset, Block* block) const {
+  char* const bytes = block->buffer_.data();
+  const size_t capacity = block->buffer_.size() - Block::kPadding;
   size_t filled = 0;
-  while (problem_.empty() && filled < capacity) {
+  absl::Status status;
+  while (status.ok() && filled < capacity) {
     const ssize_t count = pread(descriptor_, bytes + filled, capacity - filled,
                                 static_cast<off_t>(offset + filled));
     if (count > 0) {
@@ -49,11 +54,12 @@ absl::string_view InputFile::Read(uint64_t offset, Block* block) {
     } else if (count == 0) {
       break;
     } else if (errno != EINTR) {
-      problem_ = std::generic_category().message(errno);
+      status = Error(std::generic_category().message(errno));
     }
   }
   bytes[filled] = '\0';
-  return {bytes, filled};
+  block->size_ = filled;
+  return status;
 }
 
 }  // namespace apollo::cyber::perf

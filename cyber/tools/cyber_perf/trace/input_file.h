@@ -1,48 +1,60 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TRACE_INPUT_FILE_H_
 #define CYBER_TOOLS_CYBER_PERF_TRACE_INPUT_FILE_H_
 
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
 namespace apollo::cyber::perf {
 
-// Room for a block of a file, padded as the line parser needs.
+// Holds some bytes of a file. A decoder may load whole words, so kPadding more
+// bytes after them are readable, and the first of those is zero.
 class Block {
  public:
-  explicit Block(size_t capacity);
+  static constexpr size_t kPadding = 8;
+
+  explicit Block(size_t capacity) : buffer_(capacity + kPadding) {}
+
+  absl::string_view bytes() const { return {buffer_.data(), size_}; }
 
  private:
   friend class InputFile;
-  std::vector<char> bytes_;
+
+  std::vector<char> buffer_;
+  size_t size_ = 0;
 };
 
-// A regular file, open for reading.
+// A regular file, open for reading. Errors give the cause without the path.
 class InputFile {
  public:
-  // Never blocks, even on a pipe. Check `problem` afterwards.
-  explicit InputFile(const std::string& path);
+  // Never blocks, even if `path` is a pipe.
+  static absl::StatusOr<std::unique_ptr<InputFile>> Open(
+      const std::string& path);
+
   ~InputFile();
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
 
-  // Why opening or reading failed, or empty.
-  const std::string& problem() const { return problem_; }
-
-  // As they were at opening.
+  // These are as they were when the file was opened.
   uint64_t size() const { return size_; }
   int64_t modified_ns() const { return modified_ns_; }
 
-  // Fills `block` from `offset` on, unless the file ends or fails first.
-  absl::string_view Read(uint64_t offset, Block* block);
+  // Fills `block` from `offset` on, unless the file ends first. After an error,
+  // `block` has the bytes that could be read.
+  absl::Status Read(uint64_t offset, Block* block) const;
 
  private:
-  int descriptor_;
+  explicit InputFile(int descriptor) : descriptor_(descriptor) {}
+
+  const int descriptor_;
   uint64_t size_ = 0;
   int64_t modified_ns_ = 0;
-  std::string problem_;
 };
 
 }  // namespace apollo::cyber::perf

@@ -1,6 +1,10 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TRACE_LINE_PARSER_H_
 #define CYBER_TOOLS_CYBER_PERF_TRACE_LINE_PARSER_H_
 
+// Parses the lines of a .data file for TextDecoder. It loads whole words, so a
+// line must lie in a Block. It uses std::string_view because some builds of
+// Abseil check every access to theirs.
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -9,17 +13,12 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <string_view>
 
-#include "absl/strings/string_view.h"
-
+#include "cyber/tools/cyber_perf/base/time_span.h"
 #include "cyber/tools/cyber_perf/trace/event.h"
-#include "cyber/tools/cyber_perf/trace/limits.h"
 
 namespace apollo::cyber::perf {
-
-// The parser loads whole words, so this many bytes after a line must be
-// readable. The first of them must not be a digit.
-constexpr size_t kLinePadding = 8;
 
 enum class LineType {
   kEvent,
@@ -31,25 +30,19 @@ enum class LineType {
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 
-inline uint64_t LoadWord(const char* bytes) {
-  uint64_t word;
-  std::memcpy(&word, bytes, sizeof(word));
-  return word;
-}
-
 // Reads the fields of one line from left to right. Each call returns whether
 // the line had what was asked for.
 class FieldCursor {
  public:
-  explicit FieldCursor(absl::string_view line)
+  explicit FieldCursor(std::string_view line)
       : next_(line.data()), end_(line.data() + line.size()) {}
 
   bool AtEnd() const { return next_ == end_; }
-  absl::string_view Rest() const { return {next_, Left()}; }
+  std::string_view Rest() const { return {next_, Left()}; }
 
   bool Tab() { return Skip('\t'); }
 
-  bool Literal(absl::string_view text) {
+  bool Literal(std::string_view text) {
     if (Left() < text.size() ||
         std::memcmp(next_, text.data(), text.size()) != 0) {
       return false;
@@ -59,7 +52,7 @@ class FieldCursor {
   }
 
   // Reads up to the next tab, and skips that.
-  bool Text(absl::string_view* text) {
+  bool Text(std::string_view* text) {
     const auto* tab =
         static_cast<const char*>(std::memchr(next_, '\t', Left()));
     if (tab == nullptr) {
@@ -70,7 +63,7 @@ class FieldCursor {
     return true;
   }
 
-  // Eight digits at a time, since most of a trace's bytes are digits.
+  // Reads eight digits at a time, since most of a trace's bytes are digits.
   bool Unsigned(uint64_t* number) {
     static constexpr uint64_t kScale[] = {
         1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
@@ -96,7 +89,7 @@ class FieldCursor {
     return true;
   }
 
-  // The same, and quicker where the number is a single digit before a tab.
+  // Does what Unsigned() does, but quicker for a single digit before a tab.
   bool Small(uint64_t* number) {
     const auto digit = static_cast<unsigned char>(next_[0] - '0');
     if (digit < 10 && next_[1] == '\t') {
@@ -140,8 +133,8 @@ class FieldCursor {
     return true;
   }
 
-  // The length of every stamp since 2001. Its three words do not wait for one
-  // another, and cannot overflow.
+  // Every stamp since 2001 has 19 digits. They cannot overflow, and the CPU can
+  // convert their three words at once.
   bool NineteenDigits(uint64_t* number) {
     if (Left() < 19) {
       return false;
@@ -157,9 +150,11 @@ class FieldCursor {
     return true;
   }
 
-  // The next eight bytes, with '0' to '9' turned into 0 to 9.
+  // Returns the next eight bytes, with '0' to '9' turned into 0 to 9.
   uint64_t LoadDigits(int skip = 0) const {
-    return LoadWord(next_ + skip) ^ (kEachByte * '0');
+    uint64_t word;
+    std::memcpy(&word, next_ + skip, sizeof(word));
+    return word ^ (kEachByte * '0');
   }
 
   // Adding 0x76 sets the top bit of a byte above 9. A carry can spoil only the
@@ -173,7 +168,7 @@ class FieldCursor {
     return others == 0 ? 8 : __builtin_ctzll(others) / 8;
   }
 
-  // Of the first 1 to 8 digits. Each step joins neighbouring groups of them.
+  // Converts the first 1 to 8 digits. Each step joins neighbouring groups.
   static uint64_t Value(uint64_t word, int digits) {
     word <<= 8 * (8 - digits);
     word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
@@ -185,27 +180,34 @@ class FieldCursor {
   const char* const end_;
 };
 
-inline bool ParseScheduling(FieldCursor* fields, Event* event) {
-  event->scheduling = {};
-  return fields->Signed(&event->scheduling.processor) && fields->Tab() &&
-         fields->Signed(&event->scheduling.state) && fields->Tab() &&
-         fields->Stamp(&event->stamp_ns);
+inline bool IsSchedulerStep(uint64_t id) {
+  return id >= static_cast<uint64_t>(SchedPerf::SWAP_IN) &&
+         id <= static_cast<uint64_t>(SchedPerf::RT_CREATE);
 }
 
-// The fields after a scheduler event's name.
+inline bool ParseScheduling(FieldCursor* fields, Event* event) {
+  int32_t processor = 0;
+  int32_t state = 0;
+  const bool parsed = fields->Signed(&processor) && fields->Tab() &&
+                      fields->Signed(&state) && fields->Tab() &&
+                      fields->Stamp(&event->stamp_ns);
+  event->scheduling = {processor, static_cast<TaskState>(state)};
+  return parsed;
+}
+
+// Parses the fields after a scheduler event's name.
 inline LineType ParseSchedulerFields(uint64_t id, FieldCursor* fields,
                                      Event* event) {
   if (!ParseScheduling(fields, event) ||
-      fields->Rest().find_first_not_of('\t') != absl::string_view::npos) {
+      fields->Rest().find_first_not_of('\t') != std::string_view::npos) {
     return LineType::kBad;
   }
-  event->kind = EventKind::kScheduler;
+  event->type = EventType::SCHED_EVENT;
   event->id = static_cast<uint8_t>(id);
-  return id >= kSwapIn && id <= kRoutineCreate ? LineType::kEvent
-                                               : LineType::kUnknown;
+  return IsSchedulerStep(id) ? LineType::kEvent : LineType::kUnknown;
 }
 
-// The fields after a transport event's name.
+// Parses the fields after a transport event's name.
 inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
                                      Event* event) {
   uint64_t seq = 0;
@@ -214,14 +216,15 @@ inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
     return LineType::kBad;
   }
   event->seq = seq;
-  event->kind = EventKind::kTransport;
+  event->type = EventType::TRANS_EVENT;
   if (fields->AtEnd()) {
     // Apollo 5.0 has no adder, and numbers its three stages from 1.
-    constexpr TransportStage kToday[] = {kTransmitBegin, kDispatch, kNotify};
+    constexpr TransPerf kToday[] = {TransPerf::TRANSMIT_BEGIN,
+                                    TransPerf::DISPATCH, TransPerf::NOTIFY};
     if (id < 1 || id > 3) {
       return LineType::kUnknown;
     }
-    event->id = kToday[id - 1];
+    event->id = static_cast<uint8_t>(kToday[id - 1]);
     return LineType::kEvent;
   }
   if (!fields->Tab()) {
@@ -229,9 +232,9 @@ inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
   }
   // A seventh field means that a cut line ran into the next, and its stamp may
   // be half a number.
-  absl::string_view adder;
+  std::string_view adder;
   if (fields->Rest().size() > 1 && fields->Text(&adder) &&
-      fields->Rest().find_first_not_of('\t') != absl::string_view::npos) {
+      fields->Rest().find_first_not_of('\t') != std::string_view::npos) {
     return LineType::kBad;
   }
   event->id = static_cast<uint8_t>(id);
@@ -240,8 +243,8 @@ inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
 
 // Parses a line without its newline. An event fills in `name` and all of
 // `event` but its source; a stamp, only the event's stamp.
-inline LineType ParseLine(absl::string_view line, Event* event,
-                          absl::string_view* name) {
+inline LineType ParseLine(std::string_view line, Event* event,
+                          std::string_view* name) {
   while (!line.empty() && (line.back() == '\r' || line.back() == ' ')) {
     line.remove_suffix(1);
   }
@@ -249,14 +252,14 @@ inline LineType ParseLine(absl::string_view line, Event* event,
   uint64_t first = 0;
   uint64_t id = 0;
   if (!fields.Small(&first)) {
-    return line.find_first_not_of(" \t") == absl::string_view::npos
+    return line.find_first_not_of(" \t") == std::string_view::npos
                ? LineType::kBlank
                : LineType::kBad;
   }
   if (!(fields.Tab() && fields.Small(&id))) {
     event->stamp_ns = static_cast<int64_t>(first);
     const bool alone =
-        fields.Rest().find_first_not_of('\t') == absl::string_view::npos;
+        fields.Rest().find_first_not_of('\t') == std::string_view::npos;
     return alone && first <= kMaxStampNs ? LineType::kStamp : LineType::kBad;
   }
   if (!(fields.Tab() && fields.Text(name))) {
@@ -272,7 +275,7 @@ inline LineType ParseLine(absl::string_view line, Event* event,
   }
 }
 
-// The position of the first tab or newline in the 64 bytes at `bytes`, or 63.
+// Finds the first tab or newline in the 64 bytes at `bytes`, or returns 63.
 inline size_t FindSeparator(const char* bytes) {
 #ifdef __SSE2__
   uint64_t found = uint64_t{1} << 63;
@@ -293,12 +296,12 @@ inline size_t FindSeparator(const char* bytes) {
 #endif
 }
 
-// A shortcut to ParseLine for an event as today's recorders write it, with a
-// name of under 64 bytes and no adder. It finds the newline as it goes. Returns
-// the length of the first of `lines` with that, or 0 for any other line.
-inline size_t ParseUsualLine(absl::string_view lines, Event* event,
-                             absl::string_view* name) {
-  constexpr size_t kHead = 4;  // The kind and the id, each with its tab.
+// A quicker ParseLine() for the usual event, whose name is under 64 bytes and
+// whose adder is "-". Returns the length of the first of `lines`, with its
+// newline, or 0 if that line is of any other kind.
+inline size_t ParseUsualLine(std::string_view lines, Event* event,
+                             std::string_view* name) {
+  constexpr size_t kHead = 4;  // The type and the id, each with its tab.
   if (lines.size() < 2 * 64 || lines[1] != '\t' || lines[3] != '\t') {
     return 0;
   }
@@ -307,15 +310,14 @@ inline size_t ParseUsualLine(absl::string_view lines, Event* event,
   FieldCursor fields(lines.substr(kHead + name->size()));
   bool is_usual = false;
   if (lines[0] == '1') {
-    event->kind = EventKind::kTransport;
-    is_usual = event->id <= kCallback && fields.Tab() &&
-               fields.Unsigned(&event->seq) && fields.Tab() &&
-               fields.Stamp(&event->stamp_ns) && fields.Literal("\t-\n");
+    event->type = EventType::TRANS_EVENT;
+    is_usual = event->id < 10 && fields.Tab() && fields.Unsigned(&event->seq) &&
+               fields.Tab() && fields.Stamp(&event->stamp_ns) &&
+               fields.Literal("\t-\n");
   } else if (lines[0] == '0') {
-    event->kind = EventKind::kScheduler;
-    is_usual = event->id >= kSwapIn && event->id <= kRoutineCreate &&
-               fields.Tab() && ParseScheduling(&fields, event) &&
-               fields.Literal("\n");
+    event->type = EventType::SCHED_EVENT;
+    is_usual = IsSchedulerStep(event->id) && fields.Tab() &&
+               ParseScheduling(&fields, event) && fields.Literal("\n");
   }
   return is_usual ? lines.size() - fields.Rest().size() : 0;
 }

@@ -1,9 +1,11 @@
 #include "cyber/tools/cyber_perf/trace/merger.h"
 
 #include <algorithm>
-#include <utility>
 
-#include "cyber/tools/cyber_perf/trace/timeline.h"
+#include "absl/status/status.h"
+
+#include "cyber/tools/cyber_perf/base/status.h"
+#include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 
 namespace apollo::cyber::perf {
 
@@ -11,19 +13,16 @@ namespace {
 
 constexpr size_t kBatchEvents = 16384;
 
-// A file's first line need not have its earliest stamp.
+// A file's first event need not have its earliest stamp.
 constexpr int64_t kOpenEarlyNs = 100'000'000;
 
 }  // namespace
 
-Merger::Merger(Catalog* catalog, Growth growth)
-    : catalog_(*catalog), growth_(growth) {}
-
 void Merger::Start() {
-  auto& processes = catalog_.processes();
+  const auto& processes = catalog_.processes();
   for (size_t index = 0; index < processes.size(); ++index) {
     if (index == streams_.size()) {
-      streams_.emplace_back(&processes[index], static_cast<int>(index), growth_,
+      streams_.emplace_back(processes[index], static_cast<int>(index), growth_,
                             &context_);
     }
     const int64_t begin_ns =
@@ -35,7 +34,7 @@ void Merger::Start() {
       [](const Head& a, const Head& b) { return a.stamp_ns < b.stamp_ns; });
 }
 
-bool Merger::Next(Batch* batch) {
+absl::Status Merger::Next(Batch* batch) {
   if (!started_) {
     Start();
   }
@@ -47,7 +46,10 @@ bool Merger::Next(Batch* batch) {
     if (!stream->empty()) {
       *out++ = stream->Take();
     }
-    if (!stream->empty() || stream->Advance()) {
+    if (stream->empty()) {
+      CYBER_PERF_RETURN_IF_ERROR(stream->Refill());
+    }
+    if (!stream->empty()) {
       ReplaceFirst({stream->front().stamp_ns, stream});
       continue;
     }
@@ -58,17 +60,15 @@ bool Merger::Next(Batch* batch) {
     }
   }
   batch->events.resize(out - batch->events.data());
+  started_ = !batch->events.empty();
 
   const std::vector<Source>& sources = context_.sources.sources();
-  started_ = !batch->events.empty() && refusal().empty();
-  if (started_) {
-    batch->new_sources.assign(
-        sources.begin() + static_cast<ptrdiff_t>(sources_announced_),
-        sources.end());
-    sources_announced_ = sources.size();
-    batch->bytes_read = context_.bytes_read;
-  }
-  return started_;
+  batch->new_sources.assign(
+      sources.begin() + static_cast<ptrdiff_t>(sources_announced_),
+      sources.end());
+  sources_announced_ = sources.size();
+  batch->bytes_read = context_.bytes_read;
+  return absl::OkStatus();
 }
 
 inline void Merger::ReplaceFirst(Head head) {
@@ -76,7 +76,7 @@ inline void Merger::ReplaceFirst(Head head) {
   const size_t size = heads_.size();
   size_t hole = 0;
   for (size_t child = 1; child < size; child = 2 * hole + 1) {
-    // Without a branch, since which child is earlier cannot be foreseen.
+    // This avoids a branch, since the CPU cannot predict the earlier child.
     child +=
         heap[std::min(child + 1, size - 1)].stamp_ns < heap[child].stamp_ns;
     if (head.stamp_ns <= heap[child].stamp_ns) {
@@ -86,6 +86,16 @@ inline void Merger::ReplaceFirst(Head head) {
     hole = child;
   }
   heap[hole] = head;
+}
+
+FileTally Merger::TallyOf(const TraceFile& file) const {
+  const auto tally = context_.tallies.find(file.id);
+  return tally != context_.tallies.end() ? tally->second : FileTally();
+}
+
+void Merger::Forget(const TraceFile& file) {
+  context_.cursors.erase(file.id);
+  context_.tallies.erase(file.id);
 }
 
 }  // namespace apollo::cyber::perf

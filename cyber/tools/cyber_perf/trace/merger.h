@@ -1,10 +1,12 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TRACE_MERGER_H_
 #define CYBER_TOOLS_CYBER_PERF_TRACE_MERGER_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <string>
 #include <vector>
+
+#include "absl/status/status.h"
 
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 #include "cyber/tools/cyber_perf/trace/event.h"
@@ -15,26 +17,33 @@
 namespace apollo::cyber::perf {
 
 struct Batch {
-  // The sources that no earlier batch had, in the order of their numbers.
+  // The sources that no earlier batch had, in the order of their indexes.
   std::vector<Source> new_sources;
   std::vector<Event> events;
-  // Since reading began.
+  // This counts from when reading began.
   uint64_t bytes_read = 0;
 };
 
-// The events of all processes, in the order of their stamps. A process is not
-// opened before its time has come, and is closed at its end.
+// Gives the events of all processes in the order of their stamps. A process's
+// files are open only while the merge is within their time. Not thread-safe.
 class Merger {
  public:
-  // AlignClocks must have seen the catalog, which must outlive this.
-  Merger(Catalog* catalog, Growth growth);
+  // The catalog must outlive this. Align its clocks before the first Next().
+  Merger(const Catalog& catalog, Growth growth)
+      : catalog_(catalog), growth_(growth) {}
 
-  // Overwrites `batch`. Returns false if no event is left, or after a refusal.
-  // In a growing trace, the next call then looks again, and for new processes.
-  bool Next(Batch* batch);
+  // Overwrites `batch`, which has no events if none are left. In a growing
+  // trace, the next call then looks again, and also for new processes. If the
+  // trace passes a limit, the error says which and where; do not call it again.
+  absl::Status Next(Batch* batch);
 
-  // The limit that the trace passed, and where; or empty.
-  const std::string& refusal() const { return context_.refusal; }
+  // A cursor may be moved until the first Next().
+  FileCursor& CursorOf(const TraceFile& file) {
+    return context_.cursors[file.id];
+  }
+  FileTally TallyOf(const TraceFile& file) const;
+  // Frees what is kept on a finished file that is about to leave the catalog.
+  void Forget(const TraceFile& file);
 
  private:
   // A stream, and a stamp that none of its remaining events precedes.
@@ -46,11 +55,11 @@ class Merger {
   void Start();
   void ReplaceFirst(Head head);
 
-  Catalog& catalog_;
+  const Catalog& catalog_;
   const Growth growth_;
   ReadContext context_;
   std::deque<ProcessStream> streams_;
-  // A min-heap.
+  // This is a min-heap.
   std::vector<Head> heads_;
   bool started_ = false;
   size_t sources_announced_ = 0;

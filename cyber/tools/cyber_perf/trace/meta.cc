@@ -1,20 +1,19 @@
 #include "cyber/tools/cyber_perf/trace/meta.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
-#include "absl/strings/match.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/text_format.h"
 
 #include "cyber/proto/perf_conf.pb.h"
+#include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
-#include "cyber/tools/cyber_perf/trace/line_parser.h"
 
 namespace apollo::cyber::perf {
 
@@ -31,7 +30,7 @@ class FirstError : public google::protobuf::io::ErrorCollector {
   void AddError(int line, int, const std::string& message) override {
 #endif
     if (text.empty()) {
-      text = absl::StrCat("line ", std::to_string(line + 1), ": ",
+      text = absl::StrCat("line ", line + 1, ": ",
                           Printable(message.substr(0, 200)));
       text.erase(text.find_last_not_of('.') + 1);
     }
@@ -40,39 +39,33 @@ class FirstError : public google::protobuf::io::ErrorCollector {
   std::string text;
 };
 
-// Returns what is wrong, or nothing.
-std::string Parse(const std::string& path, proto::PerfMeta* message) {
-  InputFile file(path);
+absl::Status Parse(const InputFile& file, proto::PerfMeta* message) {
   if (file.size() > kMaxMetaBytes) {
-    return absl::StrCat("larger than the limit of ",
-                        Counted(kMaxMetaBytes, "byte"));
+    return Error("larger than the limit of ", Counted(kMaxMetaBytes, "byte"));
   }
   Block block(file.size());
-  const std::string text(WithoutByteOrderMark(file.Read(0, &block)));
-  if (!file.problem().empty()) {
-    return file.problem();
-  }
+  CYBER_PERF_RETURN_IF_ERROR(file.Read(0, &block));
   FirstError error;
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);
   parser.AllowUnknownField(true);
   parser.SetRecursionLimit(16);
-  if (!parser.ParseFromString(text, message)) {
-    return error.text.empty() ? "not protobuf text" : error.text;
+  if (!parser.ParseFromString(std::string(WithoutByteOrderMark(block.bytes())),
+                              message)) {
+    return Error(error.text.empty() ? "not protobuf text" : error.text);
   }
   if (message->ByteSizeLong() == 0) {
-    return "empty";
+    return Error("empty");
   }
   if (message->format_version() > kNewestFormatVersion) {
-    return absl::StrCat("format version ",
-                        std::to_string(message->format_version()),
-                        " needs a newer cyber_perf");
+    return Error("format version ", message->format_version(),
+                 " needs a newer cyber_perf");
   }
   if (message->clock_steps_size() > kMaxClockStepsPerFile) {
-    return absl::StrCat("more than the limit of ",
-                        Counted(kMaxClockStepsPerFile, "clock step"));
+    return Error("more than the limit of ",
+                 Counted(kMaxClockStepsPerFile, "clock step"));
   }
-  return "";
+  return absl::OkStatus();
 }
 
 int64_t AtMost(uint64_t number, int64_t limit) {
@@ -112,25 +105,11 @@ Meta Convert(const proto::PerfMeta& message) {
 
 }  // namespace
 
-std::optional<Meta> ReadMeta(const std::string& trace_path,
-                             std::string* problem) {
-  problem->clear();
-  if (!absl::EndsWith(trace_path, ".data")) {
-    return std::nullopt;
-  }
-  const std::string path =
-      trace_path.substr(0, trace_path.rfind('.')) + ".meta";
-  if (access(path.c_str(), F_OK) != 0) {
-    return std::nullopt;
-  }
+absl::StatusOr<Meta> ReadMeta(const std::string& path) {
+  const auto file = InputFile::Open(path);
+  CYBER_PERF_RETURN_IF_ERROR(file.status());
   proto::PerfMeta message;
-  if (const std::string cause = Parse(path, &message); !cause.empty()) {
-    *problem =
-        absl::StrCat(Printable(path), " is ignored (", cause,
-                     "), so dropped events, clock steps and marks are unknown "
-                     "for its trace.");
-    return std::nullopt;
-  }
+  CYBER_PERF_RETURN_IF_ERROR(Parse(**file, &message));
   return Convert(message);
 }
 

@@ -6,17 +6,17 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
+
+#include "cyber/tools/cyber_perf/base/time_span.h"
+
 namespace apollo::cyber::perf {
 
-// Both ends are included.
-struct TimeSpan {
-  int64_t begin_ns;
-  int64_t end_ns;
-};
-
-// What the analyser uses of a .meta file, checked: stamps and steps are within
-// kMaxStampNs, counts are not negative, and text is printable.
+// What the analyser uses of a .meta file. It has been checked: stamps and steps
+// are within kMaxStampNs, counts are not negative, and text is printable.
 struct Meta {
+  // The wall clock jumped by `step_ns` when it read `before_ns`. Events from
+  // the byte at `offset` on have stamps from after the jump.
   struct Step {
     int64_t before_ns;
     int64_t step_ns;
@@ -33,18 +33,16 @@ struct Meta {
   std::string run_id;
   uint32_t part = 0;
   int64_t dropped = 0;
-  // Only once the part is closed.
+  // The number of events is known only once the part is closed.
   std::optional<int64_t> written;
   std::vector<TimeSpan> drops;
-  // In the order of the file.
+  // They are sorted by offset.
   std::vector<Step> steps;
   std::vector<Mark> marks;
 };
 
-// Reads the .meta file beside the trace at `trace_path`. Gives nothing if there
-// is none, or if it is unusable; only the latter sets `problem`.
-std::optional<Meta> ReadMeta(const std::string& trace_path,
-                             std::string* problem);
+// Reads the .meta file at `path`. An error gives the cause without the path.
+absl::StatusOr<Meta> ReadMeta(const std::string& path);
 
 }  // namespace apollo::cyber::perf
 

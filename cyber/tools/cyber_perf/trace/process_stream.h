@@ -2,9 +2,13 @@
 #define CYBER_TOOLS_CYBER_PERF_TRACE_PROCESS_STREAM_H_
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 #include "cyber/tools/cyber_perf/trace/event.h"
@@ -12,51 +16,45 @@
 
 namespace apollo::cyber::perf {
 
-enum class Growth {
-  kNone,     // The files are complete.
-  kPossible  // The last part of each process may grow, and others may follow.
-};
-
 // The events of one process, through all its parts, in the order of their
 // stamps. Equal stamps keep the order of the file, and a back-dated event keeps
 // its place before the run that it belongs to.
 class ProcessStream {
  public:
-  ProcessStream(TraceProcess* process, int index, Growth growth,
-                ReadContext* context);
+  ProcessStream(const TraceProcess& process, int index, Growth growth,
+                ReadContext* context)
+      : process_(process), index_(index), growth_(growth), context_(*context) {}
 
-  // Replaces the events on offer with the next. Returns false if there are
-  // none; a growing trace may have more later.
-  bool Advance();
+  // Reads on once the stream is empty. If it stays empty, there are no more
+  // events; a growing trace may have some later.
+  absl::Status Refill();
 
-  // Of the events on offer.
-  bool empty() const { return taken_ == offered_; }
+  bool empty() const { return taken_ == ready_; }
   const Event& front() const { return events_[taken_]; }
   const Event& Take() {
-    // The processor cannot foresee the reads from dozens of streams at once.
-    __builtin_prefetch(&events_[std::min(taken_ + 16, offered_ - 1)]);
+    // The CPU's own prefetcher cannot follow dozens of streams at once.
+    __builtin_prefetch(&events_[std::min(taken_ + 16, ready_ - 1)]);
     return events_[taken_++];
   }
 
  private:
   // Appends a block's events, or returns false.
-  bool ReadMore();
+  absl::StatusOr<bool> ReadBlock();
   // Sorts the events from `first` on in among the earlier ones.
   void SortIn(size_t first);
 
-  TraceProcess& process_;
+  const TraceProcess& process_;
   const int index_;
   const Growth growth_;
   ReadContext& context_;
-
-  TraceFile* part_ = nullptr;
   std::optional<FileReader> reader_;
 
-  // Those on offer, then those held back in case an earlier one follows.
+  // The first `ready_` may be taken. The others are held back, in case an
+  // earlier one follows.
   std::vector<Event> events_;
-  size_t offered_ = 0;
+  size_t ready_ = 0;
   size_t taken_ = 0;
-  int64_t offered_until_ns_ = 0;
+  int64_t ready_until_ns_ = 0;
 };
 
 }  // namespace apollo::cyber::perf

@@ -5,10 +5,12 @@
 #include <mutex>
 #include <thread>
 
+#include "absl/status/status.h"
+
 namespace apollo::cyber::perf {
 
-void ReadAhead(Merger* merger,
-               const std::function<void(const Batch&)>& consume) {
+absl::Status ReadAhead(Merger* merger,
+                       const std::function<void(const Batch&)>& consume) {
   // Batch n is in slot n % size. The reader owns it until `filled` passes n,
   // and the consumer until `consumed` does.
   std::array<Batch, 6> slots;
@@ -17,13 +19,16 @@ void ReadAhead(Merger* merger,
   size_t filled = 0;
   size_t consumed = 0;
   bool ended = false;
+  absl::Status status;
 
   std::thread reader([&] {
     std::unique_lock<std::mutex> lock(mutex);
     while (!ended) {
       changed.wait(lock, [&] { return filled - consumed < slots.size(); });
       lock.unlock();
-      const bool more = merger->Next(&slots[filled % slots.size()]);
+      Batch& batch = slots[filled % slots.size()];
+      status = merger->Next(&batch);
+      const bool more = status.ok() && !batch.events.empty();
       lock.lock();
       filled += more ? 1 : 0;
       ended = !more;
@@ -45,6 +50,7 @@ void ReadAhead(Merger* merger,
   }
   lock.unlock();
   reader.join();
+  return status;
 }
 
 }  // namespace apollo::cyber::perf

@@ -3,14 +3,16 @@
 
 #include <functional>
 
+#include "absl/status/status.h"
+
 #include "cyber/tools/cyber_perf/trace/merger.h"
 
 namespace apollo::cyber::perf {
 
 // Hands each of the merger's batches to `consume`, on the calling thread, while
-// a second thread reads the next few.
-void ReadAhead(Merger* merger,
-               const std::function<void(const Batch&)>& consume);
+// a second thread reads the next few. Returns the merger's error, if any.
+absl::Status ReadAhead(Merger* merger,
+                       const std::function<void(const Batch&)>& consume);
 
 }  // namespace apollo::cyber::perf
 

@@ -1,39 +1,36 @@
 #include "cyber/tools/cyber_perf/trace/source_table.h"
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/string_view.h"
+#include "absl/status/statusor.h"
 
+#include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 
 namespace apollo::cyber::perf {
 
-uint32_t SourceTable::Add(EventKind kind, int process, absl::string_view name) {
+absl::StatusOr<uint32_t> SourceTable::Add(EventType type, int process,
+                                          std::string_view name) {
   if (name.size() > kMaxNameBytes) {
-    refusal_ = absl::StrCat("a name is longer than the limit of ",
-                            Counted(kMaxNameBytes, "byte"));
-    return kRefused;
+    return Error("a name is longer than the limit of ",
+                 Counted(kMaxNameBytes, "byte"));
   }
-  auto& indexes = name_indexes_[static_cast<int>(kind)];
+  auto& indexes = name_indexes_[type == EventType::TRANS_EVENT ? 1 : 0];
   const auto entry =
       indexes.try_emplace(std::string(name), indexes.size()).first;
   if (name_indexes_[0].size() + name_indexes_[1].size() > kMaxNames) {
-    refusal_ = absl::StrCat(
-        "the channels and tasks pass the limit of ", Counted(kMaxNames, "name"),
-        "; does the program put a counter or a time into a name?");
-    return kRefused;
+    return Error("the channels and tasks pass the limit of ",
+                 Counted(kMaxNames, "name"),
+                 "; does the program put a counter or a time into a name?");
   }
   if (sources_.size() == kMaxSources) {
-    refusal_ = absl::StrCat(
-        "the channels and tasks of all processes pass the limit of ",
-        FormatCount(kMaxSources), "; give fewer files at a time");
-    return kRefused;
+    return Error("the channels and tasks of all processes pass the limit of ",
+                 FormatCount(kMaxSources), "; give fewer files at a time");
   }
 
   const auto added = static_cast<uint32_t>(sources_.size());
-  sources_.push_back({kind, process, entry->second, entry->first});
+  sources_.push_back({type, process, entry->second, entry->first});
   if (sources_.size() * 4 > slots_.size()) {
-    slots_.assign(slots_.size() * 2, kRefused);
+    slots_.assign(slots_.size() * 2, kNone);
     for (uint32_t index = 0; index < added; ++index) {
       Place(index);
     }
@@ -44,7 +41,7 @@ uint32_t SourceTable::Add(EventKind kind, int process, absl::string_view name) {
 
 void SourceTable::Place(uint32_t index) {
   size_t slot = Hash(sources_[index].process, sources_[index].name);
-  while (slots_[slot & (slots_.size() - 1)] != kRefused) {
+  while (slots_[slot & (slots_.size() - 1)] != kNone) {
     ++slot;
   }
   slots_[slot & (slots_.size() - 1)] = index;

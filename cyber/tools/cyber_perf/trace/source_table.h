@@ -3,54 +3,56 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "absl/strings/string_view.h"
+#include "absl/status/statusor.h"
 
 #include "cyber/tools/cyber_perf/trace/event.h"
-#include "cyber/tools/cyber_perf/trace/line_parser.h"
 
 namespace apollo::cyber::perf {
 
 // A channel or a task, as one process knows it.
 struct Source {
-  EventKind kind;
+  EventType type;
   int process;
-  // Counts the distinct names of this kind, from 0.
+  // This counts the distinct names of this type, from 0.
   uint32_t name_index;
-  // The bytes of the trace. They live as long as the table.
-  absl::string_view name;
+  // It is as the trace has it, not printable, and lives as long as the table.
+  std::string_view name;
 };
 
-// Numbers the sources in the order of their first events.
+// Gives each source an index, in the order of their first events.
 class SourceTable {
  public:
-  static constexpr uint32_t kRefused = UINT32_MAX;
+  static constexpr uint32_t kNone = UINT32_MAX;
 
-  SourceTable() : slots_(64, kRefused) {}
+  SourceTable() : slots_(64, kNone) {}
 
-  // The source's number, or kRefused if a new one would pass a limit.
-  uint32_t Find(EventKind kind, int process, absl::string_view name) {
+  // Returns the source's index, or kNone. This runs for every event.
+  uint32_t Find(EventType type, int process, std::string_view name) const {
     size_t slot = Hash(process, name);
     for (;; ++slot) {
       const uint32_t index = slots_[slot & (slots_.size() - 1)];
-      if (index == kRefused) {
-        return Add(kind, process, name);
+      if (index == kNone) {
+        return kNone;
       }
       const Source& source = sources_[index];
       if (IsSame(source.name, name) && source.process == process &&
-          source.kind == kind) {
+          source.type == type) {
         return index;
       }
     }
   }
 
-  const std::vector<Source>& sources() const { return sources_; }
+  // Adds a source that Find() did not know, unless that would pass a limit.
+  absl::StatusOr<uint32_t> Add(EventType type, int process,
+                               std::string_view name);
 
-  // Which limit made Find refuse.
-  const std::string& refusal() const { return refusal_; }
+  const std::vector<Source>& sources() const { return sources_; }
 
  private:
   static uint64_t Mix(uint64_t hash, uint64_t word) {
@@ -60,13 +62,15 @@ class SourceTable {
            static_cast<uint64_t>(product >> 64);
   }
 
-  // Words overlap rather than run past the end, and are taken four at a time,
-  // so that names of different lengths take the same branches.
-  static uint64_t WordOf(absl::string_view name, size_t at) {
-    return LoadWord(name.data() + std::min(at, name.size() - 8));
+  // Returns eight bytes from `at`, or else the last eight. Callers always take
+  // four words, so that names of different lengths take the same branches.
+  static uint64_t WordOf(std::string_view name, size_t at) {
+    uint64_t word;
+    std::memcpy(&word, name.data() + std::min(at, name.size() - 8), 8);
+    return word;
   }
 
-  static bool IsSame(absl::string_view a, absl::string_view b) {
+  static bool IsSame(std::string_view a, std::string_view b) {
     if (a.size() != b.size() || a.size() < 8 || a.size() > 32) {
       return a == b;
     }
@@ -76,7 +80,7 @@ class SourceTable {
     return (change(0) | change(8) | change(16) | change(24)) == 0;
   }
 
-  static size_t Hash(int process, absl::string_view name) {
+  static size_t Hash(int process, std::string_view name) {
     uint64_t hash = static_cast<uint64_t>(process) << 32 | name.size();
     if (name.size() < 8) {
       for (const char byte : name) {
@@ -92,15 +96,14 @@ class SourceTable {
     return hash;
   }
 
-  uint32_t Add(EventKind kind, int process, absl::string_view name);
   void Place(uint32_t index);
 
-  // Open addressing, at most a quarter full.
+  // The table uses open addressing, and is at most a quarter full.
   std::vector<uint32_t> slots_;
   std::vector<Source> sources_;
-  // By kind.
+  // There is one map for tasks and one for channels. Sources point into the
+  // keys.
   std::unordered_map<std::string, uint32_t> name_indexes_[2];
-  std::string refusal_;
 };
 
 }  // namespace apollo::cyber::perf

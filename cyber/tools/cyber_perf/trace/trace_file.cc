@@ -1,15 +1,23 @@
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
 
-#include <algorithm>
+#include <unistd.h>
 
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "absl/strings/strip.h"
 
+#include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
-#include "cyber/tools/cyber_perf/trace/line_parser.h"
+#include "cyber/tools/cyber_perf/trace/text_decoder.h"
 
 namespace apollo::cyber::perf {
 
@@ -17,8 +25,8 @@ namespace {
 
 constexpr size_t kTailBytes = 16 << 10;
 
-// What to tell the user about a file that begins like another format.
-absl::string_view AdviceOnFormat(absl::string_view head) {
+// Tells the user what to do with a file that begins like another format.
+absl::Status RefuseOtherFormats(absl::string_view head) {
   constexpr absl::string_view kUtf16 =
       "UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8";
   constexpr std::pair<absl::string_view, absl::string_view> kFormats[] = {
@@ -33,98 +41,62 @@ absl::string_view AdviceOnFormat(absl::string_view head) {
   };
   for (const auto& [magic, advice] : kFormats) {
     if (absl::StartsWith(head, magic)) {
-      return advice;
+      return Error(advice);
     }
   }
   constexpr size_t kTarMagicOffset = 257;
   if (head.size() > kTarMagicOffset && head.find('\0') < kTarMagicOffset &&
       absl::StartsWith(head.substr(kTarMagicOffset), "ustar")) {
-    return "an archive; unpack it first with tar -xf";
+    return Error("an archive; unpack it first with tar -xf");
   }
-  return "";
+  return absl::OkStatus();
 }
 
-// Calls `visit(type, stamp_ns)` for each whole line while it returns true.
-template <typename Visit>
-void ForEachLine(absl::string_view text, Visit visit) {
-  for (size_t end; (end = text.find('\n')) != absl::string_view::npos;
-       text.remove_prefix(end + 1)) {
-    Event event = {};
-    absl::string_view name;
-    const LineType type = ParseLine(text.substr(0, end), &event, &name);
-    if (type != LineType::kBlank && !visit(type, event.stamp_ns)) {
-      return;
-    }
-  }
-}
-
-// Returns whether `head` is the beginning of a trace.
-bool ReadHead(absl::string_view head, TraceFile* file) {
-  bool first_line = true;
-  ForEachLine(head, [&](LineType type, int64_t stamp_ns) {
-    if (type == LineType::kEvent || (type == LineType::kStamp && first_line)) {
-      file->opening_ns = file->has_stamps ? file->opening_ns : stamp_ns;
-      file->first_event_ns = file->last_ns = stamp_ns;
-      file->has_stamps = true;
-    }
-    first_line = false;
-    return type != LineType::kEvent;
-  });
-  const bool cut_opening =
-      head.size() <= 20 &&
-      head.find_first_not_of("0123456789\r") == absl::string_view::npos;
-  return file->has_stamps || cut_opening;
-}
-
-void ReadTail(InputFile* input, TraceFile* file) {
-  Block block(kTailBytes);
-  const uint64_t offset =
-      file->size - std::min<uint64_t>(file->size, kTailBytes);
-  const absl::string_view tail = input->Read(offset, &block);
-  // The first line is the head's, or only the end of one.
-  ForEachLine(tail.substr(tail.find('\n') + 1),
-              [&](LineType type, int64_t stamp_ns) {
-                if (type == LineType::kEvent) {
-                  file->last_ns = stamp_ns;
-                }
-                return true;
-              });
-}
-
-// Returns what is wrong, or nothing.
-std::string Inspect(TraceFile* file) {
-  InputFile input(file->path);
-  Block block(std::min<uint64_t>(input.size(), kMaxLineBytes));
-  const absl::string_view head = WithoutByteOrderMark(input.Read(0, &block));
-  if (!input.problem().empty()) {
-    return input.problem();
-  }
-  if (head.find_first_not_of(" \t\r\n") == absl::string_view::npos) {
-    return "empty; its process ended before it wrote anything, so record again";
-  }
-  if (const absl::string_view advice = AdviceOnFormat(head); !advice.empty()) {
-    return std::string(advice);
-  }
-  if (!ReadHead(head, file)) {
-    return "not a trace; give the cyber_perf_*.data files, as Cyber RT wrote "
-           "them, or their directory";
-  }
+absl::Status ReadEnds(TraceFile* file) {
+  const auto opened = InputFile::Open(file->path);
+  CYBER_PERF_RETURN_IF_ERROR(opened.status());
+  const InputFile& input = **opened;
   file->size = input.size();
-  ReadTail(&input, file);
-  file->meta = ReadMeta(file->path, &file->meta_problem);
-  return "";
+
+  Block block(std::min<uint64_t>(file->size, kMaxLineBytes));
+  CYBER_PERF_RETURN_IF_ERROR(input.Read(0, &block));
+  const absl::string_view head = WithoutByteOrderMark(block.bytes());
+  CYBER_PERF_RETURN_IF_ERROR(RefuseOtherFormats(head));
+  CYBER_PERF_RETURN_IF_ERROR(TextDecoder::FindFirstStamps(head, file));
+
+  Block tail(kTailBytes);
+  // If the end is unreadable, the reading of the whole file will report that.
+  input.Read(file->size - std::min<uint64_t>(file->size, kTailBytes), &tail)
+      .IgnoreError();
+  TextDecoder::FindLastStamp(tail.bytes(), file);
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-std::optional<TraceFile> InspectTrace(const std::string& path,
-                                      std::string* problem) {
+std::string TraceFile::meta_path() const {
+  absl::string_view stem = path;
+  return absl::ConsumeSuffix(&stem, ".data") ? absl::StrCat(stem, ".meta") : "";
+}
+
+void TraceFile::LoadMeta() {
+  meta_status = absl::OkStatus();
+  if (access(meta_path().c_str(), F_OK) == 0) {
+    absl::StatusOr<Meta> loaded = ReadMeta(meta_path());
+    meta_status = loaded.status();
+    if (loaded.ok()) {
+      meta = *std::move(loaded);
+    }
+  }
+}
+
+absl::StatusOr<TraceFile> InspectTrace(const std::string& path) {
   TraceFile file;
   file.path = path;
-  if (const std::string cause = Inspect(&file); !cause.empty()) {
-    *problem = absl::StrCat(Printable(path), ": ", cause);
-    return std::nullopt;
+  if (const absl::Status status = ReadEnds(&file); !status.ok()) {
+    return Error(Printable(path), ": ", status.message());
   }
+  file.LoadMeta();
   return file;
 }
 

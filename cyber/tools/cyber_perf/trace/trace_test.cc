@@ -7,19 +7,20 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/string_view.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-#include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/testing/test_trace.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
+#include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 #include "cyber/tools/cyber_perf/trace/merger.h"
 #include "cyber/tools/cyber_perf/trace/read_ahead.h"
-#include "cyber/tools/cyber_perf/trace/timeline.h"
 
 namespace apollo::cyber::perf {
 namespace {
@@ -32,39 +33,42 @@ using testing::IsEmpty;
 // Reads some paths to their end.
 struct Reading {
   explicit Reading(const std::vector<std::string>& paths) {
-    if (!catalog.AddPaths(paths, &error)) {
+    absl::StatusOr<Catalog> found = Catalog::FromPaths(paths);
+    error = std::string(found.status().message());
+    if (!found.ok()) {
       return;
     }
+    catalog = *std::move(found);
     AlignClocks(&catalog);
-    Merger merger(&catalog, Growth::kNone);
+    Merger merger(catalog, Growth::kNone);
     std::vector<std::string> names;
-    ReadAhead(&merger, [&](const Batch& batch) {
+    const absl::Status status = ReadAhead(&merger, [&](const Batch& batch) {
       for (const Source& source : batch.new_sources) {
         names.emplace_back(source.name);
       }
       for (const Event& event : batch.events) {
-        const bool transport = event.kind == EventKind::kTransport;
+        const bool transport = event.type == EventType::TRANS_EVENT;
         stamps.push_back(event.stamp_ns);
         events.push_back(absl::StrCat(
-            std::to_string(event.id), " ", names[event.source], " ",
-            transport
-                ? std::to_string(event.seq)
-                : absl::StrCat(std::to_string(event.scheduling.processor), "/",
-                               std::to_string(event.scheduling.state)),
-            " ", std::to_string(event.stamp_ns)));
+            event.id, " ", names[event.source], " ",
+            transport ? std::to_string(event.seq)
+                      : absl::StrCat(event.scheduling.processor, "/",
+                                     static_cast<int>(event.scheduling.state)),
+            " ", event.stamp_ns));
       }
     });
-    error = merger.refusal();
+    error = std::string(status.message());
+    tally = merger.TallyOf(file());
   }
 
   const TraceFile& file() const {
     return catalog.processes().at(0).parts.front();
   }
-  const FileTally& tally() const { return file().tally; }
 
   Catalog catalog;
+  FileTally tally;
   std::string error;
-  // Id, name, seq or processor/state, stamp.
+  // Each has the id, the name, the seq or processor/state, and the stamp.
   std::vector<std::string> events;
   std::vector<int64_t> stamps;
 };
@@ -86,8 +90,8 @@ TEST(Lines, EveryFieldIsReadExactly) {
               ElementsAre("0 /a 7 1800000000000000003",
                           "1 plan: Lane Follow -1/0 1800000000000000005",
                           "10 /a 18446744073709551615 1800000000000000007"));
-  EXPECT_EQ(reading.tally().events, 3);
-  EXPECT_TRUE(reading.tally().closed);
+  EXPECT_EQ(reading.tally.events, 3);
+  EXPECT_TRUE(reading.tally.closed);
 }
 
 TEST(Lines, NumbersAndNamesOfEveryLengthAreRead) {
@@ -121,9 +125,9 @@ TEST(Lines, AFileAsEditorsSaveItReadsTheSame) {
         absl::StrReplaceAll(kClean, {{"\n", "\t\n"}})}) {
     const Reading reading = Read(text);
     EXPECT_EQ(reading.events, Read(kClean).events) << text;
-    EXPECT_EQ(reading.tally().events, 3) << text;
-    EXPECT_TRUE(reading.tally().closed) << text;
-    EXPECT_FALSE(reading.tally().truncated) << text;
+    EXPECT_EQ(reading.tally.events, 3) << text;
+    EXPECT_TRUE(reading.tally.closed) << text;
+    EXPECT_FALSE(reading.tally.truncated) << text;
   }
 }
 
@@ -136,9 +140,9 @@ TEST(Lines, AFileCutAtAnyByteGivesItsWholeLinesAndNoMore) {
         std::max<int64_t>(std::count(text.begin(), text.end(), '\n') - 1, 0);
     ASSERT_EQ(reading.error, "") << size;
     EXPECT_EQ(reading.events, std::vector(all.begin(), all.begin() + whole));
-    EXPECT_EQ(reading.tally().events, whole) << size;
-    EXPECT_EQ(reading.tally().truncated, text.back() != '\n') << size;
-    EXPECT_FALSE(reading.tally().closed) << size;
+    EXPECT_EQ(reading.tally.events, whole) << size;
+    EXPECT_EQ(reading.tally.truncated, text.back() != '\n') << size;
+    EXPECT_FALSE(reading.tally.closed) << size;
   }
 }
 
@@ -163,8 +167,8 @@ TEST(Lines, ABadLineIsCountedAndItsNeighboursAreRead) {
     const Reading reading =
         Read("1\n1\t0\t/a\t1\t2\t-\n\n" + bad + "\n1\t0\t/a\t2\t9\t-\nx\n");
     EXPECT_THAT(reading.events, ElementsAre("0 /a 1 2", "0 /a 2 9")) << bad;
-    EXPECT_EQ(reading.tally().bad_lines, 2) << bad;
-    EXPECT_EQ(reading.tally().first_bad_line, 4) << bad;
+    EXPECT_EQ(reading.tally.bad_lines, 2) << bad;
+    EXPECT_EQ(reading.tally.first_bad_line, 4) << bad;
   }
 }
 
@@ -173,8 +177,8 @@ TEST(Lines, UnknownKindsAndIdsAreCountedApart) {
       "1\n1\t11\t/a\t1\t2\t-\n1\t256\t/a\t1\t2\t-\n0\t9\tt\t0\t0\t3\n"
       "0\t0\tt\t0\t0\t3\n3\t1\tt\t0\t4\n1\t4\t/a\t1\t5\n");
   EXPECT_THAT(reading.events, IsEmpty());
-  EXPECT_EQ(reading.tally().unknown_events, 6);
-  EXPECT_EQ(reading.tally().bad_lines, 0);
+  EXPECT_EQ(reading.tally.unknown_events, 6);
+  EXPECT_EQ(reading.tally.bad_lines, 0);
 }
 
 TEST(Lines, TheZerosThatAPowerCutLeavesAreOneBadLine) {
@@ -182,7 +186,7 @@ TEST(Lines, TheZerosThatAPowerCutLeavesAreOneBadLine) {
       Read("1\n1\t0\t/a\t1\t2\t-\n" + std::string(3 * kMaxLineBytes, '\0') +
            "0\t/a\t2\t3\t-\n1\t0\t/a\t3\t4\t-\n");
   EXPECT_THAT(reading.events, ElementsAre("0 /a 1 2", "0 /a 3 4"));
-  EXPECT_EQ(reading.tally().bad_lines, 1);
+  EXPECT_EQ(reading.tally.bad_lines, 1);
 }
 
 TEST(Order, LinesOfManyFilesComeInTheOrderOfTheirStamps) {
@@ -211,8 +215,8 @@ TEST(Order, ALineTooLateToBeSortedIsKeptAndCounted) {
   }
   const Reading reading = Read(text + "1\t0\t/a\t1\t5\t-\n");
   EXPECT_EQ(reading.events.size(), 60001);
-  EXPECT_EQ(reading.tally().late_lines, 1);
-  EXPECT_EQ(reading.tally().step_back_line, 60002);
+  EXPECT_EQ(reading.tally.late_events, 1);
+  EXPECT_EQ(reading.tally.step_back_line, 60002);
 }
 
 TEST(Files, WhatIsNoTraceIsNamedWithWhatToDo) {
@@ -249,7 +253,7 @@ TEST(Files, OfADirectoryOnlyTracesAreReadAndABadOneIsAWarning) {
   directory.Write("notes.data", kClean);
   const Reading reading({directory.path()});
   EXPECT_EQ(reading.events.size(), 3);
-  EXPECT_THAT(reading.catalog.warnings(),
+  EXPECT_THAT(reading.catalog.skipped(),
               ElementsAre(HasSubstr("cyber_perf_empty.data: empty")));
 }
 
@@ -261,7 +265,7 @@ TEST(Files, OneThatIsGivenTwiceOrCopiedCountsOnce) {
   const Reading reading({path, directory.path(), backup.path(),
                          directory.path() + "/cyber_perf_a.meta"});
   EXPECT_EQ(reading.events.size(), 3);
-  EXPECT_THAT(reading.catalog.warnings(), ElementsAre(HasSubstr("a copy of")));
+  EXPECT_THAT(reading.catalog.skipped(), ElementsAre(HasSubstr("a copy of")));
 }
 
 TEST(Limits, ALineOrANameIsRefusedOnlyPastItsLimit) {
@@ -307,24 +311,8 @@ TEST(MetaFile, AnUnusableOneLeavesTheTraceReadable) {
     const Reading reading = Read(kClean, meta);
     EXPECT_EQ(reading.events.size(), 3);
     EXPECT_FALSE(reading.file().meta);
-    EXPECT_THAT(reading.file().meta_problem,
-                AllOf(HasSubstr("cyber_perf_a.meta"), HasSubstr(cause)));
+    EXPECT_THAT(reading.file().meta_status.ToString(), HasSubstr(cause));
   }
-}
-
-TEST(Text, PrintableEscapesAllButPlainUtf8) {
-  EXPECT_EQ(Printable("/激光 é </script>"), "/激光 é </script>");
-  EXPECT_EQ(Printable("\x1b[2J\x7f\xc2\x9b"), "\\x1b[2J\\x7f\\xc2\\x9b");
-  EXPECT_EQ(Printable("caf\xe9 \xc0\xaf \xed\xa0\x80 \xe6\xbf"),
-            "caf\\xe9 \\xc0\\xaf \\xed\\xa0\\x80 \\xe6\\xbf");
-}
-
-TEST(Text, DurationsHaveThreeDigitsAndAFittingUnit) {
-  EXPECT_EQ(FormatDuration(999), "999 ns");
-  EXPECT_EQ(FormatDuration(12'345), "12.3 us");
-  EXPECT_EQ(FormatDuration(999'600), "1.00 ms");
-  EXPECT_EQ(FormatDuration(-2 * kSecond), "-2.00 s");
-  EXPECT_EQ(FormatCount(-1234567), "-1,234,567");
 }
 
 }  // namespace

@@ -1,0 +1,158 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_BASE_RING_H_
+#define CYBER_TOOLS_CYBER_PERF_BASE_RING_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace apollo::cyber::perf {
+
+constexpr int64_t kNoIndex = -1;
+
+// A queue whose elements keep their index for as long as they are in it: the
+// n-th ever pushed has index n. An unused one allocates nothing.
+template <typename T>
+class Ring {
+ public:
+  int64_t begin_index() const { return begin_; }
+  int64_t end_index() const { return end_; }
+  int64_t size() const { return end_ - begin_; }
+  bool empty() const { return begin_ == end_; }
+  int64_t capacity() const { return mask_ + 1; }
+  bool Contains(int64_t index) const { return index >= begin_ && index < end_; }
+
+  T& operator[](int64_t index) { return slots_[index & mask_]; }
+  const T& operator[](int64_t index) const { return slots_[index & mask_]; }
+  T& front() { return (*this)[begin_]; }
+  const T& front() const { return (*this)[begin_]; }
+  const T& back() const { return (*this)[end_ - 1]; }
+
+  // Appends an element, which has whatever value its slot held last.
+  T& Extend() {
+    if (size() == capacity()) {
+      Grow();
+    }
+    // The CPU's own prefetcher cannot follow hundreds of rings at once.
+    __builtin_prefetch(&(*this)[end_ + 2], 1);
+    if constexpr (sizeof(T) > kCacheLine) {
+      __builtin_prefetch(
+          reinterpret_cast<char*>(&(*this)[end_ + 2]) + kCacheLine, 1);
+    }
+    return (*this)[end_++];
+  }
+
+  void PushBack(T value) { Extend() = std::move(value); }
+
+  void PopFront() {
+    if constexpr (!std::is_trivially_destructible_v<T>) {
+      front() = T();
+    }
+    ++begin_;
+  }
+
+  // Returns the index of the first element that is not `is_before`, or else
+  // end_index(). The elements that are must all come first.
+  template <typename Predicate>
+  int64_t PartitionPoint(Predicate is_before) const {
+    int64_t low = begin_;
+    for (int64_t high = end_; low < high;) {
+      const int64_t middle = low + (high - low) / 2;
+      if (is_before((*this)[middle])) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  // Makes `index` that of the next element of an empty ring.
+  void SkipTo(int64_t index) { begin_ = end_ = index; }
+
+ private:
+  static constexpr size_t kCacheLine = 64;
+
+  void Grow() {
+    std::vector<T> grown(std::max<int64_t>(4, 2 * capacity()));
+    const int64_t mask = static_cast<int64_t>(grown.size()) - 1;
+    for (int64_t index = begin_; index < end_; ++index) {
+      grown[index & mask] = std::move((*this)[index]);
+    }
+    slots_ = std::move(grown);
+    mask_ = mask;
+  }
+
+  std::vector<T> slots_;
+  int64_t mask_ = -1;
+  int64_t begin_ = 0;
+  int64_t end_ = 0;
+};
+
+// A Ring that also finds its elements by their `seq`, which may repeat. T has a
+// `uint32_t link` for this class's use.
+//
+// It is a hash table in which `link` is the distance back to the previous
+// element of the same bucket. A chain ends where it leaves the ring, so nothing
+// needs to be unlinked. Consecutive seqs touch consecutive memory.
+template <typename T>
+class SeqRing : public Ring<T> {
+ public:
+  // Appends an element, and sets only its `seq` and `link`.
+  T& Extend(uint64_t seq) {
+    T& element = Ring<T>::Extend();
+    element.seq = seq;
+    if (static_cast<int64_t>(newest_.size()) == this->capacity()) {
+      Link(this->end_index() - 1);
+      __builtin_prefetch(&newest_[Bucket(seq + 8)], 1);
+    } else {
+      newest_.assign(this->capacity(), kNoIndex);
+      for (int64_t i = this->begin_index(); i < this->end_index(); ++i) {
+        Link(i);
+      }
+    }
+    return element;
+  }
+
+  // Calls `visit(index)` for the elements with `seq`, newest first, while it
+  // returns true. Returns false if there were too many to go through.
+  template <typename Visit>
+  bool ForEach(uint64_t seq, Visit visit) const {
+    int64_t index = this->empty() ? kNoIndex : newest_[Bucket(seq)];
+    for (int steps = 0; index >= this->begin_index(); ++steps) {
+      if (steps == kMaxSteps) {
+        return false;
+      }
+      const T& element = (*this)[index];
+      if (element.seq == seq && !visit(index)) {
+        break;
+      }
+      index -= element.link;
+    }
+    return true;
+  }
+
+ private:
+  static constexpr int kMaxSteps = 64;
+
+  // The high bits count too, in case a program's seq rises in large strides.
+  size_t Bucket(uint64_t seq) const {
+    return (seq + (seq >> 20) + (seq >> 40)) & (this->capacity() - 1);
+  }
+
+  void Link(int64_t index) {
+    T& element = (*this)[index];
+    int64_t& newest = newest_[Bucket(element.seq)];
+    element.link =
+        static_cast<uint32_t>(std::min<int64_t>(index - newest, UINT32_MAX));
+    newest = index;
+  }
+
+  // For each bucket, the index of its newest element.
+  std::vector<int64_t> newest_;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_BASE_RING_H_

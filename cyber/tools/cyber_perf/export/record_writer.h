@@ -1,0 +1,97 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_EXPORT_RECORD_WRITER_H_
+#define CYBER_TOOLS_CYBER_PERF_EXPORT_RECORD_WRITER_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/report/options.h"
+#include "cyber/tools/cyber_perf/report/report.pb.h"
+
+namespace apollo::cyber::perf {
+
+constexpr int kNoProcess = -1;
+
+// A message on its way to one reader.
+struct MessageRecord {
+  enum class Outcome {
+    kDelivered,  // Both ends are in the trace.
+    kUnpaired,   // It was received, but its send is not in the trace.
+    kLost,       // This reader missed it.
+    kMaybeLost,  // This reader may have missed it, in a blind span.
+    kUnread,     // No reader received it or lost it; `reader` is kNoProcess.
+  };
+
+  Outcome outcome = Outcome::kDelivered;
+  absl::string_view channel;
+  uint64_t seq = 0;
+  int writer = kNoProcess;
+  int reader = kNoProcess;
+  // This is true in exactly one of the records of a send.
+  bool first_of_send = false;
+  StageStamps stamps = {};
+  // It is set only if the message was delivered.
+  int64_t latency_ns = 0;
+};
+
+// A task's time from SWAP_IN to SWAP_OUT.
+struct RunRecord {
+  absl::string_view task;
+  int process = kNoProcess;
+  int processor = -1;
+  TimeSpan span;
+  std::optional<int64_t> wait_ns = std::nullopt;
+  TaskState end_state = TaskState::READY;
+};
+
+// The base of the export formats. It turns facts into a record for each message
+// and each timed run that the report counts. Runs come in the order of their
+// ends. Messages come once it is known what became of them, in no set order.
+class RecordWriter : public Observer {
+ public:
+  // `outline` is as for Observer::Begin().
+  virtual void WriteHeader(const Report& outline) = 0;
+  virtual void WriteMessage(const MessageRecord& message) = 0;
+  virtual void WriteRun(const RunRecord& run) = 0;
+
+ private:
+  // A send that some readers have missed is kept until each has its verdict.
+  struct MissedSend {
+    MessageRecord record;
+    int verdicts_due;
+    bool is_closed;
+  };
+
+  struct ChannelState {
+    absl::string_view name;
+    // Both go by the number of a send.
+    std::map<int64_t, MissedSend> missed_sends;
+    std::map<int, std::vector<int64_t>> misses_by_reader;
+  };
+
+  using FactSink::Add;
+  void Begin(const Report& outline, TimeSpan range) final;
+  void Add(const fact::NewChannel& channel) final;
+  void Add(const fact::Delivery& delivery) final;
+  void Add(const fact::UnpairedReceipt& unpaired) final;
+  void Add(const fact::Miss& miss) final;
+  void Add(const fact::MissVerdict& verdict) final;
+  void Add(const fact::SendClosed& closed) final;
+  void Add(const fact::NewTask& task) final { tasks_.push_back(task); }
+  void Add(const fact::Run& run) final;
+
+  MessageRecord RecordOf(const fact::Send& send, const StageStamps& stamps,
+                         bool is_first) const;
+
+  TimeSpan range_;
+  std::vector<ChannelState> channels_;
+  std::vector<fact::NewTask> tasks_;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_EXPORT_RECORD_WRITER_H_

@@ -1,0 +1,117 @@
+#include "cyber/tools/cyber_perf/figures/chain_figures.h"
+
+#include <algorithm>
+#include <cstddef>
+
+namespace apollo::cyber::perf {
+
+int64_t HopFigures::UnusedInputs() const {
+  int64_t unused = 0;
+  for (const fact::HopSender& sender : senders) {
+    const auto found = unused_inputs_by_process.find(sender.process);
+    unused += found != unused_inputs_by_process.end() ? found->second : 0;
+  }
+  return unused;
+}
+
+bool HopFigures::HasInputs() const {
+  return std::any_of(senders.begin(), senders.end(),
+                     [](const fact::HopSender& sender) {
+                       return sender.reads_previous_channel;
+                     });
+}
+
+bool HopFigures::HasOutputsWithoutRun() const {
+  return out_of_step_outputs > 0 ||
+         outputs_by_rule.count(fact::LinkRule::kNewestBeforeSend) > 0;
+}
+
+std::optional<fact::LinkRule> HopFigures::CommonestRule() const {
+  const auto commonest = std::max_element(
+      outputs_by_rule.begin(), outputs_by_rule.end(),
+      [](const auto& a, const auto& b) { return a.second < b.second; });
+  return commonest != outputs_by_rule.end() ? std::optional(commonest->first)
+                                            : std::nullopt;
+}
+
+void ChainFigures::Add(const fact::HopInput& input) {
+  if (scope_.Counts(input.dispatch_ns)) {
+    ++hops_[input.hop.position].unused_inputs_by_process[input.process];
+  }
+}
+
+void ChainFigures::Add(const fact::Link& link) {
+  HopFigures& hop = hops_[link.hop.position];
+  if (link.input && link.input->is_first_use &&
+      scope_.Counts(link.input->dispatch_ns)) {
+    --hop.unused_inputs_by_process[link.output.writer];
+  }
+  if (scope_.Counts(link.output.sent_ns)) {
+    hop.out_of_step_outputs +=
+        link.uncertainty == fact::Link::kOutOfStep ? 1 : 0;
+    hop.backlog_outputs += link.uncertainty == fact::Link::kBacklog ? 1 : 0;
+    if (link.input) {
+      ++hop.outputs_by_rule[link.rule];
+    }
+  }
+}
+
+void ChainFigures::Add(const fact::UntracedSend& untraced) {
+  hops_[untraced.hop.position].untraced_outputs +=
+      scope_.Counts(untraced.send.sent_ns) ? 1 : 0;
+}
+
+void ChainFigures::Add(const fact::Journey& journey) {
+  if (journey.legs.empty()) {
+    if (scope_.Counts(journey.last.sent_ns)) {
+      ++untraced_;
+      untraced_later_ += latency_.count() > 0 ? 1 : 0;
+    }
+    return;
+  }
+  const fact::Send& first = journey.legs.front().send;
+  if (!scope_.Counts(first.sent_ns)) {
+    return;
+  }
+  // Each hop begins where the previous one ended.
+  int64_t reached_ns = first.sent_ns;
+  for (size_t i = 0; i < hops_.size(); ++i) {
+    const auto& [send, process, dispatch_ns] = journey.legs[i];
+    const int64_t end_ns = dispatch_ns.value_or(send.sent_ns);
+    hops_[i].latency.Add(end_ns - reached_ns);
+    if (i > 0) {
+      hops_[i].processing.Add(send.sent_ns - reached_ns);
+    }
+    if (dispatch_ns) {
+      hops_[i].transport.Add(end_ns - send.sent_ns);
+    }
+    reached_ns = end_ns;
+  }
+  const int64_t latency_ns = reached_ns - first.sent_ns;
+  latency_.Add(latency_ns);
+  worst_.Offer(
+      {latency_ns, first.sent_ns, first.seq, journey.legs.back().process});
+  latency_over_time_.Add(scope_.grid, first.sent_ns, latency_ns);
+}
+
+void ChainFigures::Add(const fact::HopSender& sender) {
+  HopFigures& hop = hops_[sender.hop.position];
+  hop.senders.push_back(sender);
+  hop.task = sender.task.empty() ? hop.task : sender.task;
+}
+
+int64_t ChainFigures::Doubtful() const {
+  int64_t doubtful = untraced_later_;
+  for (const HopFigures& hop : hops_) {
+    doubtful += hop.out_of_step_outputs + hop.backlog_outputs;
+  }
+  return doubtful;
+}
+
+double ChainFigures::ShareOf(const HopFigures& hop) const {
+  return latency_.sum() > 0
+             ? std::clamp(hop.latency.sum() / latency_.sum(), 0.0, 1.0)
+             : 0;
+}
+
+}  // namespace apollo::cyber::perf

@@ -1,0 +1,34 @@
+#include "cyber/tools/cyber_perf/figures/figures.h"
+
+#include <algorithm>
+#include <memory>
+
+namespace apollo::cyber::perf {
+
+void Figures::Add(const fact::NewChannel& f) {
+  channel_by_id_.resize(f.id + 1);
+  channel_by_id_[f.id] = std::make_unique<ChannelFigures>(f.name, scope_);
+}
+
+void Figures::Reset() {
+  for (const auto& channel : channel_by_id_) {
+    if (channel != nullptr) {
+      channel->Reset();
+    }
+  }
+  tasks_.Reset();
+}
+
+std::vector<const ChannelFigures*> Figures::ChannelsByName() const {
+  std::vector<const ChannelFigures*> channels;
+  for (const auto& channel : channel_by_id_) {
+    if (channel != nullptr) {
+      channels.push_back(channel.get());
+    }
+  }
+  std::stable_sort(channels.begin(), channels.end(),
+                   [](auto* a, auto* b) { return a->name() < b->name(); });
+  return channels;
+}
+
+}  // namespace apollo::cyber::perf

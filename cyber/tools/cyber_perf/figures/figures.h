@@ -1,0 +1,75 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_FIGURES_FIGURES_H_
+#define CYBER_TOOLS_CYBER_PERF_FIGURES_FIGURES_H_
+
+#include <memory>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/figures/chain_figures.h"
+#include "cyber/tools/cyber_perf/figures/channel_figures.h"
+#include "cyber/tools/cyber_perf/figures/scope.h"
+#include "cyber/tools/cyber_perf/figures/task_figures.h"
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+
+namespace apollo::cyber::perf {
+
+// Hands each fact to the figures of its channel, its task or its chain.
+class Figures final : public FactSink {
+ public:
+  // `scope` must outlive this.
+  explicit Figures(const Scope& scope) : scope_(scope), tasks_(scope) {}
+
+  void Add(const fact::NewChannel& f) override;
+  void Add(const fact::NewReader& f) override { Of(f.id).Add(f); }
+  void Add(const fact::Send& f) override { Of(f.id).Add(f); }
+  void Add(const fact::Delivery& f) override { Of(f.send.id).Add(f); }
+  void Add(const fact::UnpairedReceipt& f) override { Of(f.receipt).Add(f); }
+  void Add(const fact::StrayStages& f) override { Of(f.receipt).Add(f); }
+  void Add(const fact::RepeatedReceipt& f) override { Of(f.receipt).Add(f); }
+  void Add(const fact::Miss& f) override { Of(f.reader).Add(f); }
+  void Add(const fact::MissVerdict& f) override { Of(f.reader).Add(f); }
+  void Add(const fact::SendClosed& f) override { Of(f.send.id).Add(f); }
+
+  void Add(const fact::NewTask& f) override { tasks_.Add(f); }
+  void Add(const fact::Wait& f) override { tasks_.Add(f); }
+  void Add(const fact::Run& f) override { tasks_.Add(f); }
+  void Add(const fact::Activation& f) override { tasks_.Add(f); }
+  void Add(const fact::UnmatchedSwap& f) override { tasks_.Add(f); }
+  void Add(const fact::Unfinished& f) { tasks_.Add(f); }
+
+  void Add(const fact::NewChain& f) override {
+    chains_.emplace_back(f.channels, scope_);
+  }
+  void Add(const fact::HopInput& f) override { chains_[f.hop.chain].Add(f); }
+  void Add(const fact::Link& f) override { chains_[f.hop.chain].Add(f); }
+  void Add(const fact::UntracedSend& f) override {
+    chains_[f.hop.chain].Add(f);
+  }
+  void Add(const fact::Journey& f) override { chains_[f.chain].Add(f); }
+  void Add(const fact::HopSender& f) override { chains_[f.hop.chain].Add(f); }
+
+  // Starts the figures of channels and tasks anew.
+  void Reset();
+
+  std::vector<const ChannelFigures*> ChannelsByName() const;
+  const TaskFigures& tasks() const { return tasks_; }
+  const std::vector<ChainFigures>& chains() const { return chains_; }
+
+ private:
+  ChannelFigures& Of(SendId send) { return *channel_by_id_[send.channel]; }
+  ChannelFigures& Of(ReaderId reader) {
+    return *channel_by_id_[reader.channel];
+  }
+  ChannelFigures& Of(const fact::Receipt& receipt) {
+    return Of(receipt.id.reader);
+  }
+
+  const Scope& scope_;
+  // A channel that is not shown has null.
+  std::vector<std::unique_ptr<ChannelFigures>> channel_by_id_;
+  TaskFigures tasks_;
+  std::vector<ChainFigures> chains_;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_FIGURES_FIGURES_H_

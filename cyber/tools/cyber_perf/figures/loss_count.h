@@ -1,0 +1,64 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_FIGURES_LOSS_COUNT_H_
+#define CYBER_TOOLS_CYBER_PERF_FIGURES_LOSS_COUNT_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+
+namespace apollo::cyber::perf {
+
+// A collection of seqs, kept as ranges. Beyond a thousand ranges, it only
+// counts.
+class SeqRanges {
+ public:
+  void Add(uint64_t seq) { Add(Range{seq, seq}); }
+  void Add(const SeqRanges& other);
+
+  int64_t count() const { return count_; }
+
+  // Returns the most seqs that the two can have in common.
+  int64_t MostInCommon(const SeqRanges& other) const;
+
+ private:
+  struct Range {
+    uint64_t first;
+    uint64_t last;
+  };
+
+  void Add(Range range);
+
+  std::vector<Range> ranges_;
+  int64_t count_ = 0;
+  int64_t forgotten_ = 0;
+};
+
+// Counts what one reader has lost of one channel.
+class LossCount {
+ public:
+  struct Totals {
+    int64_t lost;
+    int64_t maybe_lost;
+    int64_t unpaired;
+  };
+
+  void AddMiss(uint64_t seq) { undecided_.Add(seq); }
+  void AddVerdict(fact::MissVerdict::Outcome outcome);
+  void AddUnpaired(uint64_t seq) { unpaired_.Add(seq); }
+
+  // The reader has missed these since the last message that it received.
+  int64_t undecided() const { return undecided_.count(); }
+
+  Totals totals() const;
+  void ResetTotals();
+
+ private:
+  SeqRanges undecided_;
+  SeqRanges lost_;
+  SeqRanges unpaired_;
+  int64_t maybe_lost_ = 0;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_FIGURES_LOSS_COUNT_H_

@@ -1,0 +1,96 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_FIGURES_TASK_FIGURES_H_
+#define CYBER_TOOLS_CYBER_PERF_FIGURES_TASK_FIGURES_H_
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/base/histogram.h"
+#include "cyber/tools/cyber_perf/base/time_series.h"
+#include "cyber/tools/cyber_perf/figures/scope.h"
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+
+namespace apollo::cyber::perf {
+
+// All the tasks of one name, in whichever process.
+struct TaskGroup {
+  struct Counts {
+    int64_t runs = 0;
+    int64_t callbacks = 0;
+    int64_t activations = 0;
+    int64_t unmatched_swaps = 0;
+    int64_t total_run_ns = 0;
+    // Runs and activations that could not be timed are in none of these.
+    Histogram run_time;
+    Histogram wait;
+    Histogram activation_time;
+    Histogram activation_run_time;
+    WorstSample worst_run;
+    WorstSample worst_wait;
+    TimeSeries run_over_time;
+    // These are the longest stalls.
+    OpenWait unfinished_run;
+    OpenWait unfinished_wait;
+  };
+
+  absl::string_view name;
+  bool is_shown = true;
+  bool runs_on_threads = false;
+  std::vector<int> processes;
+  // The process and the number of each pinned processor that it has run on.
+  std::set<std::pair<int, int>> pinned_to;
+  Counts counts;
+};
+
+struct ProcessorLoad {
+  int64_t runs = 0;
+  int64_t busy_ns = 0;
+};
+
+// The figures of all tasks and pinned processors.
+class TaskFigures {
+ public:
+  explicit TaskFigures(const Scope& scope) : scope_(scope) {}
+
+  void Add(const fact::NewTask& task);
+  void Add(const fact::Wait& wait);
+  void Add(const fact::Run& run);
+  void Add(const fact::Activation& activation);
+  void Add(const fact::UnmatchedSwap& swap);
+  // This comes after the other facts, as it is judged by them.
+  void Add(const fact::Unfinished& unfinished);
+
+  // Starts the figures anew, but remembers the tasks and the processors.
+  void Reset();
+
+  std::vector<const TaskGroup*> GroupsByName() const;
+  // The key is as in TaskGroup::pinned_to.
+  const std::map<std::pair<int, int>, ProcessorLoad>& processors() const {
+    return processors_;
+  }
+
+ private:
+  struct Member {
+    TaskGroup* group;
+    int process;
+    // A task seldom changes its processor, so the last one's load is kept here.
+    int processor = -1;
+    ProcessorLoad* load = nullptr;
+  };
+
+  void AddToProcessor(const fact::Run& run, Member* task);
+
+  const Scope& scope_;
+  std::deque<TaskGroup> groups_;
+  std::vector<Member> member_by_id_;
+  std::map<std::pair<int, int>, ProcessorLoad> processors_;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_FIGURES_TASK_FIGURES_H_

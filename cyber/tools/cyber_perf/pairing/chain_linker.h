@@ -1,0 +1,78 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_PAIRING_CHAIN_LINKER_H_
+#define CYBER_TOOLS_CYBER_PERF_PAIRING_CHAIN_LINKER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/pairing/chain_messages.h"
+#include "cyber/tools/cyber_perf/pairing/context.h"
+#include "cyber/tools/cyber_perf/pairing/dataflow.h"
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/pairing/hop_linker.h"
+
+namespace apollo::cyber::perf {
+
+// Follows each message on the last channel of a chain back to the first, and
+// publishes the facts on chains. It learns from the facts of its channels which
+// send a receipt came from, and from its HopLinkers which receipt led to a
+// send.
+class ChainLinker : public FactSink {
+ public:
+  // `index` is the chain's number in its HopIds.
+  ChainLinker(size_t index, const std::vector<std::string>& channels,
+              const PairingContext& context, const Dataflow& dataflow,
+              FactSinks sinks);
+
+  bool Names(absl::string_view channel) const;
+  // Returns the first of its channels that has had no event, if there is one.
+  std::optional<std::string> MissingChannel() const;
+
+  using FactSink::Add;
+  void Add(const fact::NewChannel& channel) override;
+  void Add(const fact::Delivery& delivery) override;
+  void Add(const fact::RepeatedReceipt& repeat) override;
+
+  // These take the events of the chain's channels, and all swaps, as they come.
+  void AddSend(const fact::Send& send, const Port& port);
+  void AddReaderStage(const Event& event, ReceiptId receipt, const Port& port,
+                      bool has_several_callbacks);
+  void AddSwap(const Event& event, const TracedTask& task);
+
+  // The chain's channels must have been settled first.
+  void Settle(int64_t now_ns, SettleMode mode);
+
+ private:
+  // A channel of the chain, and the hop that ends on it. One channel may have
+  // several positions.
+  struct Position {
+    bool Has(ChannelId channel) const { return channels.count(channel) > 0; }
+
+    std::string name;
+    // Several channels may have the name, once it is made printable.
+    std::set<ChannelId> channels;
+    MessageQueue<ChainOutput> outputs;
+    std::map<int, HopLinker> linker_by_process;
+  };
+
+  HopLinker& LinkerOf(size_t position, int process);
+  void AddPairing(SendId send, const fact::Receipt& receipt);
+  fact::Journey JourneyOf(const ChainOutput& last) const;
+
+  const size_t index_;
+  const PairingContext& context_;
+  const Dataflow& dataflow_;
+  const FactSinks sinks_;
+  std::vector<Position> positions_;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_PAIRING_CHAIN_LINKER_H_

@@ -1,0 +1,94 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_PAIRING_CHANNEL_PAIRER_H_
+#define CYBER_TOOLS_CYBER_PERF_PAIRING_CHANNEL_PAIRER_H_
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/pairing/context.h"
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/pairing/receipt_queue.h"
+#include "cyber/tools/cyber_perf/pairing/send_log.h"
+#include "cyber/tools/cyber_perf/trace/event.h"
+
+namespace apollo::cyber::perf {
+
+// Pairs the sends and the receipts of one channel, and publishes what became of
+// each message.
+//
+// Adding an event only stores it. Settle() later pairs many at a time, so the
+// order of events across processes matters little.
+class ChannelPairer {
+ public:
+  // What is held for one reading process.
+  struct Reader {
+    // Returns the id of the receipt that the event belongs to.
+    ReceiptId AddStage(const Event& event) {
+      return {id, receipts.Add(event.stage(), event.seq, event.stamp_ns)};
+    }
+
+    ReaderId id;
+    ReceiptQueue receipts;
+    Arrivals arrivals;
+    // Both are as of the last send that was closed.
+    int64_t last_arrival_ns = kNoStamp;
+    bool awaits_verdict = false;
+  };
+
+  ChannelPairer(const fact::NewChannel& channel, const PairingContext& context,
+                FactSinks sinks);
+
+  // The result lives as long as this does.
+  Reader* AddReader(int process);
+
+  fact::Send AddSend(int process, const Event& event) {
+    const fact::Send send = {
+        {id_, sends_.Begin(process, event.seq, event.stamp_ns)},
+        process,
+        event.seq,
+        event.stamp_ns};
+    sinks_.Publish(send);
+    return send;
+  }
+
+  // Takes the writer's stages after TRANSMIT_BEGIN.
+  void AddWriterStage(int process, const Event& event) {
+    sends_.AddStage(process, event.stage(), event.seq, event.stamp_ns);
+  }
+
+  // No event before `now_ns` may be still to come.
+  void Settle(int64_t now_ns, SettleMode mode);
+
+  // Counts the sends and the receipts that are not settled.
+  int64_t held() const;
+
+ private:
+  void SettleReceipts(int64_t now_ns, SettleMode mode, Reader* reader);
+  Match FindSend(const HeldReceipt& receipt, const Reader& reader) const;
+  bool BelongsToLaterReceipt(const Match& match,
+                             const ReceiptQueue& receipts) const;
+  bool IsFinal(const Match& match, const HeldReceipt& receipt, int64_t age_ns,
+               SettleMode mode) const;
+
+  // These act on the reader's oldest receipt.
+  void Deliver(const Match& match, Reader* reader);
+  void LeaveUnpaired(Reader* reader);
+  void MergeRepeats(const Match& match, Reader* reader);
+
+  int64_t FirstSendToKeep(int64_t now_ns, SettleMode mode) const;
+  // These act on the sends whose indexes are below `until`.
+  void CloseSends(int64_t until, SettleMode mode);
+  void FindMisses(int64_t until, Reader* reader);
+
+  fact::Send SendAt(int64_t index) const;
+
+  const ChannelId id_;
+  const PairingContext& context_;
+  const FactSinks sinks_;
+  SendLog sends_;
+  std::vector<std::unique_ptr<Reader>> readers_;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_PAIRING_CHANNEL_PAIRER_H_

@@ -1,0 +1,116 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_PAIRING_DATAFLOW_H_
+#define CYBER_TOOLS_CYBER_PERF_PAIRING_DATAFLOW_H_
+
+#include <cstdint>
+#include <deque>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/pairing/task_pairer.h"
+#include "cyber/tools/cyber_perf/trace/event.h"
+
+namespace apollo::cyber::perf {
+
+// Counts how often each candidate was present at the first few hundred events
+// of some kind, such as which tasks were running at a channel's sends.
+template <typename Candidate>
+struct Sightings {
+  bool is_full() const { return samples == 512; }
+
+  int samples = 0;
+  std::vector<std::pair<const Candidate*, int>> counts;
+};
+
+// One channel in one process.
+struct Port {
+  // How the sends on a port line up with the dispatches on one of its inputs.
+  struct Alternation {
+    int64_t dispatches_before = 0;
+    // The sends that had exactly one dispatch since the previous send, and the
+    // sum of their times since that dispatch.
+    int in_step = 0;
+    double delay_ns = 0;
+    bool preceded_first_send = false;
+  };
+
+  int process = 0;
+  int64_t dispatches = 0;
+  int64_t dispatch_ns = kNoStamp;
+  Sightings<TracedTask> at_sends;
+  Sightings<TracedTask> at_fetches;
+  absl::string_view channel;
+  // There is one for each of the process's inputs, in their order.
+  std::vector<Alternation> alternations;
+};
+
+// Returns whether the task is one of those that run the work of cyber::Async.
+bool IsPoolTask(const TracedTask& task);
+
+// Cyber RT names a reader's task <node>_<channel>.
+bool IsNamedAsReader(const TracedTask& task, absl::string_view channel);
+
+// Returns the task that most likely made the sampled events, or null. Among
+// equals, a reader of `input` wins. Any one task of the pool stands for them
+// all.
+const TracedTask* LikeliestTask(const Sightings<TracedTask>& sightings,
+                                absl::string_view input);
+
+// Estimates what a trace does not say: which task sends on a channel, which
+// channel wakes a task, and so which channels lead to which.
+class Dataflow {
+ public:
+  explicit Dataflow(const TaskPairer& tasks) : tasks_(tasks) {}
+
+  // The result lives as long as this does, and so must `channel`.
+  Port* AddPort(absl::string_view channel, int process);
+
+  void AddStage(const Event& event, Port* port) {
+    const TransPerf stage = event.stage();
+    if (stage == TransPerf::DISPATCH) {
+      ProcessInputs& inputs = inputs_by_process_[port->process];
+      if (port->dispatches++ == 0) {
+        inputs.ports.push_back(port);
+      }
+      port->dispatch_ns = event.stamp_ns;
+      inputs.last_dispatched = port;
+    } else if (stage == TransPerf::TRANSMIT_BEGIN &&
+               !port->at_sends.is_full()) {
+      SampleSend(event.stamp_ns, port);
+    } else if ((stage == TransPerf::FETCH || stage == TransPerf::CALLBACK) &&
+               !port->at_fetches.is_full()) {
+      SampleRunningTasks(port->process, &port->at_fetches);
+    }
+  }
+
+  void AddWakeUp(int64_t stamp_ns, const TracedTask& task);
+
+  // Returns whether the task runs for each message on `input`, not on a timer.
+  bool IsDrivenBy(const TracedTask& task, const Port& input) const;
+
+  std::vector<fact::Edge> Edges() const;
+
+ private:
+  struct ProcessInputs {
+    std::vector<const Port*> ports;
+    const Port* last_dispatched = nullptr;
+  };
+
+  void SampleRunningTasks(int process, Sightings<TracedTask>* sightings) const;
+  void SampleSend(int64_t stamp_ns, Port* port) const;
+  bool Wakes(const Port& input, const TracedTask& task) const;
+  std::vector<const Port*> InputsOf(const Port& output) const;
+
+  const TaskPairer& tasks_;
+  std::deque<Port> ports_;
+  std::vector<ProcessInputs> inputs_by_process_;
+  // For each task, the ports that had just dispatched when it was woken.
+  absl::flat_hash_map<TaskId, Sightings<Port>> at_wake_ups_;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_PAIRING_DATAFLOW_H_

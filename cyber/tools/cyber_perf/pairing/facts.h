@@ -1,0 +1,339 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_PAIRING_FACTS_H_
+#define CYBER_TOOLS_CYBER_PERF_PAIRING_FACTS_H_
+
+// What pairing makes of events. Figures and exports are built from these facts
+// alone, and do not know by which rule or from which format one was found.
+//
+// Facts cover the whole trace: each consumer applies the range of time itself.
+// A process is an index into the Catalog. Names are printable, and they live as
+// long as the Pairer.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/base/time_span.h"
+#include "cyber/tools/cyber_perf/pairing/stages.h"
+#include "cyber/tools/cyber_perf/trace/event.h"
+
+namespace apollo::cyber::perf {
+
+// An id stands for one thing from the start of an analysis to its end.
+using ChannelId = uint32_t;
+
+// A process that reads a channel.
+struct ReaderId {
+  ChannelId channel;
+  // This counts the channel's readers, from 0.
+  uint32_t index;
+  int process;
+};
+
+// The numbers in these two rise with time.
+struct SendId {
+  ChannelId channel;
+  int64_t number;
+};
+struct ReceiptId {
+  ReaderId reader;
+  int64_t number;
+};
+
+// A task of one process. Tasks are numbered from 0.
+using TaskId = uint32_t;
+
+// A channel in one of the chains that were asked for, and the hop that ends on
+// it. Both numbers count from 0.
+struct HopId {
+  size_t chain;
+  size_t position;
+};
+
+namespace fact {
+
+// Messages. A NewChannel or a NewReader comes before any other use of its id.
+
+struct NewChannel {
+  ChannelId id;
+  absl::string_view name;
+};
+
+struct NewReader {
+  ReaderId id;
+};
+
+// A message began to leave its writer. Sends come in the order of time, as soon
+// as they are read. All that became of them follows later.
+struct Send {
+  SendId id;
+  int writer;
+  uint64_t seq;
+  int64_t sent_ns;
+};
+
+// A message in one reading process. It comes only as a part of other facts.
+struct Receipt {
+  ReceiptId id;
+  uint64_t seq;
+  // The stamp of the stage that was recorded first.
+  int64_t arrived_ns;
+  // The stamp of DISPATCH, or else `arrived_ns`.
+  int64_t dispatch_ns;
+};
+
+// A send reached a reader.
+struct Delivery {
+  int64_t latency_ns() const {
+    return stamps[stamps.stages().last()] - send.sent_ns;
+  }
+
+  Send send;
+  Receipt receipt;
+  // The writer's stages on the way to this reader, and the reader's.
+  StageStamps stamps;
+  bool is_first_of_send;
+  // Whether another send fitted the receipt nearly as well.
+  bool close_call;
+};
+
+// A reader had a receipt whose send is not in the trace.
+struct UnpairedReceipt {
+  Receipt receipt;
+  StageStamps stamps;
+};
+
+// A reader had only the last stages of a message, though it records earlier
+// ones. The message arrived before the trace began, or beyond the horizon.
+struct StrayStages {
+  Receipt receipt;
+};
+
+// A process got a message a second time, as it does when it reads the channel
+// as two types. The stamps are merged into those of the first receipt.
+struct RepeatedReceipt {
+  Receipt receipt;
+  std::optional<SendId> send;
+};
+
+// A send did not reach a reader that had received an earlier one. The reader's
+// next MissVerdict tells whether it was lost.
+struct Miss {
+  Send send;
+  StageStamps stamps;
+  ReaderId reader;
+  int64_t last_arrival_ns;
+  // Whether it reached any other reader.
+  bool was_delivered;
+};
+
+// This applies to all of a reader's misses since its previous verdict.
+struct MissVerdict {
+  enum Outcome {
+    kLost,        // The reader received a later message.
+    kMaybeLost,   // So it did, but its trace has a blind span in between.
+    kReaderLeft,  // The trace ended before it received another.
+  };
+
+  ReaderId reader;
+  Outcome outcome;
+};
+
+// No further Delivery or Miss will refer to this send.
+struct SendClosed {
+  Send send;
+  // These are all of the writer's stages.
+  StageStamps stamps;
+  bool was_delivered;
+  // Whether it may have been closed within the horizon, to save memory.
+  bool is_early;
+};
+
+// Tasks. A NewTask comes before any other use of its id.
+
+struct NewTask {
+  TaskId id;
+  int process;
+  absl::string_view name;
+  // This counts the distinct names of tasks, from 0.
+  uint32_t name_index;
+  // Whether the name passes the filter. Other tasks still occupy processors.
+  bool is_shown;
+};
+
+// A task went from a wake-up to its SWAP_IN, with no blind span in between.
+struct Wait {
+  TaskId task;
+  TimeSpan span;
+};
+
+// A task went from SWAP_IN to SWAP_OUT. Runs come in the order of their ends,
+// so a nested one precedes its parent.
+struct Run {
+  TaskId task;
+  int processor;
+  TimeSpan span;
+  // The length of the Wait that led to it, if there was one.
+  std::optional<int64_t> wait_ns;
+  TaskState end_state;
+  // False across a blind span, where the swaps may belong to different runs.
+  bool is_timed;
+};
+
+// A task went from a wake-up to its next wait for data, in one run or several.
+struct Activation {
+  TaskId task;
+  TimeSpan span;
+  int64_t run_ns;
+  bool is_timed;
+};
+
+// A SWAP_OUT had no SWAP_IN, or the reverse.
+struct UnmatchedSwap {
+  TaskId task;
+  int64_t at_ns;
+};
+
+// Chains. The NewChains come first of all facts, in the order of their numbers.
+
+struct NewChain {
+  std::vector<std::string> channels;
+};
+
+// A message on the hop's previous channel was dispatched in `process`.
+struct HopInput {
+  HopId hop;
+  int process;
+  int64_t dispatch_ns;
+};
+
+// How an output's input was chosen. docs/analysis_rules.md explains the rules.
+enum class LinkRule {
+  kCallback,
+  kOldestUnconsumed,
+  kNewestBeforeRun,
+  kNewestBeforeSend
+};
+
+// A process sent a message on the hop's channel, because of this input.
+struct Link {
+  struct Input {
+    ReceiptId id;
+    int64_t dispatch_ns;
+    bool is_first_use;
+  };
+  // Why the true input may be older than the one that was chosen.
+  enum Uncertainty {
+    kNone,
+    kOutOfStep,  // No run shows the send, and inputs and outputs do not
+                 // alternate.
+    kBacklog,    // The task had fallen behind, and it may have a queue.
+  };
+
+  HopId hop;
+  Send output;
+  // There is none if no input lies within the horizon, or across a blind span.
+  std::optional<Input> input;
+  LinkRule rule;
+  Uncertainty uncertainty;
+};
+
+// A send on the hop's channel could not be followed back to one on the
+// previous.
+struct UntracedSend {
+  HopId hop;
+  Send send;
+};
+
+// A message on a chain's last channel, followed back to the first.
+struct Journey {
+  // A send, and where and when the chain's next stage got it. On the last
+  // channel that is its earliest dispatch; if it has none, `process` is its
+  // writer.
+  struct Leg {
+    Send send;
+    int process;
+    std::optional<int64_t> dispatch_ns;
+  };
+
+  size_t chain;
+  Send last;
+  // There is one for each channel, or none if a link is missing.
+  std::vector<Leg> legs;
+};
+
+// A process sends on the hop's channel. This comes at the end of the trace.
+struct HopSender {
+  HopId hop;
+  int process;
+  bool reads_previous_channel;
+  // The name of the task that sends, or "" if the trace does not show it.
+  absl::string_view task;
+};
+
+// The remaining facts may change as the trace goes on, so they are not
+// published. The Pairer gives them on request.
+
+// A task has been running, or waiting to run, since this time.
+struct Unfinished {
+  TaskId task;
+  bool is_run;
+  int64_t since_ns;
+};
+
+// Messages on one channel lead to messages on another.
+struct Edge {
+  absl::string_view from;
+  absl::string_view to;
+};
+
+}  // namespace fact
+
+// Consumes the facts for which it overrides Add(), on the thread that pairs.
+class FactSink {
+ public:
+  virtual ~FactSink() = default;
+
+  virtual void Add(const fact::NewChannel&) {}
+  virtual void Add(const fact::NewReader&) {}
+  virtual void Add(const fact::Send&) {}
+  virtual void Add(const fact::Delivery&) {}
+  virtual void Add(const fact::UnpairedReceipt&) {}
+  virtual void Add(const fact::StrayStages&) {}
+  virtual void Add(const fact::RepeatedReceipt&) {}
+  virtual void Add(const fact::Miss&) {}
+  virtual void Add(const fact::MissVerdict&) {}
+  virtual void Add(const fact::SendClosed&) {}
+
+  virtual void Add(const fact::NewTask&) {}
+  virtual void Add(const fact::Wait&) {}
+  virtual void Add(const fact::Run&) {}
+  virtual void Add(const fact::Activation&) {}
+  virtual void Add(const fact::UnmatchedSwap&) {}
+
+  virtual void Add(const fact::NewChain&) {}
+  virtual void Add(const fact::HopInput&) {}
+  virtual void Add(const fact::Link&) {}
+  virtual void Add(const fact::UntracedSend&) {}
+  virtual void Add(const fact::Journey&) {}
+  virtual void Add(const fact::HopSender&) {}
+};
+
+// The sinks that some facts go to. It does not own them.
+struct FactSinks {
+  template <typename Fact>
+  void Publish(const Fact& fact) const {
+    for (FactSink* sink : sinks) {
+      sink->Add(fact);
+    }
+  }
+
+  std::vector<FactSink*> sinks;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_PAIRING_FACTS_H_

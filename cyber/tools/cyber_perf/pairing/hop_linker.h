@@ -1,0 +1,136 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_PAIRING_HOP_LINKER_H_
+#define CYBER_TOOLS_CYBER_PERF_PAIRING_HOP_LINKER_H_
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/base/ring.h"
+#include "cyber/tools/cyber_perf/pairing/chain_messages.h"
+#include "cyber/tools/cyber_perf/pairing/context.h"
+#include "cyber/tools/cyber_perf/pairing/dataflow.h"
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/pairing/task_pairer.h"
+#include "cyber/tools/cyber_perf/trace/event.h"
+
+namespace apollo::cyber::perf {
+
+// One process's part in one hop of a chain. It links each output, a message
+// that the process sends on the hop's channel, to the input on the previous
+// channel that led to it.
+//
+// Events wait for a horizon and are then replayed. By that time Dataflow has
+// seen enough to tell which task does the sending.
+class HopLinker {
+ public:
+  HopLinker(HopId hop, int process, const PairingContext& context,
+            const Dataflow& dataflow, const FactSinks& sinks)
+      : hop_(hop),
+        process_(process),
+        context_(context),
+        dataflow_(dataflow),
+        sinks_(sinks) {}
+
+  void AddInputStage(const Event& event, ReceiptId receipt, const Port& port,
+                     bool has_several_callbacks);
+  void AddOutput(std::shared_ptr<ChainOutput> output, const Port& port);
+  void AddSwap(const Event& event, const TracedTask& task);
+  // Notes the send that an input came from.
+  void SetSource(ReceiptId receipt, std::shared_ptr<ChainOutput> source);
+
+  void Settle(int64_t now_ns, SettleMode mode);
+
+ private:
+  using InputPtr = std::shared_ptr<ChainInput>;
+
+  struct DelayedEvent {
+    enum Type : uint8_t { kDispatch, kFetch, kOutput, kRunBegin, kRunEnd };
+
+    Type type = kDispatch;
+    int64_t stamp_ns = 0;
+    InputPtr input = nullptr;
+    std::shared_ptr<ChainOutput> output = nullptr;
+    const TracedTask* task = nullptr;
+    bool ends_ready = false;
+  };
+
+  // A run works on the newest input if its task skips messages, and on the
+  // oldest unconsumed one if the task has a queue.
+  struct Candidates {
+    InputPtr newest;
+    InputPtr oldest;
+  };
+
+  struct Run {
+    const TracedTask* task;
+    int64_t begin_ns;
+    Candidates inputs;
+    bool is_callback;
+  };
+
+  // An output that waits until it is known whether its task skipped messages.
+  struct Undecided {
+    std::shared_ptr<ChainOutput> output;
+    Candidates inputs;
+  };
+
+  // What became of the inputs since the task last had none waiting.
+  enum class Backlog {
+    kAllHandled,
+    kSomeSkipped,
+    kNeverCleared,  // The task did not catch up within the horizon.
+    kCutShort,      // The trace ended first.
+  };
+
+  void ChooseSendingTask();
+  bool IsSendingTask(const TracedTask& task) const;
+
+  void Replay(const DelayedEvent& event);
+  void ReplayDispatch(const InputPtr& input);
+  void ReplayOutput(const std::shared_ptr<ChainOutput>& output);
+  void ReplayRunBegin(const DelayedEvent& event);
+  void ReplayRunEnd(const DelayedEvent& event);
+
+  void ConsumeOldestInput(Run* run);
+  void LinkUndecided(Backlog backlog);
+  void Link(const InputPtr& input, fact::LinkRule rule,
+            fact::Link::Uncertainty uncertainty, ChainOutput* output);
+
+  const HopId hop_;
+  const int process_;
+  const PairingContext& context_;
+  const Dataflow& dataflow_;
+  const FactSinks& sinks_;
+
+  // These are null until the process has had an input, or an output.
+  const Port* input_port_ = nullptr;
+  const Port* output_port_ = nullptr;
+  bool has_several_callbacks_ = false;
+  int64_t first_sent_ns_ = 0;
+
+  // The task that sends, or null; whether each input wakes it; and whether it
+  // is the task that records FETCH and CALLBACK for the inputs.
+  const TracedTask* task_ = nullptr;
+  bool task_is_driven_ = false;
+  bool task_fetches_ = false;
+
+  MessageQueue<ChainInput> inputs_;
+  Ring<DelayedEvent> delayed_;
+
+  // The rest is as of the last event that was replayed.
+  InputPtr newest_;
+  InputPtr fetched_;
+  int64_t dispatches_since_output_ = 0;
+  int64_t fetches_since_output_ = 0;
+  std::vector<Run> open_runs_;
+  Ring<InputPtr> unconsumed_;
+  // Whether the task's queue may hold inputs that `unconsumed_` has let go.
+  bool queue_is_unknown_ = false;
+  std::vector<Undecided> undecided_;
+  // These are known to have come from an input other than the newest.
+  int64_t outputs_from_queue_ = 0;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_PAIRING_HOP_LINKER_H_

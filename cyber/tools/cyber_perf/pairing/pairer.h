@@ -1,0 +1,114 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_PAIRING_PAIRER_H_
+#define CYBER_TOOLS_CYBER_PERF_PAIRING_PAIRER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/pairing/chain_linker.h"
+#include "cyber/tools/cyber_perf/pairing/channel_pairer.h"
+#include "cyber/tools/cyber_perf/pairing/context.h"
+#include "cyber/tools/cyber_perf/pairing/dataflow.h"
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/pairing/task_pairer.h"
+#include "cyber/tools/cyber_perf/trace/merger.h"
+
+namespace apollo::cyber::perf {
+
+// Cyber RT writes an empty name for an id that it does not know. Facts have
+// this one instead.
+constexpr absl::string_view kUnnamed = "(unnamed)";
+
+struct PairingOptions {
+  // Chooses the channels and tasks to show; if it is unset, all are. Chains and
+  // processors take account of the others too. It is asked once for each name.
+  std::function<bool(absl::string_view name)> name_filter;
+
+  // Each lists two or more channels.
+  std::vector<std::vector<std::string>> chains;
+};
+
+// Turns merged events into facts, by handing each to the pairer of its channel
+// or task. Memory follows the messages in flight. Not thread-safe.
+class Pairer {
+ public:
+  // The context and the sinks must outlive this.
+  Pairer(const PairingContext& context, PairingOptions options,
+         FactSinks sinks);
+
+  // Takes the next events, and settles older ones from time to time.
+  void Add(const Batch& batch);
+
+  // No event before `now_ns` may be still to come.
+  void Settle(int64_t now_ns, SettleMode mode);
+
+  // The latest stamp of the last batch.
+  int64_t now_ns() const { return now_ns_; }
+  bool has_unnamed() const { return has_unnamed_; }
+  // Returns a channel that a chain names and that has had no event, if any.
+  std::optional<std::string> MissingChainChannel() const;
+
+  std::vector<fact::Unfinished> Unfinished() const {
+    return tasks_.Unfinished();
+  }
+  std::vector<fact::Edge> Edges() const { return dataflow_.Edges(); }
+
+ private:
+  struct ChannelEntry {
+    std::string name;
+    std::vector<ChainLinker*> chains;
+    // It is null if the channel is neither shown nor in a chain.
+    std::unique_ptr<ChannelPairer> pairer;
+  };
+
+  struct TaskName {
+    std::string name;
+    bool is_shown;
+  };
+
+  // Where the events of a Source go.
+  struct Route {
+    int process = 0;
+    TracedTask* task = nullptr;
+    Port* port = nullptr;
+    ChannelPairer* channel = nullptr;
+    // It is null until the process receives on the channel.
+    ChannelPairer::Reader* reader = nullptr;
+    // It is null if the channel is in no chain.
+    const std::vector<ChainLinker*>* chains = nullptr;
+  };
+
+  void AddRoute(const Source& source);
+  void AddChannel(std::string name);
+  bool IsShown(absl::string_view name) const;
+  void AddTransportEvent(const Event& event, Route* route);
+  void AddSchedulerEvent(const Event& event, const Route& route);
+  SettleMode ModeForMemoryInUse() const;
+
+  const PairingContext& context_;
+  const PairingOptions options_;
+  const FactSinks sinks_;
+
+  TaskPairer tasks_{context_, sinks_};
+  Dataflow dataflow_{tasks_};
+  std::deque<ChainLinker> chains_;
+  // Both are by Source::name_index, which for a channel is also its id.
+  std::deque<ChannelEntry> channels_;
+  std::deque<TaskName> task_names_;
+  std::vector<Route> route_by_source_;
+
+  bool has_unnamed_ = false;
+  int64_t now_ns_ = 0;
+  size_t events_since_settling_ = 0;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_PAIRING_PAIRER_H_

@@ -1,0 +1,88 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_PAIRING_TASK_PAIRER_H_
+#define CYBER_TOOLS_CYBER_PERF_PAIRING_TASK_PAIRER_H_
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/pairing/context.h"
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/trace/event.h"
+
+namespace apollo::cyber::perf {
+
+// One task of one process, as of the latest event.
+struct TracedTask {
+  struct OpenRun {
+    int processor;
+    // It is kNoStamp if no wake-up led to the run.
+    int64_t woken_ns;
+    int64_t begin_ns;
+  };
+  struct ThreadWake {
+    int processor;
+    int64_t stamp_ns;
+  };
+
+  TaskId id = 0;
+  int process = 0;
+  absl::string_view name;
+
+  // The innermost is the last.
+  std::vector<OpenRun> open_runs;
+  // The first NOTIFY_IN that has not led to a run yet.
+  int64_t woken_ns = kNoStamp;
+  // A timer has such a wake-up for each thread that runs it.
+  std::vector<ThreadWake> thread_wakes;
+  // Like `woken_ns`, but only for a wake-up that came between two runs. One
+  // that comes within a run need not lead to another.
+  int64_t runnable_ns = kNoStamp;
+  int64_t activation_begin_ns = kNoStamp;
+  int64_t activation_run_ns = 0;
+
+  // These tell what kind of task it is, from all its events so far.
+  bool runs_on_threads = false;
+  bool has_wake_ups = false;
+  bool yields_ready = false;
+  int64_t total_run_ns = 0;
+};
+
+// Pairs scheduler events, and publishes waits, runs and activations.
+class TaskPairer {
+ public:
+  TaskPairer(const PairingContext& context, FactSinks sinks)
+      : context_(context), sinks_(std::move(sinks)) {}
+
+  // The result lives as long as this does, and so must `name`.
+  TracedTask* AddTask(int process, absl::string_view name, uint32_t name_index,
+                      bool is_shown);
+
+  void Add(const Event& event, TracedTask* task);
+
+  // Returns the tasks of a process that are between a SWAP_IN and its SWAP_OUT.
+  const std::vector<const TracedTask*>& Running(int process) const;
+
+  std::vector<fact::Unfinished> Unfinished() const;
+
+ private:
+  void Wake(const Event& event, TracedTask* task);
+  void SwapIn(const Event& event, TracedTask* task);
+  void SwapOut(const Event& event, TracedTask* task);
+  void EndRun(const TracedTask::OpenRun& run, const Event& swap_out,
+              TracedTask* task);
+  std::optional<int64_t> WaitBefore(const TracedTask::OpenRun& run,
+                                    const TracedTask& task) const;
+
+  const PairingContext& context_;
+  const FactSinks sinks_;
+  std::deque<TracedTask> tasks_;
+  std::vector<std::vector<const TracedTask*>> running_by_process_;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_PAIRING_TASK_PAIRER_H_

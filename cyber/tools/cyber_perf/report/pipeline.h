@@ -1,0 +1,65 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_REPORT_PIPELINE_H_
+#define CYBER_TOOLS_CYBER_PERF_REPORT_PIPELINE_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/figures/figures.h"
+#include "cyber/tools/cyber_perf/figures/scope.h"
+#include "cyber/tools/cyber_perf/pairing/pairer.h"
+#include "cyber/tools/cyber_perf/report/options.h"
+#include "cyber/tools/cyber_perf/report/report.pb.h"
+#include "cyber/tools/cyber_perf/report/warnings.h"
+#include "cyber/tools/cyber_perf/trace/catalog.h"
+#include "cyber/tools/cyber_perf/trace/clock_alignment.h"
+#include "cyber/tools/cyber_perf/trace/event_extent.h"
+#include "cyber/tools/cyber_perf/trace/merger.h"
+
+namespace apollo::cyber::perf {
+
+// Connects the steps of an analysis: events go to the Pairer, its facts to the
+// Figures and the observer, and the figures into a Report. Not thread-safe.
+class Pipeline {
+ public:
+  // `clock_steps` is what AlignClocks() gave. The catalog must outlive this.
+  Pipeline(const Catalog& catalog, std::vector<TimelineStep> clock_steps,
+           Growth growth, const AnalysisOptions& options);
+
+  // Does not touch the catalog, so a Merger may be reading it on another
+  // thread.
+  void Add(const Batch& batch) {
+    events_.Add(batch);
+    pairer_.Add(batch);
+  }
+
+  // Must be called whenever the catalog has changed.
+  void UpdateProcesses() { context_.SetProcesses(catalog_, growth_); }
+
+  Pairer& pairer() { return pairer_; }
+
+  // Reports on what has been settled since the previous call. Loads are over
+  // `window` if it is given, and otherwise over the time of the events.
+  Report TakeReport(const Merger& merger,
+                    std::optional<TimeSpan> window = std::nullopt);
+
+ private:
+  Report Outline() const;
+  void AddFigures(std::optional<TimeSpan> window, Report* report,
+                  Warnings* warnings);
+
+  const Catalog& catalog_;
+  const std::vector<TimelineStep> clock_steps_;
+  const Growth growth_;
+  const int64_t origin_ns_;
+  const TimeSpan range_;
+  EventExtent events_;
+  PairingContext context_;
+  const Scope scope_;
+  Figures figures_{scope_};
+  Pairer pairer_;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_REPORT_PIPELINE_H_

@@ -1,0 +1,35 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_TRACE_FILE_TALLY_H_
+#define CYBER_TOOLS_CYBER_PERF_TRACE_FILE_TALLY_H_
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+
+namespace apollo::cyber::perf {
+
+// What the reading of a file has met so far.
+struct FileTally {
+  // This includes the bad lines and the unknown events.
+  int64_t events = 0;
+  int64_t bad_lines = 0;
+  int64_t first_bad_line = 0;
+  int64_t unknown_events = 0;
+  // The furthest that a stamp lies behind the previous one, and where.
+  int64_t step_back_ns = 0;
+  int64_t step_back_line = 0;
+  // These events were too far from their place to be sorted into it.
+  int64_t late_events = 0;
+  // The file is at least this long. It may have grown since it was inspected.
+  uint64_t bytes = 0;
+  // An error if reading stopped before the end.
+  absl::Status status;
+
+  // These are set at the end of the file.
+  bool read_from_start_to_end = false;
+  bool truncated = false;
+  bool closed = false;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_TRACE_FILE_TALLY_H_
