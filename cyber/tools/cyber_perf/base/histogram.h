@@ -2,7 +2,6 @@
 #define CYBER_TOOLS_CYBER_PERF_BASE_HISTOGRAM_H_
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <vector>
 

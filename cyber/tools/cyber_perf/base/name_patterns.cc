@@ -6,7 +6,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/string_view.h"
 
 namespace apollo::cyber::perf {
 

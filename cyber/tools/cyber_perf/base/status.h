@@ -5,8 +5,9 @@
 // user: it names the cause and has no newline at its end. No caller looks at
 // the code.
 
-#include "absl/status/status.h"
-#include "absl/strings/str_cat.h"
+#include "absl/status/status.h"    // IWYU pragma: export
+#include "absl/status/statusor.h"  // IWYU pragma: export
+#include "absl/strings/str_cat.h"  // IWYU pragma: export
 
 // Returns from the calling function if `expression`, a Status, is an error.
 #define CYBER_PERF_RETURN_IF_ERROR(expression)                \

@@ -6,7 +6,8 @@
 #include <cstdint>
 #include <string>
 
-#include "absl/strings/string_view.h"
+#include "absl/strings/str_cat.h"      // IWYU pragma: export
+#include "absl/strings/string_view.h"  // IWYU pragma: export
 
 namespace apollo::cyber::perf {
 

@@ -4,10 +4,8 @@
 #include <filesystem>
 #include <iostream>
 
-#include "absl/status/statusor.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/string_view.h"
 
 #include "cyber/event/recovery.h"
 #include "cyber/tools/cyber_perf/base/name_patterns.h"

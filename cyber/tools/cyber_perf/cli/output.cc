@@ -6,8 +6,6 @@
 #include <cerrno>
 #include <cstring>
 
-#include "absl/status/status.h"
-
 #include "cyber/tools/cyber_perf/base/status.h"
 
 namespace apollo::cyber::perf {

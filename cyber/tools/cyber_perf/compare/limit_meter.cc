@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "absl/strings/str_cat.h"
-
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
 
@@ -46,7 +45,9 @@ Measurement LimitMeter::Measure(const Task& task) const {
   const bool wait = limit_.figure == "wait";
   Measurement time = MeasureTime(wait ? task.wait() : task.run_time());
   time.location =
-      "worst at " + When((wait ? task.worst_wait() : task.worst_run()).at_ns());
+      "worst at " +
+      RelativeTime(report_,
+                   (wait ? task.worst_wait() : task.worst_run()).at_ns());
   return WithStall(time, wait ? task.unfinished_wait() : task.unfinished_run());
 }
 
@@ -81,9 +82,8 @@ Measurement LimitMeter::MeasureTime(const Distribution& values) const {
 
 Measurement LimitMeter::MeasureLatency(const Distribution& values,
                                        const Worst& worst) const {
-  return {
-      MeasureTime(values).value, "",
-      absl::StrCat("worst: seq ", worst.seq(), " at ", When(worst.at_ns()))};
+  return {MeasureTime(values).value, "",
+          "worst: " + SeqAndTime(report_, worst)};
 }
 
 Measurement LimitMeter::MeasureRate(const Channel& channel) const {
@@ -96,7 +96,7 @@ Measurement LimitMeter::MeasureRate(const Channel& channel) const {
   const double span_ns =
       periods * channel.period().mean_ns() + channel.silence().length_ns();
   return {periods / (span_ns / 1e9), "",
-          "silent from " + When(channel.silence().at_ns())};
+          "silent from " + RelativeTime(report_, channel.silence().at_ns())};
 }
 
 Measurement LimitMeter::MeasureLoss(const Channel& channel) const {
@@ -122,7 +122,8 @@ Measurement LimitMeter::WithStall(Measurement time, const Stall& stall) const {
   if (limit_.statistic == "max" &&
       length_ns > std::max(0.0, time.value.value_or(0))) {
     return {length_ns, "",
-            absl::StrCat("from ", When(stall.at_ns()), " on, without an end")};
+            absl::StrCat("from ", RelativeTime(report_, stall.at_ns()),
+                         " on, without an end")};
   }
   return time;
 }
@@ -134,10 +135,6 @@ bool LimitMeter::CouldBreakLimit(int64_t unknown,
       {"mean", 0},   {"p50", 0.5},    {"p90", 0.1},
       {"p99", 0.01}, {"p999", 0.001}, {"max", 0}};
   return unknown > ignored_shares.at(limit_.statistic) * values.count();
-}
-
-std::string LimitMeter::When(int64_t stamp_ns) const {
-  return FormatOffset(stamp_ns - report_.origin_ns());
 }
 
 }  // namespace apollo::cyber::perf

@@ -44,8 +44,6 @@ class LimitMeter {
   // raise the limit's statistic of `values` without bound.
   bool CouldBreakLimit(int64_t unknown, const Distribution& values) const;
 
-  std::string When(int64_t stamp_ns) const;
-
   const Limit& limit_;
   const Report& report_;
 };

@@ -1,16 +1,11 @@
+load("//cyber/tools/cyber_perf:folder.bzl", "analyser_folder")
+
 # Facts to CSV and to Perfetto's format.
-cc_library(
+analyser_folder(
     name = "export",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["*.h"]),
-    visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
-    deps = [
-        ":perfetto_cc_proto",
-        "//cyber/tools/cyber_perf/report",
-    ],
+    deps = [":perfetto_cc_proto"],
+    test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
+    uses = ["report"],
 )
 
 proto_library(
@@ -21,14 +16,4 @@ proto_library(
 cc_proto_library(
     name = "perfetto_cc_proto",
     deps = [":perfetto_proto"],
-)
-
-cc_test(
-    name = "export_test",
-    size = "small",
-    srcs = glob(["*_test.cc"]),
-    deps = [
-        ":export",
-        "//cyber/tools/cyber_perf/testing:test_report",
-    ],
 )

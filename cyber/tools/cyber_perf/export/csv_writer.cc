@@ -1,8 +1,6 @@
 #include "cyber/tools/cyber_perf/export/csv_writer.h"
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/string_view.h"
 
 namespace apollo::cyber::perf {
 

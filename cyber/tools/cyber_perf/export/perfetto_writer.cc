@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/string_view.h"
-
 #include "cyber/tools/cyber_perf/base/text.h"
 
 namespace apollo::cyber::perf {

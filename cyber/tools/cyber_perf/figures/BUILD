@@ -1,18 +1,8 @@
-# Facts to the statistics of channels, tasks and chains.
-cc_library(
-    name = "figures",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["*.h"]),
-    visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
-    deps = ["//cyber/tools/cyber_perf/pairing"],
-)
+load("//cyber/tools/cyber_perf:folder.bzl", "analyser_folder")
 
-cc_test(
-    name = "figures_test",
-    size = "small",
-    srcs = glob(["*_test.cc"]),
-    deps = ["//cyber/tools/cyber_perf/testing:test_report"],
+# Facts to the statistics of channels, tasks and chains.
+analyser_folder(
+    name = "figures",
+    test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
+    uses = ["pairing"],
 )

@@ -1,7 +1,6 @@
 #include "cyber/tools/cyber_perf/figures/chain_figures.h"
 
 #include <algorithm>
-#include <cstddef>
 
 namespace apollo::cyber::perf {
 

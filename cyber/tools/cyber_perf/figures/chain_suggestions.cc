@@ -1,7 +1,6 @@
 #include "cyber/tools/cyber_perf/figures/chain_suggestions.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <map>
 #include <set>
 

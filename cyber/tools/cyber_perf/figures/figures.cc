@@ -1,7 +1,6 @@
 #include "cyber/tools/cyber_perf/figures/figures.h"
 
 #include <algorithm>
-#include <memory>
 
 namespace apollo::cyber::perf {
 

@@ -1,8 +1,6 @@
 #include "cyber/tools/cyber_perf/figures/task_figures.h"
 
 #include <algorithm>
-#include <cstddef>
-#include <utility>
 
 namespace apollo::cyber::perf {
 

@@ -1,15 +1,11 @@
+load("//cyber/tools/cyber_perf:folder.bzl", "analyser_folder")
+
 # Prints a report as one HTML page with charts.
-cc_library(
+analyser_folder(
     name = "html",
-    srcs = glob(["*.cc"]) + [":assets_source"],
-    hdrs = glob(["*.h"]),
-    visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
-    deps = [
-        "//cyber/tools/cyber_perf:version",
-        "//cyber/tools/cyber_perf/base",
-        "//cyber/tools/cyber_perf/render",
-        "//cyber/tools/cyber_perf/report:report_cc_proto",
-    ],
+    deps = ["//cyber/tools/cyber_perf:version"],
+    generated = [":assets_source"],
+    uses = ["render"],
 )
 
 genrule(

@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <memory>
 #include <utility>
-
-#include "absl/strings/string_view.h"
 
 namespace apollo::cyber::perf {
 

@@ -1,7 +1,6 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_PAIRING_CHAIN_LINKER_H_
 #define CYBER_TOOLS_CYBER_PERF_PAIRING_CHAIN_LINKER_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>

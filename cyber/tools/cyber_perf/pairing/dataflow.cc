@@ -1,12 +1,9 @@
 #include "cyber/tools/cyber_perf/pairing/dataflow.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <tuple>
-#include <utility>
 
 #include "absl/strings/match.h"
-#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 
 namespace apollo::cyber::perf {

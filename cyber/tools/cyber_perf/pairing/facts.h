@@ -8,7 +8,6 @@
 // A process is an index into the Catalog. Names are printable, and they live as
 // long as the Pairer.
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>

@@ -1,10 +1,8 @@
 #include "cyber/tools/cyber_perf/pairing/hop_linker.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdlib>
 #include <iterator>
-#include <memory>
 #include <optional>
 #include <utility>
 

@@ -1,10 +1,7 @@
 #include "cyber/tools/cyber_perf/pairing/pairer.h"
 
 #include <algorithm>
-#include <memory>
 #include <utility>
-
-#include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 

@@ -1,10 +1,6 @@
 #include "cyber/tools/cyber_perf/pairing/task_pairer.h"
 
 #include <algorithm>
-#include <cstddef>
-#include <utility>
-
-#include "absl/strings/string_view.h"
 
 namespace apollo::cyber::perf {
 

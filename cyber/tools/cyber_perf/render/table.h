@@ -1,7 +1,6 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_RENDER_TABLE_H_
 #define CYBER_TOOLS_CYBER_PERF_RENDER_TABLE_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <ostream>
 #include <string>

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 
@@ -14,6 +13,7 @@
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/render/table.h"
 #include "cyber/tools/cyber_perf/render/text_width.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
 
@@ -93,14 +93,12 @@ class TextReport {
 
  private:
   std::string When(int64_t stamp_ns) const {
-    return FormatOffset(stamp_ns - report_.origin_ns());
+    return RelativeTime(report_, stamp_ns);
   }
 
   std::string WorstMessage(const Distribution& latency,
                            const Worst& worst) const {
-    return latency.count() == 0
-               ? ""
-               : absl::StrCat("seq ", worst.seq(), " at ", When(worst.at_ns()));
+    return latency.count() == 0 ? "" : SeqAndTime(report_, worst);
   }
 
   void PrintSummary() {

@@ -5,8 +5,6 @@
 #include <cwchar>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 

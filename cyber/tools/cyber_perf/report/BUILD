@@ -1,39 +1,27 @@
-package(default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"])
+load("//cyber/tools/cyber_perf:folder.bzl", "analyser_folder")
 
 # Figures to the Report message, with its findings and warnings.
-cc_library(
+analyser_folder(
     name = "report",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["*.h"]),
+    data = ["//cyber/tools/cyber_perf/testdata:traces"],
     deps = [
         ":report_cc_proto",
         "//cyber/event:recovery",
-        "//cyber/tools/cyber_perf/figures",
     ],
+    exclude = ["*_fuzz_test.cc"],
+    test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
+    uses = ["figures"],
 )
 
 proto_library(
     name = "report_proto",
     srcs = ["report.proto"],
+    visibility = ["//cyber/tools/cyber_perf/analysis:__pkg__"],
 )
 
 cc_proto_library(
     name = "report_cc_proto",
     deps = [":report_proto"],
-)
-
-cc_test(
-    name = "report_test",
-    size = "small",
-    srcs = glob(
-        ["*_test.cc"],
-        exclude = ["*_fuzz_test.cc"],
-    ),
-    data = ["//cyber/tools/cyber_perf/testdata:traces"],
-    deps = ["//cyber/tools/cyber_perf/testing:test_report"],
 )
 
 # For tools/fuzz.

@@ -5,10 +5,7 @@
 #include <map>
 #include <set>
 
-#include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/string_view.h"
 
 #include "cyber/event/recovery.h"
 #include "cyber/tools/cyber_perf/base/did_you_mean.h"

@@ -5,8 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include "absl/status/statusor.h"
-
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/report/pipeline.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"

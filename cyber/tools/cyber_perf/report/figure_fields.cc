@@ -1,7 +1,6 @@
 #include "cyber/tools/cyber_perf/report/figure_fields.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <set>

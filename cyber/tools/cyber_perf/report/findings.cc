@@ -6,13 +6,9 @@
 #include <set>
 #include <string>
 #include <tuple>
-#include <vector>
-
-#include "absl/strings/str_cat.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/base/time_span.h"
-#include "cyber/tools/cyber_perf/report/inventory.h"
 
 namespace apollo::cyber::perf {
 
@@ -63,11 +59,6 @@ int64_t Spike(const Distribution& distribution) {
 std::string Percent(double fraction) {
   return fraction < 0.01 ? "under 1%"
                          : absl::StrCat(std::lround(fraction * 100), "%");
-}
-
-std::string SeqAndTime(const Report& report, const Worst& worst) {
-  return absl::StrCat("seq ", worst.seq(), " at ",
-                      RelativeTime(report, worst.at_ns()));
 }
 
 MaybeCandidate NoEvents(const Report& report) {

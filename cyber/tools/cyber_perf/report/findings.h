@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "cyber/tools/cyber_perf/report/phrases.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
-#include "cyber/tools/cyber_perf/report/stalls.h"
 
 namespace apollo::cyber::perf {
 

@@ -1,12 +1,9 @@
 #include "cyber/tools/cyber_perf/report/inventory.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <map>
 #include <optional>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
@@ -95,19 +92,6 @@ void AddFile(const TraceProcess& process, const TraceFile& part,
   file->set_closed(tally.closed);
   file->set_has_meta(part.meta.has_value());
   file->set_dropped(part.meta ? part.meta->dropped : 0);
-}
-
-std::string LabelOf(const Report& report, const std::string& path) {
-  for (const Process& process : report.processes()) {
-    if (process.path() == path) {
-      return process.label();
-    }
-  }
-  return path;
-}
-
-std::string RelativeTime(const Report& report, int64_t stamp_ns) {
-  return FormatOffset(stamp_ns - report.origin_ns());
 }
 
 }  // namespace apollo::cyber::perf

@@ -4,7 +4,6 @@
 // The parts of a Report that say what was read.
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "cyber/tools/cyber_perf/base/time_span.h"
@@ -21,10 +20,6 @@ void AddOutline(const Catalog& catalog, const std::vector<TimelineStep>& steps,
 
 void AddFile(const TraceProcess& process, const TraceFile& part,
              const FileTally& tally, Report* report);
-
-// These give a process's path, and a stamp, as sentences have them.
-std::string LabelOf(const Report& report, const std::string& path);
-std::string RelativeTime(const Report& report, int64_t stamp_ns);
 
 }  // namespace apollo::cyber::perf
 

@@ -7,7 +7,7 @@
 #include "cyber/tools/cyber_perf/report/figure_fields.h"
 #include "cyber/tools/cyber_perf/report/findings.h"
 #include "cyber/tools/cyber_perf/report/inventory.h"
-#include "cyber/tools/cyber_perf/report/stalls.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
 

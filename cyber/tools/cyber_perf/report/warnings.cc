@@ -1,14 +1,9 @@
 #include "cyber/tools/cyber_perf/report/warnings.h"
 
 #include <algorithm>
-#include <cstddef>
-
-#include "absl/strings/str_cat.h"
-#include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/pairing/pairer.h"
-#include "cyber/tools/cyber_perf/report/inventory.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 
 namespace apollo::cyber::perf {

@@ -12,8 +12,8 @@
 #include "cyber/tools/cyber_perf/figures/chain_figures.h"
 #include "cyber/tools/cyber_perf/figures/channel_figures.h"
 #include "cyber/tools/cyber_perf/pairing/context.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
-#include "cyber/tools/cyber_perf/report/stalls.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 #include "cyber/tools/cyber_perf/trace/file_tally.h"
 

@@ -7,8 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/status/statusor.h"
-
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/report/pipeline.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-
 #include "cyber/time/time.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 

@@ -11,10 +11,7 @@
 #include <system_error>
 #include <utility>
 
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/base/status.h"

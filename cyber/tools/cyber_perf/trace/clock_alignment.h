@@ -4,7 +4,6 @@
 // The timeline is wall time without its steps. Stamps from before a step are
 // moved by it, so they read as if the clock had always been set as it was last.
 
-#include <cstddef>
 #include <cstdint>
 #include <vector>
 

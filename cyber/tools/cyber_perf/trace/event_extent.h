@@ -1,7 +1,6 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TRACE_EVENT_EXTENT_H_
 #define CYBER_TOOLS_CYBER_PERF_TRACE_EVENT_EXTENT_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <vector>
 

@@ -1,10 +1,6 @@
 #include "cyber/tools/cyber_perf/trace/file_reader.h"
 
-#include <cstddef>
 #include <utility>
-
-#include "absl/status/statusor.h"
-#include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/base/status.h"
 

@@ -6,11 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <memory>
 #include <system_error>
-
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/time_span.h"

@@ -1,13 +1,11 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TRACE_INPUT_FILE_H_
 #define CYBER_TOOLS_CYBER_PERF_TRACE_INPUT_FILE_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 

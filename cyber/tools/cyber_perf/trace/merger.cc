@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/status/status.h"
-
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 

@@ -1,7 +1,6 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TRACE_MERGER_H_
 #define CYBER_TOOLS_CYBER_PERF_TRACE_MERGER_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <vector>

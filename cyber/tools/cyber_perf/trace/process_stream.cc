@@ -1,10 +1,5 @@
 #include "cyber/tools/cyber_perf/trace/process_stream.h"
 
-#include <algorithm>
-
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
-
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 

@@ -2,12 +2,10 @@
 #define CYBER_TOOLS_CYBER_PERF_TRACE_PROCESS_STREAM_H_
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
 #include "cyber/tools/cyber_perf/trace/catalog.h"

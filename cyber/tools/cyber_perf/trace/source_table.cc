@@ -1,7 +1,5 @@
 #include "cyber/tools/cyber_perf/trace/source_table.h"
 
-#include "absl/status/statusor.h"
-
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"

@@ -1,11 +1,6 @@
 #include "cyber/tools/cyber_perf/trace/text_decoder.h"
 
-#include <string_view>
 #include <utility>
-
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
-#include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"

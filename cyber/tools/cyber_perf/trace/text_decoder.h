@@ -1,12 +1,10 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TRACE_TEXT_DECODER_H_
 #define CYBER_TOOLS_CYBER_PERF_TRACE_TEXT_DECODER_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 

@@ -3,14 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstddef>
 #include <utility>
 
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 
 #include "cyber/tools/cyber_perf/base/status.h"

@@ -1,14 +1,28 @@
-#include "cyber/tools/cyber_perf/report/stalls.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/string_view.h"
-
 #include "cyber/tools/cyber_perf/base/text.h"
-#include "cyber/tools/cyber_perf/report/inventory.h"
 
 namespace apollo::cyber::perf {
+
+std::string LabelOf(const Report& report, const std::string& path) {
+  for (const Process& process : report.processes()) {
+    if (process.path() == path) {
+      return process.label();
+    }
+  }
+  return path;
+}
+
+std::string RelativeTime(const Report& report, int64_t stamp_ns) {
+  return FormatOffset(stamp_ns - report.origin_ns());
+}
+
+std::string SeqAndTime(const Report& report, const Worst& worst) {
+  return absl::StrCat("seq ", worst.seq(), " at ",
+                      RelativeTime(report, worst.at_ns()));
+}
 
 std::vector<StallNote> DescribeStalls(const Report& report) {
   std::vector<StallNote> notes;
