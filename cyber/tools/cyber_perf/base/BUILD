@@ -4,6 +4,7 @@ load("//cyber/tools/cyber_perf:folder.bzl", "analyser_folder")
 analyser_folder(
     name = "base",
     deps = [
+        "@com_google_absl//absl/algorithm:container",
         "@com_google_absl//absl/container:flat_hash_map",
         "@com_google_absl//absl/status",
         "@com_google_absl//absl/status:statusor",

@@ -2,8 +2,7 @@
 
 #include <fnmatch.h>
 
-#include <algorithm>
-
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 
@@ -18,10 +17,10 @@ bool NameMatches(const std::string& pattern, absl::string_view name) {
 
 bool IsSelected(const std::vector<std::string>& patterns,
                 absl::string_view name) {
-  return patterns.empty() || std::any_of(patterns.begin(), patterns.end(),
-                                         [&](const std::string& pattern) {
-                                           return NameMatches(pattern, name);
-                                         });
+  return patterns.empty() ||
+         absl::c_any_of(patterns, [&](const std::string& pattern) {
+           return NameMatches(pattern, name);
+         });
 }
 
 bool IsGlob(absl::string_view pattern) {

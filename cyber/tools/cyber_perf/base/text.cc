@@ -1,8 +1,8 @@
 #include "cyber/tools/cyber_perf/base/text.h"
 
-#include <algorithm>
 #include <cmath>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
@@ -70,7 +70,7 @@ std::string ShellWord(absl::string_view text) {
   const auto is_plain = [](char c) {
     return absl::ascii_isalnum(c) || absl::StrContains("/_-.,:=+", c);
   };
-  if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) {
+  if (!text.empty() && absl::c_all_of(text, is_plain)) {
     return std::string(text);
   }
   return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}}), "'");

@@ -1,9 +1,9 @@
 #include "cyber/tools/cyber_perf/cli/commands.h"
 
-#include <algorithm>
 #include <filesystem>
 #include <iostream>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 
@@ -184,8 +184,7 @@ bool WouldOverwriteInput(const Invocation& call) {
   const auto is_out = [&](const std::string& input) {
     return std::filesystem::equivalent(out, input, ignored);
   };
-  return is_out(call.budget) ||
-         std::any_of(call.paths.begin(), call.paths.end(), is_out) ||
+  return is_out(call.budget) || absl::c_any_of(call.paths, is_out) ||
          NameMatches("cyber_perf_*.data", out.filename().string()) ||
          NameMatches("cyber_perf_*.meta", out.filename().string());
 }

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <filesystem>
@@ -10,6 +9,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
@@ -50,14 +50,10 @@ namespace apollo::cyber::perf {
 
 namespace {
 
-bool Contains(const std::vector<std::string>& list, const std::string& item) {
-  return std::find(list.begin(), list.end(), item) != list.end();
-}
-
 bool IsFlag(const std::string& name) {
-  return std::any_of(
-      Commands().begin(), Commands().end(),
-      [&](const Command& command) { return Contains(command.flags, name); });
+  return absl::c_any_of(Commands(), [&](const Command& command) {
+    return absl::c_linear_search(command.flags, name);
+  });
 }
 
 // Leaves `*bound` unset if `text` is empty.
@@ -185,7 +181,7 @@ class Parser {
 
   absl::Status SetFlags(const Command& command) {
     for (const auto& [name, value] : flags_) {
-      if (!Contains(command.flags, name)) {
+      if (!absl::c_linear_search(command.flags, name)) {
         std::vector<std::string> known = {"--help"};
         for (const std::string& flag : command.flags) {
           known.push_back("--" + flag);
@@ -233,14 +229,15 @@ class Parser {
       const std::string extension =
           std::filesystem::path(FLAGS_out).extension();
       const std::string implied(absl::StripPrefix(extension, "."));
-      format = Contains(formats, implied) ? implied : formats.front();
+      format =
+          absl::c_linear_search(formats, implied) ? implied : formats.front();
     }
-    if (formats.empty() || Contains(formats, format)) {
+    if (formats.empty() || absl::c_linear_search(formats, format)) {
       return absl::OkStatus();
     }
     std::string hint = DidYouMean(format, formats);
     for (const Command& other : Commands()) {
-      if (Contains(other.formats, format)) {
+      if (absl::c_linear_search(other.formats, format)) {
         hint = absl::StrCat(" Did you mean 'cyber_perf ", other.name, "'?");
       }
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_format.h"
 
 #include "cyber/tools/cyber_perf/base/did_you_mean.h"
@@ -62,7 +63,7 @@ std::string MissingChannel(const std::vector<std::string>& chain,
                            const Report& report) {
   const std::vector<std::string> known = NamesOf(report.channels());
   for (const std::string& channel : chain) {
-    if (std::find(known.begin(), known.end(), channel) == known.end()) {
+    if (!absl::c_linear_search(known, channel)) {
       return channel;
     }
   }
@@ -99,7 +100,7 @@ void CheckRule(const Rule& rule, const Entries& entries, const Report& report,
     }
     // A glob may skip some matches that lack the figure, but not all of them.
     const bool never_measured =
-        std::all_of(found.begin(), found.end(), [](const Verdict& verdict) {
+        absl::c_all_of(found, [](const Verdict& verdict) {
           return verdict.result == Result::kNotMeasured;
         });
     for (const Verdict& verdict : found) {
@@ -163,9 +164,9 @@ std::vector<Verdict> CheckBudget(const std::vector<Rule>& rules,
 }
 
 bool Passed(const std::vector<Verdict>& verdicts) {
-  return std::none_of(
-      verdicts.begin(), verdicts.end(),
-      [](const Verdict& verdict) { return verdict.result == Result::kBroken; });
+  return absl::c_none_of(verdicts, [](const Verdict& verdict) {
+    return verdict.result == Result::kBroken;
+  });
 }
 
 void PrintVerdicts(const std::vector<Verdict>& verdicts, bool with_held,

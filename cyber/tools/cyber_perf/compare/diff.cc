@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_format.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
@@ -143,10 +144,9 @@ class Differ {
   }
 
   std::vector<Change> TakeRanked() {
-    std::stable_sort(
-        changes_.begin(), changes_.end(), [](const Change& a, const Change& b) {
-          return std::tie(a.kind, b.weight) < std::tie(b.kind, a.weight);
-        });
+    absl::c_stable_sort(changes_, [](const Change& a, const Change& b) {
+      return std::tie(a.kind, b.weight) < std::tie(b.kind, a.weight);
+    });
     return std::move(changes_);
   }
 

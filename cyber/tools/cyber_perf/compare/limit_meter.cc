@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "absl/algorithm/container.h"
+
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
@@ -60,8 +62,7 @@ Measurement LimitMeter::Measure(const Chain& chain) const {
   }
   for (const Channel& channel : report_.channels()) {
     if (channel.negative_latencies() > 0 &&
-        std::count(chain.channels().begin(), chain.channels().end(),
-                   channel.name()) > 0) {
+        absl::c_count(chain.channels(), channel.name()) > 0) {
       latency.uncertainty = absl::StrCat(
           "on ", channel.name(), " a reader's clock is behind the writer's");
     }

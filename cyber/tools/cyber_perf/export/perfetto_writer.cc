@@ -1,7 +1,8 @@
 #include "cyber/tools/cyber_perf/export/perfetto_writer.h"
 
-#include <algorithm>
 #include <set>
+
+#include "absl/algorithm/container.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 
@@ -105,9 +106,8 @@ std::vector<PerfettoWriter::Step> PerfettoWriter::Steps(
     steps.emplace_back(stamps[stage], StageName(stage));
   }
   // NOTIFY can be stamped after the callback has begun.
-  std::stable_sort(
-      steps.begin(), steps.end(),
-      [](const Step& a, const Step& b) { return a.first < b.first; });
+  absl::c_stable_sort(
+      steps, [](const Step& a, const Step& b) { return a.first < b.first; });
   return steps;
 }
 

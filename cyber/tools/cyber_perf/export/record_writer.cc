@@ -42,7 +42,7 @@ void RecordWriter::Add(const fact::Delivery& delivery) {
 
 void RecordWriter::Add(const fact::UnpairedReceipt& unpaired) {
   const fact::Receipt& receipt = unpaired.receipt;
-  if (range_.Contains(receipt.arrived_ns)) {
+  if (!unpaired.is_stray && range_.Contains(receipt.arrived_ns)) {
     WriteMessage({Outcome::kUnpaired, channels_[receipt.id.reader.channel].name,
                   receipt.seq, kNoProcess, receipt.id.reader.process, false,
                   unpaired.stamps});

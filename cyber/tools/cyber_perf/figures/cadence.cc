@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
+
 namespace apollo::cyber::perf {
 
 void Cadence::KeepAmongLongest(const Period& period) {
-  const auto shorter = std::find_if(
-      longest_.begin(), longest_.end(),
-      [&](const Period& kept) { return kept.length_ns < period.length_ns; });
+  const auto shorter = absl::c_find_if(longest_, [&](const Period& kept) {
+    return kept.length_ns < period.length_ns;
+  });
   longest_.insert(shorter, period);
   longest_.resize(std::min(longest_.size(), kMaxGaps));
 }
@@ -34,8 +36,7 @@ std::vector<Cadence::Period> Cadence::LongestGaps() const {
   const auto is_gap = [&](const Period& period) {
     return Histogram::IsAbove(period.length_ns, limit_ns);
   };
-  return {longest_.begin(),
-          std::partition_point(longest_.begin(), longest_.end(), is_gap)};
+  return {longest_.begin(), absl::c_partition_point(longest_, is_gap)};
 }
 
 }  // namespace apollo::cyber::perf

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
+
 namespace apollo::cyber::perf {
 
 int64_t HopFigures::UnusedInputs() const {
@@ -14,10 +16,9 @@ int64_t HopFigures::UnusedInputs() const {
 }
 
 bool HopFigures::HasInputs() const {
-  return std::any_of(senders.begin(), senders.end(),
-                     [](const fact::HopSender& sender) {
-                       return sender.reads_previous_channel;
-                     });
+  return absl::c_any_of(senders, [](const fact::HopSender& sender) {
+    return sender.reads_previous_channel;
+  });
 }
 
 bool HopFigures::HasOutputsWithoutRun() const {
@@ -26,26 +27,26 @@ bool HopFigures::HasOutputsWithoutRun() const {
 }
 
 std::optional<fact::LinkRule> HopFigures::CommonestRule() const {
-  const auto commonest = std::max_element(
-      outputs_by_rule.begin(), outputs_by_rule.end(),
+  const auto commonest = absl::c_max_element(
+      outputs_by_rule,
       [](const auto& a, const auto& b) { return a.second < b.second; });
   return commonest != outputs_by_rule.end() ? std::optional(commonest->first)
                                             : std::nullopt;
 }
 
 void ChainFigures::Add(const fact::HopInput& input) {
-  if (scope_.Counts(input.dispatch_ns)) {
-    ++hops_[input.hop.position].unused_inputs_by_process[input.process];
+  if (scope.Counts(input.dispatch_ns)) {
+    ++hops[input.hop.position].unused_inputs_by_process[input.process];
   }
 }
 
 void ChainFigures::Add(const fact::Link& link) {
-  HopFigures& hop = hops_[link.hop.position];
+  HopFigures& hop = hops[link.hop.position];
   if (link.input && link.input->is_first_use &&
-      scope_.Counts(link.input->dispatch_ns)) {
+      scope.Counts(link.input->dispatch_ns)) {
     --hop.unused_inputs_by_process[link.output.writer];
   }
-  if (scope_.Counts(link.output.sent_ns)) {
+  if (scope.Counts(link.output.sent_ns)) {
     hop.out_of_step_outputs +=
         link.uncertainty == fact::Link::kOutOfStep ? 1 : 0;
     hop.backlog_outputs += link.uncertainty == fact::Link::kBacklog ? 1 : 0;
@@ -55,61 +56,61 @@ void ChainFigures::Add(const fact::Link& link) {
   }
 }
 
-void ChainFigures::Add(const fact::UntracedSend& untraced) {
-  hops_[untraced.hop.position].untraced_outputs +=
-      scope_.Counts(untraced.send.sent_ns) ? 1 : 0;
+void ChainFigures::Add(const fact::UntracedSend& output) {
+  hops[output.hop.position].untraced_outputs +=
+      scope.Counts(output.send.sent_ns) ? 1 : 0;
 }
 
 void ChainFigures::Add(const fact::Journey& journey) {
   if (journey.legs.empty()) {
-    if (scope_.Counts(journey.last.sent_ns)) {
-      ++untraced_;
-      untraced_later_ += latency_.count() > 0 ? 1 : 0;
+    if (scope.Counts(journey.last.sent_ns)) {
+      ++untraced;
+      untraced_later += latency.count() > 0 ? 1 : 0;
     }
     return;
   }
   const fact::Send& first = journey.legs.front().send;
-  if (!scope_.Counts(first.sent_ns)) {
+  if (!scope.Counts(first.sent_ns)) {
     return;
   }
   // Each hop begins where the previous one ended.
   int64_t reached_ns = first.sent_ns;
-  for (size_t i = 0; i < hops_.size(); ++i) {
+  for (size_t i = 0; i < hops.size(); ++i) {
     const auto& [send, process, dispatch_ns] = journey.legs[i];
     const int64_t end_ns = dispatch_ns.value_or(send.sent_ns);
-    hops_[i].latency.Add(end_ns - reached_ns);
+    hops[i].latency.Add(end_ns - reached_ns);
     if (i > 0) {
-      hops_[i].processing.Add(send.sent_ns - reached_ns);
+      hops[i].processing.Add(send.sent_ns - reached_ns);
     }
     if (dispatch_ns) {
-      hops_[i].transport.Add(end_ns - send.sent_ns);
+      hops[i].transport.Add(end_ns - send.sent_ns);
     }
     reached_ns = end_ns;
   }
   const int64_t latency_ns = reached_ns - first.sent_ns;
-  latency_.Add(latency_ns);
-  worst_.Offer(
+  latency.Add(latency_ns);
+  worst.Offer(
       {latency_ns, first.sent_ns, first.seq, journey.legs.back().process});
-  latency_over_time_.Add(scope_.grid, first.sent_ns, latency_ns);
+  latency_over_time.Add(scope.grid, first.sent_ns, latency_ns);
 }
 
 void ChainFigures::Add(const fact::HopSender& sender) {
-  HopFigures& hop = hops_[sender.hop.position];
+  HopFigures& hop = hops[sender.hop.position];
   hop.senders.push_back(sender);
   hop.task = sender.task.empty() ? hop.task : sender.task;
 }
 
 int64_t ChainFigures::Doubtful() const {
-  int64_t doubtful = untraced_later_;
-  for (const HopFigures& hop : hops_) {
+  int64_t doubtful = untraced_later;
+  for (const HopFigures& hop : hops) {
     doubtful += hop.out_of_step_outputs + hop.backlog_outputs;
   }
   return doubtful;
 }
 
 double ChainFigures::ShareOf(const HopFigures& hop) const {
-  return latency_.sum() > 0
-             ? std::clamp(hop.latency.sum() / latency_.sum(), 0.0, 1.0)
+  return latency.sum() > 0
+             ? std::clamp(hop.latency.sum() / latency.sum(), 0.0, 1.0)
              : 0;
 }
 

@@ -5,7 +5,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/string_view.h"
@@ -50,43 +49,30 @@ struct HopFigures {
 };
 
 // The figures of one chain. A journey counts if its first message is in range.
-class ChainFigures {
- public:
-  ChainFigures(std::vector<std::string> channels, const Scope& scope)
-      : scope_(scope),
-        channels_(std::move(channels)),
-        hops_(channels_.size()) {}
-
+struct ChainFigures {
   void Add(const fact::HopInput& input);
   void Add(const fact::Link& link);
-  void Add(const fact::UntracedSend& untraced);
+  void Add(const fact::UntracedSend& output);
   void Add(const fact::Journey& journey);
   void Add(const fact::HopSender& sender);
-
-  const std::vector<std::string>& channels() const { return channels_; }
-  // There is one for each channel. The first is that channel's delivery.
-  const std::vector<HopFigures>& hops() const { return hops_; }
-  const Histogram& latency() const { return latency_; }
-  const WorstSample& worst() const { return worst_; }
-  const TimeSeries& latency_over_time() const { return latency_over_time_; }
-  // Messages on the last channel that could not be followed back to the first.
-  int64_t untraced() const { return untraced_; }
 
   // Counts the outputs whose time may be far higher than these figures say.
   int64_t Doubtful() const;
   // Returns a hop's part of the mean latency, from 0 to 1.
   double ShareOf(const HopFigures& hop) const;
 
- private:
-  const Scope& scope_;
-  const std::vector<std::string> channels_;
-  std::vector<HopFigures> hops_;
-  Histogram latency_;
-  WorstSample worst_;
-  TimeSeries latency_over_time_;
-  int64_t untraced_ = 0;
-  // These came after a whole journey, and so are no effect of starting up.
-  int64_t untraced_later_ = 0;
+  const Scope& scope;
+  const std::vector<std::string> channels;
+  // The first hop is the delivery on the first channel.
+  std::vector<HopFigures> hops = std::vector<HopFigures>(channels.size());
+  Histogram latency = {};
+  WorstSample worst = {};
+  TimeSeries latency_over_time = {};
+  // Messages on the last channel that could not be followed back to the first,
+  // and those of them that came after a whole journey, so not while starting
+  // up.
+  int64_t untraced = 0;
+  int64_t untraced_later = 0;
 };
 
 }  // namespace apollo::cyber::perf

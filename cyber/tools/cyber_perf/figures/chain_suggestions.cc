@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/string_view.h"
 
 namespace apollo::cyber::perf {
@@ -24,7 +25,7 @@ void Walk(const Graph& leads_to, Path* path, std::vector<Path>* paths) {
       next != leads_to.end() && path->size() < kMaxPathLength) {
     for (const std::string& channel : next->second) {
       if (paths->size() < kMaxPathsTried &&
-          std::find(path->begin(), path->end(), channel) == path->end()) {
+          !absl::c_linear_search(*path, channel)) {
         extended = true;
         path->push_back(channel);
         Walk(leads_to, path, paths);
@@ -53,9 +54,8 @@ std::vector<Path> SuggestChains(const std::vector<fact::Edge>& edges) {
       Walk(leads_to, &path, &paths);
     }
   }
-  std::stable_sort(
-      paths.begin(), paths.end(),
-      [](const Path& a, const Path& b) { return a.size() > b.size(); });
+  absl::c_stable_sort(
+      paths, [](const Path& a, const Path& b) { return a.size() > b.size(); });
   paths.resize(std::min(paths.size(), kMaxSuggestions));
   return paths;
 }

@@ -9,8 +9,12 @@ constexpr int64_t kMinMessagesForSilence = 5;
 
 }  // namespace
 
-void ChannelFigures::Add(const fact::NewReader& reader) {
-  readers_.emplace_back().process = reader.id.process;
+inline ReaderFigures& ChannelFigures::ReaderOf(ReaderId id) {
+  if (id.index >= readers_.size()) {
+    readers_.resize(id.index + 1);
+  }
+  readers_[id.index].process = id.process;
+  return readers_[id.index];
 }
 
 void ChannelFigures::Add(const fact::Send& send) {
@@ -28,7 +32,7 @@ void ChannelFigures::Add(const fact::Delivery& delivery) {
     return;
   }
   const int64_t latency_ns = delivery.latency_ns();
-  ReaderFigures& reader = readers_[delivery.receipt.id.reader.index];
+  ReaderFigures& reader = ReaderOf(delivery.receipt.id.reader);
   ++reader.received;
   reader.latency.Add(latency_ns);
   reader.worst.Offer({latency_ns, send.sent_ns, send.seq, reader.process});
@@ -47,7 +51,11 @@ void ChannelFigures::Add(const fact::UnpairedReceipt& unpaired) {
   if (!scope_.Counts(receipt.arrived_ns)) {
     return;
   }
-  ReaderFigures& reader = readers_[receipt.id.reader.index];
+  if (unpaired.is_stray) {
+    ++counts_.stray_stages;
+    return;
+  }
+  ReaderFigures& reader = ReaderOf(receipt.id.reader);
   ++reader.received;
   reader.loss.AddUnpaired(receipt.seq);
   CountStages(unpaired.stamps, unpaired.stamps.stages());
@@ -60,24 +68,20 @@ void ChannelFigures::Add(const fact::UnpairedReceipt& unpaired) {
   }
 }
 
-void ChannelFigures::Add(const fact::StrayStages& stray) {
-  counts_.stray_stages += scope_.Counts(stray.receipt.arrived_ns) ? 1 : 0;
-}
-
 void ChannelFigures::Add(const fact::RepeatedReceipt& repeat) {
   counts_.repeated_receipts += scope_.Counts(repeat.receipt.arrived_ns) ? 1 : 0;
 }
 
 void ChannelFigures::Add(const fact::Miss& miss) {
   if (scope_.Counts(miss.send.sent_ns)) {
-    ReaderFigures& reader = readers_[miss.reader.index];
+    ReaderFigures& reader = ReaderOf(miss.reader);
     reader.loss.AddMiss(miss.send.seq);
     reader.last_arrival_ns = miss.last_arrival_ns;
   }
 }
 
 void ChannelFigures::Add(const fact::MissVerdict& verdict) {
-  readers_[verdict.reader.index].loss.AddVerdict(verdict.outcome);
+  ReaderOf(verdict.reader).loss.AddVerdict(verdict.outcome);
 }
 
 void ChannelFigures::Add(const fact::SendClosed& closed) {

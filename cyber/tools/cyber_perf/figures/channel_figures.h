@@ -44,11 +44,10 @@ class ChannelFigures {
   ChannelFigures(absl::string_view name, const Scope& scope)
       : scope_(scope), name_(name) {}
 
-  void Add(const fact::NewReader& reader);
   void Add(const fact::Send& send);
   void Add(const fact::Delivery& delivery);
   void Add(const fact::UnpairedReceipt& unpaired);
-  void Add(const fact::StrayStages& stray);
+
   void Add(const fact::RepeatedReceipt& repeat);
   void Add(const fact::Miss& miss);
   void Add(const fact::MissVerdict& verdict);
@@ -79,6 +78,7 @@ class ChannelFigures {
   OpenWait SilenceOf(const ReaderFigures& reader) const;
 
  private:
+  ReaderFigures& ReaderOf(ReaderId id);
   void CountStages(const StageStamps& stamps, StageSet stages);
 
   const Scope& scope_;

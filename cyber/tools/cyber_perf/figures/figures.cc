@@ -1,6 +1,6 @@
 #include "cyber/tools/cyber_perf/figures/figures.h"
 
-#include <algorithm>
+#include "absl/algorithm/container.h"
 
 namespace apollo::cyber::perf {
 
@@ -25,8 +25,8 @@ std::vector<const ChannelFigures*> Figures::ChannelsByName() const {
       channels.push_back(channel.get());
     }
   }
-  std::stable_sort(channels.begin(), channels.end(),
-                   [](auto* a, auto* b) { return a->name() < b->name(); });
+  absl::c_stable_sort(channels,
+                      [](auto* a, auto* b) { return a->name() < b->name(); });
   return channels;
 }
 

@@ -19,11 +19,11 @@ class Figures final : public FactSink {
   explicit Figures(const Scope& scope) : scope_(scope), tasks_(scope) {}
 
   void Add(const fact::NewChannel& f) override;
-  void Add(const fact::NewReader& f) override { Of(f.id).Add(f); }
+
   void Add(const fact::Send& f) override { Of(f.id).Add(f); }
   void Add(const fact::Delivery& f) override { Of(f.send.id).Add(f); }
   void Add(const fact::UnpairedReceipt& f) override { Of(f.receipt).Add(f); }
-  void Add(const fact::StrayStages& f) override { Of(f.receipt).Add(f); }
+
   void Add(const fact::RepeatedReceipt& f) override { Of(f.receipt).Add(f); }
   void Add(const fact::Miss& f) override { Of(f.reader).Add(f); }
   void Add(const fact::MissVerdict& f) override { Of(f.reader).Add(f); }
@@ -37,7 +37,7 @@ class Figures final : public FactSink {
   void Add(const fact::Unfinished& f) { tasks_.Add(f); }
 
   void Add(const fact::NewChain& f) override {
-    chains_.emplace_back(f.channels, scope_);
+    chains_.push_back({scope_, f.channels});
   }
   void Add(const fact::HopInput& f) override { chains_[f.hop.chain].Add(f); }
   void Add(const fact::Link& f) override { chains_[f.hop.chain].Add(f); }
@@ -50,6 +50,7 @@ class Figures final : public FactSink {
   // Starts the figures of channels and tasks anew.
   void Reset();
 
+  const Scope& scope() const { return scope_; }
   std::vector<const ChannelFigures*> ChannelsByName() const;
   const TaskFigures& tasks() const { return tasks_; }
   const std::vector<ChainFigures>& chains() const { return chains_; }

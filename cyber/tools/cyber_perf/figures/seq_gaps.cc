@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
+
 namespace apollo::cyber::perf {
 
 namespace {
@@ -15,11 +17,10 @@ constexpr uint64_t kMaxOvertaken = 16;
 }  // namespace
 
 bool SeqGaps::AddIrregular(int process, uint64_t seq, bool counts) {
-  const auto hole =
-      std::find_if(holes_.begin(), holes_.end(), [&](const Hole& known) {
-        return known.process == process && seq >= known.first_seq &&
-               seq <= known.last_seq;
-      });
+  const auto hole = absl::c_find_if(holes_, [&](const Hole& known) {
+    return known.process == process && seq >= known.first_seq &&
+           seq <= known.last_seq;
+  });
   if (hole != holes_.end()) {
     // Either this send was overtaken, or the hole lay between two writers that
     // were both under way when the trace began.
@@ -62,10 +63,10 @@ bool SeqGaps::AddIrregular(int process, uint64_t seq, bool counts) {
 
 void SeqGaps::Begin(int process, uint64_t seq) {
   if (writers_.size() == kMaxWriters) {
-    writers_.erase(std::min_element(writers_.begin(), writers_.end(),
-                                    [](const Writer& a, const Writer& b) {
-                                      return a.last_use < b.last_use;
-                                    }));
+    writers_.erase(
+        absl::c_min_element(writers_, [](const Writer& a, const Writer& b) {
+          return a.last_use < b.last_use;
+        }));
   }
   writers_.insert(writers_.begin(), {process, seq, ++uses_});
   ++writers_begun_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
+
 namespace apollo::cyber::perf {
 
 void TaskFigures::Add(const fact::NewTask& task) {
@@ -100,8 +102,8 @@ std::vector<const TaskGroup*> TaskFigures::GroupsByName() const {
   for (const TaskGroup& group : groups_) {
     groups.push_back(&group);
   }
-  std::stable_sort(groups.begin(), groups.end(),
-                   [](auto* a, auto* b) { return a->name < b->name; });
+  absl::c_stable_sort(groups,
+                      [](auto* a, auto* b) { return a->name < b->name; });
   return groups;
 }
 

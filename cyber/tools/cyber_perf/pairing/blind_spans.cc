@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
+
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 
 namespace apollo::cyber::perf {
@@ -29,7 +31,7 @@ BlindSpans::BlindSpans(const TraceProcess& process) {
     previous = &part;
   }
 
-  std::sort(spans.begin(), spans.end(), [](const auto& a, const auto& b) {
+  absl::c_sort(spans, [](const auto& a, const auto& b) {
     return a.begin_ns < b.begin_ns;
   });
   for (const TimeSpan& span : spans) {
@@ -42,8 +44,8 @@ BlindSpans::BlindSpans(const TraceProcess& process) {
 }
 
 bool BlindSpans::Search(TimeSpan span) const {
-  const auto next = std::partition_point(
-      spans_.begin(), spans_.end(),
+  const auto next = absl::c_partition_point(
+      spans_,
       [&](const TimeSpan& earlier) { return earlier.end_ns < span.begin_ns; });
   return next != spans_.end() && next->begin_ns <= span.end_ns;
 }

@@ -1,8 +1,9 @@
 #include "cyber/tools/cyber_perf/pairing/chain_linker.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <utility>
+
+#include "absl/algorithm/container.h"
 
 namespace apollo::cyber::perf {
 
@@ -37,9 +38,9 @@ ChainLinker::ChainLinker(size_t index, const std::vector<std::string>& channels,
 }
 
 bool ChainLinker::Names(absl::string_view channel) const {
-  return std::any_of(
-      positions_.begin(), positions_.end(),
-      [&](const Position& position) { return position.name == channel; });
+  return absl::c_any_of(positions_, [&](const Position& position) {
+    return position.name == channel;
+  });
 }
 
 std::optional<std::string> ChainLinker::MissingChannel() const {
@@ -161,7 +162,7 @@ fact::Journey ChainLinker::JourneyOf(const ChainOutput& last) const {
     legs.push_back(
         {input.source->leg.send, input.id.reader.process, input.dispatch_ns});
   }
-  std::reverse(legs.begin(), legs.end());
+  absl::c_reverse(legs);
   if (legs.size() < positions_.size()) {
     legs.clear();
   }

@@ -74,7 +74,7 @@ ChannelPairer::ChannelPairer(const fact::NewChannel& channel,
 ChannelPairer::Reader* ChannelPairer::AddReader(int process) {
   const ReaderId id = {id_, static_cast<uint32_t>(readers_.size()), process};
   readers_.emplace_back(std::make_unique<Reader>())->id = id;
-  sinks_.Publish(fact::NewReader{id});
+
   return readers_.back().get();
 }
 
@@ -195,13 +195,11 @@ inline void ChannelPairer::LeaveUnpaired(Reader* reader) {
   fact::UnpairedReceipt unpaired;
   unpaired.receipt = ReceiptAt(receipts.begin_index(), *reader);
   MergeRepeats({}, reader);
-  if (receipts.front().stages.Before(TransPerf::NOTIFY).empty() &&
-      !receipts.stages_seen().Before(TransPerf::NOTIFY).empty()) {
-    sinks_.Publish(fact::StrayStages{unpaired.receipt});
-  } else {
-    CopyStamps(receipts.front(), &unpaired.stamps);
-    sinks_.Publish(unpaired);
-  }
+  unpaired.is_stray =
+      receipts.front().stages.Before(TransPerf::NOTIFY).empty() &&
+      !receipts.stages_seen().Before(TransPerf::NOTIFY).empty();
+  CopyStamps(receipts.front(), &unpaired.stamps);
+  sinks_.Publish(unpaired);
 }
 
 // A process that reads a channel as two message types dispatches each message

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 
@@ -104,9 +105,8 @@ void Dataflow::SampleRunningTasks(int process,
       Count(running[i], sightings);
     } else if (!std::exchange(has_counted_pool, true)) {
       const auto& counts = sightings->counts;
-      const auto pool = std::find_if(
-          counts.begin(), counts.end(),
-          [](const auto& count) { return IsPoolTask(*count.first); });
+      const auto pool = absl::c_find_if(
+          counts, [](const auto& count) { return IsPoolTask(*count.first); });
       Count(pool != counts.end() ? pool->first : running[i], sightings);
     }
   }
@@ -140,10 +140,9 @@ bool Dataflow::Wakes(const Port& input, const TracedTask& task) const {
     return false;
   }
   const Sightings<Port>& sightings = found->second;
-  return std::any_of(
-      sightings.counts.begin(), sightings.counts.end(), [&](const auto& count) {
-        return count.first == &input && count.second * 2 > sightings.samples;
-      });
+  return absl::c_any_of(sightings.counts, [&](const auto& count) {
+    return count.first == &input && count.second * 2 > sightings.samples;
+  });
 }
 
 bool Dataflow::IsDrivenBy(const TracedTask& task, const Port& input) const {

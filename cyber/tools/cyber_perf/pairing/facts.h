@@ -27,7 +27,8 @@ using ChannelId = uint32_t;
 // A process that reads a channel.
 struct ReaderId {
   ChannelId channel;
-  // This counts the channel's readers, from 0.
+  // This counts the channel's readers from 0, in the order of their first
+  // events.
   uint32_t index;
   int process;
 };
@@ -54,15 +55,11 @@ struct HopId {
 
 namespace fact {
 
-// Messages. A NewChannel or a NewReader comes before any other use of its id.
+// Messages. A NewChannel comes before any other use of its id.
 
 struct NewChannel {
   ChannelId id;
   absl::string_view name;
-};
-
-struct NewReader {
-  ReaderId id;
 };
 
 // A message began to leave its writer. Sends come in the order of time, as soon
@@ -103,12 +100,10 @@ struct Delivery {
 struct UnpairedReceipt {
   Receipt receipt;
   StageStamps stamps;
-};
-
-// A reader had only the last stages of a message, though it records earlier
-// ones. The message arrived before the trace began, or beyond the horizon.
-struct StrayStages {
-  Receipt receipt;
+  // Whether it has only the last stages, though the reader records earlier
+  // ones. Then it is the rest of a message from before the trace or beyond the
+  // horizon.
+  bool is_stray;
 };
 
 // A process got a message a second time, as it does when it reads the channel
@@ -297,11 +292,11 @@ class FactSink {
   virtual ~FactSink() = default;
 
   virtual void Add(const fact::NewChannel&) {}
-  virtual void Add(const fact::NewReader&) {}
+
   virtual void Add(const fact::Send&) {}
   virtual void Add(const fact::Delivery&) {}
   virtual void Add(const fact::UnpairedReceipt&) {}
-  virtual void Add(const fact::StrayStages&) {}
+
   virtual void Add(const fact::RepeatedReceipt&) {}
   virtual void Add(const fact::Miss&) {}
   virtual void Add(const fact::MissVerdict&) {}

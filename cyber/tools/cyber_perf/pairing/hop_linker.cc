@@ -6,6 +6,8 @@
 #include <optional>
 #include <utility>
 
+#include "absl/algorithm/container.h"
+
 namespace apollo::cyber::perf {
 
 namespace {
@@ -178,11 +180,10 @@ void HopLinker::ReplayRunBegin(const DelayedEvent& event) {
     return;
   }
   // A run whose SWAP_OUT is missing is forgotten.
-  const auto stale =
-      std::find_if(open_runs_.begin(), open_runs_.end(), [&](const Run& run) {
-        return open_runs_.size() == kMaxOpenRuns ||
-               (run.task == event.task && !run.task->runs_on_threads);
-      });
+  const auto stale = absl::c_find_if(open_runs_, [&](const Run& run) {
+    return open_runs_.size() == kMaxOpenRuns ||
+           (run.task == event.task && !run.task->runs_on_threads);
+  });
   if (stale != open_runs_.end()) {
     open_runs_.erase(stale);
   }

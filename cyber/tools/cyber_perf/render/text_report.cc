@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 
@@ -56,8 +57,7 @@ std::set<const Stage*> SlowestStages(const Channel& channel) {
     const auto by_falling_mean = [](const Stage* a, const Stage* b) {
       return a->latency().mean_ns() > b->latency().mean_ns();
     };
-    std::swap(stages[0],
-              *std::max_element(stages.begin(), stages.end(), by_max));
+    std::swap(stages[0], *absl::c_max_element(stages, by_max));
     std::sort(stages.begin() + 1, stages.end(), by_falling_mean);
     stages.resize(kBriefStages);
   }

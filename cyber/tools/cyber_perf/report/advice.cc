@@ -1,10 +1,10 @@
 #include "cyber/tools/cyber_perf/report/advice.h"
 
-#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <set>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_format.h"
 
 #include "cyber/event/recovery.h"
@@ -39,7 +39,7 @@ void WarnOfUnmatchedGlobs(const std::vector<std::string>& globs,
                           const std::vector<std::string>& names,
                           Report* report) {
   for (const std::string& glob : globs) {
-    if (std::none_of(names.begin(), names.end(), [&](const std::string& name) {
+    if (absl::c_none_of(names, [&](const std::string& name) {
           return NameMatches(glob, name);
         })) {
       report->add_warnings(

@@ -8,6 +8,8 @@
 
 #include "absl/strings/str_join.h"
 
+#include "cyber/tools/cyber_perf/figures/chain_suggestions.h"
+
 namespace apollo::cyber::perf {
 
 namespace {
@@ -33,243 +35,275 @@ double ShareOf(int64_t ns, TimeSpan span) {
              : 0;
 }
 
-}  // namespace
+class FieldWriter {
+ public:
+  FieldWriter(const Scope& scope, Report* report)
+      : scope_(scope), report_(*report) {}
 
-const Channel& FigureFields::AddChannel(const ChannelFigures& figures) {
-  Channel* channel = report_.add_channels();
-  channel->set_name(std::string(figures.name()));
-  channel->set_sent(figures.sent());
-  channel->set_unrecorded_sends(figures.seq_gaps().skipped());
-  channel->set_writers(static_cast<int32_t>(
-      std::min<int64_t>(figures.seq_gaps().writers(), INT32_MAX)));
-  channel->set_close_calls(figures.counts().close_calls);
-  channel->set_negative_latencies(figures.counts().negative_latencies);
-  FillCadence(figures.MessageCadence(), channel);
-  if (const OpenWait silence = figures.Silence(); silence.length_ns > 0) {
-    *channel->mutable_silence() = StallOf(silence);
-  }
+  void AddChannel(const ChannelFigures& figures) {
+    Channel* channel = report_.add_channels();
+    channel->set_name(std::string(figures.name()));
+    channel->set_sent(figures.sent());
+    channel->set_unrecorded_sends(figures.seq_gaps().skipped());
+    channel->set_writers(static_cast<int32_t>(
+        std::min<int64_t>(figures.seq_gaps().writers(), INT32_MAX)));
+    channel->set_close_calls(figures.counts().close_calls);
+    channel->set_negative_latencies(figures.counts().negative_latencies);
+    FillCadence(figures.MessageCadence(), channel);
+    if (const OpenWait silence = figures.Silence(); silence.length_ns > 0) {
+      *channel->mutable_silence() = StallOf(silence);
+    }
 
-  Histogram latency;
-  WorstSample worst;
-  for (const ReaderFigures& reader : figures.readers()) {
-    AddReader(figures, reader, channel);
-    latency.Add(reader.latency);
-    worst.Offer(reader.worst);
-  }
-  std::sort(
-      channel->mutable_readers()->pointer_begin(),
-      channel->mutable_readers()->pointer_end(),
-      [](const Reader* a, const Reader* b) { return a->path() < b->path(); });
-  *channel->mutable_latency() = DistributionOf(latency);
-  *channel->mutable_worst() = WorstOf(worst);
-  if (IsDetailed()) {
-    *channel->mutable_latency_over_time() =
-        SeriesOf(figures.latency_over_time());
-  }
+    Histogram latency;
+    WorstSample worst;
+    for (const ReaderFigures& reader : figures.readers()) {
+      AddReader(figures, reader, channel);
+      latency.Add(reader.latency);
+      worst.Offer(reader.worst);
+    }
+    std::sort(
+        channel->mutable_readers()->pointer_begin(),
+        channel->mutable_readers()->pointer_end(),
+        [](const Reader* a, const Reader* b) { return a->path() < b->path(); });
+    *channel->mutable_latency() = DistributionOf(latency);
+    *channel->mutable_worst() = WorstOf(worst);
+    if (IsDetailed()) {
+      *channel->mutable_latency_over_time() =
+          SeriesOf(figures.latency_over_time());
+    }
 
-  for (const TransPerf from : StageSet::All()) {
-    for (const TransPerf to : StageSet::All().After(from)) {
-      if (const Histogram* between = figures.Between(from, to)) {
-        Stage* stage = channel->add_stages();
-        stage->set_from(StageName(from));
-        stage->set_to(StageName(to));
-        *stage->mutable_latency() = DistributionOf(*between);
+    for (const TransPerf from : StageSet::All()) {
+      for (const TransPerf to : StageSet::All().After(from)) {
+        if (const Histogram* between = figures.Between(from, to)) {
+          Stage* stage = channel->add_stages();
+          stage->set_from(StageName(from));
+          stage->set_to(StageName(to));
+          *stage->mutable_latency() = DistributionOf(*between);
+        }
       }
     }
   }
-  return *channel;
-}
 
-void FigureFields::AddReader(const ChannelFigures& figures,
-                             const ReaderFigures& source,
-                             Channel* channel) const {
-  const LossCount::Totals totals = source.loss.totals();
-  if (source.received + totals.lost + totals.maybe_lost == 0) {
-    return;
-  }
-  Reader* reader = channel->add_readers();
-  reader->set_path(PathOf(source.process));
-  reader->set_received(source.received);
-  reader->set_lost(totals.lost);
-  reader->set_maybe_lost(totals.maybe_lost);
-  reader->set_unpaired(totals.unpaired);
-  *reader->mutable_latency() = DistributionOf(source.latency);
-  *reader->mutable_worst() = WorstOf(source.worst);
-  if (const OpenWait silence = figures.SilenceOf(source);
-      silence.length_ns > 0) {
-    *reader->mutable_silence() = StallOf(silence);
+  void AddTask(const TaskGroup& group) {
+    const TaskGroup::Counts& counts = group.counts;
+    Task* task = report_.add_tasks();
+    task->set_name(std::string(group.name));
+    task->set_on_thread(group.runs_on_threads);
+    task->set_runs(counts.runs);
+    task->set_callbacks(counts.callbacks);
+    task->set_activations(counts.activations);
+    task->set_unmatched_swaps(counts.unmatched_swaps);
+    task->set_total_run_ns(counts.total_run_ns);
+    task->set_load(
+        ShareOf(counts.total_run_ns, {report_.begin_ns(), report_.end_ns()}));
+    *task->mutable_run_time() = DistributionOf(counts.run_time);
+    *task->mutable_wait() = DistributionOf(counts.wait);
+    *task->mutable_activation_time() = DistributionOf(counts.activation_time);
+    *task->mutable_activation_run_time() =
+        DistributionOf(counts.activation_run_time);
+    *task->mutable_worst_run() = WorstOf(counts.worst_run);
+    *task->mutable_worst_wait() = WorstOf(counts.worst_wait);
+    if (IsDetailed()) {
+      *task->mutable_run_over_time() = SeriesOf(counts.run_over_time);
+    }
+    if (counts.unfinished_run.length_ns > 0) {
+      *task->mutable_unfinished_run() = StallOf(counts.unfinished_run);
+    }
+    if (counts.unfinished_wait.length_ns > 0) {
+      *task->mutable_unfinished_wait() = StallOf(counts.unfinished_wait);
+    }
+    for (const int process : group.processes) {
+      task->add_paths(PathOf(process));
+    }
+    std::set<int> processors;
+    for (const auto& [process, processor] : group.pinned_to) {
+      processors.insert(processor);
+    }
+    *task->mutable_processors() = {processors.begin(), processors.end()};
   }
 
-  channel->set_received(channel->received() + source.received);
-  channel->set_lost(channel->lost() + totals.lost);
-  channel->set_maybe_lost(channel->maybe_lost() + totals.maybe_lost);
-  channel->set_unpaired(channel->unpaired() + totals.unpaired);
-}
-
-void FigureFields::FillCadence(const Cadence& cadence, Channel* channel) const {
-  *channel->mutable_period() = DistributionOf(cadence.periods());
-  if (IsDetailed()) {
-    *channel->mutable_messages_over_time() = SeriesOf(cadence.over_time());
-  }
-  channel->set_rate_hz(cadence.RateHz());
-  channel->set_gap_count(cadence.CountGaps());
-  for (const Cadence::Period& period : cadence.LongestGaps()) {
-    Gap* gap = channel->add_gaps();
-    gap->set_at_ns(period.at_ns);
-    gap->set_after_seq(period.after_seq);
-    gap->set_length_ns(period.length_ns);
-  }
-}
-
-const Task& FigureFields::AddTask(const TaskGroup& group) {
-  const TaskGroup::Counts& counts = group.counts;
-  Task* task = report_.add_tasks();
-  task->set_name(std::string(group.name));
-  task->set_on_thread(group.runs_on_threads);
-  task->set_runs(counts.runs);
-  task->set_callbacks(counts.callbacks);
-  task->set_activations(counts.activations);
-  task->set_unmatched_swaps(counts.unmatched_swaps);
-  task->set_total_run_ns(counts.total_run_ns);
-  task->set_load(
-      ShareOf(counts.total_run_ns, {report_.begin_ns(), report_.end_ns()}));
-  *task->mutable_run_time() = DistributionOf(counts.run_time);
-  *task->mutable_wait() = DistributionOf(counts.wait);
-  *task->mutable_activation_time() = DistributionOf(counts.activation_time);
-  *task->mutable_activation_run_time() =
-      DistributionOf(counts.activation_run_time);
-  *task->mutable_worst_run() = WorstOf(counts.worst_run);
-  *task->mutable_worst_wait() = WorstOf(counts.worst_wait);
-  if (IsDetailed()) {
-    *task->mutable_run_over_time() = SeriesOf(counts.run_over_time);
-  }
-  if (counts.unfinished_run.length_ns > 0) {
-    *task->mutable_unfinished_run() = StallOf(counts.unfinished_run);
-  }
-  if (counts.unfinished_wait.length_ns > 0) {
-    *task->mutable_unfinished_wait() = StallOf(counts.unfinished_wait);
-  }
-  for (const int process : group.processes) {
-    task->add_paths(PathOf(process));
-  }
-  std::set<int> processors;
-  for (const auto& [process, processor] : group.pinned_to) {
-    processors.insert(processor);
-  }
-  *task->mutable_processors() = {processors.begin(), processors.end()};
-  return *task;
-}
-
-void FigureFields::AddProcessors(const TaskFigures& tasks,
-                                 std::optional<TimeSpan> window) {
-  std::map<std::pair<int, int>, Processor*> entries;
-  for (const auto& [key, load] : tasks.processors()) {
-    const auto [process, id] = key;
-    Processor* processor = entries[key] = report_.add_processors();
-    processor->set_path(PathOf(process));
-    processor->set_id(id);
-    processor->set_runs(load.runs);
-    processor->set_busy_ns(load.busy_ns);
-    processor->set_utilization(std::min(
-        1.0, ShareOf(load.busy_ns,
-                     window.value_or(scope_.events.OfProcess(process)))));
-  }
-  for (const TaskGroup* group : tasks.GroupsByName()) {
-    for (const std::pair<int, int>& key : group->pinned_to) {
-      entries[key]->add_tasks(std::string(group->name));
+  void AddProcessors(const TaskFigures& tasks, std::optional<TimeSpan> window) {
+    std::map<std::pair<int, int>, Processor*> entries;
+    for (const auto& [key, load] : tasks.processors()) {
+      const auto [process, id] = key;
+      Processor* processor = entries[key] = report_.add_processors();
+      processor->set_path(PathOf(process));
+      processor->set_id(id);
+      processor->set_runs(load.runs);
+      processor->set_busy_ns(load.busy_ns);
+      processor->set_utilization(std::min(
+          1.0, ShareOf(load.busy_ns,
+                       window.value_or(scope_.events.OfProcess(process)))));
+    }
+    for (const TaskGroup* group : tasks.GroupsByName()) {
+      for (const std::pair<int, int>& key : group->pinned_to) {
+        entries[key]->add_tasks(std::string(group->name));
+      }
     }
   }
-}
 
-const Chain& FigureFields::AddChain(const ChainFigures& figures) {
-  const std::vector<std::string>& channels = figures.channels();
-  Chain* chain = report_.add_chains();
-  chain->set_name(absl::StrJoin(channels, ","));
-  *chain->mutable_channels() = {channels.begin(), channels.end()};
-  chain->set_unpaired(figures.untraced());
-  chain->set_doubtful(figures.Doubtful());
-  *chain->mutable_latency() = DistributionOf(figures.latency());
-  *chain->mutable_worst() = WorstOf(figures.worst());
-  if (IsDetailed()) {
-    *chain->mutable_latency_over_time() = SeriesOf(figures.latency_over_time());
-  }
-  for (size_t i = 0; i < channels.size(); ++i) {
-    const HopFigures& source = figures.hops()[i];
-    Hop* hop = chain->add_hops();
-    hop->set_from(channels[i == 0 ? 0 : i - 1]);
-    hop->set_to(channels[i]);
-    hop->set_task(std::string(source.task));
-    hop->set_share(figures.ShareOf(source));
-    hop->set_unpaired_outputs(source.untraced_outputs);
-    hop->set_unused_inputs(source.UnusedInputs());
-    *hop->mutable_latency() = DistributionOf(source.latency);
-    *hop->mutable_processing() = DistributionOf(source.processing);
-    *hop->mutable_transport() = DistributionOf(source.transport);
-    if (const std::optional<fact::LinkRule> rule = source.CommonestRule()) {
-      hop->set_rule(RuleName(*rule));
+  void AddChain(const ChainFigures& figures) {
+    const std::vector<std::string>& channels = figures.channels;
+    Chain* chain = report_.add_chains();
+    chain->set_name(absl::StrJoin(channels, ","));
+    *chain->mutable_channels() = {channels.begin(), channels.end()};
+    chain->set_unpaired(figures.untraced);
+    chain->set_doubtful(figures.Doubtful());
+    *chain->mutable_latency() = DistributionOf(figures.latency);
+    *chain->mutable_worst() = WorstOf(figures.worst);
+    if (IsDetailed()) {
+      *chain->mutable_latency_over_time() = SeriesOf(figures.latency_over_time);
     }
-    chain->set_lower_bound(chain->lower_bound() || source.IsLowerBound());
-  }
-  return *chain;
-}
-
-void FigureFields::AddSuggestedChain(const std::vector<std::string>& channels) {
-  SuggestedChain* chain = report_.add_suggested_chains();
-  chain->set_name(absl::StrJoin(channels, ","));
-  *chain->mutable_channels() = {channels.begin(), channels.end()};
-}
-
-Distribution FigureFields::DistributionOf(const Histogram& histogram) const {
-  Distribution distribution;
-  distribution.set_count(histogram.count());
-  distribution.set_min_ns(histogram.min());
-  distribution.set_mean_ns(histogram.mean());
-  distribution.set_p50_ns(histogram.Permille(500));
-  distribution.set_p90_ns(histogram.Permille(900));
-  distribution.set_p99_ns(histogram.Permille(990));
-  distribution.set_p999_ns(histogram.Permille(999));
-  distribution.set_max_ns(histogram.max());
-  if (IsDetailed()) {
-    for (const Histogram::Bin& bin : histogram.Bins()) {
-      Distribution::Bucket* bucket = distribution.add_histogram();
-      bucket->set_low_ns(bin.low_ns);
-      bucket->set_high_ns(bin.high_ns);
-      bucket->set_count(bin.count);
+    for (size_t i = 0; i < channels.size(); ++i) {
+      const HopFigures& source = figures.hops[i];
+      Hop* hop = chain->add_hops();
+      hop->set_from(channels[i == 0 ? 0 : i - 1]);
+      hop->set_to(channels[i]);
+      hop->set_task(std::string(source.task));
+      hop->set_share(figures.ShareOf(source));
+      hop->set_unpaired_outputs(source.untraced_outputs);
+      hop->set_unused_inputs(source.UnusedInputs());
+      *hop->mutable_latency() = DistributionOf(source.latency);
+      *hop->mutable_processing() = DistributionOf(source.processing);
+      *hop->mutable_transport() = DistributionOf(source.transport);
+      if (const std::optional<fact::LinkRule> rule = source.CommonestRule()) {
+        hop->set_rule(RuleName(*rule));
+      }
+      chain->set_lower_bound(chain->lower_bound() || source.IsLowerBound());
     }
   }
-  return distribution;
-}
 
-Series FigureFields::SeriesOf(const TimeSeries& source) const {
-  Series series;
-  series.set_begin_ns(scope_.grid.begin_ns);
-  series.set_step_ns(scope_.grid.step_ns);
-  for (int step = 0; step < scope_.grid.steps; ++step) {
-    const TimeSeries::Cell cell = source.At(step);
-    series.add_count(cell.count);
-    series.add_sum_ns(cell.sum_ns);
-    series.add_max_ns(cell.max_ns);
+ private:
+  bool IsDetailed() const { return scope_.grid.steps > 0; }
+  const std::string& PathOf(int process) const {
+    return report_.processes(process).path();
   }
-  return series;
-}
 
-Worst FigureFields::WorstOf(const WorstSample& sample) const {
-  Worst worst;
-  if (!sample.empty()) {
-    worst.set_value_ns(sample.value_ns);
-    worst.set_at_ns(sample.at_ns);
-    worst.set_seq(sample.seq);
-    worst.set_path(PathOf(sample.process));
+  void AddReader(const ChannelFigures& figures, const ReaderFigures& source,
+                 Channel* channel) const {
+    const LossCount::Totals totals = source.loss.totals();
+    if (source.received + totals.lost + totals.maybe_lost == 0) {
+      return;
+    }
+    Reader* reader = channel->add_readers();
+    reader->set_path(PathOf(source.process));
+    reader->set_received(source.received);
+    reader->set_lost(totals.lost);
+    reader->set_maybe_lost(totals.maybe_lost);
+    reader->set_unpaired(totals.unpaired);
+    *reader->mutable_latency() = DistributionOf(source.latency);
+    *reader->mutable_worst() = WorstOf(source.worst);
+    if (const OpenWait silence = figures.SilenceOf(source);
+        silence.length_ns > 0) {
+      *reader->mutable_silence() = StallOf(silence);
+    }
+
+    channel->set_received(channel->received() + source.received);
+    channel->set_lost(channel->lost() + totals.lost);
+    channel->set_maybe_lost(channel->maybe_lost() + totals.maybe_lost);
+    channel->set_unpaired(channel->unpaired() + totals.unpaired);
   }
-  return worst;
-}
 
-Stall FigureFields::StallOf(const OpenWait& wait) const {
-  Stall stall;
-  stall.set_at_ns(wait.since_ns);
-  stall.set_length_ns(wait.length_ns);
-  stall.set_path(PathOf(wait.process));
-  return stall;
+  void FillCadence(const Cadence& cadence, Channel* channel) const {
+    *channel->mutable_period() = DistributionOf(cadence.periods());
+    if (IsDetailed()) {
+      *channel->mutable_messages_over_time() = SeriesOf(cadence.over_time());
+    }
+    channel->set_rate_hz(cadence.RateHz());
+    channel->set_gap_count(cadence.CountGaps());
+    for (const Cadence::Period& period : cadence.LongestGaps()) {
+      Gap* gap = channel->add_gaps();
+      gap->set_at_ns(period.at_ns);
+      gap->set_after_seq(period.after_seq);
+      gap->set_length_ns(period.length_ns);
+    }
+  }
+
+  Distribution DistributionOf(const Histogram& histogram) const {
+    Distribution distribution;
+    distribution.set_count(histogram.count());
+    distribution.set_min_ns(histogram.min());
+    distribution.set_mean_ns(histogram.mean());
+    distribution.set_p50_ns(histogram.Permille(500));
+    distribution.set_p90_ns(histogram.Permille(900));
+    distribution.set_p99_ns(histogram.Permille(990));
+    distribution.set_p999_ns(histogram.Permille(999));
+    distribution.set_max_ns(histogram.max());
+    if (IsDetailed()) {
+      for (const Histogram::Bin& bin : histogram.Bins()) {
+        Distribution::Bucket* bucket = distribution.add_histogram();
+        bucket->set_low_ns(bin.low_ns);
+        bucket->set_high_ns(bin.high_ns);
+        bucket->set_count(bin.count);
+      }
+    }
+    return distribution;
+  }
+
+  Series SeriesOf(const TimeSeries& source) const {
+    Series series;
+    series.set_begin_ns(scope_.grid.begin_ns);
+    series.set_step_ns(scope_.grid.step_ns);
+    for (int step = 0; step < scope_.grid.steps; ++step) {
+      const TimeSeries::Cell cell = source.At(step);
+      series.add_count(cell.count);
+      series.add_sum_ns(cell.sum_ns);
+      series.add_max_ns(cell.max_ns);
+    }
+    return series;
+  }
+
+  Worst WorstOf(const WorstSample& sample) const {
+    Worst worst;
+    if (!sample.empty()) {
+      worst.set_value_ns(sample.value_ns);
+      worst.set_at_ns(sample.at_ns);
+      worst.set_seq(sample.seq);
+      worst.set_path(PathOf(sample.process));
+    }
+    return worst;
+  }
+
+  Stall StallOf(const OpenWait& wait) const {
+    Stall stall;
+    stall.set_at_ns(wait.since_ns);
+    stall.set_length_ns(wait.length_ns);
+    stall.set_path(PathOf(wait.process));
+    return stall;
+  }
+
+  const Scope& scope_;
+  Report& report_;
+};
+
+}  // namespace
+
+void AddFigures(const Figures& figures, const std::vector<fact::Edge>& edges,
+                std::optional<TimeSpan> window, Report* report) {
+  if (const TimeSpan span = window.value_or(figures.scope().events.OfAll());
+      !span.empty()) {
+    report->set_begin_ns(span.begin_ns);
+    report->set_end_ns(span.end_ns);
+  }
+  report->set_events(figures.scope().events.count());
+  FieldWriter writer(figures.scope(), report);
+  for (const ChannelFigures* channel : figures.ChannelsByName()) {
+    writer.AddChannel(*channel);
+  }
+  for (const TaskGroup* group : figures.tasks().GroupsByName()) {
+    if (group->is_shown) {
+      writer.AddTask(*group);
+    }
+  }
+  writer.AddProcessors(figures.tasks(), window);
+  for (const ChainFigures& chain : figures.chains()) {
+    writer.AddChain(chain);
+  }
+  for (const std::vector<std::string>& channels : SuggestChains(edges)) {
+    SuggestedChain* chain = report->add_suggested_chains();
+    chain->set_name(absl::StrJoin(channels, ","));
+    *chain->mutable_channels() = {channels.begin(), channels.end()};
+  }
 }
 
 }  // namespace apollo::cyber::perf

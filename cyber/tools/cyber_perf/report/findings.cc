@@ -7,6 +7,8 @@
 #include <string>
 #include <tuple>
 
+#include "absl/algorithm/container.h"
+
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/base/time_span.h"
 
@@ -83,8 +85,8 @@ MaybeCandidate Loss(const Report& report) {
   const Reader& reader =
       *Highest(channel->readers(), [](const Reader& r) { return r.lost(); });
   const int64_t others =
-      std::count_if(report.channels().begin(), report.channels().end(),
-                    [](const Channel& c) { return c.lost() > 0; }) -
+      absl::c_count_if(report.channels(),
+                       [](const Channel& c) { return c.lost() > 0; }) -
       1;
   const double fraction =
       static_cast<double>(reader.lost()) /
@@ -282,7 +284,7 @@ MaybeCandidate BusiestTask(const Report& report) {
 void AddNotes(Report* report) {
   const auto& channels = report->channels();
   const auto any_channel = [&](auto predicate) {
-    return std::any_of(channels.begin(), channels.end(), predicate);
+    return absl::c_any_of(channels, predicate);
   };
   if (any_channel([](const Channel& c) { return c.received() > 0; })) {
     report->add_notes(
@@ -327,11 +329,9 @@ void AddFindings(const std::vector<StallNote>& stalls, Report* report) {
       candidates.push_back(*candidate);
     }
   }
-  std::stable_sort(candidates.begin(), candidates.end(),
-                   [](const Candidate& a, const Candidate& b) {
-                     return std::tie(a.severity, a.weight) >
-                            std::tie(b.severity, b.weight);
-                   });
+  absl::c_stable_sort(candidates, [](const Candidate& a, const Candidate& b) {
+    return std::tie(a.severity, a.weight) > std::tie(b.severity, b.weight);
+  });
   for (size_t i = 0; i < std::min(candidates.size(), kMaxFindings); ++i) {
     Finding* finding = report->add_findings();
     finding->set_severity(candidates[i].severity);

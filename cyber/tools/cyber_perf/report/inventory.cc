@@ -78,20 +78,24 @@ void AddOutline(const Catalog& catalog, const std::vector<TimelineStep>& steps,
   }
 }
 
-void AddFile(const TraceProcess& process, const TraceFile& part,
-             const FileTally& tally, Report* report) {
-  File* file = report->add_files();
-  file->set_path(Printable(part.path));
-  file->set_process(process.path);
-  file->set_bytes(static_cast<int64_t>(std::max(part.size, tally.bytes)));
-  file->set_events(tally.events);
-  file->set_bad_lines(tally.bad_lines);
-  file->set_first_bad_line(tally.first_bad_line);
-  file->set_unknown_events(tally.unknown_events);
-  file->set_truncated(tally.truncated);
-  file->set_closed(tally.closed);
-  file->set_has_meta(part.meta.has_value());
-  file->set_dropped(part.meta ? part.meta->dropped : 0);
+void AddFiles(const Merger& merger, Report* report) {
+  for (const TraceProcess& process : merger.catalog().processes()) {
+    for (const TraceFile& part : process.parts) {
+      const FileTally tally = merger.TallyOf(part);
+      File* file = report->add_files();
+      file->set_path(Printable(part.path));
+      file->set_process(process.path);
+      file->set_bytes(static_cast<int64_t>(std::max(part.size, tally.bytes)));
+      file->set_events(tally.events);
+      file->set_bad_lines(tally.bad_lines);
+      file->set_first_bad_line(tally.first_bad_line);
+      file->set_unknown_events(tally.unknown_events);
+      file->set_truncated(tally.truncated);
+      file->set_closed(tally.closed);
+      file->set_has_meta(part.meta.has_value());
+      file->set_dropped(part.meta ? part.meta->dropped : 0);
+    }
+  }
 }
 
 }  // namespace apollo::cyber::perf

@@ -10,7 +10,7 @@
 #include "cyber/tools/cyber_perf/report/report.pb.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
-#include "cyber/tools/cyber_perf/trace/file_tally.h"
+#include "cyber/tools/cyber_perf/trace/merger.h"
 
 namespace apollo::cyber::perf {
 
@@ -18,8 +18,8 @@ namespace apollo::cyber::perf {
 void AddOutline(const Catalog& catalog, const std::vector<TimelineStep>& steps,
                 TimeSpan range, Report* report);
 
-void AddFile(const TraceProcess& process, const TraceFile& part,
-             const FileTally& tally, Report* report);
+// Fills in the files, with what the merger has met in them.
+void AddFiles(const Merger& merger, Report* report);
 
 }  // namespace apollo::cyber::perf
 

@@ -1,6 +1,6 @@
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
-#include <algorithm>
+#include "absl/algorithm/container.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 
@@ -50,10 +50,9 @@ std::vector<StallNote> DescribeStalls(const Report& report) {
     note(task.name(), task.unfinished_wait(), "was woken",
          " and never ran, while");
   }
-  std::stable_sort(notes.begin(), notes.end(),
-                   [](const StallNote& a, const StallNote& b) {
-                     return a.length_ns > b.length_ns;
-                   });
+  absl::c_stable_sort(notes, [](const StallNote& a, const StallNote& b) {
+    return a.length_ns > b.length_ns;
+  });
   return notes;
 }
 

@@ -3,32 +3,31 @@
 #include <algorithm>
 #include <utility>
 
-#include "cyber/tools/cyber_perf/figures/chain_suggestions.h"
 #include "cyber/tools/cyber_perf/report/figure_fields.h"
 #include "cyber/tools/cyber_perf/report/findings.h"
 #include "cyber/tools/cyber_perf/report/inventory.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
+#include "cyber/tools/cyber_perf/report/warnings.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
 
-// Returns the time from the first file's opening to the last event.
-TimeSpan SpanOfFiles(const Catalog& catalog) {
+// Returns the time from the earliest opening stamp, or else the earliest event,
+// to the last event. It is {0, 0} if no file has a stamp.
+TimeSpan SpanOfFiles(const Catalog& catalog, bool from_opening) {
   TimeSpan span;
   for (const TraceProcess& process : catalog.processes()) {
     for (const TraceFile& part : process.parts) {
       if (part.has_stamps) {
-        span.Cover(SpanOnTimeline(part));
+        const TimeSpan whole = SpanOnTimeline(part);
+        span.Cover({from_opening ? whole.begin_ns
+                                 : Shifted(part.first_event_ns, part.shift_ns),
+                    whole.end_ns});
       }
     }
   }
-  return span;
-}
-
-int64_t OriginOf(const Catalog& catalog) {
-  const TimeSpan files = SpanOfFiles(catalog);
-  return files.empty() ? 0 : files.begin_ns;
+  return {std::min(span.begin_ns, span.end_ns), span.end_ns};
 }
 
 TimeSpan RangeOf(const AnalysisOptions& options, int64_t origin_ns) {
@@ -40,19 +39,9 @@ TimeSpan RangeOf(const AnalysisOptions& options, int64_t origin_ns) {
           options.to ? resolve(*options.to) : kMaxStampNs};
 }
 
-// Series begin at the first event, which may be long after a file was opened.
 TimeGrid GridOf(const Catalog& catalog, TimeSpan range) {
-  TimeSpan events = SpanOfFiles(catalog);
-  events.begin_ns = events.end_ns;
-  for (const TraceProcess& process : catalog.processes()) {
-    for (const TraceFile& part : process.parts) {
-      if (part.has_stamps) {
-        events.begin_ns = std::min(events.begin_ns,
-                                   Shifted(part.first_event_ns, part.shift_ns));
-      }
-    }
-  }
-  return TimeGrid::Covering(events.Within(range));
+  return TimeGrid::Covering(
+      SpanOfFiles(catalog, /*from_opening=*/false).Within(range));
 }
 
 FactSinks SinksOf(Figures* figures, Observer* observer) {
@@ -68,7 +57,7 @@ Pipeline::Pipeline(const Catalog& catalog,
     : catalog_(catalog),
       clock_steps_(std::move(clock_steps)),
       growth_(growth),
-      origin_ns_(OriginOf(catalog)),
+      origin_ns_(SpanOfFiles(catalog, /*from_opening=*/true).begin_ns),
       range_(RangeOf(options, origin_ns_)),
       events_(range_),
       context_(options.horizon_ns),
@@ -91,65 +80,18 @@ Report Pipeline::Outline() const {
 Report Pipeline::TakeReport(const Merger& merger,
                             std::optional<TimeSpan> window) {
   Report report = Outline();
-  report.set_events(events_.count());
-  if (const TimeSpan span = window.value_or(events_.OfAll()); !span.empty()) {
-    report.set_begin_ns(span.begin_ns);
-    report.set_end_ns(span.end_ns);
+  AddFiles(merger, &report);
+  for (const fact::Unfinished& unfinished : pairer_.Unfinished()) {
+    figures_.Add(unfinished);
   }
-
-  Warnings warnings(context_);
-  warnings.OfCatalog(catalog_);
-  for (const TraceProcess& process : catalog_.processes()) {
-    for (const TraceFile& part : process.parts) {
-      const FileTally tally = merger.TallyOf(part);
-      AddFile(process, part, tally, &report);
-      warnings.OfFile(part, tally);
-    }
-  }
-  warnings.OfClockSteps(report);
-  if (pairer_.has_unnamed()) {
-    warnings.OfUnnamedEvents();
-  }
-  AddFigures(window, &report, &warnings);
-
+  AddFigures(figures_, pairer_.Edges(), window, &report);
   const std::vector<StallNote> stalls = DescribeStalls(report);
-  for (const StallNote& stall : stalls) {
-    warnings.OfStall(stall);
-  }
-  warnings.WriteTo(&report);
+  AddWarnings(merger, figures_, pairer_.has_unnamed(), stalls, &report);
   AddFindings(stalls, &report);
 
   figures_.Reset();
   events_.ResetCount();
   return report;
-}
-
-void Pipeline::AddFigures(std::optional<TimeSpan> window, Report* report,
-                          Warnings* warnings) {
-  for (const fact::Unfinished& unfinished : pairer_.Unfinished()) {
-    figures_.Add(unfinished);
-  }
-  FigureFields fields(scope_, report);
-  for (const ChannelFigures* channel : figures_.ChannelsByName()) {
-    warnings->OfChannel(fields.AddChannel(*channel), *channel);
-  }
-  for (const TaskGroup* group : figures_.tasks().GroupsByName()) {
-    if (group->is_shown) {
-      warnings->OfTask(fields.AddTask(*group));
-    }
-  }
-  fields.AddProcessors(figures_.tasks(), window);
-  for (const ChainFigures& figures : figures_.chains()) {
-    const Chain& chain = fields.AddChain(figures);
-    // The first hop is a delivery, and has no inputs.
-    for (int i = 1; i < chain.hops_size(); ++i) {
-      warnings->OfHop(chain.hops(i), figures.hops()[i]);
-    }
-  }
-  for (const std::vector<std::string>& channels :
-       SuggestChains(pairer_.Edges())) {
-    fields.AddSuggestedChain(channels);
-  }
 }
 
 }  // namespace apollo::cyber::perf

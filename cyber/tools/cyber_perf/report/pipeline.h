@@ -10,7 +10,6 @@
 #include "cyber/tools/cyber_perf/pairing/pairer.h"
 #include "cyber/tools/cyber_perf/report/options.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
-#include "cyber/tools/cyber_perf/report/warnings.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 #include "cyber/tools/cyber_perf/trace/event_extent.h"
@@ -45,8 +44,6 @@ class Pipeline {
 
  private:
   Report Outline() const;
-  void AddFigures(std::optional<TimeSpan> window, Report* report,
-                  Warnings* warnings);
 
   const Catalog& catalog_;
   const std::vector<TimelineStep> clock_steps_;

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
+
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/report/pipeline.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
@@ -65,7 +67,7 @@ class Follower::Reading {
   bool Update(const std::vector<std::string>& paths) {
     bool clock_stepped = AddNewFiles(paths);
     const auto vanished = [&](const std::string& path) {
-      return !std::binary_search(paths.begin(), paths.end(), path);
+      return !absl::c_binary_search(paths, path);
     };
     for (auto path = known_.begin(); path != known_.end();) {
       path = vanished(*path) ? known_.erase(path) : std::next(path);

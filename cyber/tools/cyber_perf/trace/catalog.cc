@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 
@@ -36,7 +37,7 @@ absl::StatusOr<Paths> ListCandidates(const std::string& directory) {
   if (error) {
     return Error(Printable(directory), ": ", error.message());
   }
-  std::sort(paths.begin(), paths.end());
+  absl::c_sort(paths);
   return paths;
 }
 

@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "absl/algorithm/container.h"
+
 namespace apollo::cyber::perf {
 
 namespace {
@@ -85,8 +87,8 @@ std::vector<TimelineStep> AlignClocks(Catalog* catalog) {
       part->shift_ns = shift_ns;
     }
   }
-  std::sort(steps.begin(), steps.end(),
-            [](const auto& a, const auto& b) { return a.at_ns < b.at_ns; });
+  absl::c_sort(steps,
+               [](const auto& a, const auto& b) { return a.at_ns < b.at_ns; });
   return steps;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
+
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 
@@ -27,9 +29,9 @@ void Merger::Start() {
         SpanOnTimeline(processes[index].parts.front()).begin_ns;
     heads_.push_back({begin_ns - kOpenEarlyNs, &streams_[index]});
   }
-  std::stable_sort(
-      heads_.begin(), heads_.end(),
-      [](const Head& a, const Head& b) { return a.stamp_ns < b.stamp_ns; });
+  absl::c_stable_sort(heads_, [](const Head& a, const Head& b) {
+    return a.stamp_ns < b.stamp_ns;
+  });
 }
 
 absl::Status Merger::Next(Batch* batch) {

@@ -36,6 +36,7 @@ class Merger {
   // trace passes a limit, the error says which and where; do not call it again.
   absl::Status Next(Batch* batch);
 
+  const Catalog& catalog() const { return catalog_; }
   // A cursor may be moved until the first Next().
   FileCursor& CursorOf(const TraceFile& file) {
     return context_.cursors[file.id];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/text_format.h"
 
@@ -89,9 +90,9 @@ Meta Convert(const proto::PerfMeta& message) {
          std::clamp<int64_t>(step.step_ns(), -kMaxStampNs, kMaxStampNs),
          step.offset()});
   }
-  std::stable_sort(
-      meta.steps.begin(), meta.steps.end(),
-      [](const auto& a, const auto& b) { return a.offset < b.offset; });
+  absl::c_stable_sort(meta.steps, [](const auto& a, const auto& b) {
+    return a.offset < b.offset;
+  });
   for (const auto& mark : message.marks()) {
     meta.marks.push_back(
         {AtMost(mark.stamp_ns(), kMaxStampNs), Printable(mark.reason())});

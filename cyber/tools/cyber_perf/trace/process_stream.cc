@@ -1,5 +1,7 @@
 #include "cyber/tools/cyber_perf/trace/process_stream.h"
 
+#include "absl/algorithm/container.h"
+
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 
@@ -50,10 +52,9 @@ absl::StatusOr<bool> ProcessStream::ReadBlock() {
   while (true) {
     if (!reader_) {
       const auto part =
-          std::find_if(process_.parts.begin(), process_.parts.end(),
-                       [&](const TraceFile& file) {
-                         return !context_.cursors[file.id].finished;
-                       });
+          absl::c_find_if(process_.parts, [&](const TraceFile& file) {
+            return !context_.cursors[file.id].finished;
+          });
       if (part == process_.parts.end()) {
         return false;
       }
@@ -99,9 +100,9 @@ void ProcessStream::SortIn(size_t first) {
     events_[place] = event;
   }
   if (moves_left == 0) {
-    std::stable_sort(
-        events_.begin(), events_.end(),
-        [](const Event& a, const Event& b) { return a.stamp_ns < b.stamp_ns; });
+    absl::c_stable_sort(events_, [](const Event& a, const Event& b) {
+      return a.stamp_ns < b.stamp_ns;
+    });
   }
 }
 
