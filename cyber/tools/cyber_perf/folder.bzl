@@ -21,6 +21,8 @@ def analyser_folder(name, uses = [], deps = [], generated = [], exclude = [], te
         name = name,
         srcs = native.glob(["*.cc"], exclude = tests + exclude) + generated,
         hdrs = native.glob(["*.h"], exclude = exclude),
+        # Without this, GCC inlines few calls in position-independent code.
+        copts = ["-fno-semantic-interposition"],
         visibility = [_ANALYSER + ":__subpackages__"],
         deps = [_ANALYSER + "/" + folder for folder in uses] + deps,
     )

@@ -40,8 +40,7 @@ void Histogram::Add(const Histogram& other) {
   MakeRoomFor(first);
   MakeRoomFor(last);
   for (int bucket = first; bucket <= last; ++bucket) {
-    counts_[bucket - first_bucket_] +=
-        other.counts_[bucket - other.first_bucket_];
+    counts_[bucket - first_bucket_] += other.CountIn(bucket);
   }
   count_ += other.count_;
   sum_ += other.sum_;
@@ -58,7 +57,7 @@ int64_t Histogram::Permille(int permille) const {
     return rank <= 1 ? min_ : max_;
   }
   int bucket = first_bucket_;
-  while ((rank -= counts_[bucket - first_bucket_]) > 0) {
+  while ((rank -= CountIn(bucket)) > 0) {
     ++bucket;
   }
   const int64_t lowest = std::max(LowestIn(bucket), min_);
@@ -69,7 +68,7 @@ int64_t Histogram::CountAbove(int64_t ns) const {
   int64_t count = 0;
   for (size_t i = std::max(0, BucketOf(ns) + 1 - first_bucket_);
        i < counts_.size(); ++i) {
-    count += counts_[i];
+    count += CountIn(first_bucket_ + static_cast<int>(i));
   }
   return count;
 }
@@ -89,11 +88,11 @@ std::vector<Histogram::Bin> Histogram::Bins() const {
   std::vector<Bin> bins;
   for (size_t i = 0; i < counts_.size(); ++i) {
     const int bucket = first_bucket_ + static_cast<int>(i);
-    if (counts_[i] > 0) {
+    if (CountIn(bucket) > 0) {
       if (bins.empty() || LowestIn(bucket) > bins.back().high_ns) {
         bins.push_back(EmptyBinAround(bucket));
       }
-      bins.back().count += counts_[i];
+      bins.back().count += CountIn(bucket);
     }
   }
   return bins;

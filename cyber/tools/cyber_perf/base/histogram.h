@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace apollo::cyber::perf {
@@ -24,7 +25,12 @@ class Histogram {
     if (static_cast<size_t>(bucket - first_bucket_) >= counts_.size()) {
       MakeRoomFor(bucket);
     }
-    ++counts_[bucket - first_bucket_];
+    // The bucket is seldom in the cache, so it is fetched now and counted
+    // later.
+    __builtin_prefetch(&counts_[bucket - first_bucket_], 1);
+    if (const int due = std::exchange(uncounted_, bucket); due != kNoBucket) {
+      ++counts_[due - first_bucket_];
+    }
     ++count_;
     sum_ += ns;
     min_ = std::min(min_, ns);
@@ -59,6 +65,7 @@ class Histogram {
 
  private:
   static constexpr int kPrecisionBits = 6;
+  static constexpr int kNoBucket = INT32_MIN;
 
   // A bucket's number is like a floating-point number: an exponent, and the
   // value's leading bits. A negative value mirrors the positive one.
@@ -77,9 +84,14 @@ class Histogram {
 
   static Bin EmptyBinAround(int bucket);
   void MakeRoomFor(int bucket);
+  int64_t CountIn(int bucket) const {
+    return counts_[bucket - first_bucket_] + (bucket == uncounted_ ? 1 : 0);
+  }
 
   std::vector<int64_t> counts_;
   int first_bucket_ = 0;
+  // The bucket of the newest value, which `counts_` does not have yet.
+  int uncounted_ = kNoBucket;
   int64_t count_ = 0;
   int64_t min_ = INT64_MAX;
   int64_t max_ = INT64_MIN;

@@ -34,12 +34,7 @@ class Ring {
     if (size() == capacity()) {
       Grow();
     }
-    // The CPU's own prefetcher cannot follow hundreds of rings at once.
-    __builtin_prefetch(&(*this)[end_ + 2], 1);
-    if constexpr (sizeof(T) > kCacheLine) {
-      __builtin_prefetch(
-          reinterpret_cast<char*>(&(*this)[end_ + 2]) + kCacheLine, 1);
-    }
+    Prefetch(end_ + 2);
     return (*this)[end_++];
   }
 
@@ -49,7 +44,7 @@ class Ring {
     if constexpr (!std::is_trivially_destructible_v<T>) {
       front() = T();
     }
-    ++begin_;
+    Prefetch(++begin_ + 4);
   }
 
   // Returns the index of the first element that is not `is_before`, or else
@@ -66,6 +61,16 @@ class Ring {
       }
     }
     return low;
+  }
+
+  // Starts to fetch a slot of a ring that has been used. The CPU's own
+  // prefetcher cannot follow hundreds of rings at once.
+  void Prefetch(int64_t index) const {
+    const auto* bytes = reinterpret_cast<const char*>(&(*this)[index]);
+    __builtin_prefetch(bytes);
+    if constexpr (sizeof(T) > kCacheLine) {
+      __builtin_prefetch(bytes + kCacheLine);
+    }
   }
 
   // Makes `index` that of the next element of an empty ring.
@@ -107,7 +112,7 @@ class SeqRing : public Ring<T> {
       Link(this->end_index() - 1);
       __builtin_prefetch(&newest_[Bucket(seq + 8)], 1);
     } else {
-      newest_.assign(this->capacity(), kNoIndex);
+      newest_.assign(this->capacity(), this->begin_index() - 1);
       for (int64_t i = this->begin_index(); i < this->end_index(); ++i) {
         Link(i);
       }
@@ -119,7 +124,7 @@ class SeqRing : public Ring<T> {
   // returns true. Returns false if there were too many to go through.
   template <typename Visit>
   bool ForEach(uint64_t seq, Visit visit) const {
-    int64_t index = this->empty() ? kNoIndex : newest_[Bucket(seq)];
+    int64_t index = this->empty() ? kNoIndex : NewestIn(Bucket(seq));
     for (int steps = 0; index >= this->begin_index(); ++steps) {
       if (steps == kMaxSteps) {
         return false;
@@ -141,16 +146,23 @@ class SeqRing : public Ring<T> {
     return (seq + (seq >> 20) + (seq >> 40)) & (this->capacity() - 1);
   }
 
-  void Link(int64_t index) {
-    T& element = (*this)[index];
-    int64_t& newest = newest_[Bucket(element.seq)];
-    element.link =
-        static_cast<uint32_t>(std::min<int64_t>(index - newest, UINT32_MAX));
-    newest = index;
+  int64_t NewestIn(size_t bucket) const {
+    const int64_t last = this->end_index() - 1;
+    return last - static_cast<uint32_t>(last - newest_[bucket]);
   }
 
-  // For each bucket, the index of its newest element.
-  std::vector<int64_t> newest_;
+  void Link(int64_t index) {
+    T& element = (*this)[index];
+    uint32_t& newest = newest_[Bucket(element.seq)];
+    // A link of 0 would make the chain a loop.
+    element.link = std::max(static_cast<uint32_t>(index - newest), 1U);
+    newest = static_cast<uint32_t>(index);
+  }
+
+  // For each bucket, the low bits of its newest element's index. After 2^32
+  // more elements they may lead to another bucket's chain, where no seq will
+  // match.
+  std::vector<uint32_t> newest_;
 };
 
 }  // namespace apollo::cyber::perf

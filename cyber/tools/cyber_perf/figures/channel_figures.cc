@@ -26,7 +26,8 @@ void ChannelFigures::Add(const fact::Send& send) {
   }
 }
 
-void ChannelFigures::Add(const fact::Delivery& delivery) {
+__attribute__((flatten)) void ChannelFigures::Add(
+    const fact::Delivery& delivery) {
   const fact::Send& send = delivery.send;
   if (!scope_.Counts(send.sent_ns)) {
     return;

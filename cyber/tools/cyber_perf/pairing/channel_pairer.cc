@@ -88,6 +88,11 @@ int64_t ChannelPairer::held() const {
 
 __attribute__((flatten)) void ChannelPairer::Settle(int64_t now_ns,
                                                     SettleMode mode) {
+  for (; first_unpublished_send_ < sends_.end_index();
+       ++first_unpublished_send_) {
+    sends_.Prefetch(first_unpublished_send_ + 8);
+    sinks_.Publish(SendAt(first_unpublished_send_));
+  }
   for (const auto& reader : readers_) {
     SettleReceipts(now_ns, mode, reader.get());
   }
@@ -100,8 +105,8 @@ __attribute__((flatten)) void ChannelPairer::Settle(int64_t now_ns,
   }
 }
 
-inline void ChannelPairer::SettleReceipts(int64_t now_ns, SettleMode mode,
-                                          Reader* reader) {
+void ChannelPairer::SettleReceipts(int64_t now_ns, SettleMode mode,
+                                   Reader* reader) {
   for (ReceiptQueue& receipts = reader->receipts; !receipts.empty();
        receipts.PopFront()) {
     const HeldReceipt& receipt = receipts.front();
@@ -116,6 +121,7 @@ inline void ChannelPairer::SettleReceipts(int64_t now_ns, SettleMode mode,
       return;
     }
     Match match = FindSend(receipt, *reader);
+
     if (match.found() && BelongsToLaterReceipt(match, receipts)) {
       match = {};
     }
@@ -130,8 +136,8 @@ inline void ChannelPairer::SettleReceipts(int64_t now_ns, SettleMode mode,
   }
 }
 
-inline Match ChannelPairer::FindSend(const HeldReceipt& receipt,
-                                     const Reader& reader) const {
+Match ChannelPairer::FindSend(const HeldReceipt& receipt,
+                              const Reader& reader) const {
   return sends_.Find(receipt, reader.id.process, reader.arrivals,
                      context_.horizon_ns);
 }
@@ -139,8 +145,8 @@ inline Match ChannelPairer::FindSend(const HeldReceipt& receipt,
 // A receipt before the only send of its seq suggests a clock that is behind. If
 // a later receipt fits that send clearly better, this one is an untraced
 // writer's.
-inline bool ChannelPairer::BelongsToLaterReceipt(
-    const Match& match, const ReceiptQueue& receipts) const {
+bool ChannelPairer::BelongsToLaterReceipt(const Match& match,
+                                          const ReceiptQueue& receipts) const {
   const int64_t sent_ns = sends_[match.send].sent_ns();
   if (sent_ns <= receipts.front().arrived_ns ||
       match.runner_up_ns != INT64_MAX) {
@@ -156,9 +162,8 @@ inline bool ChannelPairer::BelongsToLaterReceipt(
   return fits_better;
 }
 
-inline bool ChannelPairer::IsFinal(const Match& match,
-                                   const HeldReceipt& receipt, int64_t age_ns,
-                                   SettleMode mode) const {
+bool ChannelPairer::IsFinal(const Match& match, const HeldReceipt& receipt,
+                            int64_t age_ns, SettleMode mode) const {
   const bool is_live = mode == SettleMode::kLive;
   if (match.found()) {
     // Any send that is still to come lies further off than `age_ns`.
@@ -171,9 +176,10 @@ inline bool ChannelPairer::IsFinal(const Match& match,
          (writer_is_untraced || writer_is_ahead);
 }
 
-inline void ChannelPairer::Deliver(const Match& match, Reader* reader) {
+void ChannelPairer::Deliver(const Match& match, Reader* reader) {
   const HeldReceipt& receipt = reader->receipts.front();
   HeldSend& send = sends_[match.send];
+  sends_.Prefetch(match.send + 6);
   reader->arrivals.Set(match.send, sends_.begin_index(), receipt.arrived_ns);
 
   fact::Delivery delivery;
@@ -190,7 +196,7 @@ inline void ChannelPairer::Deliver(const Match& match, Reader* reader) {
   sinks_.Publish(delivery);
 }
 
-inline void ChannelPairer::LeaveUnpaired(Reader* reader) {
+void ChannelPairer::LeaveUnpaired(Reader* reader) {
   const ReceiptQueue& receipts = reader->receipts;
   fact::UnpairedReceipt unpaired;
   unpaired.receipt = ReceiptAt(receipts.begin_index(), *reader);
@@ -205,7 +211,7 @@ inline void ChannelPairer::LeaveUnpaired(Reader* reader) {
 // A process that reads a channel as two message types dispatches each message
 // twice. Unlike a second writer's message, such a repeat has no send of its
 // own.
-inline void ChannelPairer::MergeRepeats(const Match& match, Reader* reader) {
+void ChannelPairer::MergeRepeats(const Match& match, Reader* reader) {
   ReceiptQueue& receipts = reader->receipts;
   HeldReceipt& receipt = receipts.front();
   for (int64_t index = receipts.begin_index();
@@ -231,8 +237,7 @@ inline void ChannelPairer::MergeRepeats(const Match& match, Reader* reader) {
   }
 }
 
-inline int64_t ChannelPairer::FirstSendToKeep(int64_t now_ns,
-                                              SettleMode mode) const {
+int64_t ChannelPairer::FirstSendToKeep(int64_t now_ns, SettleMode mode) const {
   if (mode == SettleMode::kEndOfTrace) {
     return sends_.end_index();
   }
@@ -270,7 +275,7 @@ inline int64_t ChannelPairer::FirstSendToKeep(int64_t now_ns,
   return keep;
 }
 
-inline void ChannelPairer::CloseSends(int64_t until, SettleMode mode) {
+void ChannelPairer::CloseSends(int64_t until, SettleMode mode) {
   if (until == sends_.begin_index()) {
     return;
   }
@@ -294,7 +299,7 @@ inline void ChannelPairer::CloseSends(int64_t until, SettleMode mode) {
 
 // A reader may join late or leave early, so a send that did not reach it is
 // lost only if both an earlier and a later one did.
-inline void ChannelPairer::FindMisses(int64_t until, Reader* reader) {
+void ChannelPairer::FindMisses(int64_t until, Reader* reader) {
   for (int64_t index = sends_.begin_index(); index < until; ++index) {
     int64_t arrived_ns = kNoStamp;
     if (!reader->arrivals.empty()) {
@@ -325,7 +330,7 @@ inline void ChannelPairer::FindMisses(int64_t until, Reader* reader) {
   }
 }
 
-inline fact::Send ChannelPairer::SendAt(int64_t index) const {
+fact::Send ChannelPairer::SendAt(int64_t index) const {
   const HeldSend& send = sends_[index];
   return {{id_, index}, send.process, send.seq, send.sent_ns()};
 }

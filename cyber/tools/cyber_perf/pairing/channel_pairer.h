@@ -16,8 +16,9 @@ namespace apollo::cyber::perf {
 // Pairs the sends and the receipts of one channel, and publishes what became of
 // each message.
 //
-// Adding an event only stores it. Settle() later pairs many at a time, so the
-// order of events across processes matters little.
+// Adding an event only stores it. Settle() later pairs and publishes many at a
+// time, which keeps the channel's data in the cache, and makes the order of
+// events across processes matter little.
 class ChannelPairer {
  public:
   // What is held for one reading process.
@@ -42,13 +43,10 @@ class ChannelPairer {
   Reader* AddReader(int process);
 
   fact::Send AddSend(int process, const Event& event) {
-    const fact::Send send = {
-        {id_, sends_.Begin(process, event.seq, event.stamp_ns)},
-        process,
-        event.seq,
-        event.stamp_ns};
-    sinks_.Publish(send);
-    return send;
+    return {{id_, sends_.Begin(process, event.seq, event.stamp_ns)},
+            process,
+            event.seq,
+            event.stamp_ns};
   }
 
   // Takes the writer's stages after TRANSMIT_BEGIN.
@@ -86,6 +84,7 @@ class ChannelPairer {
   const PairingContext& context_;
   const FactSinks sinks_;
   SendLog sends_;
+  int64_t first_unpublished_send_ = 0;
   std::vector<std::unique_ptr<Reader>> readers_;
 };
 

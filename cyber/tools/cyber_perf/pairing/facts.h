@@ -62,8 +62,8 @@ struct NewChannel {
   absl::string_view name;
 };
 
-// A message began to leave its writer. Sends come in the order of time, as soon
-// as they are read. All that became of them follows later.
+// A message began to leave its writer. A channel's sends come in the order of
+// time, each before any other fact that refers to it.
 struct Send {
   SendId id;
   int writer;
