@@ -133,21 +133,32 @@ class FieldCursor {
     return true;
   }
 
-  // Every stamp since 2001 has 19 digits. They cannot overflow, and the CPU can
-  // convert their three words at once.
-  bool NineteenDigits(uint64_t* number) {
-    if (Left() < 19) {
+  // Every stamp since 2001 has 19 digits, which cannot overflow. This takes the
+  // steps of Value() for the first sixteen at once.
+  bool NineteenDigits([[maybe_unused]] uint64_t* number) {
+#ifdef __SSE2__
+    if (Left() < 19 || CountDigits(LoadDigits(16)) != 3) {
       return false;
     }
-    const uint64_t words[] = {LoadDigits(), LoadDigits(8), LoadDigits(16)};
-    if ((NonDigits(words[0]) | NonDigits(words[1])) != 0 ||
-        CountDigits(words[2]) != 3) {
+    const __m128i ones =
+        _mm_sub_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(next_)),
+                     _mm_set1_epi8('0'));
+    // As in CountDigits(), this sets the top bit of each byte above 9.
+    if (_mm_movemask_epi8(_mm_adds_epu8(ones, _mm_set1_epi8(0x76))) != 0) {
       return false;
     }
-    *number = Value(words[0], 8) * 100'000'000'000 + Value(words[1], 8) * 1000 +
-              Value(words[2], 3);
+    const __m128i twos =
+        _mm_srli_epi16(_mm_mullo_epi16(ones, _mm_set1_epi16(10 << 8 | 1)), 8);
+    const __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(1 << 16 | 100));
+    const uint64_t eights = _mm_cvtsi128_si64(_mm_madd_epi16(
+        _mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000)));
+    *number = (eights & 0xffffffff) * 100'000'000'000 + (eights >> 32) * 1000 +
+              Value(LoadDigits(16), 3);
     next_ += 19;
     return true;
+#else
+    return false;
+#endif
   }
 
   // Returns the next eight bytes, with '0' to '9' turned into 0 to 9.
@@ -159,12 +170,9 @@ class FieldCursor {
 
   // Adding 0x76 sets the top bit of a byte above 9. A carry can spoil only the
   // bytes after such a one.
-  static uint64_t NonDigits(uint64_t word) {
-    return (word | (word + kEachByte * 0x76)) & (kEachByte * 0x80);
-  }
-
   static int CountDigits(uint64_t word) {
-    const uint64_t others = NonDigits(word);
+    const uint64_t others =
+        (word | (word + kEachByte * 0x76)) & (kEachByte * 0x80);
     return others == 0 ? 8 : __builtin_ctzll(others) / 8;
   }
 

@@ -10,7 +10,7 @@ namespace apollo::cyber::perf {
 absl::Status ReadAhead(Merger* merger,
                        const std::function<void(const Batch&)>& consume) {
   // The batches circle between the two threads. A null one marks the end.
-  std::array<Batch, 5> batches;
+  std::array<Batch, 6> batches;
   base::BoundedQueue<Batch*> empty, filled;
   empty.Init(batches.size(), new base::BlockWaitStrategy());
   filled.Init(batches.size(), new base::BlockWaitStrategy());

@@ -55,9 +55,10 @@ class SourceTable {
   const std::vector<Source>& sources() const { return sources_; }
 
  private:
-  static uint64_t Mix(uint64_t hash, uint64_t word) {
-    const auto product =
-        static_cast<__uint128_t>(hash ^ word) * 0x9e3779b97f4a7c15;
+  // Multiplies two words, and folds the halves of the product together.
+  static uint64_t Mix(uint64_t a, uint64_t b) {
+    const auto product = static_cast<__uint128_t>(a ^ 0x9e3779b97f4a7c15) *
+                         (b ^ 0xc2b2ae3d27d4eb4f);
     return static_cast<uint64_t>(product) ^
            static_cast<uint64_t>(product >> 64);
   }
@@ -90,8 +91,8 @@ class SourceTable {
     }
     const auto word = [&](size_t at) { return WordOf(name, at); };
     for (size_t at = 0; at < name.size(); at += 32) {
-      hash = Mix(Mix(hash, word(at)), word(at + 8)) +
-             Mix(Mix(at, word(at + 16)), word(at + 24));
+      hash = Mix(Mix(hash ^ word(at), word(at + 8)),
+                 Mix(word(at + 16), word(at + 24)));
     }
     return hash;
   }
