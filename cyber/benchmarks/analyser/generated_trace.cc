@@ -10,6 +10,7 @@
 #include <random>
 
 #include "cyber/benchmarks/harness.h"
+#include "cyber/event/format/event.h"
 
 namespace apollo {
 namespace cyber {
@@ -18,9 +19,8 @@ namespace benchmarks {
 namespace {
 
 constexpr int64_t kOpeningNs = 1'800'000'000'000'000'000;
-constexpr int kTransmitBegin = 0;
-constexpr int kDispatch = 6;
-constexpr int kNotify = 7;
+
+using event::TransPerf;
 
 struct Line {
   // Makes a priority queue give the earliest.
@@ -29,7 +29,7 @@ struct Line {
   int64_t stamp_ns;
   int64_t seq;
   int channel;
-  int stage;
+  TransPerf stage;
 };
 
 int64_t PeriodNs(int channel) {
@@ -66,7 +66,7 @@ class TraceWriter {
 
   void Write(const Line& line, const std::string& channel) {
     text_ += "1\t";
-    Append(line.stage, '\t');
+    Append(static_cast<int>(line.stage), '\t');
     text_.append(channel).push_back('\t');
     Append(line.seq, '\t');
     Append(line.stamp_ns, '\t');
@@ -113,35 +113,36 @@ GeneratedTrace::GeneratedTrace(TraceShape shape) {
   std::priority_queue<Line> due;
   for (int channel = 0; channel < shape.channels; ++channel) {
     names.push_back(ChannelName(channel));
-    due.push({kOpeningNs + around(PeriodNs(channel)), 1, channel, 0});
+    due.push({kOpeningNs + around(PeriodNs(channel)), 1, channel,
+              TransPerf::TRANSMIT_BEGIN});
   }
 
   for (int64_t planned = 0; !due.empty();) {
     const Line line = due.top();
     due.pop();
-    if (line.stage == kTransmitBegin) {
+    if (line.stage == TransPerf::TRANSMIT_BEGIN) {
       if (planned >= shape.lines) {
         continue;
       }
       const int64_t period_ns = PeriodNs(line.channel);
       // The period jitters by about 2%.
       due.push({line.stamp_ns + period_ns * 49 / 50 + around(period_ns / 50),
-                line.seq + 1, line.channel, kTransmitBegin});
+                line.seq + 1, line.channel, TransPerf::TRANSMIT_BEGIN});
       const bool lost = random() % 1000 == 0;
       if (!lost) {
         due.push({line.stamp_ns + around(50'000 + line.channel % 50 * 5'000),
-                  line.seq, line.channel, kDispatch});
+                  line.seq, line.channel, TransPerf::DISPATCH});
       }
       // A message that arrives takes three lines, and a lost one takes one.
       planned += lost ? 1 : 3;
       ++sent_;
-    } else if (line.stage == kDispatch) {
-      due.push(
-          {line.stamp_ns + around(15'000), line.seq, line.channel, kNotify});
+    } else if (line.stage == TransPerf::DISPATCH) {
+      due.push({line.stamp_ns + around(15'000), line.seq, line.channel,
+                TransPerf::NOTIFY});
     }
     // Each group of ten channels goes to the next pair of files.
     const int writer = line.channel / 10 % (shape.files / 2) * 2;
-    files[line.stage == kTransmitBegin ? writer : writer + 1].Write(
+    files[line.stage == TransPerf::TRANSMIT_BEGIN ? writer : writer + 1].Write(
         line, names[line.channel]);
     ++lines_;
   }
