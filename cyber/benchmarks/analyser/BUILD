@@ -19,7 +19,6 @@ cc_binary(
         ":generated_trace",
         "//cyber/benchmarks:command",
         "//cyber/benchmarks:harness",
-        "//cyber/event",
         "//cyber/tools/cyber_perf/analysis:report_cc_proto",
         "@com_github_gflags_gflags//:gflags",
         "@com_google_protobuf//:protobuf",
