@@ -123,7 +123,7 @@ void OnAFullFilesystem(const TrialDirectory& trial_directory, int fills,
                 std::strerror(errno));
     return;
   }
-  const fs::path filler_path = trial_directory.traces() / "ballast";
+  const fs::path filler_path = trial_directory.traces() / "filler";
   const auto fill = [&] {
     std::ofstream file(filler_path);
     for (const std::string block(1 << 16, 'x'); file << block;) {

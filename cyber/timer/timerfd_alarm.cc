@@ -11,7 +11,7 @@
 #include <system_error>
 #include <utility>
 
-#include "cyber/time/logging.h"
+#include "cyber/time/report_to_stderr.h"
 
 namespace apollo {
 namespace cyber {
@@ -26,9 +26,12 @@ int Checked(int result, const char* call) {
   return result;
 }
 
-void LogFailureOf(const std::string& call, int error) {
-  time_internal::LogError("No timer will fire again: " + call + ": " +
-                          std::generic_category().message(error));
+// This avoids glog, because the caller may hold the timer manager's lock, and a
+// log sink may use a timer.
+void ReportFailureOf(const std::string& call, int error) {
+  time_internal::ReportToStderr(time_internal::kTimePrefix,
+                                "No timer will fire again: " + call + ": " +
+                                    std::generic_category().message(error));
 }
 
 void WaitForExpiries(int epoll_fd, const std::function<void()>& on_expiry,
@@ -38,7 +41,7 @@ void WaitForExpiries(int epoll_fd, const std::function<void()>& on_expiry,
     if (epoll_wait(epoll_fd, &event, 1, -1) > 0) {
       on_expiry();
     } else if (errno != EINTR) {
-      LogFailureOf("epoll_wait", errno);
+      ReportFailureOf("epoll_wait", errno);
       return;
     }
   }
@@ -74,8 +77,8 @@ TimerfdAlarm::~TimerfdAlarm() {
 }
 
 void TimerfdAlarm::Set(Time when) {
-  if (!Arm(when) && !std::exchange(has_logged_failure_, true)) {
-    LogFailureOf("timerfd_settime", errno);
+  if (!Arm(when) && !std::exchange(has_reported_failure_, true)) {
+    ReportFailureOf("timerfd_settime", errno);
   }
 }
 

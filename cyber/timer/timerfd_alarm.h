@@ -16,8 +16,8 @@ namespace timer_internal {
 // the alarm does not wake the thread, and a timerfd has no timer slack.
 //
 // Setting and waiting fail only if the program has closed the alarm's
-// descriptors. The alarm then logs an error and never expires again. Calls of
-// Set() must not overlap.
+// descriptors. The alarm then says so on stderr and never expires again. Calls
+// of Set() must not overlap.
 class TimerfdAlarm final : public Alarm {
  public:
   // Throws std::system_error if the process is out of threads or descriptors.
@@ -51,7 +51,7 @@ class TimerfdAlarm final : public Alarm {
 
   Descriptor timer_;
   Descriptor epoll_;
-  bool has_logged_failure_ = false;
+  bool has_reported_failure_ = false;
   // The thread shares this flag, because it outlives an alarm that cannot wake
   // it.
   const std::shared_ptr<std::atomic<bool>> closing_ =

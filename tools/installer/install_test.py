@@ -140,6 +140,16 @@ class InstallTest(InstallerTestCase):
         self.assertIn("exclude_files=time.cc$", (fork / "cyber/time/CPPLINT.cfg").read_text())
         self.assertIn("exclude_files=format$", (fork / "cyber/event/CPPLINT.cfg").read_text())
 
+    def test_the_forks_gitignore_hides_no_installed_file(self) -> None:
+        fork = self.make_fork("cmake")
+        write(fork / ".gitignore", "output\nlocal.txt\n")
+        write(fork / "cyber/event/local.txt", "")
+        self.run_command(["git", "init", "--quiet", str(fork)])
+        self.install(fork)
+        self.assertTrue((fork / "cyber/event/output/drain.cc").exists())
+        ignored = ["git", "-C", str(fork), "ls-files", "-oi", "--exclude-standard"]
+        self.assertEqual(self.run_command(ignored), "cyber/event/local.txt\n")
+
     def test_refuses_a_tree_that_does_not_fit(self) -> None:
         for style, path, old, new, reason in [
             ("cmake", "CMakeLists.txt", "cyber/time/", "src/", "cannot tell how"),

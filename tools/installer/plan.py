@@ -17,6 +17,7 @@ from .release import (
 from .tree import Changes, File, Refusal, Tree
 
 _CPPLINT = "CPPLINT.cfg"
+_GITIGNORE = ".gitignore"
 
 
 class StockTree(Tree):
@@ -190,6 +191,18 @@ def _replacements(
         texts[cmake.INCLUDED_FILE] = cmake.included_text(release)
     if stock.has(_CPPLINT):
         texts.update(_lint_exemptions(stock, release))
+    if stock.has(_GITIGNORE):
+        texts.update(_git_exceptions(stock, release))
+    return texts
+
+
+def _git_exceptions(stock: StockTree, release: Release) -> Dict[str, str]:
+    """Keeps git from ignoring our subfolders, as Apollo does any named output."""
+    texts: Dict[str, str] = {}
+    for package, name in sorted(map(split_package, release.subfolders())):
+        path = f"{package}/{_GITIGNORE}"
+        theirs = stock.text(path) + "\n" if stock.has(path) else ""
+        texts[path] = texts.get(path, theirs) + f"!/{name}/\n"
     return texts
 
 

@@ -23,7 +23,6 @@ bool AppendAll(const std::string& bytes, PartFiles* files) {
 TraceWriter::TraceWriter(Journal* journal, std::string directory,
                          uint64_t max_part_bytes, ErrorHandler on_error)
     : journal_(journal),
-
       directory_(std::move(directory)),
       max_part_bytes_(max_part_bytes),
       on_error_(std::move(on_error)) {}
