@@ -107,7 +107,7 @@ cc_library(
         "//cyber/time",
         "//cyber/time:clock",
         "//cyber/time:clock_source",
-        "//cyber/time:logging",
+        "//cyber/time:report_to_stderr",
         "//cyber/time:time_source",
     ],
 )

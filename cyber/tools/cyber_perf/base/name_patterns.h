@@ -1,7 +1,7 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_BASE_NAME_PATTERNS_H_
 #define CYBER_TOOLS_CYBER_PERF_BASE_NAME_PATTERNS_H_
 
-// The ways in which a user names channels, tasks and chains.
+// Matches the names that a user types against those that exist.
 
 #include <string>
 #include <vector>
@@ -24,6 +24,11 @@ bool IsGlob(absl::string_view pattern);
 // Returns the channels of "A,B,C", without the spaces around them. The result
 // is empty unless there are two or more and none is blank.
 std::vector<std::string> SplitChain(absl::string_view chain);
+
+// Returns " Did you mean 'CANDIDATE'?" for the candidate that `typed` most
+// likely misspells or abbreviates, or an empty string if none is close.
+std::string DidYouMean(absl::string_view typed,
+                       const std::vector<std::string>& candidates);
 
 }  // namespace apollo::cyber::perf
 

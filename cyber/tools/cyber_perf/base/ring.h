@@ -48,7 +48,8 @@ class Ring {
   }
 
   // Returns the index of the first element that is not `is_before`, or else
-  // end_index(). The elements that are must all come first.
+  // end_index(). No element for which that is true may follow one for which it
+  // is false.
   template <typename Predicate>
   int64_t PartitionPoint(Predicate is_before) const {
     int64_t low = begin_;
@@ -63,8 +64,8 @@ class Ring {
     return low;
   }
 
-  // Starts to fetch a slot of a ring that has been used. The CPU's own
-  // prefetcher cannot follow hundreds of rings at once.
+  // Starts to fetch a slot. The ring must have had an element at some time. The
+  // CPU's own prefetcher cannot follow hundreds of rings at once.
   void Prefetch(int64_t index) const {
     const auto* bytes = reinterpret_cast<const char*>(&(*this)[index]);
     __builtin_prefetch(bytes);

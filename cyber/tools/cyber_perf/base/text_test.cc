@@ -5,7 +5,7 @@
 
 #include "gtest/gtest.h"
 
-#include "cyber/tools/cyber_perf/base/did_you_mean.h"
+#include "cyber/tools/cyber_perf/base/name_patterns.h"
 
 namespace apollo::cyber::perf {
 

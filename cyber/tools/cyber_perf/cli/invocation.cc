@@ -16,7 +16,6 @@
 #include "gflags/gflags.h"
 #include "google/protobuf/util/time_util.h"
 
-#include "cyber/tools/cyber_perf/base/did_you_mean.h"
 #include "cyber/tools/cyber_perf/base/name_patterns.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"

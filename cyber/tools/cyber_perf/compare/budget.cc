@@ -15,7 +15,6 @@
 #include "google/protobuf/text_format.h"
 
 #include "cyber/time/duration.h"
-#include "cyber/tools/cyber_perf/base/did_you_mean.h"
 #include "cyber/tools/cyber_perf/base/name_patterns.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"

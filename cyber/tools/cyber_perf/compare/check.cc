@@ -7,7 +7,6 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_format.h"
 
-#include "cyber/tools/cyber_perf/base/did_you_mean.h"
 #include "cyber/tools/cyber_perf/base/name_patterns.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/compare/limit_meter.h"

@@ -8,13 +8,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 
-#include "cyber/tools/cyber_perf/export/record_writer.h"
+#include "cyber/tools/cyber_perf/export/exporter.h"
 
 namespace apollo::cyber::perf {
 
 // Writes a header, then a row for each message and reader and for each task
 // run. docs/analyser.md lists the columns; new ones go at the end.
-class CsvWriter : public RecordWriter {
+class CsvWriter : public Exporter {
  public:
   explicit CsvWriter(std::ostream& out) : out_(out) {}
 

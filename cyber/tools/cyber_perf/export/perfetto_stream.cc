@@ -49,20 +49,6 @@ PerfettoStream::TrackId PerfettoStream::AddTrack(TrackId parent,
   return last_track_;
 }
 
-void PerfettoStream::Begin(TrackId track, int64_t stamp_ns,
-                           const Label& label) {
-  WriteEvent(TrackEvent::TYPE_SLICE_BEGIN, track, stamp_ns, label);
-}
-
-void PerfettoStream::End(TrackId track, int64_t stamp_ns) {
-  WriteEvent(TrackEvent::TYPE_SLICE_END, track, stamp_ns, {});
-}
-
-void PerfettoStream::Instant(TrackId track, int64_t stamp_ns,
-                             const Label& label) {
-  WriteEvent(TrackEvent::TYPE_INSTANT, track, stamp_ns, label);
-}
-
 perfetto::TracePacket& PerfettoStream::NewPacket() {
   trace_.Clear();
   perfetto::TracePacket& packet = *trace_.add_packet();

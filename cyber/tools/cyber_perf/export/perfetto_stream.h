@@ -36,9 +36,15 @@ class PerfettoStream {
   TrackId AddTrack(TrackId parent, const std::string& name);
 
   // The slices of one track must nest: End() closes the latest open one.
-  void Begin(TrackId track, int64_t stamp_ns, const Label& label);
-  void End(TrackId track, int64_t stamp_ns);
-  void Instant(TrackId track, int64_t stamp_ns, const Label& label);
+  void Begin(TrackId track, int64_t stamp_ns, const Label& label) {
+    WriteEvent(perfetto::TrackEvent::TYPE_SLICE_BEGIN, track, stamp_ns, label);
+  }
+  void End(TrackId track, int64_t stamp_ns) {
+    WriteEvent(perfetto::TrackEvent::TYPE_SLICE_END, track, stamp_ns, {});
+  }
+  void Instant(TrackId track, int64_t stamp_ns, const Label& label) {
+    WriteEvent(perfetto::TrackEvent::TYPE_INSTANT, track, stamp_ns, label);
+  }
 
  private:
   perfetto::TracePacket& NewPacket();
@@ -48,8 +54,8 @@ class PerfettoStream {
 
   std::ostream& out_;
   TrackId last_track_ = kNoParent;
-  // Each packet is written as a Trace of its own. Protobuf reads messages that
-  // follow one another as one.
+  // Each packet is written as a Trace of its own. Protobuf reads a series of
+  // messages as one.
   perfetto::Trace trace_;
   std::string bytes_;
 };

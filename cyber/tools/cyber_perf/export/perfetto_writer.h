@@ -9,8 +9,8 @@
 
 #include "absl/strings/string_view.h"
 
+#include "cyber/tools/cyber_perf/export/exporter.h"
 #include "cyber/tools/cyber_perf/export/perfetto_stream.h"
-#include "cyber/tools/cyber_perf/export/record_writer.h"
 
 namespace apollo::cyber::perf {
 
@@ -18,7 +18,7 @@ namespace apollo::cyber::perf {
 // task, pinned processor, thread with timers or spans, and channel that it
 // sends or receives on; an arrow leads from each send to each of its receipts.
 // Marks and clock steps have a track of their own.
-class PerfettoWriter : public RecordWriter {
+class PerfettoWriter : public Exporter {
  public:
   explicit PerfettoWriter(std::ostream& out) : stream_(out) {}
 

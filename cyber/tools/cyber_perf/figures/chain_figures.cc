@@ -6,21 +6,6 @@
 
 namespace apollo::cyber::perf {
 
-int64_t HopFigures::UnusedInputs() const {
-  int64_t unused = 0;
-  for (const fact::HopSender& sender : senders) {
-    const auto found = unused_inputs_by_process.find(sender.process);
-    unused += found != unused_inputs_by_process.end() ? found->second : 0;
-  }
-  return unused;
-}
-
-bool HopFigures::HasInputs() const {
-  return absl::c_any_of(senders, [](const fact::HopSender& sender) {
-    return sender.reads_previous_channel;
-  });
-}
-
 bool HopFigures::HasOutputsWithoutRun() const {
   return out_of_step_outputs > 0 ||
          outputs_by_rule.count(fact::LinkRule::kNewestBeforeSend) > 0;
@@ -35,7 +20,7 @@ std::optional<fact::LinkRule> HopFigures::CommonestRule() const {
 }
 
 void ChainFigures::Add(const fact::HopInput& input) {
-  if (scope.Counts(input.dispatch_ns)) {
+  if (scope.InRange(input.dispatch_ns)) {
     ++hops[input.hop.position].unused_inputs_by_process[input.process];
   }
 }
@@ -43,10 +28,10 @@ void ChainFigures::Add(const fact::HopInput& input) {
 void ChainFigures::Add(const fact::Link& link) {
   HopFigures& hop = hops[link.hop.position];
   if (link.input && link.input->is_first_use &&
-      scope.Counts(link.input->dispatch_ns)) {
-    --hop.unused_inputs_by_process[link.output.writer];
+      scope.InRange(link.input->dispatch_ns)) {
+    --hop.unused_inputs_by_process[link.output.process];
   }
-  if (scope.Counts(link.output.sent_ns)) {
+  if (scope.InRange(link.output.sent_ns)) {
     hop.out_of_step_outputs +=
         link.uncertainty == fact::Link::kOutOfStep ? 1 : 0;
     hop.backlog_outputs += link.uncertainty == fact::Link::kBacklog ? 1 : 0;
@@ -58,19 +43,19 @@ void ChainFigures::Add(const fact::Link& link) {
 
 void ChainFigures::Add(const fact::UntracedSend& output) {
   hops[output.hop.position].untraced_outputs +=
-      scope.Counts(output.send.sent_ns) ? 1 : 0;
+      scope.InRange(output.send.sent_ns) ? 1 : 0;
 }
 
 void ChainFigures::Add(const fact::Journey& journey) {
   if (journey.legs.empty()) {
-    if (scope.Counts(journey.last.sent_ns)) {
+    if (scope.InRange(journey.last.sent_ns)) {
       ++untraced;
       untraced_later += latency.count() > 0 ? 1 : 0;
     }
     return;
   }
   const fact::Send& first = journey.legs.front().send;
-  if (!scope.Counts(first.sent_ns)) {
+  if (!scope.InRange(first.sent_ns)) {
     return;
   }
   // Each hop begins where the previous one ended.
@@ -96,7 +81,8 @@ void ChainFigures::Add(const fact::Journey& journey) {
 
 void ChainFigures::Add(const fact::HopSender& sender) {
   HopFigures& hop = hops[sender.hop.position];
-  hop.senders.push_back(sender);
+  hop.has_inputs |= sender.reads_previous_channel;
+  hop.unused_inputs += hop.unused_inputs_by_process[sender.process];
   hop.task = sender.task.empty() ? hop.task : sender.task;
 }
 

@@ -18,10 +18,6 @@ namespace apollo::cyber::perf {
 
 // The figures of the hop that ends on one channel of a chain.
 struct HopFigures {
-  // These count inputs of the processes that send on the channel.
-  int64_t UnusedInputs() const;
-  bool HasInputs() const;
-
   // Returns whether any output was linked by a rule that may understate its
   // time.
   bool IsLowerBound() const {
@@ -44,8 +40,11 @@ struct HopFigures {
   int64_t backlog_outputs = 0;
   std::map<fact::LinkRule, int64_t> outputs_by_rule;
 
+  // Inputs count only in the processes that send on the channel. Which those
+  // are is known at the end, so until then each process has its own count.
+  bool has_inputs = false;
+  int64_t unused_inputs = 0;
   std::map<int, int64_t> unused_inputs_by_process;
-  std::vector<fact::HopSender> senders;
 };
 
 // The figures of one chain. A journey counts if its first message is in range.
@@ -68,10 +67,10 @@ struct ChainFigures {
   Histogram latency = {};
   WorstSample worst = {};
   TimeSeries latency_over_time = {};
-  // Messages on the last channel that could not be followed back to the first,
-  // and those of them that came after a whole journey, so not while starting
-  // up.
+  // These messages on the last channel could not be followed back to the first.
   int64_t untraced = 0;
+  // These are the ones after the first whole journey, so not due to starting
+  // up.
   int64_t untraced_later = 0;
 };
 

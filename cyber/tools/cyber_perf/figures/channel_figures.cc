@@ -19,17 +19,17 @@ inline ReaderFigures& ChannelFigures::ReaderOf(ReaderId id) {
 
 void ChannelFigures::Add(const fact::Send& send) {
   has_sends_ = true;
-  const bool counts = scope_.Counts(send.sent_ns);
-  const bool follows_on = seq_gaps_.Add(send.writer, send.seq, counts);
+  const bool counts = scope_.InRange(send.sent_ns);
+  const bool follows_on = seq_gaps_.Add(send.process, send.seq, counts);
   if (counts) {
-    sends_.Add(scope_.grid, send.writer, send.sent_ns, send.seq, follows_on);
+    sends_.Add(scope_.grid, send.process, send.sent_ns, send.seq, follows_on);
   }
 }
 
 __attribute__((flatten)) void ChannelFigures::Add(
     const fact::Delivery& delivery) {
   const fact::Send& send = delivery.send;
-  if (!scope_.Counts(send.sent_ns)) {
+  if (!scope_.InRange(send.sent_ns)) {
     return;
   }
   const int64_t latency_ns = delivery.latency_ns();
@@ -49,7 +49,7 @@ __attribute__((flatten)) void ChannelFigures::Add(
 
 void ChannelFigures::Add(const fact::UnpairedReceipt& unpaired) {
   const fact::Receipt& receipt = unpaired.receipt;
-  if (!scope_.Counts(receipt.arrived_ns)) {
+  if (!scope_.InRange(receipt.arrived_ns)) {
     return;
   }
   if (unpaired.is_stray) {
@@ -70,11 +70,12 @@ void ChannelFigures::Add(const fact::UnpairedReceipt& unpaired) {
 }
 
 void ChannelFigures::Add(const fact::RepeatedReceipt& repeat) {
-  counts_.repeated_receipts += scope_.Counts(repeat.receipt.arrived_ns) ? 1 : 0;
+  counts_.repeated_receipts +=
+      scope_.InRange(repeat.receipt.arrived_ns) ? 1 : 0;
 }
 
 void ChannelFigures::Add(const fact::Miss& miss) {
-  if (scope_.Counts(miss.send.sent_ns)) {
+  if (scope_.InRange(miss.send.sent_ns)) {
     ReaderFigures& reader = ReaderOf(miss.reader);
     reader.loss.AddMiss(miss.send.seq);
     reader.last_arrival_ns = miss.last_arrival_ns;
@@ -87,7 +88,7 @@ void ChannelFigures::Add(const fact::MissVerdict& verdict) {
 
 void ChannelFigures::Add(const fact::SendClosed& closed) {
   closed_sends_early_ |= closed.is_early;
-  if (scope_.Counts(closed.send.sent_ns)) {
+  if (scope_.InRange(closed.send.sent_ns)) {
     CountStages(closed.stamps, closed.stamps.stages());
   }
 }
@@ -139,7 +140,7 @@ const Cadence& ChannelFigures::MessageCadence() const {
   return *cadence;
 }
 
-OpenWait ChannelFigures::Silence() const {
+StallSpan ChannelFigures::Silence() const {
   const Cadence& cadence = MessageCadence();
   if (cadence.count() < kMinMessagesForSilence) {
     return {};
@@ -148,7 +149,7 @@ OpenWait ChannelFigures::Silence() const {
                           cadence.periods().max());
 }
 
-OpenWait ChannelFigures::SilenceOf(const ReaderFigures& reader) const {
+StallSpan ChannelFigures::SilenceOf(const ReaderFigures& reader) const {
   // A reader with unpaired receipts may have gone on receiving after all.
   if (reader.loss.undecided() < kMinMessagesForSilence ||
       reader.loss.totals().unpaired > 0) {

@@ -26,7 +26,7 @@ struct ReaderFigures {
   LossCount loss;
   // The last arrival before the misses that are undecided.
   int64_t last_arrival_ns = kNoStamp;
-  // These stand in for the sends' as long as the channel has had none.
+  // Until the channel has had a send, its rate is taken from the receipts.
   Cadence cadence;
   SeqGaps seq_gaps;
 };
@@ -69,13 +69,14 @@ class ChannelFigures {
   // Returns the times between two stages that followed each other, or null.
   const Histogram* Between(TransPerf from, TransPerf to) const;
 
-  // Returns that of the sends or, if there are none, of the busiest reader.
+  // Returns the cadence of the sends. Without sends, it is the busiest
+  // reader's.
   const Cadence& MessageCadence() const;
 
   // These find whether the channel's messages stopped while their process went
   // on, and whether a reader stopped receiving while the sends went on.
-  OpenWait Silence() const;
-  OpenWait SilenceOf(const ReaderFigures& reader) const;
+  StallSpan Silence() const;
+  StallSpan SilenceOf(const ReaderFigures& reader) const;
 
  private:
   ReaderFigures& ReaderOf(ReaderId id);

@@ -26,9 +26,9 @@ struct WorstSample {
   int process = -1;
 };
 
-// A wait that had not ended when its process's events did, and that is too long
-// to be chance. It has a length of 0 if there is none.
-struct OpenWait {
+// A silence, a run or a wait that had not ended when its process's events did,
+// and that is too long to be chance. A length of 0 means that there is none.
+struct StallSpan {
   int process = 0;
   int64_t since_ns = 0;
   int64_t length_ns = 0;
@@ -36,21 +36,21 @@ struct OpenWait {
 
 // The time that figures cover, and what the trace can speak for within it.
 struct Scope {
-  bool Counts(int64_t stamp_ns) const { return range.Contains(stamp_ns); }
+  bool InRange(int64_t stamp_ns) const { return range.Contains(stamp_ns); }
 
-  // Returns the wait from `since_ns` to the process's last event, or to
+  // Returns the time from `since_ns` to the process's last event, or to
   // `until_ns`, if that is a stall: it is wholly seen, and it lasts a second
   // and twice as long as the longest of its kind that did end.
-  OpenWait FindStall(int process, int64_t since_ns, int64_t longest_ended_ns,
-                     int64_t until_ns = kMaxStampNs) const {
+  StallSpan FindStall(int process, int64_t since_ns, int64_t longest_ended_ns,
+                      int64_t until_ns = kMaxStampNs) const {
     constexpr int64_t kShortestNs = 1'000'000'000;
     const TimeSpan wait = {
         since_ns, std::min(until_ns, events.OfProcess(process).end_ns)};
     const bool is_stall = wait.length_ns() >= kShortestNs &&
                           wait.length_ns() / 2 >= longest_ended_ns &&
                           pairing.IsSeen(process, wait);
-    return is_stall ? OpenWait{process, since_ns, wait.length_ns()}
-                    : OpenWait();
+    return is_stall ? StallSpan{process, since_ns, wait.length_ns()}
+                    : StallSpan();
   }
 
   // A message counts if it was sent in this range, and a run if it began in it.

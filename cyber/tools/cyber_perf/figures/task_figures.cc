@@ -16,7 +16,7 @@ void TaskFigures::Add(const fact::NewTask& task) {
 }
 
 void TaskFigures::Add(const fact::Wait& wait) {
-  if (scope_.Counts(wait.span.end_ns)) {
+  if (scope_.InRange(wait.span.end_ns)) {
     const Member& task = member_by_id_[wait.task];
     TaskGroup::Counts& counts = task.group->counts;
     counts.wait.Add(wait.span.length_ns());
@@ -31,7 +31,7 @@ void TaskFigures::Add(const fact::Run& run) {
   if (IsPinnedProcessor(run.processor)) {
     AddToProcessor(run, &task);
   }
-  if (!scope_.Counts(run.span.begin_ns)) {
+  if (!scope_.InRange(run.span.begin_ns)) {
     return;
   }
   TaskGroup::Counts& counts = task.group->counts;
@@ -51,7 +51,7 @@ void TaskFigures::AddToProcessor(const fact::Run& run, Member* task) {
     task->group->pinned_to.emplace(task->process, run.processor);
     task->load = &processors_[{task->process, run.processor}];
   }
-  task->load->runs += scope_.Counts(run.span.begin_ns) ? 1 : 0;
+  task->load->runs += scope_.InRange(run.span.begin_ns) ? 1 : 0;
   if (const TimeSpan busy = run.span.Within(scope_.range);
       run.is_timed && !busy.empty()) {
     task->load->busy_ns = SaturatingAdd(task->load->busy_ns, busy.length_ns());
@@ -59,7 +59,7 @@ void TaskFigures::AddToProcessor(const fact::Run& run, Member* task) {
 }
 
 void TaskFigures::Add(const fact::Activation& activation) {
-  if (!scope_.Counts(activation.span.begin_ns)) {
+  if (!scope_.InRange(activation.span.begin_ns)) {
     return;
   }
   TaskGroup::Counts& counts = member_by_id_[activation.task].group->counts;
@@ -72,16 +72,16 @@ void TaskFigures::Add(const fact::Activation& activation) {
 
 void TaskFigures::Add(const fact::UnmatchedSwap& swap) {
   member_by_id_[swap.task].group->counts.unmatched_swaps +=
-      scope_.Counts(swap.at_ns) ? 1 : 0;
+      scope_.InRange(swap.at_ns) ? 1 : 0;
 }
 
 void TaskFigures::Add(const fact::Unfinished& unfinished) {
   const Member& task = member_by_id_[unfinished.task];
   TaskGroup::Counts& counts = task.group->counts;
   const Histogram& ended = unfinished.is_run ? counts.run_time : counts.wait;
-  OpenWait& longest =
+  StallSpan& longest =
       unfinished.is_run ? counts.unfinished_run : counts.unfinished_wait;
-  const OpenWait stall =
+  const StallSpan stall =
       scope_.FindStall(task.process, unfinished.since_ns, ended.max());
   if (stall.length_ns > longest.length_ns) {
     longest = stall;

@@ -34,8 +34,8 @@ struct TaskGroup {
     WorstSample worst_wait;
     TimeSeries run_over_time;
     // These are the longest stalls.
-    OpenWait unfinished_run;
-    OpenWait unfinished_wait;
+    StallSpan unfinished_run;
+    StallSpan unfinished_wait;
   };
 
   absl::string_view name;

@@ -82,11 +82,11 @@ void ChainLinker::AddSend(const fact::Send& send, const Port& port) {
   for (size_t i = 0; i < positions_.size(); ++i) {
     if (positions_[i].Has(send.id.channel)) {
       const auto output = positions_[i].outputs.Add(send.id);
-      output->leg = {send, send.writer, std::nullopt};
+      output->leg = {send, send.process, std::nullopt};
       output->is_linked = i == 0;
 
       if (i > 0) {
-        LinkerOf(i, send.writer).AddOutput(output, port);
+        LinkerOf(i, send.process).AddOutput(output, port);
       }
     }
   }

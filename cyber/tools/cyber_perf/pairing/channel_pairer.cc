@@ -242,8 +242,8 @@ int64_t ChannelPairer::FirstSendToKeep(int64_t now_ns, SettleMode mode) const {
     return sends_.end_index();
   }
   int64_t oldest_receipt_ns = now_ns;
-  // Every reader that may still receive has had a send later than those before
-  // this index.
+  // All readers that are still alive have moved past the sends below this
+  // index.
   int64_t passed_by_all = sends_.end_index();
   for (const auto& reader : readers_) {
     const ReceiptQueue& receipts = reader->receipts;

@@ -39,8 +39,7 @@ struct PairingContext {
 // The mode says how long an event is held in case a better partner follows.
 enum class SettleMode {
   kAfterHorizon,
-  kSaveMemory,  // A message that is complete and far behind the newest goes
-                // sooner.
+  kSaveMemory,  // A complete message goes once it is far behind the newest.
   kLive,        // A message goes as soon as it is complete.
   kEndOfTrace,  // Nothing is held any longer.
 };

@@ -1,8 +1,9 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_PAIRING_FACTS_H_
 #define CYBER_TOOLS_CYBER_PERF_PAIRING_FACTS_H_
 
-// What pairing makes of events. Figures and exports are built from these facts
-// alone, and do not know by which rule or from which format one was found.
+// What pairing makes of events. Figures and exports are built from these facts,
+// and never see an event or a format. The blind spans are known before any
+// event is read, so they are not published; consumers ask the PairingContext.
 //
 // Facts cover the whole trace: each consumer applies the range of time itself.
 // A process is an index into the Catalog. Names are printable, and they live as
@@ -55,7 +56,8 @@ struct HopId {
 
 namespace fact {
 
-// Messages. A NewChannel comes before any other use of its id.
+// Messages. A NewChannel comes before the others of its channel. A channel that
+// is not shown has none of these, though the facts of a chain may have its ids.
 
 struct NewChannel {
   ChannelId id;
@@ -66,7 +68,7 @@ struct NewChannel {
 // time, each before any other fact that refers to it.
 struct Send {
   SendId id;
-  int writer;
+  int process;
   uint64_t seq;
   int64_t sent_ns;
 };
@@ -128,7 +130,7 @@ struct Miss {
 struct MissVerdict {
   enum Outcome {
     kLost,        // The reader received a later message.
-    kMaybeLost,   // So it did, but its trace has a blind span in between.
+    kMaybeLost,   // It got a later one, but only after a blind span.
     kReaderLeft,  // The trace ended before it received another.
   };
 

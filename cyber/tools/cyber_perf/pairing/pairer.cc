@@ -56,7 +56,7 @@ __attribute__((noinline)) void Pairer::AddRoute(const Source& source) {
   const ChannelEntry& entry = channels_[source.name_index];
   route.port = dataflow_.AddPort(entry.name, source.process);
   route.channel = entry.pairer.get();
-  route.chains = entry.chains.empty() ? nullptr : &entry.chains;
+  route.chains = entry.chains;
 }
 
 void Pairer::AddChannel(std::string name) {
@@ -83,10 +83,8 @@ inline void Pairer::AddTransportEvent(const Event& event, Route* route) {
   }
   if (event.stage() == TransPerf::TRANSMIT_BEGIN) {
     const fact::Send send = route->channel->AddSend(route->process, event);
-    if (route->chains != nullptr) {
-      for (ChainLinker* chain : *route->chains) {
-        chain->AddSend(send, *route->port);
-      }
+    for (ChainLinker* chain : route->chains) {
+      chain->AddSend(send, *route->port);
     }
   } else if (event.stage() < kFirstReaderStage) {
     route->channel->AddWriterStage(route->process, event);
@@ -95,11 +93,9 @@ inline void Pairer::AddTransportEvent(const Event& event, Route* route) {
       route->reader = route->channel->AddReader(route->process);
     }
     const ReceiptId receipt = route->reader->AddStage(event);
-    if (route->chains != nullptr) {
-      for (ChainLinker* chain : *route->chains) {
-        chain->AddReaderStage(event, receipt, *route->port,
-                              route->reader->receipts.has_several_callbacks());
-      }
+    for (ChainLinker* chain : route->chains) {
+      chain->AddReaderStage(event, receipt, *route->port,
+                            route->reader->receipts.has_several_callbacks());
     }
   }
 }

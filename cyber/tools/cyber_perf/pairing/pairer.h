@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 
 #include "cyber/tools/cyber_perf/pairing/chain_linker.h"
 #include "cyber/tools/cyber_perf/pairing/channel_pairer.h"
@@ -41,6 +42,7 @@ class Pairer {
   // The context and the sinks must outlive this.
   Pairer(const PairingContext& context, PairingOptions options,
          FactSinks sinks);
+  Pairer(const Pairer&) = delete;  // Its members refer to one another.
 
   // Takes the next events, and settles older ones from time to time.
   void Add(const Batch& batch);
@@ -80,8 +82,7 @@ class Pairer {
     ChannelPairer* channel = nullptr;
     // It is null until the process receives on the channel.
     ChannelPairer::Reader* reader = nullptr;
-    // It is null if the channel is in no chain.
-    const std::vector<ChainLinker*>* chains = nullptr;
+    absl::Span<ChainLinker* const> chains;
   };
 
   void AddRoute(const Source& source);

@@ -8,7 +8,6 @@
 #include "absl/strings/str_format.h"
 
 #include "cyber/event/recovery.h"
-#include "cyber/tools/cyber_perf/base/did_you_mean.h"
 #include "cyber/tools/cyber_perf/base/name_patterns.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"

@@ -10,7 +10,6 @@
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 #include "cyber/tools/cyber_perf/trace/merger.h"
-#include "cyber/tools/cyber_perf/trace/read_ahead.h"
 
 namespace apollo::cyber::perf {
 

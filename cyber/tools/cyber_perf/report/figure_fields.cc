@@ -50,7 +50,7 @@ class FieldWriter {
     channel->set_close_calls(figures.counts().close_calls);
     channel->set_negative_latencies(figures.counts().negative_latencies);
     FillCadence(figures.MessageCadence(), channel);
-    if (const OpenWait silence = figures.Silence(); silence.length_ns > 0) {
+    if (const StallSpan silence = figures.Silence(); silence.length_ns > 0) {
       *channel->mutable_silence() = StallOf(silence);
     }
 
@@ -162,7 +162,7 @@ class FieldWriter {
       hop->set_task(std::string(source.task));
       hop->set_share(figures.ShareOf(source));
       hop->set_unpaired_outputs(source.untraced_outputs);
-      hop->set_unused_inputs(source.UnusedInputs());
+      hop->set_unused_inputs(source.unused_inputs);
       *hop->mutable_latency() = DistributionOf(source.latency);
       *hop->mutable_processing() = DistributionOf(source.processing);
       *hop->mutable_transport() = DistributionOf(source.transport);
@@ -193,7 +193,7 @@ class FieldWriter {
     reader->set_unpaired(totals.unpaired);
     *reader->mutable_latency() = DistributionOf(source.latency);
     *reader->mutable_worst() = WorstOf(source.worst);
-    if (const OpenWait silence = figures.SilenceOf(source);
+    if (const StallSpan silence = figures.SilenceOf(source);
         silence.length_ns > 0) {
       *reader->mutable_silence() = StallOf(silence);
     }
@@ -264,7 +264,7 @@ class FieldWriter {
     return worst;
   }
 
-  Stall StallOf(const OpenWait& wait) const {
+  Stall StallOf(const StallSpan& wait) const {
     Stall stall;
     stall.set_at_ns(wait.since_ns);
     stall.set_length_ns(wait.length_ns);

@@ -24,6 +24,7 @@ class Pipeline {
   // `clock_steps` is what AlignClocks() gave. The catalog must outlive this.
   Pipeline(const Catalog& catalog, std::vector<TimelineStep> clock_steps,
            Growth growth, const AnalysisOptions& options);
+  Pipeline(const Pipeline&) = delete;  // Its members refer to one another.
 
   // Does not touch the catalog, so a Merger may be reading it on another
   // thread.

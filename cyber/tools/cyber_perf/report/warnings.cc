@@ -216,7 +216,7 @@ class Warnings {
           "are "
           "a lower bound.");
     }
-    if (figures.HasInputs()) {
+    if (figures.has_inputs) {
       AddCount(kChainUnpaired, subject, hop.unpaired_outputs(), "output",
                " had no traced input within the horizon, and no chain time.");
     } else {
@@ -225,7 +225,7 @@ class Warnings {
     }
   }
 
-  // Writes only the first few of each kind, so that they do not hide the rest.
+  // Writes only the first few of each kind, so that none hides the rest.
   void WriteTo(Report* report) const {
     for (const auto& [kind, texts] : texts_) {
       for (size_t i = 0; i < std::min(texts.size(), kMaxOfAKind); ++i) {

@@ -1,7 +1,6 @@
 #include "cyber/tools/cyber_perf/top/follower.h"
 
 #include <algorithm>
-#include <chrono>
 #include <optional>
 #include <set>
 #include <utility>
@@ -9,6 +8,7 @@
 
 #include "absl/algorithm/container.h"
 
+#include "cyber/time/time.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/report/pipeline.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
@@ -28,12 +28,6 @@ constexpr uint64_t kFirstReadBytes = 4 << 20;
 // A Pipeline never forgets a process, so after this many new ones the reading
 // starts again.
 constexpr size_t kMaxNewProcesses = 256;
-
-int64_t WallNanoseconds() {
-  const std::chrono::nanoseconds now =
-      std::chrono::system_clock::now().time_since_epoch();
-  return now.count();
-}
 
 size_t CountSteps(const std::optional<Meta>& meta) {
   return meta ? meta->steps.size() : 0;
@@ -105,7 +99,7 @@ class Follower::Reading {
           {batch_.events.front().stamp_ns, pipeline_->pairer().now_ns()});
     }
     // While the files are quiet, the trace's time runs on with the wall clock.
-    const int64_t wall_ns = WallNanoseconds();
+    const auto wall_ns = static_cast<int64_t>(Time::Now().ToNanosecond());
     if (window.end_ns > 0) {
       latest_ns_ = window.end_ns;
       latest_wall_ns_ = std::min(wall_ns, NewestModification());
@@ -127,7 +121,8 @@ class Follower::Reading {
   }
 
  private:
-  // This many parts hold the drops of a horizon, and show where one is missing.
+  // Finished parts stay in the catalog for a while, because their drops and any
+  // gap between them still matter to messages in flight.
   static constexpr size_t kPartsKept = 16;
 
   // Returns whether any of them notes a clock step.
@@ -161,8 +156,9 @@ class Follower::Reading {
            ++part) {
         const bool is_old =
             end_ns - SpanOnTimeline(*part).end_ns - kFirstWindowNs > horizon_ns;
-        // A decoder skips the event that it begins in. It must begin within the
-        // file, or that would be the next event to be written.
+        // A decoder that begins midway skips to the end of the current event.
+        // So it begins at the last byte at the latest, or it would skip a new
+        // one.
         const uint64_t bytes = std::min(
             part->size, is_old ? 1 : std::max<uint64_t>(bytes_left, 1));
         merger_.CursorOf(*part) = {

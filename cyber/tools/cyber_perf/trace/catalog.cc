@@ -110,7 +110,8 @@ absl::StatusOr<Catalog> Catalog::FromPaths(const Paths& paths) {
   struct stat status;
   for (const std::string& path : paths) {
     if (stat(path.c_str(), &status) != 0) {
-      return absl::ErrnoToStatus(errno, Printable(path));
+      const int cause = errno;
+      return absl::ErrnoToStatus(cause, Printable(path));
     }
     if (S_ISDIR(status.st_mode)) {
       ExpandDirectory(path, &files, &skipped);

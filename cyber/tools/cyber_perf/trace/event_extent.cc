@@ -14,7 +14,8 @@ void EventExtent::Add(const Batch& batch) {
   int64_t count = 0;
   for (const Event& event : batch.events) {
     // Another core wrote the batch, so it is not in this one's cache yet.
-    __builtin_prefetch(reinterpret_cast<const char*>(&event) + 1024);
+    __builtin_prefetch(&event +
+                       std::min<ptrdiff_t>(40, &batch.events.back() - &event));
     if (range.Contains(event.stamp_ns)) {
       ++count;
       spans_[process_by_source_[event.source]].Cover(

@@ -227,12 +227,12 @@ inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
   event->type = EventType::TRANS_EVENT;
   if (fields->AtEnd()) {
     // Apollo 5.0 has no adder, and numbers its three stages from 1.
-    constexpr TransPerf kToday[] = {TransPerf::TRANSMIT_BEGIN,
-                                    TransPerf::DISPATCH, TransPerf::NOTIFY};
+    constexpr TransPerf kApollo5Stages[] = {
+        TransPerf::TRANSMIT_BEGIN, TransPerf::DISPATCH, TransPerf::NOTIFY};
     if (id < 1 || id > 3) {
       return LineType::kUnknown;
     }
-    event->id = static_cast<uint8_t>(kToday[id - 1]);
+    event->id = static_cast<uint8_t>(kApollo5Stages[id - 1]);
     return LineType::kEvent;
   }
   if (!fields->Tab()) {
@@ -273,13 +273,16 @@ inline LineType ParseLine(std::string_view line, Event* event,
   if (!(fields.Tab() && fields.Text(name))) {
     return LineType::kBad;
   }
-  switch (first) {
-    case 0:
+  if (first >= 10) {
+    return LineType::kBad;
+  }
+  switch (static_cast<EventType>(first)) {
+    case EventType::SCHED_EVENT:
       return ParseSchedulerFields(id, &fields, event);
-    case 1:
+    case EventType::TRANS_EVENT:
       return ParseTransportFields(id, &fields, event);
     default:
-      return first < 10 ? LineType::kUnknown : LineType::kBad;
+      return LineType::kUnknown;
   }
 }
 
@@ -317,12 +320,13 @@ inline size_t ParseUsualLine(std::string_view lines, Event* event,
   *name = {&lines[kHead], FindSeparator(&lines[kHead])};
   FieldCursor fields(lines.substr(kHead + name->size()));
   bool is_usual = false;
-  if (lines[0] == '1') {
+  const auto type = static_cast<EventType>(lines[0] - '0');
+  if (type == EventType::TRANS_EVENT) {
     event->type = EventType::TRANS_EVENT;
-    is_usual = event->id < 10 && fields.Tab() && fields.Unsigned(&event->seq) &&
-               fields.Tab() && fields.Stamp(&event->stamp_ns) &&
-               fields.Literal("\t-\n");
-  } else if (lines[0] == '0') {
+    is_usual = event->id < std::min(kStageCount, 10) && fields.Tab() &&
+               fields.Unsigned(&event->seq) && fields.Tab() &&
+               fields.Stamp(&event->stamp_ns) && fields.Literal("\t-\n");
+  } else if (type == EventType::SCHED_EVENT) {
     event->type = EventType::SCHED_EVENT;
     is_usual = IsSchedulerStep(event->id) && fields.Tab() &&
                ParseScheduling(&fields, event) && fields.Literal("\n");

@@ -1,9 +1,12 @@
 #include "cyber/tools/cyber_perf/trace/merger.h"
 
 #include <algorithm>
+#include <array>
+#include <thread>
 
 #include "absl/algorithm/container.h"
 
+#include "cyber/base/bounded_queue.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 
@@ -96,6 +99,37 @@ FileTally Merger::TallyOf(const TraceFile& file) const {
 void Merger::Forget(const TraceFile& file) {
   context_.cursors.erase(file.id);
   context_.tallies.erase(file.id);
+}
+
+absl::Status ReadAhead(Merger* merger,
+                       const std::function<void(const Batch&)>& consume) {
+  // The batches circle between the two threads. A null one marks the end; it
+  // has room, because the reader then holds one batch back.
+  std::array<Batch, 6> batches;
+  base::BoundedQueue<Batch*> empty, filled;
+  empty.Init(batches.size(), new base::BlockWaitStrategy());
+  filled.Init(batches.size(), new base::BlockWaitStrategy());
+  for (Batch& batch : batches) {
+    empty.Enqueue(&batch);
+  }
+
+  absl::Status status;
+  std::thread reader([&] {
+    for (Batch* batch = nullptr; empty.WaitDequeue(&batch);
+         filled.Enqueue(batch)) {
+      status = merger->Next(batch);
+      if (!status.ok() || batch->events.empty()) {
+        break;
+      }
+    }
+    filled.Enqueue(nullptr);
+  });
+  for (Batch* batch = nullptr; filled.WaitDequeue(&batch) && batch != nullptr;
+       empty.Enqueue(batch)) {
+    consume(*batch);
+  }
+  reader.join();
+  return status;
 }
 
 }  // namespace apollo::cyber::perf

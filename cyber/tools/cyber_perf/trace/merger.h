@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -30,6 +31,7 @@ class Merger {
   // The catalog must outlive this. Align its clocks before the first Next().
   Merger(const Catalog& catalog, Growth growth)
       : catalog_(catalog), growth_(growth) {}
+  Merger(const Merger&) = delete;  // Its members refer to one another.
 
   // Overwrites `batch`, which has no events if none are left. In a growing
   // trace, the next call then looks again, and also for new processes. If the
@@ -64,6 +66,11 @@ class Merger {
   bool started_ = false;
   size_t sources_announced_ = 0;
 };
+
+// Hands each of the merger's batches to `consume`, on the calling thread, while
+// a second thread reads the next few. Returns the merger's error, if any.
+absl::Status ReadAhead(Merger* merger,
+                       const std::function<void(const Batch&)>& consume);
 
 }  // namespace apollo::cyber::perf
 

@@ -29,8 +29,9 @@ struct TraceFile {
   // An error if the .meta file is there but unusable.
   absl::Status meta_status;
 
-  // There are no stamps if the file ends before its first. Otherwise one that
-  // is missing has the value of its neighbour.
+  // There are no stamps if the file ends before its first. A file without an
+  // opening stamp opens at its first event, and one without events has its
+  // opening stamp in all three.
   bool has_stamps = false;
   int64_t opening_ns = 0;
   int64_t first_event_ns = 0;

@@ -19,7 +19,6 @@
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 #include "cyber/tools/cyber_perf/trace/merger.h"
-#include "cyber/tools/cyber_perf/trace/read_ahead.h"
 
 namespace apollo::cyber::perf {
 namespace {

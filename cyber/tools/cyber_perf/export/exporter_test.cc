@@ -1,4 +1,4 @@
-#include "cyber/tools/cyber_perf/export/record_writer.h"
+#include "cyber/tools/cyber_perf/export/exporter.h"
 
 #include <cstdint>
 #include <map>
@@ -14,7 +14,7 @@ using testing::Pair;
 
 using Outcome = MessageRecord::Outcome;
 
-struct Outcomes : RecordWriter {
+struct Outcomes : Exporter {
   void WriteHeader(const Report&) override {}
   void WriteRun(const RunRecord&) override {}
   void WriteMessage(const MessageRecord& message) override {
@@ -24,7 +24,7 @@ struct Outcomes : RecordWriter {
   std::multimap<uint64_t, Outcome> by_seq;
 };
 
-TEST(RecordWriter, EachMessageIsWrittenOnceWithItsOutcome) {
+TEST(Exporter, EachMessageIsWrittenOnceWithItsOutcome) {
   TestTrace trace;
   SendAll(1, 5, &trace);
   for (const int seq : {2, 4, 9}) {

@@ -1,5 +1,5 @@
-#ifndef CYBER_TOOLS_CYBER_PERF_EXPORT_RECORD_WRITER_H_
-#define CYBER_TOOLS_CYBER_PERF_EXPORT_RECORD_WRITER_H_
+#ifndef CYBER_TOOLS_CYBER_PERF_EXPORT_EXPORTER_H_
+#define CYBER_TOOLS_CYBER_PERF_EXPORT_EXPORTER_H_
 
 #include <cstdint>
 #include <map>
@@ -51,7 +51,7 @@ struct RunRecord {
 // The base of the export formats. It turns facts into a record for each message
 // and each timed run that the report counts. Runs come in the order of their
 // ends. Messages come once it is known what became of them, in no set order.
-class RecordWriter : public Observer {
+class Exporter : public Observer {
  public:
   // `outline` is as for Observer::Begin().
   virtual void WriteHeader(const Report& outline) = 0;
@@ -94,4 +94,4 @@ class RecordWriter : public Observer {
 
 }  // namespace apollo::cyber::perf
 
-#endif  // CYBER_TOOLS_CYBER_PERF_EXPORT_RECORD_WRITER_H_
+#endif  // CYBER_TOOLS_CYBER_PERF_EXPORT_EXPORTER_H_

@@ -1,4 +1,4 @@
-#include "cyber/tools/cyber_perf/export/record_writer.h"
+#include "cyber/tools/cyber_perf/export/exporter.h"
 
 #include <utility>
 
@@ -6,30 +6,30 @@ namespace apollo::cyber::perf {
 
 using Outcome = MessageRecord::Outcome;
 
-void RecordWriter::Begin(const Report& outline, TimeSpan range) {
+void Exporter::Begin(const Report& outline, TimeSpan range) {
   range_ = range;
   WriteHeader(outline);
 }
 
-void RecordWriter::Add(const fact::NewChannel& channel) {
+void Exporter::Add(const fact::NewChannel& channel) {
   channels_.resize(channel.id + 1);
   channels_[channel.id].name = channel.name;
 }
 
 // The record is that of a message that nobody read, until a caller changes it.
-MessageRecord RecordWriter::RecordOf(const fact::Send& send,
-                                     const StageStamps& stamps,
-                                     bool is_first) const {
+MessageRecord Exporter::RecordOf(const fact::Send& send,
+                                 const StageStamps& stamps,
+                                 bool is_first) const {
   return {Outcome::kUnread,
           channels_[send.id.channel].name,
           send.seq,
-          send.writer,
+          send.process,
           kNoProcess,
           is_first,
           stamps};
 }
 
-void RecordWriter::Add(const fact::Delivery& delivery) {
+void Exporter::Add(const fact::Delivery& delivery) {
   if (range_.Contains(delivery.send.sent_ns)) {
     MessageRecord record =
         RecordOf(delivery.send, delivery.stamps, delivery.is_first_of_send);
@@ -40,7 +40,7 @@ void RecordWriter::Add(const fact::Delivery& delivery) {
   }
 }
 
-void RecordWriter::Add(const fact::UnpairedReceipt& unpaired) {
+void Exporter::Add(const fact::UnpairedReceipt& unpaired) {
   const fact::Receipt& receipt = unpaired.receipt;
   if (!unpaired.is_stray && range_.Contains(receipt.arrived_ns)) {
     WriteMessage({Outcome::kUnpaired, channels_[receipt.id.reader.channel].name,
@@ -49,7 +49,7 @@ void RecordWriter::Add(const fact::UnpairedReceipt& unpaired) {
   }
 }
 
-void RecordWriter::Add(const fact::Miss& miss) {
+void Exporter::Add(const fact::Miss& miss) {
   if (range_.Contains(miss.send.sent_ns)) {
     ChannelState& channel = channels_[miss.reader.channel];
     const MissedSend missed = {
@@ -61,7 +61,7 @@ void RecordWriter::Add(const fact::Miss& miss) {
   }
 }
 
-void RecordWriter::Add(const fact::MissVerdict& verdict) {
+void Exporter::Add(const fact::MissVerdict& verdict) {
   ChannelState& channel = channels_[verdict.reader.channel];
   for (const int64_t number :
        std::exchange(channel.misses_by_reader[verdict.reader.process], {})) {
@@ -84,7 +84,7 @@ void RecordWriter::Add(const fact::MissVerdict& verdict) {
   }
 }
 
-void RecordWriter::Add(const fact::SendClosed& closed) {
+void Exporter::Add(const fact::SendClosed& closed) {
   auto& missed_sends = channels_[closed.send.id.channel].missed_sends;
   if (const auto missed = missed_sends.find(closed.send.id.number);
       missed == missed_sends.end()) {
@@ -99,7 +99,7 @@ void RecordWriter::Add(const fact::SendClosed& closed) {
   }
 }
 
-void RecordWriter::Add(const fact::Run& run) {
+void Exporter::Add(const fact::Run& run) {
   const fact::NewTask& task = tasks_[run.task];
   if (task.is_shown && run.is_timed && range_.Contains(run.span.begin_ns)) {
     WriteRun({task.name, task.process, run.processor, run.span, run.wait_ns,
