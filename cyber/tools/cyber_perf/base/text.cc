@@ -71,7 +71,7 @@ std::string ShellWord(absl::string_view text) {
     return absl::ascii_isalnum(c) || absl::StrContains("/_-.,:=+", c);
   };
   if (!text.empty() && absl::c_all_of(text, is_plain)) {
-    return std::string(text);
+    return std::string{text};
   }
   return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}}), "'");
 }

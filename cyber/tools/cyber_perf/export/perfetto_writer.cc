@@ -81,7 +81,7 @@ void PerfettoWriter::WriteMessage(const MessageRecord& message) {
 void PerfettoWriter::WriteRun(const RunRecord& run) {
   const std::vector<Step> steps = {{run.span.begin_ns, ""},
                                    {run.span.end_ns, ""}};
-  PerfettoStream::Label label{std::string(run.task),
+  PerfettoStream::Label label{std::string{run.task},
                               {{"processor", run.processor},
                                {"state", static_cast<int>(run.end_state)}}};
   if (run.wait_ns) {

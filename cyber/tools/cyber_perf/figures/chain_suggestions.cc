@@ -44,7 +44,7 @@ std::vector<Path> SuggestChains(const std::vector<fact::Edge>& edges) {
   Graph leads_to;
   std::set<absl::string_view> has_input;
   for (const fact::Edge& edge : edges) {
-    leads_to[std::string(edge.from)].emplace(edge.to);
+    leads_to[std::string{edge.from}].emplace(edge.to);
     has_input.insert(edge.to);
   }
   std::vector<Path> paths;

@@ -36,7 +36,7 @@ bool Pairer::IsShown(absl::string_view name) const {
 
 __attribute__((noinline)) void Pairer::AddRoute(const Source& source) {
   const std::string name =
-      source.name.empty() ? std::string(kUnnamed)
+      source.name.empty() ? std::string{kUnnamed}
                           : Printable({source.name.data(), source.name.size()});
   has_unnamed_ |= source.name.empty();
   Route& route = route_by_source_.emplace_back();

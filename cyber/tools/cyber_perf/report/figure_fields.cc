@@ -42,7 +42,7 @@ class FieldWriter {
 
   void AddChannel(const ChannelFigures& figures) {
     Channel* channel = report_.add_channels();
-    channel->set_name(std::string(figures.name()));
+    channel->set_name(std::string{figures.name()});
     channel->set_sent(figures.sent());
     channel->set_unrecorded_sends(figures.seq_gaps().skipped());
     channel->set_writers(static_cast<int32_t>(
@@ -87,7 +87,7 @@ class FieldWriter {
   void AddTask(const TaskGroup& group) {
     const TaskGroup::Counts& counts = group.counts;
     Task* task = report_.add_tasks();
-    task->set_name(std::string(group.name));
+    task->set_name(std::string{group.name});
     task->set_on_thread(group.runs_on_threads);
     task->set_runs(counts.runs);
     task->set_callbacks(counts.callbacks);
@@ -137,7 +137,7 @@ class FieldWriter {
     }
     for (const TaskGroup* group : tasks.GroupsByName()) {
       for (const std::pair<int, int>& key : group->pinned_to) {
-        entries[key]->add_tasks(std::string(group->name));
+        entries[key]->add_tasks(std::string{group->name});
       }
     }
   }
@@ -159,7 +159,7 @@ class FieldWriter {
       Hop* hop = chain->add_hops();
       hop->set_from(channels[i == 0 ? 0 : i - 1]);
       hop->set_to(channels[i]);
-      hop->set_task(std::string(source.task));
+      hop->set_task(std::string{source.task});
       hop->set_share(figures.ShareOf(source));
       hop->set_unpaired_outputs(source.untraced_outputs);
       hop->set_unused_inputs(source.unused_inputs);

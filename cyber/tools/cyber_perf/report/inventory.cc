@@ -29,7 +29,7 @@ std::string Label(const Process& process) {
       stamp.find_first_not_of("0123456789-_ :.") == absl::string_view::npos) {
     label = stamp.substr(kDateBytes);
   }
-  return std::string(label);
+  return std::string{label};
 }
 
 void AddMarks(const TraceProcess& process, TimeSpan range, Report* report) {

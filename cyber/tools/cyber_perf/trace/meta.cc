@@ -47,7 +47,7 @@ absl::Status Parse(const InputFile& file, proto::PerfMeta* message) {
   parser.RecordErrorsTo(&error);
   parser.AllowUnknownField(true);
   parser.SetRecursionLimit(16);
-  if (!parser.ParseFromString(std::string(WithoutByteOrderMark(block.bytes())),
+  if (!parser.ParseFromString(std::string{WithoutByteOrderMark(block.bytes())},
                               message)) {
     return Error(error.text.empty() ? "not protobuf text" : error.text);
   }

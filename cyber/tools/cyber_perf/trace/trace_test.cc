@@ -32,7 +32,7 @@ using testing::IsEmpty;
 struct Reading {
   explicit Reading(const std::vector<std::string>& paths) {
     absl::StatusOr<Catalog> found = Catalog::FromPaths(paths);
-    error = std::string(found.status().message());
+    error = std::string{found.status().message()};
     if (!found.ok()) {
       return;
     }
@@ -55,7 +55,7 @@ struct Reading {
             " ", event.stamp_ns));
       }
     });
-    error = std::string(status.message());
+    error = std::string{status.message()};
     tally = merger.TallyOf(file());
   }
 
