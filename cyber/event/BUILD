@@ -33,6 +33,7 @@ cc_library(
         ":perf_event",
         ":perf_settings",
         ":process_recorder",
+        ":recording_switch",
         ":this_process",
         "//cyber:state",
         "//cyber/base:bounded_queue",
@@ -287,11 +288,18 @@ cc_library(
 )
 
 cc_library(
+    name = "pause_log",
+    srcs = ["buffer/pause_log.cc"],
+    hdrs = ["buffer/pause_log.h"],
+)
+
+cc_library(
     name = "pool_layout",
     hdrs = ["buffer/pool_layout.h"],
     deps = [
         ":event",
         ":part_info",
+        ":pause_log",
         ":text",
         ":tick_converter",
     ],
@@ -534,6 +542,16 @@ cc_library(
         ":trace_writer",
         "//cyber/time:report_to_stderr",
         "//cyber/time:wakeup",
+    ],
+)
+
+cc_library(
+    name = "recording_switch",
+    srcs = ["runtime/recording_switch.cc"],
+    hdrs = ["runtime/recording_switch.h"],
+    deps = [
+        ":pause_log",
+        ":tick_clock",
     ],
 )
 

@@ -9,6 +9,7 @@
 
 #include "cyber/event/runtime/perf_settings.h"
 #include "cyber/event/runtime/process_recorder.h"
+#include "cyber/event/runtime/recording_switch.h"
 #include "cyber/event/runtime/this_process.h"
 #include "cyber/time/report_to_stderr.h"
 
@@ -32,7 +33,7 @@ std::mutex creation_mutex;
 // The next three are set once, under `creation_mutex`, before
 // PerfEventCache::instance_ is published.
 ProcessRecorder* process_recorder = nullptr;
-unsigned configured_types = 0;
+RecordingSwitch* recording_switch = nullptr;
 bool counts_cycles = false;
 
 uint64_t Ticks() {
@@ -47,8 +48,13 @@ std::string LookUpName(RecordKind kind, uint64_t id) {
 // Returns the calling thread's writer, or null if there is no recorder.
 ThreadWriter* AttachedWriter() {
   ThreadWriter* const writer = &this_thread.writer;
-  return writer->attached() || process_recorder->Attach(writer) ? writer
-                                                                : nullptr;
+  if (!writer->attached()) {
+    if (!process_recorder->Attach(writer)) {
+      return nullptr;
+    }
+    recording_switch->NoteTrace(process_recorder->Get()->pause_log());
+  }
+  return writer;
 }
 
 // The fields are separate arguments so that they stay in registers, and the
@@ -94,6 +100,7 @@ __attribute__((constructor)) void PrepareForForks() {
       [] {
         this_thread = ThreadState();
         if (process_recorder != nullptr) {
+          recording_switch->AfterForkInChild();
           process_recorder->AfterForkInChild();
         }
         creation_mutex.unlock();
@@ -144,11 +151,12 @@ PerfEventCache::PerfEventCache() {
   }
   settings.options.look_up = LookUpName;
   settings.options.utc_offset_s = UtcOffsetSeconds();
-  configured_types = (settings.sched ? Bit(EventType::SCHED_EVENT) : 0) |
-                     (settings.transport ? Bit(EventType::TRANS_EVENT) : 0);
+  const unsigned types = (settings.sched ? Bit(EventType::SCHED_EVENT) : 0) |
+                         (settings.transport ? Bit(EventType::TRANS_EVENT) : 0);
 
   auto* const clock = new SystemTickClock();
   counts_cycles = clock->counts_cycles();
+  recording_switch = new RecordingSwitch(&recorded_types_, types, clock);
   process_recorder = new ProcessRecorder(settings.options, clock);
   SetRecording(settings.enable);
 }
@@ -156,20 +164,20 @@ PerfEventCache::PerfEventCache() {
 PerfEventCache::~PerfEventCache() { Shutdown(); }
 
 void PerfEventCache::SetRecording(bool on) {
-  const unsigned types =
-      on && process_recorder->GetOrStart() != nullptr ? configured_types : 0;
-  unsigned current = recorded_types_;
-  while (current != kShutDown &&
-         !recorded_types_.compare_exchange_weak(current, types)) {
+  Recorder* const recorder = on ? process_recorder->GetOrStart() : nullptr;
+  if (recorder != nullptr) {
+    recording_switch->SwitchOn(recorder->pause_log());
+  } else {
+    recording_switch->SwitchOff();
   }
 }
 
 bool PerfEventCache::Mark(const std::string& reason) {
-  const unsigned types = recorded_types_;
   // While recording is on, a missing recorder is no reason to refuse: a forked
   // child starts its own at its first event or mark.
-  if (types == kShutDown ||
-      (types == 0 && process_recorder->Get() == nullptr)) {
+  if (recording_switch->is_shut_down() ||
+      (!recording_switch->is_recording() &&
+       process_recorder->Get() == nullptr)) {
     return false;
   }
   ThreadWriter* const writer = AttachedWriter();
@@ -199,7 +207,7 @@ std::string PerfEventCache::PerfFile() {
 }
 
 void PerfEventCache::Shutdown() {
-  recorded_types_ = kShutDown;
+  recording_switch->ShutDown();
   process_recorder->Stop();
 }
 

@@ -102,7 +102,8 @@ class PerfEventCache {
   }
 
   // Pauses or resumes recording of the configured types. Switching on opens the
-  // trace if it is not open yet. This does nothing after Shutdown().
+  // trace if it is not open yet. The .meta file says when recording was paused.
+  // This does nothing after Shutdown().
   void SetRecording(bool on);
 
   // Notes an incident, and protects the files around it from deletion. The
@@ -128,9 +129,6 @@ class PerfEventCache {
   PerfEventCache();
   DISALLOW_COPY_AND_ASSIGN(PerfEventCache)
 
-  // The value of `recorded_types_` after Shutdown(). No EventType has this bit.
-  static constexpr unsigned kShutDown = 1u << 7;
-
   static constexpr unsigned Bit(EventType type) {
     return 1u << static_cast<unsigned>(type);
   }
@@ -148,6 +146,7 @@ class PerfEventCache {
                               const std::string& adder);
 
   static std::atomic<PerfEventCache*> instance_;
+  // Only RecordingSwitch changes this. It also uses bits that no EventType has.
   std::atomic<unsigned> recorded_types_{0};
 };
 

@@ -35,7 +35,8 @@ struct Progress {
 Journal::Journal(const PoolView& pool)
     : header_(pool.header()),
       epoch_(header_->epoch.load(std::memory_order_relaxed)),
-      checkpoint_(header_->checkpoint()) {
+      checkpoint_(header_->checkpoint()),
+      pauses_(header_->pause_checkpoint()) {
   for (uint32_t i = 0; i < pool.chunk_count(); ++i) {
     Chunk* const chunk = &pool.chunks()[i];
     const uint32_t written = Written(*chunk);
@@ -62,6 +63,15 @@ void Journal::StageMark(uint64_t stamp_ns, Text reason) {
   checkpoint_.part.AddMark(stamp_ns, reason);
 }
 
+void Journal::StagePauseEdge(const PauseLog::Edge& edge, uint64_t stamp_ns) {
+  if (pauses_.next_edge % 2 == 0) {
+    pauses_.list.Begin(stamp_ns);
+  } else {
+    pauses_.list.End(stamp_ns);
+  }
+  pauses_.next_edge = edge.next;
+}
+
 void Journal::StageProgress(Chunk* chunk, uint32_t written) {
   Progress{epoch_ + 1, Written(*chunk), written}.StoreIn(chunk);
 }
@@ -71,6 +81,12 @@ void Journal::StageSegmentEnd(const Segment& segment) {
   if (segment.step_ns != 0) {
     checkpoint_.part.clock_steps.Add(
         {segment.end_ns(), segment.step_ns, checkpoint_.part.size});
+    // A pause is cut at the step. Otherwise it could end before it began, and
+    // would not cover the stamps on either side.
+    if (pauses_.list.is_paused()) {
+      pauses_.list.End(segment.end_ns());
+      pauses_.list.Begin(segment.after.wall_ns);
+    }
   }
 }
 
@@ -82,8 +98,9 @@ bool Journal::StagePoolDrops(uint64_t begin_ns, uint64_t end_ns) {
   return uncounted != 0;
 }
 
-void Journal::CommitNewPart(const PartInfo& part) {
+void Journal::CommitNewPart(const PartInfo& part, const PauseList& pauses) {
   checkpoint_.part = part;
+  pauses_.list = pauses;
   Publish(0);
 }
 
@@ -92,6 +109,7 @@ void Journal::Publish(uint64_t creating_ns) {
   checkpoint_.creating_ns = creating_ns;
   checkpoint_.checksum = checkpoint_.Checksum(epoch_);
   header_->checkpoints[epoch_ % 2] = checkpoint_;
+  header_->pause_checkpoints[epoch_ % 2] = pauses_;
   // Recovery reads the pool only after this process has died. Like a signal,
   // death comes between two instructions, so it is enough to keep the compiler
   // from moving other stores across this one.

@@ -21,11 +21,12 @@ namespace event {
 // Nothing else modifies a checkpoint. Its two users have separate operations:
 //
 //   Drain        fills the current part. It owns `mapping`, `drops_counted`,
-//                the progress of chunks, and what is added to `part`.
+//                `next_edge`, the progress of chunks, and what is added to
+//                `part` and its pauses.
 //   TraceWriter  decides which part is current. It owns `creating_ns`, and
-//                replaces `part` as a whole.
+//                replaces `part` and its pauses as a whole.
 //
-// Not thread-safe, except for run().
+// Not thread-safe, except for run() and machine().
 class Journal {
  public:
   // Says what became of one batch of events.
@@ -50,14 +51,19 @@ class Journal {
   uint32_t Written(const Chunk& chunk) const { return Written(chunk, epoch_); }
 
   const RunInfo& run() const { return header_->run; }
+  const MachineId& machine() const { return header_->machine; }
 
   // Returns the last checkpoint, with any staged changes applied.
   const Checkpoint& checkpoint() const { return checkpoint_; }
+  const PauseList& pauses() const { return pauses_.list; }
+  uint64_t next_pause_edge() const { return pauses_.next_edge; }
 
   // The operations of Drain. What they stage takes effect at Commit().
 
   void StageBatch(const BatchResult& batch);
   void StageMark(uint64_t stamp_ns, Text reason);
+  // Begins or ends a pause. `edge` is what the log gave for next_pause_edge().
+  void StagePauseEdge(const PauseLog::Edge& edge, uint64_t stamp_ns);
   // Notes that the first `written` records of `chunk` are in the trace.
   void StageProgress(Chunk* chunk, uint32_t written);
   // Moves on to the end of `segment`, and notes its clock step if it has one.
@@ -74,7 +80,7 @@ class Journal {
   // process dies before the next commit, recovery deletes those files.
   void CommitCreatingPart(uint64_t opened_ns) { Publish(opened_ns); }
   // Makes `part` the current part.
-  void CommitNewPart(const PartInfo& part);
+  void CommitNewPart(const PartInfo& part, const PauseList& pauses);
 
  private:
   void Publish(uint64_t creating_ns);
@@ -82,6 +88,7 @@ class Journal {
   PoolHeader* const header_;
   uint64_t epoch_;
   Checkpoint checkpoint_;
+  PauseCheckpoint pauses_;
 };
 
 }  // namespace event

@@ -45,7 +45,7 @@ TEST(JournalTest, EachDropIsCountedInOnePart) {
   recorder.journal.Commit();
   EXPECT_EQ(header.checkpoint().part.dropped, 1u);
 
-  recorder.journal.CommitNewPart({});
+  recorder.journal.CommitNewPart({}, {});
   EXPECT_FALSE(recorder.journal.StagePoolDrops(2, 3));
   EXPECT_EQ(header.checkpoint().part.dropped, 0u);
 }

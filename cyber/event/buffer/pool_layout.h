@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "cyber/event/buffer/pause_log.h"
 #include "cyber/event/clock/tick_converter.h"
 #include "cyber/event/format/event.h"
 #include "cyber/event/format/part_info.h"
@@ -22,9 +23,14 @@ namespace event {
 //
 // A pool contains no pointers, and a new one is all zeros except for its
 // header. Any change to this layout needs a new kPoolVersion.
+//
+// Version 2 only adds fields at the end of the header. A pool of version 1 has
+// zeros there, which mean no machine id and no pause, so one reader serves
+// both.
 
 constexpr uint64_t kPoolMagic = 0x4c4f4f5052425943;  // "CYBRPOOL"
-constexpr uint32_t kPoolVersion = 1;
+constexpr uint32_t kPoolVersion = 2;
+constexpr uint32_t kOldestPoolVersion = 1;  // Recovery reads from this one on.
 
 // The kind of an event's record is its EventType. A mark is not an event: it
 // goes to the .meta file.
@@ -131,8 +137,20 @@ struct Checkpoint {
   PartInfo part;
 };
 
+// Is committed together with a Checkpoint. It is kept apart so that the fields
+// of version 1 stay in their places.
+struct PauseCheckpoint {
+  // The first edge of PoolHeader::pause_log that is not yet in some part.
+  uint64_t next_edge;
+  // The pauses of Checkpoint::part.
+  PauseList list;
+};
+
 struct PoolHeader {
   const Checkpoint& checkpoint() const { return checkpoints[epoch % 2]; }
+  const PauseCheckpoint& pause_checkpoint() const {
+    return pause_checkpoints[epoch % 2];
+  }
 
   // Every version of the layout begins with these two fields.
   uint64_t magic;
@@ -146,7 +164,14 @@ struct PoolHeader {
   // increments this.
   std::atomic<uint64_t> epoch;
   Checkpoint checkpoints[2];
+
+  // Version 2 begins here.
+  MachineId machine;
+  PauseCheckpoint pause_checkpoints[2];
+  PauseLog pause_log;
 };
+static_assert(offsetof(PoolHeader, machine) == 29736,
+              "the fields of version 1 keep their places");
 
 // Finds the sections of a pool, whose memory it does not own.
 class PoolView {
@@ -180,11 +205,13 @@ class PoolView {
   }
 
   // Turns zeroed memory into an empty pool whose trace begins at `start`.
-  void Format(const RunInfo& run, const TickMapping& start) const {
+  void Format(const RunInfo& run, const MachineId& machine,
+              const TickMapping& start) const {
     header()->magic = kPoolMagic;
     header()->version = kPoolVersion;
     header()->size = size_;
     header()->run = run;
+    header()->machine = machine;
     Checkpoint& first = header()->checkpoints[0];
     first.mapping = start;
     first.part.opened_ns = start.wall_ns;

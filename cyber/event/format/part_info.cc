@@ -20,18 +20,26 @@ void MergeInto(const PartInfo::Drop& later, PartInfo::Drop* drop) {
   drop->count += later.count;
 }
 
-void MergeClosest(ShortList<PartInfo::Drop>* drops) {
-  PartInfo::Drop* const items = drops->items;
+void MergeInto(const PauseList::Pause& later, PauseList::Pause* pause) {
+  pause->begin_ns = std::min(pause->begin_ns, later.begin_ns);
+  pause->end_ns = std::max(pause->end_ns, later.end_ns);
+}
+
+template <typename Span>
+void MergeClosest(ShortList<Span>* spans) {
+  Span* const items = spans->items;
+  // Where the clock was set back, the gap wraps around and is huge. Spans on
+  // different sides of such a step are therefore the last to be merged.
   const auto gap = [items](uint32_t i) {
     return items[i + 1].begin_ns - items[i].end_ns;
   };
   uint32_t closest = 0;
-  for (uint32_t i = 1; i + 1 < drops->size; ++i) {
+  for (uint32_t i = 1; i + 1 < spans->size; ++i) {
     closest = gap(i) < gap(closest) ? i : closest;
   }
   MergeInto(items[closest + 1], &items[closest]);
-  std::copy(items + closest + 2, items + drops->size, items + closest + 1);
-  --drops->size;
+  std::copy(items + closest + 2, items + spans->size, items + closest + 1);
+  --spans->size;
 }
 
 // Returns a string literal in protobuf's text format.
@@ -85,7 +93,27 @@ void PartInfo::AddMark(uint64_t stamp_ns, Text reason) {
   marks.Add(mark);
 }
 
-std::string FormatMeta(const RunInfo& run, const PartInfo& part,
+constexpr uint64_t PauseList::kNoEnd;
+
+void PauseList::Begin(uint64_t stamp_ns) {
+  if (is_paused()) {
+    return;
+  }
+  if (spans.full()) {
+    MergeClosest(&spans);
+  }
+  spans.Add({stamp_ns, kNoEnd});
+}
+
+void PauseList::End(uint64_t stamp_ns) {
+  if (is_paused()) {
+    Pause& pause = spans.items[spans.size - 1];
+    pause.end_ns = std::max(pause.begin_ns, stamp_ns);
+  }
+}
+
+std::string FormatMeta(const RunInfo& run, const MachineId& machine,
+                       const PartInfo& part, const PauseList& pauses,
                        PartStatus status) {
   using std::to_string;
   std::string text;
@@ -97,6 +125,9 @@ std::string FormatMeta(const RunInfo& run, const PartInfo& part,
   field("command", Quoted(run.command));
   field("pid", to_string(run.pid));
   field("host", Quoted(run.host));
+  if (machine.text[0] != '\0') {
+    field("machine_id", Quoted(machine.text));
+  }
   field("program", Quoted(HexId(run.program)));
   field("run_id", Quoted(HexId(run.run_id)));
   field("started_ns", to_string(run.started_ns));
@@ -107,6 +138,13 @@ std::string FormatMeta(const RunInfo& run, const PartInfo& part,
     text += "drops { begin_ns: " + to_string(drop.begin_ns) +
             " end_ns: " + to_string(drop.end_ns) +
             " count: " + to_string(drop.count) + " }\n";
+  }
+  for (const PauseList::Pause& pause : pauses.spans) {
+    text += "pauses { begin_ns: " + to_string(pause.begin_ns);
+    if (pause.end_ns != PauseList::kNoEnd) {
+      text += " end_ns: " + to_string(pause.end_ns);
+    }
+    text += " }\n";
   }
   for (const PartInfo::ClockStep& step : part.clock_steps) {
     text += "clock_steps { before_ns: " + to_string(step.before_ns) +
@@ -124,6 +162,9 @@ std::string FormatMeta(const RunInfo& run, const PartInfo& part,
     field("marks_omitted", to_string(part.marks.omitted));
   }
   field("closed", status == PartStatus::kOpen ? "false" : "true");
+  if (status == PartStatus::kContinued) {
+    field("continued", "true");
+  }
   if (status == PartStatus::kRecovered) {
     field("recovered", "true");
   }

@@ -29,6 +29,12 @@ struct RunInfo {
   char directory[4096];  // The trace directory, as an absolute path.
 };
 
+// Identifies the kernel that a run ran on. The text ends in a NUL, and is empty
+// if the id is unknown.
+struct MachineId {
+  char text[40];
+};
+
 // A list of fixed capacity that counts the items for which it has no room.
 template <typename T>
 struct ShortList {
@@ -87,7 +93,30 @@ struct PartInfo {
   ShortList<Mark> marks;
 };
 
-enum class PartStatus { kOpen, kClosed, kRecovered };
+// The pauses of one part. Only the last can be in progress.
+struct PauseList {
+  struct Pause {
+    uint64_t begin_ns;
+    uint64_t end_ns;
+  };
+  // The `end_ns` of a pause that is in progress.
+  static constexpr uint64_t kNoEnd = UINT64_MAX;
+
+  bool is_paused() const {
+    return spans.size > 0 && spans.items[spans.size - 1].end_ns == kNoEnd;
+  }
+
+  // Does nothing during a pause. If the list is full, its two closest pauses
+  // are merged to make room.
+  void Begin(uint64_t stamp_ns);
+  // Does nothing unless a pause is in progress.
+  void End(uint64_t stamp_ns);
+
+  ShortList<Pause> spans;
+};
+
+// A part is kContinued if it is closed and another follows it.
+enum class PartStatus { kOpen, kClosed, kContinued, kRecovered };
 
 // FormatMeta() never returns more than this.
 constexpr size_t kMaxMetaBytes = 64 * 1024;
@@ -95,7 +124,8 @@ constexpr size_t kMaxMetaBytes = 64 * 1024;
 // Returns a PerfMeta in protobuf's text format. It does not use protobuf,
 // because a program may shut that library down before the last .meta file is
 // written, and a forked child may find the library's locks held.
-std::string FormatMeta(const RunInfo& run, const PartInfo& part,
+std::string FormatMeta(const RunInfo& run, const MachineId& machine,
+                       const PartInfo& part, const PauseList& pauses,
                        PartStatus status);
 
 // The fields of a .meta file that decide whether its part may be deleted.

@@ -32,15 +32,21 @@ TEST(PartInfoTest, TheLongestMetaFitsItsReserve) {
   std::fill_n(run.process_name, sizeof(run.process_name) - 1, '\n');
   std::fill_n(run.host, sizeof(run.host) - 1, '\n');
   std::fill_n(run.command, sizeof(run.command) - 1, '\n');
+  MachineId machine = {};
+  std::fill_n(machine.text, sizeof(machine.text) - 1, '\n');
   PartInfo part = {};
+  PauseList pauses = {};
   const std::string reason(1000, '\n');
   for (uint64_t i = 0; i < 100; ++i) {
     const uint64_t stamp_ns = UINT64_MAX - 1000 + 2 * i;
     part.AddDrop({stamp_ns, stamp_ns, UINT64_MAX});
+    pauses.Begin(stamp_ns);
+    pauses.End(stamp_ns);
     part.clock_steps.Add({stamp_ns, INT64_MIN, UINT64_MAX});
     part.AddMark(stamp_ns, {reason.data(), reason.size()});
   }
-  const std::string meta = FormatMeta(run, part, PartStatus::kRecovered);
+  const std::string meta =
+      FormatMeta(run, machine, part, pauses, PartStatus::kRecovered);
   EXPECT_LE(meta.size(), kMaxMetaBytes);
   EXPECT_NE(meta.find("\nmarks_omitted: 36\n"), std::string::npos);
 }

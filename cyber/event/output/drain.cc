@@ -80,13 +80,19 @@ void Drain::Pass(const Segment& segment, ChunkPool* chunks) {
     journal_->Commit();
   }
 
-  merger_.Begin(segment.after.ticks, ToTicks(kMaxLeadNs, segment.after));
+  const uint64_t max_lead = ToTicks(kMaxLeadNs, segment.after);
+  merger_.Begin(segment.after.ticks, max_lead);
   Batch batch;
   batch.end_ticks = segment.during.ticks;
   while (!batch.is_last) {
-    batch = Encode(segment.during, segment.step_ns, batch.end_ticks,
+    const uint64_t begin_ticks = batch.end_ticks;
+    batch = Encode(segment.during, segment.step_ns, begin_ticks,
                    segment.after.ticks);
     const size_t kept = Write(batch);
+    // Any write may start a new part, so pauses advance with the batches.
+    StagePauses(segment.during, begin_ticks,
+                batch.is_last ? segment.after.ticks : batch.end_ticks,
+                segment.after.ticks + max_lead);
     Stage(batch, kept, segment.during);
     if (batch.is_last) {
       journal_->StageSegmentEnd(segment);
@@ -128,6 +134,14 @@ bool Drain::FinishAfterCrash() {
     if (kept < batch.encoded.bytes.size) {
       return false;
     }
+    if (batch.is_last) {
+      // Recovery does not rotate, so it can take all pauses at once. The
+      // process was alive at the last of their edges, so the trace lasts until
+      // then.
+      batch.end_ticks =
+          std::max(batch.end_ticks,
+                   StagePauses(mapping, mapping.ticks, end_ticks, end_ticks));
+    }
     Stage(batch, kept, mapping);
     if (batch.is_last) {
       journal_->StagePoolDrops(mapping.wall_ns,
@@ -166,6 +180,21 @@ size_t Drain::Write(const Batch& batch) {
   const Text bytes = batch.encoded.bytes;
   return bytes.size != 0 && sink_->Prepare(bytes.size) ? sink_->Append(bytes)
                                                        : 0;
+}
+
+uint64_t Drain::StagePauses(const TickMapping& mapping, uint64_t begin_ticks,
+                            uint64_t end_ticks, uint64_t stale_ticks) {
+  const PauseLog& log = pool_.header()->pause_log;
+  uint64_t ticks = begin_ticks;
+  PauseLog::Edge edge;
+  while (log.Read(journal_->next_pause_edge(), &edge) &&
+         (edge.ticks <= end_ticks || edge.ticks > stale_ticks)) {
+    // A beginning may be moved up to `begin_ticks`. It was not in the log by
+    // then, so recording was still on.
+    ticks = std::min(std::max(ticks, edge.ticks), end_ticks);
+    journal_->StagePauseEdge(edge, mapping.WallNs(ticks));
+  }
+  return ticks;
 }
 
 void Drain::Stage(const Batch& batch, size_t kept, const TickMapping& mapping) {

@@ -55,6 +55,11 @@ class Drain {
                uint64_t begin_ticks, uint64_t end_ticks);
   // Returns how many bytes the sink kept.
   size_t Write(const Batch& batch);
+  // Stages the beginnings and ends of pauses up to `end_ticks`, and returns the
+  // ticks of the last, or `begin_ticks` if there is none. Their ticks are
+  // clamped as in Encode(). Those beyond `stale_ticks` are not waited for.
+  uint64_t StagePauses(const TickMapping& mapping, uint64_t begin_ticks,
+                       uint64_t end_ticks, uint64_t stale_ticks);
   // Stages everything that writing `kept` bytes of the batch has changed.
   void Stage(const Batch& batch, size_t kept, const TickMapping& mapping);
 

@@ -117,6 +117,15 @@ PartFiles PartFiles::Reopen(const PartPaths& paths, uint64_t size) {
   return files;
 }
 
+void PartFiles::ReplaceFinalMeta(const PartPaths& paths,
+                                 const std::string& meta) {
+  PartFiles files;
+  files.paths_ = paths;
+  if (!files.SaveMeta(meta, true)) {
+    unlink(paths.spare().c_str());
+  }
+}
+
 bool PartFiles::IsInPlace() const {
   struct stat ours;
   struct stat named;

@@ -55,6 +55,9 @@ class PartFiles {
   // is not open if the file is missing or shorter.
   static PartFiles Reopen(const PartPaths& paths, uint64_t size);
 
+  // Replaces the .meta file of a part that is closed, if the disk has room.
+  static void ReplaceFinalMeta(const PartPaths& paths, const std::string& meta);
+
   bool is_open() const { return data_.is_open(); }
   const PartPaths& paths() const { return paths_; }
   uint64_t size() const { return size_; }

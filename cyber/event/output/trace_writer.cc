@@ -28,19 +28,14 @@ TraceWriter::TraceWriter(Journal* journal, std::string directory,
       on_error_(std::move(on_error)) {}
 
 bool TraceWriter::Open() {
-  if (files_.is_open()) {
-    if (files_.IsInPlace()) {
-      return true;
-    }
-    on_error_(files_.paths().data() + " was removed or changed");
-    AbandonPart();
+  if (!files_.is_open()) {
+    return CreateCurrentPart();
   }
-  PartInfo part = checkpoint().part;
-  if (!CreatePart(&part, &files_)) {
-    return false;
+  if (files_.IsInPlace()) {
+    return true;
   }
-  journal_->CommitNewPart(part);
-  return true;
+  on_error_(files_.paths().data() + " was removed or changed");
+  return ReplacePart();
 }
 
 bool TraceWriter::Resume() {
@@ -56,7 +51,7 @@ bool TraceWriter::Resume() {
       static_cast<uint64_t>(status.st_size) < checkpoint().part.size) {
     // The file has lost committed events, so the rest goes into a new part.
     unlink(paths.spare().c_str());
-    journal_->CommitNewPart(NextPart());
+    journal_->CommitNewPart(NextPart(), NextPauses());
     return Open();
   }
   files_ = PartFiles::Reopen(paths, checkpoint().part.size);
@@ -82,13 +77,12 @@ size_t TraceWriter::Append(Text batch) {
 }
 
 void TraceWriter::SaveMeta() {
-  std::string meta =
-      FormatMeta(journal_->run(), checkpoint().part, PartStatus::kOpen);
+  std::string meta = CurrentMeta(PartStatus::kOpen);
   if (meta == saved_meta_ || !Open()) {
     return;
   }
   // Open() may have begun another part.
-  meta = FormatMeta(journal_->run(), checkpoint().part, PartStatus::kOpen);
+  meta = CurrentMeta(PartStatus::kOpen);
   if (files_.SaveMeta(meta, false)) {
     saved_meta_ = std::move(meta);
   } else {
@@ -106,10 +100,8 @@ bool TraceWriter::FinishPart(PartStatus status) {
   const bool ended =
       AppendAll(TextEncoder::Closing(checkpoint().mapping.wall_ns), &files_) ||
       Fail("cannot write", files_.paths().data());
-  const bool saved =
-      files_.SaveMeta(FormatMeta(journal_->run(), checkpoint().part, status),
-                      true) ||
-      Fail("cannot write", files_.paths().meta());
+  const bool saved = files_.SaveMeta(CurrentMeta(status), true) ||
+                     Fail("cannot write", files_.paths().meta());
   files_ = PartFiles();
   return ended && saved;
 }
@@ -118,28 +110,49 @@ bool TraceWriter::FinishPart(PartStatus status) {
 // room for it, the old .meta file still has the space to count dropped events.
 bool TraceWriter::Rotate() {
   PartInfo part = NextPart();
+  const PauseList pauses = NextPauses();
   PartFiles files;
-  if (!CreatePart(&part, &files)) {
+  if (!CreatePart(&part, pauses, &files)) {
     return false;
   }
-  FinishPart(PartStatus::kClosed);
+  FinishPart(PartStatus::kContinued);
   files_ = std::move(files);
-  journal_->CommitNewPart(part);
+  journal_->CommitNewPart(part, pauses);
+  return true;
+}
+
+bool TraceWriter::CreateCurrentPart() {
+  PartInfo part = checkpoint().part;
+  const PauseList pauses = journal_->pauses();
+  if (!CreatePart(&part, pauses, &files_)) {
+    return false;
+  }
+  journal_->CommitNewPart(part, pauses);
   return true;
 }
 
 // Moves on from a part whose .data file has been removed or changed.
-void TraceWriter::AbandonPart() {
-  files_.SaveMeta(
-      FormatMeta(journal_->run(), checkpoint().part, PartStatus::kClosed),
-      true);
+bool TraceWriter::ReplacePart() {
+  const PartPaths old_paths = files_.paths();
+  const std::string continued = CurrentMeta(PartStatus::kContinued);
+  const bool has_meta = files_.SaveMeta(CurrentMeta(PartStatus::kClosed), true);
+  // Closing a removed file frees its space, which the new part may need.
   files_ = PartFiles();
-  journal_->CommitNewPart(NextPart());
+  journal_->CommitNewPart(NextPart(), NextPauses());
+  if (!CreateCurrentPart()) {
+    return false;
+  }
+  // Only now is it certain that the old part is not the last.
+  if (has_meta) {
+    PartFiles::ReplaceFinalMeta(old_paths, continued);
+  }
+  return true;
 }
 
 // Creates the files of `part` as a valid, empty trace, and fills in its size.
 // On failure it leaves no files. The caller commits the part.
-bool TraceWriter::CreatePart(PartInfo* part, PartFiles* files) {
+bool TraceWriter::CreatePart(PartInfo* part, const PauseList& pauses,
+                             PartFiles* files) {
   if (!MakeDirectories(directory_)) {
     return Fail("cannot create", directory_);
   }
@@ -153,8 +166,9 @@ bool TraceWriter::CreatePart(PartInfo* part, PartFiles* files) {
   journal_->CommitCreatingPart(part->opened_ns);
 
   const PartPaths paths = PathsOf(part->opened_ns);
-  PartFiles created = PartFiles::Create(
-      paths, FormatMeta(journal_->run(), *part, PartStatus::kOpen));
+  PartFiles created =
+      PartFiles::Create(paths, FormatMeta(journal_->run(), journal_->machine(),
+                                          *part, pauses, PartStatus::kOpen));
   if (!created.is_open()) {
     return Fail("cannot create", paths.data());
   }
@@ -173,6 +187,20 @@ PartInfo TraceWriter::NextPart() const {
   part.opened_ns = checkpoint().mapping.wall_ns;
   part.number = checkpoint().part.number + 1;
   return part;
+}
+
+// A pause that is in progress goes on from the start of the next part.
+PauseList TraceWriter::NextPauses() const {
+  PauseList pauses = {};
+  if (journal_->pauses().is_paused()) {
+    pauses.Begin(checkpoint().mapping.wall_ns);
+  }
+  return pauses;
+}
+
+std::string TraceWriter::CurrentMeta(PartStatus status) const {
+  return FormatMeta(journal_->run(), journal_->machine(), checkpoint().part,
+                    journal_->pauses(), status);
 }
 
 PartPaths TraceWriter::PathsOf(uint64_t opened_ns) const {

@@ -51,9 +51,12 @@ class TraceWriter final : public BatchSink {
 
   bool FinishPart(PartStatus status);
   bool Rotate();
-  void AbandonPart();
-  bool CreatePart(PartInfo* part, PartFiles* files);
+  bool CreateCurrentPart();
+  bool ReplacePart();
+  bool CreatePart(PartInfo* part, const PauseList& pauses, PartFiles* files);
   PartInfo NextPart() const;
+  PauseList NextPauses() const;
+  std::string CurrentMeta(PartStatus status) const;
   PartPaths PathsOf(uint64_t opened_ns) const;
   bool Fail(const char* what, const std::string& path) const;
 

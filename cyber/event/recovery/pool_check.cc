@@ -39,6 +39,11 @@ bool IsValid(const PartInfo& part) {
                      });
 }
 
+bool IsValid(const PauseCheckpoint& pauses, const PauseLog& log) {
+  return IsValid(pauses.list.spans) && log.CanReach(pauses.next_edge) &&
+         pauses.list.is_paused() == (pauses.next_edge % 2 == 1);
+}
+
 // The counter's rate must be from 1 kHz to 1 THz, which also excludes NaN. The
 // ticks must leave room for recovery to extrapolate without overflow.
 bool IsValid(const TickMapping& mapping) {
@@ -106,15 +111,17 @@ bool AreInOrder(std::vector<UnfinishedChunk> chunks) {
 }  // namespace
 
 bool HasOtherVersion(const PoolView& pool) {
-  return pool.header()->magic == kPoolMagic &&
-         pool.header()->version != kPoolVersion;
+  const PoolHeader& header = *pool.header();
+  return header.magic == kPoolMagic &&
+         (header.version < kOldestPoolVersion || header.version > kPoolVersion);
 }
 
 std::string CheckHeader(const PoolView& pool) {
   const PoolHeader& header = *pool.header();
   if (HasOtherVersion(pool)) {
     return "has version " + std::to_string(header.version) +
-           ", and this release recovers version " +
+           ", and this release recovers versions " +
+           std::to_string(kOldestPoolVersion) + " to " +
            std::to_string(kPoolVersion);
   }
   if (header.magic != kPoolMagic) {
@@ -128,7 +135,9 @@ std::string CheckHeader(const PoolView& pool) {
   if (!IsValid(header.run) || header.epoch > Journal::kMaxEpoch ||
       checkpoint.checksum != checkpoint.Checksum(header.epoch) ||
       !IsValid(checkpoint.part) || !IsValid(checkpoint.mapping) ||
-      checkpoint.drops_counted > header.dropped) {
+      checkpoint.drops_counted > header.dropped ||
+      !IsTerminated(header.machine.text) ||
+      !IsValid(header.pause_checkpoint(), header.pause_log)) {
     return "is damaged: its header makes no sense";
   }
   return "";

@@ -102,7 +102,7 @@ TEST(RecoveryTest, RefusesADamagedPoolAndSaysWhy) {
       {"", "no buffer has 0 bytes"},
       {intact + std::string(4096, '\0'), "it has 69632 bytes, not 65536"},
       {PoolWith(0, 'x'), "does not start like a buffer"},
-      {PoolWith(offsetof(PoolHeader, version), 2), "has version 2"},
+      {PoolWith(offsetof(PoolHeader, version), 3), "has version 3"},
       {PoolWith(trace_size, 20), "its header makes no sense"},
       {PoolWith(part_number + 5, 1), "makes no sense"},
       {PoolWith(offsetof(PoolHeader, run.utc_offset_s), 12),
@@ -165,7 +165,8 @@ TEST(TidyTest, KeepsOnlyAFewPoolsThatCannotBeWrittenOut) {
 
 TEST(TidyTest, RemovesADamagedPoolButNotOneOfAnotherRelease) {
   const StoredCrash damaged(PoolWith(0, 'x'));
-  const StoredCrash newer(PoolWith(offsetof(PoolHeader, version), 2));
+  const StoredCrash newer(
+      PoolWith(offsetof(PoolHeader, version), kPoolVersion + 1));
   for (const StoredCrash* crash : {&damaged, &newer}) {
     EXPECT_NE(RecoverAndTidy(crash->traces(), crash->pools()).at(0).error, "");
     EXPECT_EQ(access(crash->pool_path().c_str(), F_OK) == 0, crash == &newer);

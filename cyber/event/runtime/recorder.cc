@@ -63,7 +63,7 @@ std::unique_ptr<Recorder> Recorder::Start(const RecorderOptions& options,
   memory.view().Format(
       DescribeThisProcess(options.directory, options.utc_offset_s,
                           converter.mapping().wall_ns),
-      converter.mapping());
+      ReadMachineId(), converter.mapping());
   std::string error;
   if (memory.is_shared() && !memory.Publish(options.pool_directory, &error)) {
     WarnNotCrashSafe(error);
@@ -173,9 +173,12 @@ void Recorder::Run() {
 
 void Recorder::Pass(bool must_save_meta) {
   const Segment segment = converter_.Advance(clock_->Sample());
+  const uint64_t pause_edge = journal_.next_pause_edge();
   drain_.Pass(segment, &chunks_);
+  const bool has_switched = journal_.next_pause_edge() != pause_edge;
   const Clock::time_point now = Clock::now();
-  if (must_save_meta || segment.step_ns != 0 || now >= meta_due_) {
+  if (must_save_meta || has_switched || segment.step_ns != 0 ||
+      now >= meta_due_) {
     writer_.SaveMeta();
     meta_due_ = now + kMetaInterval;
   }

@@ -57,6 +57,8 @@ class Recorder {
   ~Recorder();
 
   WriterContext context() { return {&chunks_, &names_, options_.look_up}; }
+  // What is noted here reaches the .meta file with the IO thread's next pass.
+  PauseLog* pause_log() { return &memory_.view().header()->pause_log; }
 
   // Waits until each event appended before the call is in the file or counted
   // as dropped, and the .meta file says so. Returns false after

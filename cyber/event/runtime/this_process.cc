@@ -61,6 +61,18 @@ RunInfo DescribeThisProcess(const std::string& directory, int32_t utc_offset_s,
   return run;
 }
 
+MachineId ReadMachineId(const std::string& path) {
+  constexpr size_t kUuidSize = 36;
+  MachineId machine = {};
+  std::string text = File(path, O_RDONLY).Read(sizeof(machine.text));
+  text = text.substr(0, text.find('\n'));
+  if (text.size() == kUuidSize &&
+      text.find_first_not_of("0123456789abcdef-") == std::string::npos) {
+    Store(text, machine.text);
+  }
+  return machine;
+}
+
 int32_t UtcOffsetSeconds() {
   const time_t now = std::time(nullptr);
   tm local = {};

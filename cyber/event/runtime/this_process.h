@@ -14,6 +14,12 @@ namespace event {
 RunInfo DescribeThisProcess(const std::string& directory, int32_t utc_offset_s,
                             uint64_t now_ns);
 
+// Reads the id that the kernel gives its current boot. Unlike the hostname and
+// /etc/machine-id, it does not come from a container's image. The result is
+// empty unless the file holds a UUID. It is safe in a forked child.
+MachineId ReadMachineId(
+    const std::string& path = "/proc/sys/kernel/random/boot_id");
+
 // Returns how far local time is ahead of UTC now. It takes a lock in the C
 // library, so it is not safe in a forked child.
 int32_t UtcOffsetSeconds();

@@ -113,7 +113,7 @@ class InMemoryRecorder : public BatchSink {
  private:
   static PoolView Formatted(std::vector<Chunk>* memory) {
     const PoolView view(memory->data(), memory->size() * sizeof(Chunk));
-    view.Format({}, {1, kStartNs + 1, 1.0});
+    view.Format({}, {}, {1, kStartNs + 1, 1.0});
     return view;
   }
 
