@@ -336,6 +336,7 @@ cc_test(
         "buffer/chunk_stack_test.cc",
         "buffer/journal_test.cc",
         "buffer/name_table_test.cc",
+        "buffer/pause_log_test.cc",
         "buffer/thread_writer_test.cc",
     ],
     linkopts = ["-pthread"],
@@ -351,6 +352,7 @@ cc_test(
         ":in_memory_recorder",
         ":journal",
         ":name_table",
+        ":pause_log",
         ":thread_writer",
         "@com_google_googletest//:gtest_main",
     ],
@@ -577,6 +579,35 @@ cc_test(
         ":recovery",
         ":trace_reader",
         "//cyber/testing:eventually",
+        "//cyber/testing:file_contents",
+        "//cyber/testing:temporary_directory",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "recording_switch_test",
+    size = "small",
+    srcs = ["runtime/recording_switch_test.cc"],
+    linkopts = ["-pthread"],
+    linkstatic = True,
+    tags = [
+        "portable",
+        "threaded",
+    ],
+    deps = [
+        ":helpers",
+        ":recording_switch",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "this_process_test",
+    size = "small",
+    srcs = ["runtime/this_process_test.cc"],
+    deps = [
+        ":this_process",
         "//cyber/testing:file_contents",
         "//cyber/testing:temporary_directory",
         "@com_google_googletest//:gtest_main",

@@ -92,6 +92,29 @@ TEST_F(CrashTest, ACrashLosesNothing) {
   }
 }
 
+TEST_F(CrashTest, PausesSurviveACrash) {
+  Run([] {
+    Send(0);
+    Cache()->SetRecording(false);
+    Cache()->Flush();
+    Cache()->SetRecording(true);
+    Send(1);
+    Cache()->SetRecording(false);
+    raise(SIGKILL);
+  });
+  ASSERT_EQ(Recover(dir()).size(), 1u);
+  const Trace trace(dir());
+  ASSERT_EQ(trace.seqs, CountTo(2));
+  const TracePart& part = trace.parts[0];
+  ASSERT_EQ(part.meta.pauses_size(), 2);
+  EXPECT_TRUE(part.meta.pauses(0).has_end_ns());
+  EXPECT_LE(trace.lines[1].stamp, part.meta.pauses(1).begin_ns());
+  EXPECT_LE(part.meta.pauses(1).begin_ns(), part.closing);
+  EXPECT_FALSE(part.meta.pauses(1).has_end_ns());
+  EXPECT_EQ(part.meta.machine_id(),
+            Split(ReadFile("/proc/sys/kernel/random/boot_id"), '\n')[0]);
+}
+
 TEST_F(CrashTest, ACrashLoopCleansUpAfterItself) {
   for (uint64_t run = 0; run < 5; ++run) {
     Run([&] {
@@ -124,6 +147,37 @@ TEST_F(ForkTest, AChildHasATraceOfItsOwnFromItsFirstEvent) {
   EXPECT_EQ(trace.seqs, CountTo(300));
   EXPECT_EQ(trace.parts[0].lines.size(), 200u);
   EXPECT_NE(trace.parts[0].meta.pid(), trace.parts[1].meta.pid());
+}
+
+TEST_F(ForkTest, AChildsPausesAreItsOwn) {
+  if (!kChildMayRecord) {
+    GTEST_SKIP() << kWhyChildMayNotRecord;
+  }
+  const Trace trace = Record([] {
+    Send(0);
+    // This child pauses before it has a trace, and so never gets one.
+    EXPECT_EQ(WaitForExit(SpawnChecked([] { Cache()->SetRecording(false); })),
+              0);
+    EXPECT_EQ(WaitForExit(SpawnChecked([] {
+                Send(1);
+                Cache()->SetRecording(false);
+              })),
+              0);
+    Cache()->SetRecording(false);
+    EXPECT_EQ(WaitForExit(SpawnChecked([] {
+                Send(9);
+                Cache()->SetRecording(true);
+                Send(2);
+              })),
+              0);
+  });
+  EXPECT_EQ(trace.seqs, CountTo(3));
+  ASSERT_EQ(trace.parts.size(), 3u);
+  for (int i = 0; i < 2; ++i) {
+    ASSERT_EQ(trace.parts[i].meta.pauses_size(), 1);
+    EXPECT_FALSE(trace.parts[i].meta.pauses(0).has_end_ns());
+  }
+  EXPECT_EQ(trace.parts[2].meta.pauses_size(), 0);
 }
 
 TEST_F(ForkTest, AChildForkedWhileTheCacheIsBeingMadeRecords) {

@@ -107,6 +107,10 @@ TEST_F(PerfEventCacheTest, WritesCyberRtsFormatAndAMetaFileBesideIt) {
   EXPECT_EQ(CountEntries(dir()), 2u);
   EXPECT_EQ(part.meta.format_version(), 1u);
   EXPECT_EQ(part.meta.process_name(), "perf_event_cache_test");
+  EXPECT_EQ(part.meta.machine_id(),
+            Split(ReadFile("/proc/sys/kernel/random/boot_id"), '\n')[0]);
+  EXPECT_EQ(part.meta.pauses_size(), 0);
+  EXPECT_FALSE(part.meta.has_continued());
 }
 
 TEST_F(PerfEventCacheTest, EachLineIsWhatItsEventSerialisesTo) {
@@ -449,6 +453,32 @@ TEST_F(PerfEventCacheTest, AProgramSwitchesFlushesAndCounts) {
     EXPECT_FALSE(so_far.parts.at(0).meta.closed());
   });
   EXPECT_EQ(trace.seqs, CountTo(3));
+}
+
+TEST_F(PerfEventCacheTest, APauseReachesTheMetaFileWithoutAFlush) {
+  const Trace trace = Record([] {
+    const auto meta_has = [](const char* text) {
+      return Eventually([&] {
+        return Contains(ReadFile(FilesIn(".", ".meta").at(0)), text);
+      });
+    };
+    Send(0);
+    Cache()->SetRecording(false);
+    Cache()->SetRecording(false);
+    EXPECT_TRUE(meta_has("pauses {"));
+    Cache()->SetRecording(true);
+    EXPECT_TRUE(meta_has("end_ns"));
+    Send(1);
+    Cache()->SetRecording(false);
+  });
+  ASSERT_EQ(trace.seqs, CountTo(2));
+  const auto& pauses = trace.parts[0].meta.pauses();
+  ASSERT_EQ(pauses.size(), 2);
+  EXPECT_LE(trace.lines[0].stamp, pauses[0].begin_ns());
+  EXPECT_LT(pauses[0].begin_ns(), pauses[0].end_ns());
+  EXPECT_LE(pauses[0].end_ns(), trace.lines[1].stamp);
+  EXPECT_LE(trace.lines[1].stamp, pauses[1].begin_ns());
+  EXPECT_FALSE(pauses[1].has_end_ns());
 }
 
 TEST_F(PerfEventCacheTest, SpansNestAndNameTheirThread) {

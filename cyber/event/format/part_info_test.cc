@@ -27,6 +27,22 @@ TEST(PartInfoTest, DropsStayCountedWhenTheirListIsFull) {
   EXPECT_EQ((part->drops.end() - 1)->end_ns, 9995u);
 }
 
+TEST(PartInfoTest, AFullListOfPausesMergesItsTwoClosest) {
+  PauseList pauses = {};
+  for (uint64_t i = 0; i < 64; ++i) {
+    pauses.Begin(100 * i);
+    pauses.End(100 * i + (i == 7 ? 90 : 10));
+  }
+  pauses.Begin(9000);
+  ASSERT_EQ(pauses.spans.size, 64u);
+  EXPECT_EQ(pauses.spans.items[7].begin_ns, 700u);
+  EXPECT_EQ(pauses.spans.items[7].end_ns, 810u);
+  EXPECT_EQ(pauses.spans.items[62].end_ns, 6310u);
+  EXPECT_NE(FormatMeta({}, {}, {}, pauses, PartStatus::kClosed)
+                .find("\npauses { begin_ns: 9000 }\n"),
+            std::string::npos);
+}
+
 TEST(PartInfoTest, TheLongestMetaFitsItsReserve) {
   RunInfo run = {};
   std::fill_n(run.process_name, sizeof(run.process_name) - 1, '\n');

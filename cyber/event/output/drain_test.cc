@@ -17,6 +17,21 @@ namespace {
 
 constexpr uint64_t kMs = 1000000;
 
+using Ticks = std::vector<uint64_t>;
+
+// Returns the committed beginnings and ends of pauses, as ticks.
+Ticks PausesOf(const InMemoryRecorder& recorder) {
+  Ticks ticks;
+  for (const auto& pause :
+       recorder.pool.header()->pause_checkpoint().list.spans) {
+    ticks.push_back(pause.begin_ns - kStartNs);
+    if (pause.end_ns != PauseList::kNoEnd) {
+      ticks.push_back(pause.end_ns - kStartNs);
+    }
+  }
+  return ticks;
+}
+
 TEST(DrainTest, WritesBothKindsOfLine) {
   InMemoryRecorder recorder;
   ThreadWriter writer = recorder.NewWriter();
@@ -131,6 +146,65 @@ TEST(DrainTest, CountsWhatTheSinkRefusesAndGoesOn) {
   EXPECT_EQ(recorder.dropped(), 2u);
   EXPECT_EQ(recorder.journal.checkpoint().part.drops.begin()->end_ns,
             kStartNs + 20);
+}
+
+TEST(DrainTest, NotesAPauseWhileThePoolIsFullAndTheSinkRefuses) {
+  InMemoryRecorder recorder;
+  PauseLog& log = recorder.pool.header()->pause_log;
+  ThreadWriter writer = recorder.NewWriter();
+  for (uint64_t seq = 0; seq <= recorder.capacity(); ++seq) {
+    writer.Append(Message(1, seq), 10, nullptr);
+  }
+  recorder.is_refusing = true;
+  log.Hold(20);
+  log.Release(150);
+  recorder.DrainUpTo(100);
+  EXPECT_EQ(PausesOf(recorder), Ticks{20});
+  recorder.DrainUpTo(200);
+  EXPECT_EQ(PausesOf(recorder), (Ticks{20, 150}));
+}
+
+TEST(DrainTest, CutsAPauseAtAClockStep) {
+  for (const int64_t step_ns : {-5000000, 5000000}) {
+    InMemoryRecorder recorder;
+    PauseLog& log = recorder.pool.header()->pause_log;
+    log.Hold(8 * kMs);
+    recorder.DrainUpTo(9 * kMs);
+    recorder.DrainUpTo(10 * kMs, step_ns);
+    log.Release(11 * kMs);
+    recorder.DrainUpTo(12 * kMs, step_ns);
+    EXPECT_EQ(PausesOf(recorder), (Ticks{8 * kMs, 10 * kMs, 10 * kMs + step_ns,
+                                         11 * kMs + step_ns}));
+  }
+}
+
+TEST(DrainTest, DoesNotWaitForAPauseFromBeforeACounterRestart) {
+  InMemoryRecorder recorder;
+  recorder.pool.header()->pause_log.Hold(3600000 * kMs);
+  recorder.DrainUpTo(100);
+  EXPECT_EQ(PausesOf(recorder), Ticks{100});
+}
+
+TEST(DrainTest, CoversEveryPauseOfAFlood) {
+  InMemoryRecorder recorder;
+  PauseLog& log = recorder.pool.header()->pause_log;
+  constexpr uint64_t kEnd = 100000;
+  for (uint64_t ticks = 100; ticks <= kEnd; ticks += 100) {
+    log.Hold(ticks);
+    log.Release(ticks + 10);
+    if (ticks % 20000 == 0) {
+      recorder.DrainUpTo(ticks + 50);
+    }
+  }
+  const Ticks edges = PausesOf(recorder);
+  ASSERT_EQ(edges.size(), 2 * 64u);
+  size_t begin = 0;
+  for (uint64_t ticks = 100; ticks <= kEnd; ticks += 100) {
+    while (edges.at(begin + 1) < ticks + 10) {
+      begin += 2;
+    }
+    ASSERT_LE(edges[begin], ticks);
+  }
 }
 
 }  // namespace

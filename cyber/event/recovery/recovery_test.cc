@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstddef>
 #include <cstdio>
+#include <cstring>
 #include <random>
 #include <string>
 #include <thread>
@@ -33,6 +34,18 @@ std::string PoolWith(size_t offset, char byte) {
   return pool;
 }
 
+// Returns the stored pool as version 2 would have left it, with one pause that
+// has ended and one that has not. The offsets are literal, so that a change to
+// the layout fails the test.
+std::string PoolOfVersion2() {
+  std::string pool = PoolWith(8, 2);
+  pool.replace(29736, 7, "machine");
+  // The stored pool counts two ticks to a nanosecond.
+  const uint64_t log[] = {1 << 20 | 1, 14200, 16000, 19000};
+  std::memcpy(&pool[31856], log, sizeof(log));
+  return pool;
+}
+
 void ExpectRecovered(const StoredCrash& crash) {
   EXPECT_EQ(ReadFile(crash.data_path()), StoredCrash::Stored("recovered.data"));
   EXPECT_EQ(ReadFile(crash.meta_path()), StoredCrash::Stored("recovered.meta"));
@@ -52,6 +65,19 @@ TEST(RecoveryTest, FinishesATraceOfFormatVersion1Once) {
   ExpectRecovered(crash);
   EXPECT_TRUE(crash.Recover().empty());
   ExpectRecovered(crash);
+}
+
+TEST(RecoveryTest, FinishesThePausesOfVersion2AndClosesAfterTheLast) {
+  const StoredCrash crash(PoolOfVersion2());
+  EXPECT_EQ(crash.Recover().at(0).error, "");
+  const TracePart part(crash.data_path());
+  EXPECT_EQ(part.lines.size(), 8u);
+  EXPECT_EQ(part.meta.machine_id(), "machine");
+  EXPECT_TRUE(Contains(
+      ReadFile(crash.meta_path()),
+      "pauses { begin_ns: 1700000000000007100 end_ns: 1700000000000008000 }\n"
+      "pauses { begin_ns: 1700000000000009500 }\n"));
+  EXPECT_EQ(part.closing, 1700000000000009500u);
 }
 
 TEST(RecoveryTest, ManyAtOnceDoItOnce) {
@@ -97,6 +123,8 @@ TEST(RecoveryTest, RefusesADamagedPoolAndSaysWhy) {
                             epoch % 2 * sizeof(Checkpoint) +
                             offsetof(Checkpoint, part.size);
   const size_t part_number = trace_size + sizeof(uint64_t);
+  const size_t pauses = offsetof(PoolHeader, pause_checkpoints) +
+                        epoch % 2 * sizeof(PauseCheckpoint);
   const size_t first_chunk = PoolView::kHeaderBytes + sizeof(Chunk);
   const std::pair<std::string, const char*> cases[] = {
       {"", "no buffer has 0 bytes"},
@@ -108,6 +136,11 @@ TEST(RecoveryTest, RefusesADamagedPoolAndSaysWhy) {
       {PoolWith(offsetof(PoolHeader, run.utc_offset_s), 12),
        "its trace is gone"},
       {PoolWith(offsetof(PoolHeader, epoch), 64), "its header makes no sense"},
+      {PoolWith(offsetof(PoolHeader, version), 0), "has version 0"},
+      {PoolWith(pauses, 1), "its header makes no sense"},
+      {PoolWith(pauses, 2), "its header makes no sense"},
+      {PoolWith(pauses + offsetof(PauseCheckpoint, list), 65),
+       "its header makes no sense"},
       {PoolWith(first_chunk, 127), "chunk 0 makes no sense"},
   };
   for (const auto& damaged : cases) {
@@ -129,6 +162,19 @@ TEST(RecoveryTest, DoesNoHarmWhicheverUsedByteIsDamaged) {
       ExpectHarmlessRecovery({static_cast<char>(at >> 8), static_cast<char>(at),
                               static_cast<char>(random())});
     }
+  }
+}
+
+TEST(RecoveryTest, DoesNoHarmWhateverIsInThePauseLog) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 20 && !HasFailure(); ++round) {
+    std::string damage;
+    for (size_t at = offsetof(PoolHeader, pause_log); at < sizeof(PoolHeader);
+         ++at) {
+      damage += {static_cast<char>(at >> 8), static_cast<char>(at),
+                 static_cast<char>(random())};
+    }
+    ExpectHarmlessRecovery(damage);
   }
 }
 

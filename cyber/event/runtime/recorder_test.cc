@@ -65,6 +65,8 @@ class Recording {
   }
 
   void Mark() { EXPECT_TRUE(writer_.AppendMark(clock_.Ticks(), "incident")); }
+  void Pause() { recorder_->pause_log()->Hold(clock_.Sample().ticks); }
+  void Resume() { recorder_->pause_log()->Release(clock_.Sample().ticks); }
 
  private:
   SystemTickClock clock_;
@@ -104,7 +106,56 @@ TEST_F(RecorderTest, EachPartIsAValidTraceWithinItsLimit) {
     EXPECT_LE(ReadFile(trace.parts[i].path).size(), options_.max_part_bytes);
     EXPECT_EQ(trace.parts[i].meta.part(), i);
     EXPECT_EQ(trace.parts[i].meta.run_id(), trace.parts[0].meta.run_id());
+    EXPECT_EQ(trace.parts[i].meta.continued(), i + 1 < trace.parts.size());
   }
+  EXPECT_EQ(FilesIn(traces_.path(), ".spare").size(), 0u);
+}
+
+TEST_F(RecorderTest, EachPartThatAPauseSpansSaysSo) {
+  options_.max_part_bytes = kSmallPart;
+  {
+    Recording recording(options_);
+    recording.WriteParts(1);
+    recording.Pause();
+    recording.Write(0);
+    recording.WriteParts(1);  // This call was under way when the pause began.
+    recording.Resume();
+    recording.WriteParts(2);
+  }
+  const std::vector<TracePart> parts = Written().parts;
+  ASSERT_EQ(parts.size(), 4u);
+  for (int i = 0; i < 2; ++i) {
+    ASSERT_EQ(parts[i].meta.pauses_size(), 1);
+  }
+  EXPECT_GE(parts[0].meta.pauses(0).begin_ns(), parts[0].lines.at(0).stamp);
+  EXPECT_FALSE(parts[0].meta.pauses(0).has_end_ns());
+  EXPECT_EQ(parts[1].meta.pauses(0).begin_ns(), parts[1].opening);
+  // A pass may come between the resume and the next event.
+  const bool has_ended = parts[1].meta.pauses(0).has_end_ns();
+  ASSERT_EQ(parts[2].meta.pauses_size(), has_ended ? 0 : 1);
+  const uint64_t end_ns = parts[has_ended ? 1 : 2].meta.pauses(0).end_ns();
+  EXPECT_GE(end_ns, parts[1].lines.at(0).stamp);
+  EXPECT_LE(end_ns, parts[2].lines.at(0).stamp);
+  EXPECT_EQ(parts[3].meta.pauses_size(), 0);
+  EXPECT_FALSE(parts[3].meta.has_continued());
+}
+
+TEST_F(RecorderTest, APartWhoseFileIsChangedHandsOnItsPause) {
+  CaptureStderr();
+  {
+    Recording recording(options_);
+    recording.Write(1);
+    recording.Pause();
+    recording.Write(0);
+    WriteFile(recording->trace_path(), "1\n");
+  }
+  EXPECT_TRUE(Contains(GetCapturedStderr(), "was removed or changed"));
+  const std::vector<TracePart> parts = Written().parts;
+  ASSERT_EQ(parts.size(), 2u);
+  EXPECT_TRUE(parts[0].meta.continued());
+  EXPECT_FALSE(parts[1].meta.has_continued());
+  ASSERT_EQ(parts[1].meta.pauses_size(), 1);
+  EXPECT_FALSE(parts[1].meta.pauses(0).has_end_ns());
   EXPECT_EQ(FilesIn(traces_.path(), ".spare").size(), 0u);
 }
 
