@@ -32,13 +32,25 @@ run 2 recover absent
 
 # The report.
 run 0 report "$shm"
-same "$(sed -n 3p output)" Findings
+same "$(sed -n 2p output | cut -d, -f1)" 'The trace shows no gap'
+same "$(sed -n 4p output)" Findings
 says '^  /sensor/imu +550 +550 +0 +25[0-9] us +7[45][0-9] us +2\.27 ms +seq 1 at \+0\.000 s$'
 run 0 report --chain '/sensor/lidar, /perception/objects' "$classic"
 says '^Chain /sensor/lidar,/perception/objects \(20 messages\)'
 says '^  perception_/sensor/lidar +41 .* 25\.1 ms'
 run 0 report --format=json "$shm"
 says '"sent": "550"' && says '"lost": "0"' && says '"truncated": false'
+
+# More processes at once than the limit on open files.
+mkdir crowd
+for copy in {1..40}; do
+  awk -v copy="$copy" 'BEGIN { print 1; for (seq = 1; seq <= 15000; ++seq)
+    printf "1\t0\t/a\t%d\t1800000000%06d%03d\t-\n", seq, seq, copy }' >"crowd/cyber_perf_$copy.data"
+done
+limit=$(ulimit -Sn)
+ulimit -Sn 24
+run 0 report --format=json crowd && says '"sent": "600000"'
+ulimit -Sn "$limit"
 
 # Narrowing. Each way to write a time selects the same second of lidar scans.
 origin=$(head -n 1 "$classic"/*.data)

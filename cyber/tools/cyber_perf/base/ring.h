@@ -40,6 +40,14 @@ class Ring {
 
   void PushBack(T value) { Extend() = std::move(value); }
 
+  // The new element gets the index before begin_index().
+  void PushFront(T value) {
+    if (size() == capacity()) {
+      Grow();
+    }
+    (*this)[--begin_] = std::move(value);
+  }
+
   void PopFront() {
     if constexpr (!std::is_trivially_destructible_v<T>) {
       front() = T();
@@ -76,6 +84,12 @@ class Ring {
 
   // Makes `index` that of the next element of an empty ring.
   void SkipTo(int64_t index) { begin_ = end_ = index; }
+
+  // Frees the memory of an empty ring.
+  void Release() {
+    slots_ = std::vector<T>();
+    mask_ = -1;
+  }
 
  private:
   static constexpr size_t kCacheLine = 64;
@@ -119,6 +133,11 @@ class SeqRing : public Ring<T> {
       }
     }
     return element;
+  }
+
+  void Release() {
+    Ring<T>::Release();
+    newest_ = std::vector<uint32_t>();
   }
 
   // Calls `visit(index)` for the elements with `seq`, newest first, while it

@@ -35,6 +35,16 @@ TimeSeries::Cell& TimeSeries::Count(const TimeGrid& grid, int64_t at_ns,
   return cell;
 }
 
+void TimeSeries::Add(const TimeSeries& other) {
+  cells_.resize(std::max(cells_.size(), other.cells_.size()));
+  for (size_t step = 0; step < other.cells_.size(); ++step) {
+    const Cell& added = other.cells_[step];
+    Cell& cell = cells_[step];
+    cell = {cell.count + added.count, SaturatingAdd(cell.sum_ns, added.sum_ns),
+            std::max(cell.max_ns, added.max_ns)};
+  }
+}
+
 void TimeSeries::AddSpan(const TimeGrid& grid, TimeSpan span) {
   if (grid.steps == 0) {
     return;

@@ -39,6 +39,8 @@ class TimeSeries {
   // Adds the span's length, but shares the sum among the steps that it covers.
   void AddSpan(const TimeGrid& grid, TimeSpan span);
 
+  void Add(const TimeSeries& other);
+
   Cell At(int step) const { return cells_.empty() ? Cell() : cells_[step]; }
 
  private:

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <iostream>
+#include <iterator>
+#include <optional>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
@@ -24,6 +26,7 @@
 #include "cyber/tools/cyber_perf/render/text_width.h"
 #include "cyber/tools/cyber_perf/report/advice.h"
 #include "cyber/tools/cyber_perf/top/top.h"
+#include "cyber/tools/cyber_perf/trace/trace_search.h"
 #include "cyber/tools/cyber_perf/version.h"
 
 namespace apollo::cyber::perf {
@@ -33,14 +36,19 @@ namespace {
 // A command returns kDone, kBudgetBroken or an error, which becomes kFailed.
 enum ExitCode { kDone = 0, kBudgetBroken = 1, kFailed = 2 };
 
-absl::StatusOr<Report> ReadTraces(const std::vector<std::string>& paths,
-                                  const std::vector<std::string>& name_globs,
-                                  AnalysisOptions options) {
-  ProgressLine progress;
-  options.progress = [&](uint64_t bytes_read, uint64_t bytes_total) {
-    progress.Update(bytes_read, bytes_total);
+// The line must outlive the analysis.
+AnalysisOptions ShowingProgress(AnalysisOptions options, ProgressLine* line) {
+  options.progress = [line](uint64_t bytes_read, uint64_t bytes_total) {
+    line->Update(bytes_read, bytes_total);
   };
-  return AnalyzeWithAdvice(paths, name_globs, options);
+  return options;
+}
+
+absl::StatusOr<Report> ReadTraces(const std::vector<std::string>& paths,
+                                  const Invocation& call) {
+  ProgressLine progress;
+  return AnalyzeWithAdvice(paths, call.name_globs,
+                           ShowingProgress(call.options, &progress));
 }
 
 void PrintWarnings(absl::string_view prefix, const Report& report) {
@@ -51,7 +59,7 @@ void PrintWarnings(absl::string_view prefix, const Report& report) {
 
 absl::StatusOr<ExitCode> RunReport(Invocation call, std::ostream& out) {
   call.options.detailed = call.format == "html" || call.verbose;
-  const auto report = ReadTraces(call.paths, call.name_globs, call.options);
+  const auto report = ReadTraces(call.paths, call);
   CYBER_PERF_RETURN_IF_ERROR(report.status());
   if (call.format == "html") {
     PrintHtmlReport(*report, out);
@@ -69,7 +77,7 @@ absl::StatusOr<ExitCode> RunExport(Invocation call, std::ostream& out) {
   PerfettoWriter perfetto(out);
   call.options.observer =
       call.format == "csv" ? static_cast<Observer*>(&csv) : &perfetto;
-  const auto report = ReadTraces(call.paths, call.name_globs, call.options);
+  const auto report = ReadTraces(call.paths, call);
   CYBER_PERF_RETURN_IF_ERROR(report.status());
   PrintWarnings("warning: ", *report);
   return kDone;
@@ -77,12 +85,11 @@ absl::StatusOr<ExitCode> RunExport(Invocation call, std::ostream& out) {
 
 absl::StatusOr<ExitCode> RunDiff(Invocation call, std::ostream& out) {
   call.options.detailed = true;
-  const auto before =
-      ReadTraces({call.paths[0]}, call.name_globs, call.options);
+  const auto before = ReadTraces({call.paths[0]}, call);
   if (!before.ok()) {
     return Error("BEFORE: ", before.status().message());
   }
-  const auto after = ReadTraces({call.paths[1]}, call.name_globs, call.options);
+  const auto after = ReadTraces({call.paths[1]}, call);
   if (!after.ok()) {
     return Error("AFTER: ", after.status().message());
   }
@@ -92,24 +99,18 @@ absl::StatusOr<ExitCode> RunDiff(Invocation call, std::ostream& out) {
   return kDone;
 }
 
-absl::StatusOr<ExitCode> RunCheck(Invocation call, std::ostream& out) {
+absl::StatusOr<ExitCode> RunCheck(const Invocation& call, std::ostream& out) {
   const absl::StatusOr<std::vector<Rule>> rules = ReadBudget(call.budget);
   CYBER_PERF_RETURN_IF_ERROR(rules.status());
-  // The report must have all names. Otherwise a rule for a channel that --name
-  // hides would be broken for matching nothing.
-  auto report = ReadTraces(call.paths, /*name_globs=*/{}, call.options);
-  CYBER_PERF_RETURN_IF_ERROR(report.status());
-  // The first reading shows which chains exist, and a second one times them.
-  call.options.chains = ChainsToCheck(*rules, *report);
-  if (!call.options.chains.empty()) {
-    report = ReadTraces(call.paths, /*name_globs=*/{}, call.options);
-    CYBER_PERF_RETURN_IF_ERROR(report.status());
-  }
-  PrintWarnings("warning: ", *report);
-  const std::vector<Verdict> verdicts =
-      CheckBudget(*rules, *report, call.name_globs);
-  PrintVerdicts(verdicts, call.verbose, out);
-  return Passed(verdicts) ? kDone : kBudgetBroken;
+  std::optional<ProgressLine> progress(std::in_place);
+  const absl::StatusOr<CheckResult> result =
+      CheckTraces(*rules, call.paths, call.name_globs,
+                  ShowingProgress(call.options, &*progress));
+  progress.reset();
+  CYBER_PERF_RETURN_IF_ERROR(result.status());
+  PrintWarnings("warning: ", result->report);
+  PrintVerdicts(result->verdicts, call.verbose, out);
+  return Passed(result->verdicts) ? kDone : kBudgetBroken;
 }
 
 absl::StatusOr<ExitCode> RunTop(Invocation call) {
@@ -128,7 +129,10 @@ absl::StatusOr<ExitCode> RunRecover(const std::string& directory,
         directory, ": ",
         cause ? cause.message() : "recover takes the directory of a trace");
   }
-  const std::vector<event::Orphan> orphans = event::Recover(directory);
+  std::vector<event::Orphan> orphans;
+  for (const std::string& folder : FoldersWithTraces(directory)) {
+    absl::c_move(event::Recover(folder), std::back_inserter(orphans));
+  }
   if (orphans.empty()) {
     out << "Nothing to recover: no dead process of this user left a buffer for "
         << Printable(directory) << ".\n";
@@ -137,8 +141,8 @@ absl::StatusOr<ExitCode> RunRecover(const std::string& directory,
   for (const event::Orphan& orphan : orphans) {
     if (orphan.error.empty()) {
       out << "Recovered " << Counted(orphan.events, "event") << " of "
-          << Printable(orphan.process_name) << " (pid " << orphan.pid
-          << ") into " << Printable(orphan.trace_path) << '\n';
+          << ModuleNameOf(orphan) << " (pid " << orphan.pid << ") into "
+          << Printable(orphan.trace_path) << '\n';
     } else {
       errors.push_back(orphan.error);
     }

@@ -7,6 +7,7 @@ analyser_folder(
         ":budget_cc_proto",
         "//cyber/time:duration",
     ],
+    test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
     uses = [
         "render:table",
         "report",

@@ -200,7 +200,13 @@ class BudgetParser : private google::protobuf::io::ErrorCollector {
         if (!std::isfinite(value) || value < 0) {
           return ErrorAt(line, name, " must be a number, 0 or more.");
         }
-        rule->limits.push_back({name, "", value});
+        if (name != "max_unseen_percent") {
+          rule->limits.push_back({name, "", value});
+        } else if (value > 100) {
+          return ErrorAt(line, name, " must be from 0 to 100.");
+        } else {
+          rule->max_unseen_percent = value;
+        }
       }
     }
     if (rule->pattern.empty()) {

@@ -10,6 +10,10 @@ namespace apollo::cyber::perf {
 
 // One limit of a budget file.
 struct Limit {
+  bool IsBrokenBy(double measured) const {
+    return figure == "min_rate_hz" ? measured < value : measured > value;
+  }
+
   // Both are spelt as in the file. A time limit has a figure ("latency") and a
   // statistic ("p99"). Any other limit has only a figure ("max_lost").
   std::string figure;
@@ -25,6 +29,8 @@ struct Rule {
   std::string pattern;
   // A rule has at least one limit.
   std::vector<Limit> limits;
+  // This is from 0 to 100.
+  double max_unseen_percent = 0;
 };
 
 // Reads a file of up to 1 MiB in the text form of budget.proto. An error gives

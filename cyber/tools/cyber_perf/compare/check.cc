@@ -3,13 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_format.h"
 
 #include "cyber/tools/cyber_perf/base/name_patterns.h"
+#include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/compare/limit_meter.h"
+#include "cyber/tools/cyber_perf/report/advice.h"
+#include "cyber/tools/cyber_perf/report/analyze.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
 
@@ -25,27 +30,93 @@ std::string FormatValue(const Limit& limit, double value) {
   return absl::StrFormat("%.*g", limit.figure == "max_lost" ? 15 : 4, value);
 }
 
-Verdict Judge(const std::string& subject, const Limit& limit,
+Verdict CannotBeShown(std::string limit, absl::string_view measured,
+                      absl::string_view reason) {
+  return {Result::kCannotBeShown, std::move(limit),
+          absl::StrCat(measured, " cannot be shown. ", reason)};
+}
+
+Verdict Judge(const std::string& subject, const Rule& rule, const Limit& limit,
               const Measurement& measured) {
-  std::string text = absl::StrCat(
+  const std::string name = absl::StrCat(
       subject, ": ", limit.figure, limit.statistic.empty() ? "" : " ",
       limit.statistic, " ", FormatValue(limit, limit.value));
-  if (!measured.value) {
-    return {Result::kNotMeasured, text + ", but the trace has no such figure"};
-  }
-  absl::StrAppend(&text, ", measured ", FormatValue(limit, *measured.value));
-  if (limit.figure == "min_rate_hz" ? *measured.value < limit.value
-                                    : *measured.value > limit.value) {
-    return {Result::kBroken,
+  const std::string value =
+      measured.value ? ", measured " + FormatValue(limit, *measured.value) : "";
+  const Unseen& unseen = measured.unseen;
+  // A share that equals the allowance is within it, despite rounding.
+  const bool is_allowed =
+      unseen.share() * 100 <= rule.max_unseen_percent * (1 + 1e-6);
+  const bool is_void =
+      unseen.distorts() && (!is_allowed || !measured.doubt.empty());
+  if (measured.value && limit.IsBrokenBy(*measured.value) && !is_void) {
+    return {Result::kBroken, name,
             measured.location.empty()
-                ? text
-                : absl::StrCat(text, " (", measured.location, ")")};
+                ? value
+                : absl::StrCat(value, " (", measured.location, ")")};
   }
-  if (!measured.uncertainty.empty()) {
-    return {Result::kBroken,
-            absl::StrCat(text, ", but ", measured.uncertainty)};
+  const std::string aside = value.empty() ? "" : value + ",";
+  if (!is_allowed) {
+    return CannotBeShown(
+        name, aside,
+        absl::StrCat("Unseen: ", FormatShare(unseen.share()),
+                     ", allowed: ", FormatShare(rule.max_unseen_percent / 100),
+                     ". ", unseen.reason()));
   }
-  return {Result::kHeld, text};
+  if (!measured.doubt.empty()) {
+    return CannotBeShown(name, aside, measured.doubt);
+  }
+  if (measured.is_moot) {
+    return {Result::kHeld, name, ", as its only messages came as history"};
+  }
+  if (!measured.value) {
+    return {Result::kNotMeasured, name, ", but the trace has no such figure"};
+  }
+  return {Result::kHeld, name,
+          unseen.share() > 0
+              ? absl::StrCat(value, ", with ", FormatShare(unseen.share()),
+                             " unseen")
+              : value};
+}
+
+// Each of a task's programs is judged by itself.
+void JudgeEntry(const Rule& rule, const Limit& limit, const Task& task,
+                const Report& report, std::vector<Verdict>* verdicts) {
+  const LimitMeter meter(limit, report);
+  if (task.programs().empty()) {
+    verdicts->push_back(
+        Judge("task " + task.name(), rule, limit, meter.Measure(task)));
+  }
+  for (const Task& part : task.programs()) {
+    verdicts->push_back(
+        Judge("task " + TitleOfPart(part), rule, limit, meter.Measure(part)));
+  }
+}
+
+template <typename ChannelOrChain>
+void JudgeEntry(const Rule& rule, const Limit& limit,
+                const ChannelOrChain& entry, const Report& report,
+                std::vector<Verdict>* verdicts) {
+  verdicts->push_back(Judge(absl::StrCat(rule.kind, " ", entry.name()), rule,
+                            limit, LimitMeter(limit, report).Measure(entry)));
+}
+
+// A glob may match names that were never read.
+void JudgeUnreadNames(const Rule& rule, const Report& report,
+                      std::vector<Verdict>* verdicts) {
+  for (const File& file : report.files()) {
+    const int64_t unread = rule.kind == "task" ? file.excess_task_events()
+                                               : file.excess_channel_events();
+    if (IsGlob(rule.pattern) &&
+        100.0 * unread > rule.max_unseen_percent * file.events()) {
+      verdicts->push_back(CannotBeShown(
+          absl::StrCat(rule.kind, " ", rule.pattern, ": its limits"), "",
+          absl::StrCat("Process ", LabelOf(report, file.process()),
+                       " has too many names, and the glob may match those "
+                       "that went unread. Keep counters out of names.")));
+      return;
+    }
+  }
 }
 
 template <typename Entries>
@@ -91,9 +162,7 @@ void CheckRule(const Rule& rule, const Entries& entries, const Report& report,
       if (NameMatches(rule.pattern, entry.name())) {
         matched = true;
         if (IsSelected(name_globs, entry.name())) {
-          found.push_back(Judge(absl::StrCat(rule.kind, " ", entry.name()),
-                                limit,
-                                LimitMeter(limit, report).Measure(entry)));
+          JudgeEntry(rule, limit, entry, report, &found);
         }
       }
     }
@@ -104,17 +173,40 @@ void CheckRule(const Rule& rule, const Entries& entries, const Report& report,
         });
     for (const Verdict& verdict : found) {
       verdicts->push_back(
-          {never_measured ? Result::kBroken : verdict.result, verdict.text});
+          never_measured
+              ? CannotBeShown(verdict.limit, "",
+                              "The trace has no such figure. Check that the "
+                              "processes that make it are traced.")
+              : verdict);
     }
   }
+  JudgeUnreadNames(rule, report, verdicts);
   if (!matched) {
     const std::string hint = rule.kind == "chain"
                                  ? HintForUnmatchedChain(rule, report)
                                  : DidYouMean(rule.pattern, NamesOf(entries));
-    verdicts->push_back(
-        {Result::kBroken,
-         absl::StrCat(rule.kind, " ", rule.pattern,
-                      ": matches nothing in the trace.", hint)});
+    verdicts->push_back(CannotBeShown(
+        absl::StrCat(rule.kind, " ", rule.pattern, ": its limits"), "",
+        "It matches nothing in the trace." + hint));
+  }
+}
+
+// An average over all recordings may hide what one of them breaks.
+void AddBrokenIn(int recording, const std::vector<Verdict>& found,
+                 std::vector<Verdict>* verdicts) {
+  for (Verdict verdict : found) {
+    if (verdict.result != Result::kBroken) {
+      continue;
+    }
+    absl::StrAppend(&verdict.remark, " in recording ", recording + 1);
+    const auto overall = absl::c_find_if(*verdicts, [&](const Verdict& known) {
+      return known.limit == verdict.limit;
+    });
+    if (overall == verdicts->end()) {
+      verdicts->push_back(verdict);
+    } else if (overall->result == Result::kHeld) {
+      *overall = verdict;
+    }
   }
 }
 
@@ -144,7 +236,8 @@ std::vector<Verdict> CheckBudget(const std::vector<Rule>& rules,
                                  const Report& report,
                                  const std::vector<std::string>& name_globs) {
   if (report.events() == 0) {
-    return {{Result::kBroken, "the trace has no events to check"}};
+    return {
+        CannotBeShown("the budget", "", "The trace has no events to check.")};
   }
   std::vector<Verdict> verdicts;
   for (const Rule& rule : rules) {
@@ -157,14 +250,41 @@ std::vector<Verdict> CheckBudget(const std::vector<Rule>& rules,
     }
   }
   if (verdicts.empty()) {
-    return {{Result::kBroken, "--name leaves no limit to check"}};
+    return {
+        CannotBeShown("the budget", "", "--name leaves no limit to check.")};
   }
   return verdicts;
 }
 
+absl::StatusOr<CheckResult> CheckTraces(
+    const std::vector<Rule>& rules, const std::vector<std::string>& paths,
+    const std::vector<std::string>& name_globs, AnalysisOptions options) {
+  // The report must have all names. Otherwise a rule for a channel that
+  // `name_globs` hide would fail for matching nothing.
+  absl::StatusOr<Report> report = AnalyzeWithAdvice(paths, {}, options);
+  CYBER_PERF_RETURN_IF_ERROR(report.status());
+  // The first reading shows which chains exist, and a second one times them.
+  options.chains = ChainsToCheck(rules, *report);
+  if (!options.chains.empty()) {
+    report = AnalyzeWithAdvice(paths, {}, options);
+    CYBER_PERF_RETURN_IF_ERROR(report.status());
+  }
+  std::vector<Verdict> verdicts = CheckBudget(rules, *report, name_globs);
+  if (report->recordings_size() > 1) {
+    options.origin_ns = report->origin_ns();
+    CYBER_PERF_RETURN_IF_ERROR(AnalyzeEachRecording(
+        paths, options, [&](int recording, const Report& part) {
+          AddBrokenIn(recording, CheckBudget(rules, part, name_globs),
+                      &verdicts);
+        }));
+  }
+  return CheckResult{*std::move(report), std::move(verdicts)};
+}
+
 bool Passed(const std::vector<Verdict>& verdicts) {
   return absl::c_none_of(verdicts, [](const Verdict& verdict) {
-    return verdict.result == Result::kBroken;
+    return verdict.result == Result::kBroken ||
+           verdict.result == Result::kCannotBeShown;
   });
 }
 
@@ -175,16 +295,21 @@ void PrintVerdicts(const std::vector<Verdict>& verdicts, bool with_held,
     for (const Verdict& verdict : verdicts) {
       if (verdict.result == result) {
         ++count;
-        out << (shown ? absl::StrCat(tag, verdict.text, "\n") : "");
+        out << (shown ? absl::StrCat(tag, verdict.limit, verdict.remark, "\n")
+                      : "");
       }
     }
     return count;
   };
   const int64_t broken = list(Result::kBroken, "BROKEN   ", true);
+  const int64_t unshown = list(Result::kCannotBeShown, "UNSHOWN  ", true);
   const int64_t skipped = list(Result::kNotMeasured, "skipped  ", true);
   const int64_t held = list(Result::kHeld, "held     ", with_held);
-  out << (broken > 0 ? "FAIL: " : "PASS: ") << broken << " broken, " << held
-      << " held";
+  out << (Passed(verdicts) ? "PASS: " : "FAIL: ") << broken << " broken, "
+      << held << " held";
+  if (unshown > 0) {
+    out << ", " << unshown << " cannot be shown";
+  }
   if (skipped > 0) {
     out << ", " << skipped << " skipped";
   }

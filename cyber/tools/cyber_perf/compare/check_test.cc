@@ -27,7 +27,8 @@ constexpr char kReport[] = R"(
              worst { seq: 7  at_ns: 2500000000 } }
   channels { name: "/sensor/unread"  sent: 10  rate_hz: 10 }
   channels { name: "/dropped"  received: 5  maybe_lost: 3  latency { count: 5 } }
-  channels { name: "/skewed"  negative_latencies: 1  latency { count: 1  max_ns: -9 } }
+  channels { name: "/skewed"  latency { count: 1  max_ns: 2000000000 }
+             latency_unseen { share: 1  reason: "A clock is off."  distorts: true } }
   tasks { name: "plan[0]"  load: 0.5  wait { count: 1  max_ns: 3000 }
           worst_wait { at_ns: 1000000000 } }
   chains { name: "/a,/b"  latency { count: 1  p50_ns: 2000000 } }
@@ -95,43 +96,57 @@ TEST(CheckTest, WhatCannotBeShownToHoldFails) {
       {R"(channel { name: "/skewed" latency { max: "1s" } })", "clock"}};
   for (const auto& [budget, cause] : cases) {
     EXPECT_THAT(Check(budget),
-                AllOf(HasSubstr(cause), HasSubstr("FAIL: 1 broken")));
+                AllOf(HasSubstr(cause),
+                      HasSubstr("FAIL: 0 broken, 0 held, 1 cannot be shown")));
   }
-  EXPECT_EQ(Check(R"(channel { name: "*" max_lost: 0 })", ""),
-            "BROKEN   the trace has no events to check\n"
-            "FAIL: 1 broken, 0 held\n");
+  EXPECT_EQ(
+      Check(R"(channel { name: "*" max_lost: 0 })", ""),
+      "UNSHOWN  the budget cannot be shown. The trace has no events to check.\n"
+      "FAIL: 0 broken, 0 held, 1 cannot be shown\n");
 }
 
-TEST(CheckTest, WhatNeverEndedOrWasNeverPairedCounts) {
+TEST(CheckTest, WhatNeverEndedCountsAsOneMoreSample) {
   const char* const report = R"(
     events: 1  end_ns: 20000000000
+    processes { end_ns: 20000000000 }
     channels { name: "/dies"  rate_hz: 10  period { count: 20  mean_ns: 100000000 }
-               silence { at_ns: 2000000000  length_ns: 18000000000 } }
-    channels { name: "/late"  unpaired: 1  maybe_lost: 1  latency { count: 99 } }
-    channels { name: "/skewed"  negative_latencies: 1 }
-    tasks { name: "hangs"  unfinished_run { length_ns: 19000000000 } }
-    tasks { name: "starves"  unfinished_wait { length_ns: 19000000000 } }
-    chains { name: "/a,/b"  doubtful: 2  latency { count: 100 } }
-    chains { name: "/a,/skewed"  channels: ["/a", "/skewed"]  latency { count: 1 } })";
+               open_period { at_ns: 2000000000  length_ns: 18000000000 } }
+    tasks { name: "hangs"  open_run { length_ns: 19000000000 } }
+    tasks { name: "starves"  unfinished_wait { length_ns: 19000000000 } })";
   const std::pair<const char*, const char*> cases[] = {
       {"channel { name: '/dies' min_rate_hz: 9 }",
        "measured 1 (silent from +2"},
       {"channel { name: '/dies' period { max: '1s' } }", "measured 18.0 s"},
-      {"channel { name: '/late' latency { max: '1s' } }", "after the horizon"},
+      {"channel { name: '/dies' period { p99: '1s' } }", "measured 18.0 s"},
+      {"channel { name: '/dies' period { mean: '0.9s' } }", "measured 952 ms"},
       {"task { name: 'hangs' run_time { max: '1s' } }", "measured 19.0 s"},
       {"task { name: 'hangs' max_load_percent: 50 }", "measured 95"},
       {"task { name: 'starves' wait { max: '1s' } }", "measured 19.0 s"},
-      {"task { name: 'starves' activation_time { max: '1s' } }", "19.0 s"},
-      {"chain { name: '/a,/b' latency { p99: '1s' } }", "2 outputs may have"},
-      {"chain { name: '/a,/skewed' latency { p50: '1s' } }", "clock"}};
+      {"task { name: 'starves' activation_time { max: '1s' } }", "19.0 s"}};
   for (const auto& [budget, cause] : cases) {
     EXPECT_THAT(Check(budget, report),
                 AllOf(HasSubstr(cause), HasSubstr("FAIL: 1 broken")));
   }
-  EXPECT_EQ(Check(R"(channel { name: "/late" latency { p50: "1s" } }
-                     chain { name: "/a,/b" latency { p90: "1s" } })",
-                  report),
-            "PASS: 0 broken, 2 held\n");
+  EXPECT_EQ(Check("channel { name: '/dies' period { p90: '1s' } }", report),
+            "PASS: 0 broken, 1 held\n");
+  EXPECT_THAT(Check("task { name: 'hangs' run_time { max: '20s' } }", report),
+              HasSubstr("1 cannot be shown"));
+}
+
+TEST(CheckTest, NoLimitPassesOnAnEstimateAndOnlyALowerBoundBreaksOne) {
+  const char* const report = R"(
+    events: 1
+    chains { name: "/a,/b"  estimated: true  lower_bound: true
+             latency { count: 100  p50_ns: 2000000 } }
+    chains { name: "/c,/d"  estimated: true
+             latency { count: 100  p50_ns: 2000000 } })";
+  EXPECT_THAT(Check("chain { name: '*' latency { p50: '1s' } "
+                    "max_unseen_percent: 100 }",
+                    report),
+              HasSubstr("FAIL: 0 broken, 0 held, 2 cannot be shown"));
+  EXPECT_THAT(Check("chain { name: '*' latency { p50: '1ms' } }", report),
+              AllOf(HasSubstr("BROKEN   chain /a,/b"),
+                    HasSubstr("UNSHOWN  chain /c,/d")));
 }
 
 TEST(CheckTest, AGlobSkipsTheMatchesThatLackTheFigure) {
@@ -144,9 +159,10 @@ TEST(CheckTest, ANameFilterHidesRulesButNeverAllOfThem) {
   const char* const budget = R"(channel { name: "/sensor/imu" max_lost: 0 }
                                 task { name: "*" max_load_percent: 90 })";
   EXPECT_EQ(Check(budget, kReport, {"p*"}), "PASS: 0 broken, 1 held\n");
-  EXPECT_EQ(Check(budget, kReport, {"absent"}),
-            "BROKEN   --name leaves no limit to check\n"
-            "FAIL: 1 broken, 0 held\n");
+  EXPECT_EQ(
+      Check(budget, kReport, {"absent"}),
+      "UNSHOWN  the budget cannot be shown. --name leaves no limit to check.\n"
+      "FAIL: 0 broken, 0 held, 1 cannot be shown\n");
 }
 
 TEST(CheckTest, FollowsNamedChainsThatExistAndSuggestedOnesThatMatch) {
@@ -181,6 +197,8 @@ TEST(BudgetTest, ErrorsGiveTheLineAndWhatToDo) {
       {"channel { name: “a” max_lost: 1 }", "straight quotes"},
       {"channel { name: 'a' min_rate_hz: nan }", "must be a number"},
       {"channel { name: 'a' }", "sets no limit"},
+      {"task { name: 'a' max_unseen_percent: 5 }", "sets no limit"},
+      {"task { name: 'a' max_unseen_percent: 101 }", "from 0 to 100"},
       {"channel { max_lost: 1 }", "needs a name"},
       {"chain { name: 'a' latency { max: '1s' } }", "two or more channels"},
       {"// A comment", "Comments begin with #"}};

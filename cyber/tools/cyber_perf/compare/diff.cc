@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -12,6 +13,7 @@
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/render/table.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
 
@@ -118,6 +120,64 @@ const Stall& ReaderSilence(const Channel& channel) {
   return Stall::default_instance();
 }
 
+// These tell whether something has gone out of sight, which can make any figure
+// look better.
+bool HidesMore(const Channel& before, const Channel& after) {
+  return after.has_silence() || after.has_open_period() ||
+         ReaderSilence(after).length_ns() > 0 ||
+         after.readers_size() < before.readers_size() ||
+         after.has_latency_unseen() || after.maybe_lost() > 0;
+}
+bool HidesMore(const Task& /*before*/, const Task& after) {
+  return after.has_unseen() || after.starved() || after.has_unfinished_run() ||
+         after.has_unfinished_wait();
+}
+bool HidesMore(const Chain& /*before*/, const Chain& after) {
+  return after.estimated();
+}
+
+// The key is the module, or else the process's label.
+std::map<std::string, Stall> EarlyEnds(const Report& report) {
+  std::map<std::string, Stall> ends;
+  for (const Process& process : report.processes()) {
+    if (process.has_early_end()) {
+      ends.emplace(
+          process.module().empty() ? process.label() : process.module(),
+          process.early_end());
+    }
+  }
+  return ends;
+}
+
+// Programs can be matched between two runs only by their modules, and only
+// where both runs tell a task's programs apart.
+std::vector<Task> TasksToCompare(const Report& report, const Report& other) {
+  const auto is_named_apart = [](const Task& task, const Report& in) {
+    return !task.programs().empty() &&
+           absl::c_all_of(task.programs(), [&](const Task& part) {
+             return part.program() == ProcessAt(in, part.paths(0)).module();
+           });
+  };
+  std::set<std::string> apart_in_other;
+  for (const Task& task : other.tasks()) {
+    if (is_named_apart(task, other)) {
+      apart_in_other.insert(task.name());
+    }
+  }
+  std::vector<Task> rows;
+  for (const Task& task : report.tasks()) {
+    if (apart_in_other.count(task.name()) == 0 ||
+        !is_named_apart(task, report)) {
+      rows.push_back(task);
+      continue;
+    }
+    for (const Task& part : task.programs()) {
+      rows.emplace_back(part).set_name(TitleOfPart(part));
+    }
+  }
+  return rows;
+}
+
 class Differ {
  public:
   explicit Differ(double threshold) : threshold_(threshold) {}
@@ -136,10 +196,41 @@ class Differ {
     for (const auto& [name, pair] : pairs) {
       subject_ = absl::StrCat(kind, " ", name);
       if (pair.first != nullptr && pair.second != nullptr) {
+        const size_t first = changes_.size();
         Compare(*pair.first, *pair.second);
+        if (HidesMore(*pair.first, *pair.second)) {
+          WithholdPraise(first, "AFTER does not show it all");
+        }
       } else {
         AddPresence("in the trace", pair.first != nullptr);
       }
+    }
+  }
+
+  // This comes last. A process that is gone takes its load with it, so no
+  // figure of a run that lost one is called better.
+  void CompareEarlyEnds(const Report& before, const Report& after) {
+    std::map<std::string, Stall> old_ends = EarlyEnds(before);
+    std::map<std::string, Stall> new_ends = EarlyEnds(after);
+    std::set<std::string> names;
+    for (const auto* ends : {&old_ends, &new_ends}) {
+      for (const auto& [name, end] : *ends) {
+        names.insert(name);
+      }
+    }
+    const bool has_lost_process = !new_ends.empty();
+    for (const std::string& name : names) {
+      subject_ = "process " + name;
+      const size_t first = changes_.size();
+      CompareStall("ended early", old_ends[name], new_ends[name]);
+      if (absl::c_none_of(after.processes(), [&](const Process& process) {
+            return process.module() == name || process.label() == name;
+          })) {
+        WithholdPraise(first, "AFTER has no such process");
+      }
+    }
+    if (has_lost_process) {
+      WithholdPraise(0, "a process ended early in AFTER");
     }
   }
 
@@ -159,6 +250,16 @@ class Differ {
 
   static Kind Classify(bool large, bool real, Kind direction) {
     return !large ? Kind::kSmall : real ? direction : Kind::kNoise;
+  }
+
+  // Reclasses the improvements among the changes from `first` on.
+  void WithholdPraise(size_t first, const std::string& reason) {
+    for (size_t i = first; i < changes_.size(); ++i) {
+      if (changes_[i].kind == Kind::kBetter) {
+        changes_[i].kind = Kind::kDifferent;
+        changes_[i].remark = reason;
+      }
+    }
   }
 
   void AddPresence(const std::string& figure, bool only_before) {
@@ -194,6 +295,10 @@ class Differ {
   }
 
   void Compare(const Task& before, const Task& after) {
+    if (before.starved() != after.starved()) {
+      AddPresence("runs callbacks", after.starved());
+      changes_.back().kind = after.starved() ? Kind::kWorse : Kind::kBetter;
+    }
     CompareStall("unfinished run", before.unfinished_run(),
                  after.unfinished_run());
     CompareStall("unfinished wait", before.unfinished_wait(),
@@ -303,7 +408,9 @@ std::vector<Change> Diff(const Report& before, const Report& after,
   Differ differ(threshold);
   differ.CompareAll("chain", before.chains(), after.chains());
   differ.CompareAll("channel", before.channels(), after.channels());
-  differ.CompareAll("task", before.tasks(), after.tasks());
+  differ.CompareAll("task", TasksToCompare(before, after),
+                    TasksToCompare(after, before));
+  differ.CompareEarlyEnds(before, after);
   return differ.TakeRanked();
 }
 

@@ -116,12 +116,14 @@ TEST_F(DiffTest, LossComesFirstAndThenTheMostTime) {
 
 TEST_F(DiffTest, AStallThatComesOrGoesIsARealChange) {
   Add(&before_, "a", {1000}).add_readers()->mutable_silence()->set_length_ns(1);
-  Add(&after_, "a", {1000}).mutable_silence()->set_length_ns(1);
+  Add(&after_, "a", {1000}).add_readers();
+  Add(&before_, "b", {1000});
+  Add(&after_, "b", {1000}).mutable_silence()->set_length_ns(1);
   before_.add_tasks()->set_name("t");
   *after_.add_tasks() = before_.tasks(0);
   after_.mutable_tasks(0)->mutable_unfinished_run()->set_length_ns(1);
   EXPECT_EQ(Changes(Kind::kWorse),
-            (Names{"channel a fell silent", "task t unfinished run"}));
+            (Names{"channel b fell silent", "task t unfinished run"}));
   EXPECT_EQ(Changes(Kind::kBetter),
             Names{"channel a stopped reaching a reader"});
 }

@@ -1,141 +1,244 @@
 #include "cyber/tools/cyber_perf/compare/limit_meter.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
 
-Measurement LimitMeter::Measure(const Channel& channel) const {
-  if (limit_.figure == "period") {
-    return WithStall(MeasureTime(channel.period()), channel.silence());
+namespace {
+
+const Stall& Longer(const Stall& a, const Stall& b) {
+  return a.length_ns() >= b.length_ns() ? a : b;
+}
+
+// Returns how many receipts its readers would have had, had the channel's
+// writer not ended early.
+double CountOverdue(const Channel& channel, const Report& report) {
+  const Stall& silence = channel.silence();
+  if (!ProcessAt(report, silence.path()).has_early_end()) {
+    return 0;
   }
-  if (limit_.figure == "min_rate_hz" || limit_.figure == "max_rate_hz") {
-    return MeasureRate(channel);
+  const int64_t usual_ns = channel.period().p90_ns();
+  const int64_t messages = usual_ns > 0 ? silence.length_ns() / usual_ns : 0;
+  return std::max(1.0, static_cast<double>(messages)) *
+         std::max(1, channel.readers_size());
+}
+
+}  // namespace
+
+Measurement LimitMeter::Measure(const Channel& channel) const {
+  if (limit_.figure == "latency") {
+    return MeasureLatency(channel);
   }
   if (limit_.figure == "max_lost" || limit_.figure == "max_lost_percent") {
     return MeasureLoss(channel);
   }
-  Measurement latency = MeasureLatency(channel.latency(), channel.worst());
-  // A message that came after the horizon is counted both as a receipt without
-  // a send and as a send that may be lost.
-  const int64_t late = std::min(channel.unpaired(), channel.maybe_lost());
-  if (channel.negative_latencies() > 0) {
-    latency.uncertainty = "a reader's clock is behind the writer's";
-  } else if (CouldBreakLimit(late, channel.latency())) {
-    latency.uncertainty =
-        Counted(late, "message") + " may have come after the horizon";
-  }
-  return latency;
+  return MeasureCadence(channel);
 }
 
-Measurement LimitMeter::Measure(const Task& task) const {
-  if (limit_.figure == "max_load_percent") {
-    const double span_ns =
-        std::max<int64_t>(1, report_.end_ns() - report_.begin_ns());
-    return {100 * (task.load() + task.unfinished_run().length_ns() / span_ns)};
+Measurement LimitMeter::MeasureCadence(const Channel& channel) const {
+  Measurement cadence = WithSilence(channel, channel.open_period());
+  cadence.unseen = channel.rate_unseen();
+  if (channel.period().count() == 0 && channel.has_rate_unseen()) {
+    cadence.value.reset();
   }
-  if (limit_.figure == "activation_time") {
-    return WithStall(
-        WithStall(MeasureTime(task.activation_time()), task.unfinished_run()),
-        task.unfinished_wait());
+  if (const Stall& start = channel.late_start();
+      start.length_ns() > 0 &&
+      limit_.IsBrokenBy(WithSilence(channel, start).value.value_or(0))) {
+    cadence.doubt = absl::StrCat(
+        "Its first message came only at ",
+        RelativeTime(report_, start.at_ns() + start.length_ns()),
+        ". If the time before is start-up, leave it out with --from.");
   }
-  const bool wait = limit_.figure == "wait";
-  Measurement time = MeasureTime(wait ? task.wait() : task.run_time());
-  time.location =
-      "worst at " +
-      RelativeTime(report_,
-                   (wait ? task.worst_wait() : task.worst_run()).at_ns());
-  return WithStall(time, wait ? task.unfinished_wait() : task.unfinished_run());
+  return cadence;
 }
 
-Measurement LimitMeter::Measure(const Chain& chain) const {
-  Measurement latency = MeasureLatency(chain.latency(), chain.worst());
-  if (CouldBreakLimit(chain.doubtful(), chain.latency())) {
-    latency.uncertainty =
-        Counted(chain.doubtful(), "output") +
-        " may have taken far longer; see the report's warnings";
+Measurement LimitMeter::WithSilence(const Channel& channel,
+                                    const Stall& silence) const {
+  const Distribution& period = channel.period();
+  const Stall& shown = Longer(silence, channel.silence());
+  const std::string location =
+      shown.length_ns() > 0
+          ? "silent from " + RelativeTime(report_, shown.at_ns())
+          : "";
+  if (limit_.figure == "period") {
+    return MeasureTime(period, location, silence);
   }
-  for (const Channel& channel : report_.channels()) {
-    if (channel.negative_latencies() > 0 &&
-        absl::c_count(chain.channels(), channel.name()) > 0) {
-      latency.uncertainty = absl::StrCat(
-          "on ", channel.name(), " a reader's clock is behind the writer's");
-    }
-  }
-  return latency;
-}
-
-Measurement LimitMeter::MeasureTime(const Distribution& values) const {
-  if (values.count() == 0) {
-    return {};
-  }
-  const std::map<std::string, int64_t> statistics = {
-      {"mean", values.mean_ns()}, {"p50", values.p50_ns()},
-      {"p90", values.p90_ns()},   {"p99", values.p99_ns()},
-      {"p999", values.p999_ns()}, {"max", values.max_ns()}};
-  return {statistics.at(limit_.statistic)};
-}
-
-Measurement LimitMeter::MeasureLatency(const Distribution& values,
-                                       const Worst& worst) const {
-  return {MeasureTime(values).value, "",
-          "worst: " + SeqAndTime(report_, worst)};
-}
-
-Measurement LimitMeter::MeasureRate(const Channel& channel) const {
-  if (limit_.figure == "max_rate_hz" || !channel.has_silence()) {
+  if (limit_.figure == "max_rate_hz") {
     return {channel.rate_hz()};
   }
-  // The report's rate ends at the last message. This one includes the silence
-  // after it.
-  const double periods = channel.period().count();
-  const double span_ns =
-      periods * channel.period().mean_ns() + channel.silence().length_ns();
-  return {periods / (span_ns / 1e9), "",
-          "silent from " + RelativeTime(report_, channel.silence().at_ns())};
+  const double span_ns = static_cast<double>(period.count()) *
+                         static_cast<double>(period.mean_ns());
+  return {silence.length_ns() == 0
+              ? channel.rate_hz()
+              : channel.rate_hz() * span_ns / (span_ns + silence.length_ns()),
+          location};
+}
+
+Measurement LimitMeter::MeasureLatency(const Channel& channel) const {
+  Measurement latency = MeasureTime(
+      channel.latency(), "worst: " + SeqAndTime(report_, channel.worst()));
+  latency.unseen = channel.latency_unseen();
+  latency.is_moot =
+      channel.history() > 0 && channel.history() == channel.received();
+  for (const Reader& reader : channel.readers()) {
+    if (reader.has_silence()) {
+      latency.doubt = absl::StrCat(
+          "Messages stopped reaching process ", LabelOf(report_, reader.path()),
+          " at ", RelativeTime(report_, reader.silence().at_ns()),
+          ". Find out why.");
+    }
+  }
+  if (channel.late() >
+      IgnoredShare() * static_cast<double>(channel.latency().count())) {
+    latency.doubt = Counted(channel.late(), "message") +
+                    " seem to have come after the horizon. Raise --horizon to "
+                    "time them.";
+  }
+  return latency;
 }
 
 Measurement LimitMeter::MeasureLoss(const Channel& channel) const {
-  if (channel.latency().count() == 0 && channel.lost() == 0) {
-    return {};
+  Measurement loss;
+  loss.unseen = channel.loss_unseen();
+  const double overdue = CountOverdue(channel, report_);
+  const double lost = static_cast<double>(channel.lost()) + overdue;
+  const double maybe_lost = channel.maybe_lost();
+  if (channel.latency().count() + channel.history() + lost + maybe_lost == 0) {
+    return loss;
   }
-  const auto in_unit_of_limit = [&](double lost) {
-    return limit_.figure == "max_lost"
-               ? lost
-               : 100 * lost / (lost + channel.received());
+  const auto in_unit_of_limit = [&](double count) {
+    return limit_.figure == "max_lost" || count == 0
+               ? count
+               : 100 * count / (count + channel.received());
   };
-  Measurement loss{in_unit_of_limit(channel.lost())};
-  if (in_unit_of_limit(channel.lost() + channel.maybe_lost()) > limit_.value) {
-    loss.uncertainty = absl::StrCat(
-        "a reader's trace is incomplete, and ",
-        Counted(channel.maybe_lost(), "more message"), " may be lost");
+  loss.value = in_unit_of_limit(lost);
+  if (overdue > 0) {
+    loss.location = absl::StrCat(
+        "with what was due after its writer ended at ",
+        RelativeTime(report_,
+                     ProcessAt(report_, channel.silence().path()).end_ns()));
+  }
+  const double share = maybe_lost / (maybe_lost + lost + channel.received());
+  if (limit_.IsBrokenBy(in_unit_of_limit(lost + maybe_lost)) &&
+      share > loss.unseen.share()) {
+    const std::string& cause = channel.latency_unseen().reason();
+    loss.unseen.set_share(share);
+    loss.unseen.set_reason(absl::StrCat(
+        Counted(channel.maybe_lost(), "more message"), " may be lost. ",
+        cause.empty() ? "A reader's trace stops early; find out why." : cause));
   }
   return loss;
 }
 
-Measurement LimitMeter::WithStall(Measurement time, const Stall& stall) const {
-  const double length_ns = stall.length_ns();
-  if (limit_.statistic == "max" &&
-      length_ns > std::max(0.0, time.value.value_or(0))) {
-    return {length_ns, "",
-            absl::StrCat("from ", RelativeTime(report_, stall.at_ns()),
-                         " on, without an end")};
+Measurement LimitMeter::Measure(const Task& task) const {
+  Measurement figure = MeasureTaskFigure(task);
+  figure.unseen = task.unseen();
+  if (task.starved()) {
+    figure.doubt =
+        "It was woken, but never ran a callback. Check that all its inputs "
+        "have messages.";
   }
-  return time;
+  return figure;
 }
 
-bool LimitMeter::CouldBreakLimit(int64_t unknown,
-                                 const Distribution& values) const {
-  // A percentile ignores this share of the samples, however long they are.
-  const std::map<std::string, double> ignored_shares = {
-      {"mean", 0},   {"p50", 0.5},    {"p90", 0.1},
-      {"p99", 0.01}, {"p999", 0.001}, {"max", 0}};
-  return unknown > ignored_shares.at(limit_.statistic) * values.count();
+Measurement LimitMeter::MeasureTaskFigure(const Task& task) const {
+  const auto worst_at = [&](const Worst& worst) {
+    return "worst at " + RelativeTime(report_, worst.at_ns());
+  };
+  if (limit_.figure == "wait") {
+    return MeasureTime(task.wait(), worst_at(task.worst_wait()),
+                       task.unfinished_wait());
+  }
+  if (limit_.figure == "run_time") {
+    return MeasureTime(task.run_time(), worst_at(task.worst_run()),
+                       task.open_run());
+  }
+  if (limit_.figure == "activation_time") {
+    return MeasureTime(task.activation_time(), "",
+                       Longer(task.open_run(), task.unfinished_wait()));
+  }
+  const Process& process = ProcessAt(report_, task.open_run().path());
+  const double life_ns =
+      std::max<int64_t>({1, task.open_run().length_ns(),
+                         std::min(process.end_ns(), report_.end_ns()) -
+                             std::max(process.begin_ns(), report_.begin_ns())});
+  return {100 * (task.load() + task.open_run().length_ns() / life_ns)};
+}
+
+Measurement LimitMeter::Measure(const Chain& chain) const {
+  Measurement latency = MeasureTime(
+      chain.latency(), "worst: " + SeqAndTime(report_, chain.worst()));
+  bool input_goes_on = true;
+  const Channel* silent_output = nullptr;
+  for (const Channel& channel : report_.channels()) {
+    if (!absl::c_linear_search(chain.channels(), channel.name())) {
+      continue;
+    }
+    if (channel.latency_unseen().share() > latency.unseen.share() ||
+        channel.latency_unseen().distorts()) {
+      latency.unseen = channel.latency_unseen();
+    }
+    if (channel.has_silence()) {
+      input_goes_on &= channel.name() != chain.channels(0);
+      silent_output = &channel;
+    }
+  }
+  if (input_goes_on && silent_output != nullptr) {
+    latency.doubt =
+        absl::StrCat(silent_output->name(), " fell silent at ",
+                     RelativeTime(report_, silent_output->silence().at_ns()),
+                     ", so later inputs led to nothing. Find out why.");
+  }
+  if (chain.estimated()) {
+    latency.doubt = absl::StrCat(
+        "It is an estimate, as the trace cannot tie ",
+        Counted(chain.doubtful(), "output"),
+        " to an input. The warnings say why; limit that stage's task and "
+        "channels instead.");
+    latency.unseen.set_distorts(latency.unseen.distorts() ||
+                                !chain.lower_bound());
+  }
+  return latency;
+}
+
+Measurement LimitMeter::MeasureTime(const Distribution& values,
+                                    std::string location,
+                                    const Stall& unended) const {
+  const std::map<std::string, int64_t> statistics = {
+      {"mean", values.mean_ns()}, {"p50", values.p50_ns()},
+      {"p90", values.p90_ns()},   {"p99", values.p99_ns()},
+      {"p999", values.p999_ns()}, {"max", values.max_ns()}};
+  const double count = values.count();
+  const double ended_ns = count > 0 ? statistics.at(limit_.statistic) : 0;
+  const double unended_ns = unended.length_ns();
+  if (count == 0 && !limit_.IsBrokenBy(unended_ns)) {
+    return {};
+  }
+  if (unended_ns > std::max(ended_ns, 0.0) &&
+      IgnoredShare() * (count + 1) < 1) {
+    return {limit_.statistic == "mean"
+                ? (ended_ns * count + unended_ns) / (count + 1)
+                : unended_ns,
+            absl::StrCat("from ", RelativeTime(report_, unended.at_ns()),
+                         " on, without an end")};
+  }
+  return {ended_ns, std::move(location)};
+}
+
+double LimitMeter::IgnoredShare() const {
+  const std::map<std::string, double> shares = {{"mean", 0},     {"p50", 0.5},
+                                                {"p90", 0.1},    {"p99", 0.01},
+                                                {"p999", 0.001}, {"max", 0}};
+  return shares.at(limit_.statistic);
 }
 
 }  // namespace apollo::cyber::perf

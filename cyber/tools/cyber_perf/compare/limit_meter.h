@@ -1,7 +1,6 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_COMPARE_LIMIT_METER_H_
 #define CYBER_TOOLS_CYBER_PERF_COMPARE_LIMIT_METER_H_
 
-#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -13,11 +12,15 @@ namespace apollo::cyber::perf {
 struct Measurement {
   // This is in the unit of the limit, and unset if the trace lacks the figure.
   std::optional<double> value;
-  // If not empty, this says why the true figure may be past the limit even
-  // though `value` is not.
-  std::string uncertainty = {};
   // If not empty, this says where in the trace to look.
   std::string location = {};
+  // What the figure did not see. A rule may allow some.
+  Unseen unseen = {};
+  // If not empty, this says why the true figure may be past the limit, whatever
+  // the rule allows, and what to do.
+  std::string doubt = {};
+  // Whether there is no value because nothing happened that the limit covers.
+  bool is_moot = false;
 };
 
 // Finds the figure that a limit applies to. Both arguments must outlive it.
@@ -31,18 +34,20 @@ class LimitMeter {
   Measurement Measure(const Chain& chain) const;
 
  private:
-  Measurement MeasureTime(const Distribution& values) const;
-  Measurement MeasureLatency(const Distribution& values,
-                             const Worst& worst) const;
-  Measurement MeasureRate(const Channel& channel) const;
+  Measurement MeasureCadence(const Channel& channel) const;
+  Measurement MeasureLatency(const Channel& channel) const;
   Measurement MeasureLoss(const Channel& channel) const;
+  Measurement MeasureTaskFigure(const Task& task) const;
 
-  // A stall is a wait or run that never ended. It replaces a shorter maximum.
-  Measurement WithStall(Measurement time, const Stall& stall) const;
-
-  // Returns whether `unknown` more samples, if they were long enough, could
-  // raise the limit's statistic of `values` without bound.
-  bool CouldBreakLimit(int64_t unknown, const Distribution& values) const;
+  // Returns the period or the rate, with a time that had no message.
+  Measurement WithSilence(const Channel& channel, const Stall& silence) const;
+  // `unended` is a wait or a run that never ended. It counts as one more
+  // sample.
+  Measurement MeasureTime(const Distribution& values, std::string location,
+                          const Stall& unended = {}) const;
+  // Returns the share of its samples that the limit's statistic ignores,
+  // however long they are.
+  double IgnoredShare() const;
 
   const Limit& limit_;
   const Report& report_;

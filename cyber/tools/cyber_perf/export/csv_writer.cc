@@ -17,6 +17,10 @@ const char* OutcomeName(Outcome outcome) {
       return "delivered";
     case Outcome::kUnpaired:
       return "unpaired";
+    case Outcome::kHistory:
+      return "history";
+    case Outcome::kDuplicate:
+      return "duplicate";
     case Outcome::kLost:
       return "lost";
     case Outcome::kMaybeLost:

@@ -1,7 +1,5 @@
 #include "cyber/tools/cyber_perf/export/exporter.h"
 
-#include <utility>
-
 namespace apollo::cyber::perf {
 
 using Outcome = MessageRecord::Outcome;
@@ -12,8 +10,8 @@ void Exporter::Begin(const Report& outline, TimeSpan range) {
 }
 
 void Exporter::Add(const fact::NewChannel& channel) {
-  channels_.resize(channel.id + 1);
-  channels_[channel.id].name = channel.name;
+  channel_names_.resize(channel.id + 1);
+  channel_names_[channel.id] = channel.name;
 }
 
 // The record is that of a message that nobody read, until a caller changes it.
@@ -21,7 +19,7 @@ MessageRecord Exporter::RecordOf(const fact::Send& send,
                                  const StageStamps& stamps,
                                  bool is_first) const {
   return {Outcome::kUnread,
-          channels_[send.id.channel].name,
+          channel_names_[send.id.channel],
           send.seq,
           send.process,
           kNoProcess,
@@ -41,61 +39,33 @@ void Exporter::Add(const fact::Delivery& delivery) {
 }
 
 void Exporter::Add(const fact::UnpairedReceipt& unpaired) {
+  using Kind = fact::UnpairedReceipt::Kind;
   const fact::Receipt& receipt = unpaired.receipt;
-  if (!unpaired.is_stray && range_.Contains(receipt.arrived_ns)) {
-    WriteMessage({Outcome::kUnpaired, channels_[receipt.id.reader.channel].name,
-                  receipt.seq, kNoProcess, receipt.id.reader.process, false,
+  if (unpaired.kind != Kind::kStray && range_.Contains(receipt.arrived_ns)) {
+    WriteMessage({unpaired.kind == Kind::kHistory     ? Outcome::kHistory
+                  : unpaired.kind == Kind::kDuplicate ? Outcome::kDuplicate
+                                                      : Outcome::kUnpaired,
+                  channel_names_[receipt.id.reader.channel], receipt.seq,
+                  kNoProcess, receipt.id.reader.process, false,
                   unpaired.stamps});
   }
 }
 
 void Exporter::Add(const fact::Miss& miss) {
-  if (range_.Contains(miss.send.sent_ns)) {
-    ChannelState& channel = channels_[miss.reader.channel];
-    const MissedSend missed = {
-        RecordOf(miss.send, miss.stamps, !miss.was_delivered), 0, false};
-    ++channel.missed_sends.try_emplace(miss.send.id.number, missed)
-          .first->second.verdicts_due;
-    channel.misses_by_reader[miss.reader.process].push_back(
-        miss.send.id.number);
-  }
-}
-
-void Exporter::Add(const fact::MissVerdict& verdict) {
-  ChannelState& channel = channels_[verdict.reader.channel];
-  for (const int64_t number :
-       std::exchange(channel.misses_by_reader[verdict.reader.process], {})) {
-    MissedSend& missed = channel.missed_sends.at(number);
-    if (verdict.outcome != fact::MissVerdict::kReaderLeft) {
-      MessageRecord record = missed.record;
-      record.outcome = verdict.outcome == fact::MissVerdict::kLost
-                           ? Outcome::kLost
-                           : Outcome::kMaybeLost;
-      record.reader = verdict.reader.process;
-      WriteMessage(record);
-      missed.record.first_of_send = false;
-    }
-    if (--missed.verdicts_due == 0 && missed.is_closed) {
-      if (missed.record.first_of_send) {
-        WriteMessage(missed.record);
-      }
-      channel.missed_sends.erase(number);
-    }
+  if (miss.outcome != fact::Miss::kUndecided &&
+      range_.Contains(miss.send.sent_ns)) {
+    MessageRecord record =
+        RecordOf(miss.send, miss.stamps, miss.is_first_of_send);
+    record.outcome = miss.outcome == fact::Miss::kLost ? Outcome::kLost
+                                                       : Outcome::kMaybeLost;
+    record.reader = miss.reader.process;
+    WriteMessage(record);
   }
 }
 
 void Exporter::Add(const fact::SendClosed& closed) {
-  auto& missed_sends = channels_[closed.send.id.channel].missed_sends;
-  if (const auto missed = missed_sends.find(closed.send.id.number);
-      missed == missed_sends.end()) {
-    if (!closed.was_delivered && range_.Contains(closed.send.sent_ns)) {
-      WriteMessage(RecordOf(closed.send, closed.stamps, true));
-    }
-  } else if (missed->second.verdicts_due > 0) {
-    missed->second.is_closed = true;
-  } else {
-    // Each reader that missed it has had a record of the loss.
-    missed_sends.erase(missed);
+  if (closed.is_unread && range_.Contains(closed.send.sent_ns)) {
+    WriteMessage(RecordOf(closed.send, closed.stamps, true));
   }
 }
 

@@ -2,7 +2,6 @@
 #define CYBER_TOOLS_CYBER_PERF_EXPORT_EXPORTER_H_
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <vector>
 
@@ -21,10 +20,14 @@ struct MessageRecord {
   enum class Outcome {
     kDelivered,  // Both ends are in the trace.
     kUnpaired,   // It was received, but its send is not in the trace.
+    kHistory,    // It was received, but sent before the reader joined.
+    kDuplicate,  // This reader had received it already.
     kLost,       // This reader missed it.
     kMaybeLost,  // This reader may have missed it, in a blind span.
     kUnread,     // No reader received it or lost it; `reader` is kNoProcess.
   };
+
+  bool HasReceipt() const { return outcome < Outcome::kLost; }
 
   Outcome outcome = Outcome::kDelivered;
   absl::string_view channel;
@@ -59,27 +62,12 @@ class Exporter : public Observer {
   virtual void WriteRun(const RunRecord& run) = 0;
 
  private:
-  // A send that some readers have missed is kept until each has its verdict.
-  struct MissedSend {
-    MessageRecord record;
-    int verdicts_due;
-    bool is_closed;
-  };
-
-  struct ChannelState {
-    absl::string_view name;
-    // Both go by the number of a send.
-    std::map<int64_t, MissedSend> missed_sends;
-    std::map<int, std::vector<int64_t>> misses_by_reader;
-  };
-
   using FactSink::Add;
   void Begin(const Report& outline, TimeSpan range) final;
   void Add(const fact::NewChannel& channel) final;
   void Add(const fact::Delivery& delivery) final;
   void Add(const fact::UnpairedReceipt& unpaired) final;
   void Add(const fact::Miss& miss) final;
-  void Add(const fact::MissVerdict& verdict) final;
   void Add(const fact::SendClosed& closed) final;
   void Add(const fact::NewTask& task) final { tasks_.push_back(task); }
   void Add(const fact::Run& run) final;
@@ -88,7 +76,7 @@ class Exporter : public Observer {
                          bool is_first) const;
 
   TimeSpan range_;
-  std::vector<ChannelState> channels_;
+  std::vector<absl::string_view> channel_names_;
   std::vector<fact::NewTask> tasks_;
 };
 

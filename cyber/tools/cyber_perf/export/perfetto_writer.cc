@@ -1,10 +1,12 @@
 #include "cyber/tools/cyber_perf/export/perfetto_writer.h"
 
+#include <algorithm>
 #include <set>
 
 #include "absl/algorithm/container.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
 
@@ -37,6 +39,10 @@ void PerfettoWriter::WriteHeader(const Report& outline) {
   for (const Mark& mark : outline.marks()) {
     stream_.Instant(marks, mark.at_ns(), {"mark: " + mark.reason()});
   }
+  for (const BlindSpan& blind : outline.blind_spans()) {
+    stream_.Instant(marks, std::max(blind.begin_ns(), outline.origin_ns()),
+                    {"blind span: " + Describe(outline, blind)});
+  }
   for (const ClockStep& step : outline.clock_steps()) {
     stream_.Instant(marks, step.at_ns(),
                     {"clock step of " + FormatDuration(step.step_ns()),
@@ -65,8 +71,11 @@ void PerfettoWriter::WriteMessage(const MessageRecord& message) {
   }
 
   TrackGroup& reader = TracksOf(message.reader, "receive", message.channel);
-  if (delivered || message.outcome == Outcome::kUnpaired) {
-    PerfettoStream::Label label{seq, {}, flow};
+  if (message.HasReceipt()) {
+    const char* kind = message.outcome == Outcome::kHistory     ? "history "
+                       : message.outcome == Outcome::kDuplicate ? "duplicate "
+                                                                : "";
+    PerfettoStream::Label label{kind + seq, {}, flow};
     if (delivered) {
       label.arguments.emplace_back("latency_ns", message.latency_ns);
     }

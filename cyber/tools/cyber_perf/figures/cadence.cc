@@ -1,6 +1,7 @@
 #include "cyber/tools/cyber_perf/figures/cadence.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 
@@ -14,16 +15,44 @@ void Cadence::KeepAmongLongest(const Period& period) {
   longest_.resize(std::min(longest_.size(), kMaxGaps));
 }
 
+void Cadence::OfferSilence(TimeSpan span, uint64_t after_seq) {
+  if (span.length_ns() > 0) {
+    offered_.push_back(
+        {{span.begin_ns, after_seq, span.length_ns()}, last_period_ns_});
+  }
+}
+
+void Cadence::Finish() {
+  // Messages that come in bursts have a short median.
+  const int64_t usual_ns = std::max(periods_.Permille(500), periods_.mean());
+  for (const auto& [period, previous_period_ns] : std::exchange(offered_, {})) {
+    const int64_t limit_ns = usual_ns > 0 ? usual_ns : previous_period_ns;
+    if (limit_ns > 0 && period.length_ns > limit_ns + limit_ns / 2) {
+      AddPeriod(period);
+      ++silences_;
+    }
+  }
+}
+
 void Cadence::Reset() {
-  count_ = 0;
+  count_ = silences_ = 0;
   periods_ = {};
   longest_.clear();
 }
 
-double Cadence::RateHz() const {
-  return periods_.sum() > 0
-             ? static_cast<double>(periods_.count()) * 1e9 / periods_.sum()
-             : 0;
+double Cadence::RateHz(const Scope& scope) const {
+  if (periods_.count() > silences_ && periods_.sum() > 0) {
+    return static_cast<double>(periods_.count() - silences_) * 1e9 /
+           periods_.sum();
+  }
+  const bool is_between_messages =
+      scope.window && last_period_ns_ > 0 &&
+      scope.now_ns - last_ns_ <= 2 * last_period_ns_;
+  return is_between_messages ? 1e9 / static_cast<double>(last_period_ns_) : 0;
+}
+
+int64_t Cadence::LongPeriodNs() const {
+  return periods_.count() > 0 ? periods_.Permille(900) : last_period_ns_;
 }
 
 int64_t Cadence::GapLimitNs() const {

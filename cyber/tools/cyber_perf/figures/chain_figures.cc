@@ -1,14 +1,26 @@
 #include "cyber/tools/cyber_perf/figures/chain_figures.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "absl/algorithm/container.h"
 
 namespace apollo::cyber::perf {
 
-bool HopFigures::HasOutputsWithoutRun() const {
-  return out_of_step_outputs > 0 ||
-         outputs_by_rule.count(fact::LinkRule::kNewestBeforeSend) > 0;
+int64_t HopFigures::Doubtful() const {
+  // Beside a stage that the input drives, one that merely reads it too may be
+  // sending for another reason.
+  const int64_t doubtful = driven_outputs > 0 ? undriven_outputs : 0;
+  int64_t uncertain = 0;
+  for (const auto& [uncertainty, outputs] : outputs_by_uncertainty) {
+    uncertain += outputs;
+  }
+  return std::max(doubtful, uncertain);
+}
+
+bool HopFigures::HasSeveralSenders() const {
+  return outputs_by_uncertainty.count(Uncertainty::kSeveralSenders) > 0 ||
+         (driven_outputs > 0 && undriven_outputs > 0);
 }
 
 std::optional<fact::LinkRule> HopFigures::CommonestRule() const {
@@ -21,37 +33,42 @@ std::optional<fact::LinkRule> HopFigures::CommonestRule() const {
 
 void ChainFigures::Add(const fact::HopInput& input) {
   if (scope.InRange(input.dispatch_ns)) {
-    ++hops[input.hop.position].unused_inputs_by_process[input.process];
+    ++hops[input.hop.position].part_by_process[input.process].unused_inputs;
   }
 }
 
 void ChainFigures::Add(const fact::Link& link) {
   HopFigures& hop = hops[link.hop.position];
+  HopFigures::Part& part = hop.part_by_process[link.output.process];
   if (link.input && link.input->is_first_use &&
       scope.InRange(link.input->dispatch_ns)) {
-    --hop.unused_inputs_by_process[link.output.process];
+    --part.unused_inputs;
   }
-  if (scope.InRange(link.output.sent_ns)) {
-    hop.out_of_step_outputs +=
-        link.uncertainty == fact::Link::kOutOfStep ? 1 : 0;
-    hop.backlog_outputs += link.uncertainty == fact::Link::kBacklog ? 1 : 0;
-    if (link.input) {
-      ++hop.outputs_by_rule[link.rule];
-    }
+  // A journey counts by its first message, so it may end after the range.
+  if (!scope.InRange(link.output.sent_ns) &&
+      !(link.input && scope.InRange(link.input->dispatch_ns))) {
+    return;
+  }
+  if (link.uncertainty != fact::Link::kNone) {
+    ++hop.outputs_by_uncertainty[link.uncertainty];
+  }
+  if (link.input) {
+    ++hop.outputs_by_rule[link.rule];
+    ++part.linked_outputs;
   }
 }
 
 void ChainFigures::Add(const fact::UntracedSend& output) {
-  hops[output.hop.position].untraced_outputs +=
-      scope.InRange(output.send.sent_ns) ? 1 : 0;
+  if (scope.InRange(output.send.sent_ns)) {
+    HopFigures& hop = hops[output.hop.position];
+    ++hop.untraced_outputs;
+    ++hop.part_by_process[output.send.process].untraced_outputs;
+  }
 }
 
 void ChainFigures::Add(const fact::Journey& journey) {
   if (journey.legs.empty()) {
-    if (scope.InRange(journey.last.sent_ns)) {
-      ++untraced;
-      untraced_later += latency.count() > 0 ? 1 : 0;
-    }
+    untraced += scope.InRange(journey.last.sent_ns) ? 1 : 0;
     return;
   }
   const fact::Send& first = journey.legs.front().send;
@@ -81,17 +98,32 @@ void ChainFigures::Add(const fact::Journey& journey) {
 
 void ChainFigures::Add(const fact::HopSender& sender) {
   HopFigures& hop = hops[sender.hop.position];
-  hop.has_inputs |= sender.reads_previous_channel;
-  hop.unused_inputs += hop.unused_inputs_by_process[sender.process];
-  hop.task = sender.task.empty() ? hop.task : sender.task;
+  const HopFigures::Part& part = hop.part_by_process[sender.process];
+  if (!sender.reads_previous_channel) {
+    hop.foreign_outputs += part.untraced_outputs;
+    return;
+  }
+  hop.has_inputs = true;
+  hop.unused_inputs += part.unused_inputs;
+  (sender.is_driven ? hop.driven_outputs : hop.undriven_outputs) +=
+      part.linked_outputs;
+  if (!sender.task.empty() && (sender.is_driven || hop.driven_outputs == 0)) {
+    hop.task = sender.task;
+  }
 }
 
 int64_t ChainFigures::Doubtful() const {
-  int64_t doubtful = untraced_later;
+  int64_t doubtful = 0;
   for (const HopFigures& hop : hops) {
-    doubtful += hop.out_of_step_outputs + hop.backlog_outputs;
+    doubtful += hop.Doubtful();
   }
   return doubtful;
+}
+
+bool ChainFigures::IsLowerBound() const {
+  return absl::c_none_of(hops, std::mem_fn(&HopFigures::HasSeveralSenders)) &&
+         (Doubtful() > 0 ||
+          absl::c_any_of(hops, std::mem_fn(&HopFigures::HasOutputsWithoutRun)));
 }
 
 double ChainFigures::ShareOf(const HopFigures& hop) const {

@@ -18,13 +18,16 @@ namespace apollo::cyber::perf {
 
 // The figures of the hop that ends on one channel of a chain.
 struct HopFigures {
-  // Returns whether any output was linked by a rule that may understate its
-  // time.
-  bool IsLowerBound() const {
-    return HasOutputsWithoutRun() || backlog_outputs > 0;
-  }
-  bool HasOutputsWithoutRun() const;
+  using Uncertainty = fact::Link::Uncertainty;
 
+  // Counts the outputs whose input the trace cannot tell.
+  int64_t Doubtful() const;
+  // Returns whether some outputs may belong to another stage. Their times may
+  // then be too high as well as too low.
+  bool HasSeveralSenders() const;
+  bool HasOutputsWithoutRun() const {
+    return outputs_by_rule.count(fact::LinkRule::kNewestBeforeSend) > 0;
+  }
   // Returns the rule that linked most outputs, if any was linked.
   std::optional<fact::LinkRule> CommonestRule() const;
 
@@ -35,16 +38,26 @@ struct HopFigures {
   absl::string_view task;
 
   int64_t untraced_outputs = 0;
-  // These count the two kinds of fact::Link::Uncertainty.
-  int64_t out_of_step_outputs = 0;
-  int64_t backlog_outputs = 0;
+  // This has no entry for kNone.
+  std::map<Uncertainty, int64_t> outputs_by_uncertainty;
   std::map<fact::LinkRule, int64_t> outputs_by_rule;
 
-  // Inputs count only in the processes that send on the channel. Which those
-  // are is known at the end, so until then each process has its own count.
+  // Only the processes that both read the previous channel and send on this one
+  // take part. Which those are is known at the end, so until then each process
+  // has its own counts.
+  struct Part {
+    int64_t unused_inputs = 0;
+    int64_t linked_outputs = 0;
+    int64_t untraced_outputs = 0;
+  };
+  std::map<int, Part> part_by_process;
   bool has_inputs = false;
   int64_t unused_inputs = 0;
-  std::map<int, int64_t> unused_inputs_by_process;
+  // These untraced outputs are from processes that take no part.
+  int64_t foreign_outputs = 0;
+  // These split the linked outputs by whether each input wakes their task.
+  int64_t driven_outputs = 0;
+  int64_t undriven_outputs = 0;
 };
 
 // The figures of one chain. A journey counts if its first message is in range.
@@ -55,8 +68,10 @@ struct ChainFigures {
   void Add(const fact::Journey& journey);
   void Add(const fact::HopSender& sender);
 
-  // Counts the outputs whose time may be far higher than these figures say.
+  // Counts the outputs whose time may be far from what these figures say.
   int64_t Doubtful() const;
+  // Returns whether the true times may be higher, and cannot be lower.
+  bool IsLowerBound() const;
   // Returns a hop's part of the mean latency, from 0 to 1.
   double ShareOf(const HopFigures& hop) const;
 
@@ -69,9 +84,6 @@ struct ChainFigures {
   TimeSeries latency_over_time = {};
   // These messages on the last channel could not be followed back to the first.
   int64_t untraced = 0;
-  // These are the ones after the first whole journey, so not due to starting
-  // up.
-  int64_t untraced_later = 0;
 };
 
 }  // namespace apollo::cyber::perf

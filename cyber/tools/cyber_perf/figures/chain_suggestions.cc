@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/string_view.h"
@@ -40,12 +41,16 @@ void Walk(const Graph& leads_to, Path* path, std::vector<Path>* paths) {
 
 }  // namespace
 
-std::vector<Path> SuggestChains(const std::vector<fact::Edge>& edges) {
+std::vector<Suggestion> SuggestChains(const std::vector<fact::Edge>& edges) {
   Graph leads_to;
   std::set<absl::string_view> has_input;
+  std::set<std::pair<absl::string_view, absl::string_view>> sure_edges;
   for (const fact::Edge& edge : edges) {
     leads_to[std::string{edge.from}].emplace(edge.to);
     has_input.insert(edge.to);
+    if (!edge.is_guess) {
+      sure_edges.emplace(edge.from, edge.to);
+    }
   }
   std::vector<Path> paths;
   for (const auto& [channel, next] : leads_to) {
@@ -57,7 +62,15 @@ std::vector<Path> SuggestChains(const std::vector<fact::Edge>& edges) {
   absl::c_stable_sort(
       paths, [](const Path& a, const Path& b) { return a.size() > b.size(); });
   paths.resize(std::min(paths.size(), kMaxSuggestions));
-  return paths;
+  std::vector<Suggestion> suggestions;
+  for (const Path& path : paths) {
+    const auto is_unsure = [&](const std::string& from, const std::string& to) {
+      return sure_edges.count({from, to}) == 0;
+    };
+    suggestions.push_back(
+        {path, absl::c_adjacent_find(path, is_unsure) != path.end()});
+  }
+  return suggestions;
 }
 
 }  // namespace apollo::cyber::perf

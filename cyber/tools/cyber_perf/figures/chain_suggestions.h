@@ -8,10 +8,14 @@
 
 namespace apollo::cyber::perf {
 
+struct Suggestion {
+  std::vector<std::string> channels;
+  // Whether any of its edges is a guess.
+  bool is_guess = false;
+};
+
 // Returns the longest paths along `edges`, eight at most and the longest first.
-// Each lists the names of its channels.
-std::vector<std::vector<std::string>> SuggestChains(
-    const std::vector<fact::Edge>& edges);
+std::vector<Suggestion> SuggestChains(const std::vector<fact::Edge>& edges);
 
 }  // namespace apollo::cyber::perf
 

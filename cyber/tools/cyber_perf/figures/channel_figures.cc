@@ -1,13 +1,10 @@
 #include "cyber/tools/cyber_perf/figures/channel_figures.h"
 
+#include <algorithm>
+
+#include "absl/algorithm/container.h"
+
 namespace apollo::cyber::perf {
-
-namespace {
-
-// Fewer messages show no rhythm that could be said to stop.
-constexpr int64_t kMinMessagesForSilence = 5;
-
-}  // namespace
 
 inline ReaderFigures& ChannelFigures::ReaderOf(ReaderId id) {
   if (id.index >= readers_.size()) {
@@ -17,26 +14,24 @@ inline ReaderFigures& ChannelFigures::ReaderOf(ReaderId id) {
   return readers_[id.index];
 }
 
-void ChannelFigures::Add(const fact::Send& send) {
-  has_sends_ = true;
-  const bool counts = scope_.InRange(send.sent_ns);
-  const bool follows_on = seq_gaps_.Add(send.process, send.seq, counts);
-  if (counts) {
-    sends_.Add(scope_.grid, send.process, send.sent_ns, send.seq, follows_on);
-  }
-}
-
 __attribute__((flatten)) void ChannelFigures::Add(
     const fact::Delivery& delivery) {
   const fact::Send& send = delivery.send;
+  ReaderFigures& reader = ReaderOf(delivery.receipt.id.reader);
+  reader.first_arrival_ns =
+      std::min(reader.first_arrival_ns, delivery.receipt.arrived_ns);
+  if (reader.trailing_misses > 0 && send.sent_ns >= reader.trailing.end_ns) {
+    reader.trailing_misses = 0;
+    reader.loss.DecideLost();
+  }
   if (!scope_.InRange(send.sent_ns)) {
     return;
   }
   const int64_t latency_ns = delivery.latency_ns();
-  ReaderFigures& reader = ReaderOf(delivery.receipt.id.reader);
-  ++reader.received;
-  reader.latency.Add(latency_ns);
-  reader.worst.Offer({latency_ns, send.sent_ns, send.seq, reader.process});
+  ++reader.counts.received;
+  reader.counts.latency.Add(latency_ns);
+  reader.counts.worst.Offer(
+      {latency_ns, send.sent_ns, send.seq, reader.process});
   latency_over_time_.Add(scope_.grid, send.sent_ns, latency_ns);
   counts_.close_calls += delivery.close_call ? 1 : 0;
   counts_.negative_latencies += latency_ns < 0 ? 1 : 0;
@@ -48,24 +43,50 @@ __attribute__((flatten)) void ChannelFigures::Add(
 }
 
 void ChannelFigures::Add(const fact::UnpairedReceipt& unpaired) {
-  const fact::Receipt& receipt = unpaired.receipt;
-  if (!scope_.InRange(receipt.arrived_ns)) {
+  using Kind = fact::UnpairedReceipt::Kind;
+  ReaderFigures& reader = ReaderOf(unpaired.receipt.id.reader);
+  if (unpaired.kind == Kind::kNoSend) {
+    AddWithoutSend(unpaired.receipt, &reader);
+  }
+  if (!scope_.InRange(unpaired.receipt.arrived_ns)) {
     return;
   }
-  if (unpaired.is_stray) {
-    ++counts_.stray_stages;
-    return;
+  switch (unpaired.kind) {
+    case Kind::kStray:
+      ++counts_.stray_stages;
+      return;
+    case Kind::kDuplicate:
+      ++reader.counts.duplicates;
+      return;
+    case Kind::kHistory:
+      ++reader.counts.history;
+      break;
+    case Kind::kNoSend:
+      CountStages(unpaired.stamps, unpaired.stamps.stages());
+      break;
   }
-  ReaderFigures& reader = ReaderOf(receipt.id.reader);
-  ++reader.received;
-  reader.loss.AddUnpaired(receipt.seq);
-  CountStages(unpaired.stamps, unpaired.stamps.stages());
-  if (!has_sends_) {
-    const bool follows_on = scope_.pairing.IsSeen(
-        reader.process, {reader.cadence.last_ns(), receipt.arrived_ns});
-    reader.cadence.Add(scope_.grid, reader.process, receipt.arrived_ns,
-                       receipt.seq, follows_on);
-    reader.seq_gaps.Add(reader.process, receipt.seq, /*counts=*/true);
+  ++reader.counts.received;
+}
+
+void ChannelFigures::AddWithoutSend(const fact::Receipt& receipt,
+                                    ReaderFigures* reader) {
+  const Coverage& coverage = scope_.coverage();
+  const int64_t arrived_ns = receipt.arrived_ns;
+  const bool counts = scope_.InRange(arrived_ns);
+  last_unpaired_ns_ = std::max(last_unpaired_ns_, arrived_ns);
+  // A message that was sent in the range may arrive after it, however late.
+  if (arrived_ns >= scope_.range.begin_ns) {
+    reader->loss.AddUnpaired(receipt.seq, counts);
+  }
+  if (coverage.RecordingOf(reader->process).steady.Contains(arrived_ns)) {
+    reader->has_unexplained = true;
+    reader->counts.unexplained += counts ? 1 : 0;
+  }
+  if (sends_.empty()) {
+    const bool follows_on = coverage.IsSeen(
+        reader->process, {reader->cadence.last_ns(), arrived_ns});
+    reader->cadence.Add(scope_, arrived_ns, receipt.seq, follows_on);
+    reader->seq_gaps.Add(reader->process, receipt.seq, counts);
   }
 }
 
@@ -75,15 +96,15 @@ void ChannelFigures::Add(const fact::RepeatedReceipt& repeat) {
 }
 
 void ChannelFigures::Add(const fact::Miss& miss) {
-  if (scope_.InRange(miss.send.sent_ns)) {
-    ReaderFigures& reader = ReaderOf(miss.reader);
-    reader.loss.AddMiss(miss.send.seq);
-    reader.last_arrival_ns = miss.last_arrival_ns;
+  if (!scope_.InRange(miss.send.sent_ns)) {
+    return;
   }
-}
-
-void ChannelFigures::Add(const fact::MissVerdict& verdict) {
-  ReaderOf(verdict.reader).loss.AddVerdict(verdict.outcome);
+  ReaderFigures& reader = ReaderOf(miss.reader);
+  reader.loss.AddMiss(miss.send.seq, miss.outcome);
+  if (miss.is_trailing) {
+    ++reader.trailing_misses;
+    reader.trailing = {miss.last_arrival_ns, miss.send.sent_ns};
+  }
 }
 
 void ChannelFigures::Add(const fact::SendClosed& closed) {
@@ -108,17 +129,21 @@ inline void ChannelFigures::CountStages(const StageStamps& stamps,
   }
 }
 
+void ChannelFigures::Finish() {
+  sends_.Finish(last_unpaired_ns_);
+  for (ReaderFigures& reader : readers_) {
+    reader.cadence.Finish();
+  }
+}
+
 void ChannelFigures::Reset() {
-  seq_gaps_.ResetSkipped();
   sends_.Reset();
   counts_ = {};
   latency_over_time_ = {};
   between_stages_.clear();
   place_by_stages_ = {};
   for (ReaderFigures& reader : readers_) {
-    reader.received = 0;
-    reader.latency = {};
-    reader.worst = {};
+    reader.counts = {};
     reader.loss.ResetTotals();
     reader.cadence.Reset();
     reader.seq_gaps.ResetSkipped();
@@ -130,33 +155,37 @@ const Histogram* ChannelFigures::Between(TransPerf from, TransPerf to) const {
   return place == 0 ? nullptr : &between_stages_[place - 1];
 }
 
-const Cadence& ChannelFigures::MessageCadence() const {
-  const Cadence* cadence = &sends_;
-  for (const ReaderFigures& reader : readers_) {
-    if (!has_sends_ && reader.cadence.count() > cadence->count()) {
-      cadence = &reader.cadence;
-    }
-  }
-  return *cadence;
+const ReaderFigures* ChannelFigures::StandInForWriter() const {
+  const auto busiest =
+      absl::c_max_element(readers_, [](const auto& a, const auto& b) {
+        return a.cadence.count() < b.cadence.count();
+      });
+  return sends_.empty() && busiest != readers_.end() && busiest->process >= 0
+             ? &*busiest
+             : nullptr;
 }
 
 StallSpan ChannelFigures::Silence() const {
-  const Cadence& cadence = MessageCadence();
-  if (cadence.count() < kMinMessagesForSilence) {
-    return {};
+  const ReaderFigures* reader = StandInForWriter();
+  if (reader == nullptr) {
+    return sends_.silence();
   }
-  return scope_.FindStall(cadence.last_process(), cadence.last_ns(),
-                          cadence.periods().max());
+  const Cadence& cadence = reader->cadence;
+  return cadence.count() < Activity::kRhythm
+             ? StallSpan()
+             : scope_.FindStall(reader->process, cadence.last_ns(),
+                                cadence.periods().max());
 }
 
 StallSpan ChannelFigures::SilenceOf(const ReaderFigures& reader) const {
   // A reader with unpaired receipts may have gone on receiving after all.
-  if (reader.loss.undecided() < kMinMessagesForSilence ||
+  if (reader.trailing_misses < Activity::kRhythm ||
       reader.loss.totals().unpaired > 0) {
     return {};
   }
-  return scope_.FindStall(reader.process, reader.last_arrival_ns,
-                          sends_.periods().max(), sends_.last_ns());
+  return scope_.FindStall(reader.process, reader.trailing.begin_ns,
+                          sends_.cadence().LongPeriodNs(),
+                          reader.trailing.end_ns);
 }
 
 }  // namespace apollo::cyber::perf

@@ -12,6 +12,7 @@
 #include "cyber/tools/cyber_perf/figures/cadence.h"
 #include "cyber/tools/cyber_perf/figures/loss_count.h"
 #include "cyber/tools/cyber_perf/figures/scope.h"
+#include "cyber/tools/cyber_perf/figures/send_figures.h"
 #include "cyber/tools/cyber_perf/figures/seq_gaps.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 
@@ -19,13 +20,32 @@ namespace apollo::cyber::perf {
 
 // The figures of one process that reads a channel.
 struct ReaderFigures {
-  int process = 0;
-  int64_t received = 0;
-  Histogram latency;
-  WorstSample worst;
+  struct Counts {
+    int64_t received = 0;
+    int64_t history = 0;
+    int64_t duplicates = 0;
+    // These had no send, though no process was just starting or stopping.
+    int64_t unexplained = 0;
+    Histogram latency;
+    WorstSample worst;
+  };
+
+  // Returns whether it has had receipts, but not one of them has a send.
+  bool IsNeverPaired() const {
+    return has_unexplained && first_arrival_ns == kMaxStampNs;
+  }
+
+  // It is -1 until the process has had a fact.
+  int process = -1;
+  // These two hold for the whole trace, whatever the range.
+  int64_t first_arrival_ns = kMaxStampNs;
+  bool has_unexplained = false;
+  Counts counts;
   LossCount loss;
-  // The last arrival before the misses that are undecided.
-  int64_t last_arrival_ns = kNoStamp;
+  // The sends that it has missed since its last arrival, and the time from that
+  // arrival to the last of them.
+  int64_t trailing_misses = 0;
+  TimeSpan trailing;
   // Until the channel has had a send, its rate is taken from the receipts.
   Cadence cadence;
   SeqGaps seq_gaps;
@@ -42,56 +62,53 @@ class ChannelFigures {
   };
 
   ChannelFigures(absl::string_view name, const Scope& scope)
-      : scope_(scope), name_(name) {}
+      : scope_(scope), name_(name), sends_(scope) {}
 
-  void Add(const fact::Send& send);
+  void Add(const fact::Send& send) { sends_.Add(send); }
   void Add(const fact::Delivery& delivery);
   void Add(const fact::UnpairedReceipt& unpaired);
-
   void Add(const fact::RepeatedReceipt& repeat);
   void Add(const fact::Miss& miss);
-  void Add(const fact::MissVerdict& verdict);
   void Add(const fact::SendClosed& closed);
 
+  // This comes after the facts, and before the figures are read.
+  void Finish();
   // Starts the figures anew, but remembers the messages in flight.
   void Reset();
 
   absl::string_view name() const { return name_; }
-  int64_t sent() const { return sends_.count(); }
-  const SeqGaps& seq_gaps() const { return seq_gaps_; }
+  const SendFigures& sends() const { return sends_; }
   const std::vector<ReaderFigures>& readers() const { return readers_; }
   const Counts& counts() const { return counts_; }
   const TimeSeries& latency_over_time() const { return latency_over_time_; }
-  // These two hold for the whole trace, whatever the range.
-  bool has_sends() const { return has_sends_; }
+  // This holds for the whole trace, whatever the range.
   bool closed_sends_early() const { return closed_sends_early_; }
 
   // Returns the times between two stages that followed each other, or null.
   const Histogram* Between(TransPerf from, TransPerf to) const;
 
-  // Returns the cadence of the sends. Without sends, it is the busiest
-  // reader's.
-  const Cadence& MessageCadence() const;
+  // If no send was traced, returns the busiest reader, whose receipts then give
+  // the channel's rate. Otherwise returns null.
+  const ReaderFigures* StandInForWriter() const;
 
-  // These find whether the channel's messages stopped while their process went
-  // on, and whether a reader stopped receiving while the sends went on.
+  // These find whether the channel's messages stopped before their recording
+  // did, and whether a reader stopped receiving while the sends went on.
   StallSpan Silence() const;
   StallSpan SilenceOf(const ReaderFigures& reader) const;
 
  private:
   ReaderFigures& ReaderOf(ReaderId id);
+  void AddWithoutSend(const fact::Receipt& receipt, ReaderFigures* reader);
   void CountStages(const StageStamps& stamps, StageSet stages);
 
   const Scope& scope_;
   const absl::string_view name_;
-  bool has_sends_ = false;
   bool closed_sends_early_ = false;
-  SeqGaps seq_gaps_;
-  Cadence sends_;
+  int64_t last_unpaired_ns_ = kNoStamp;
+  SendFigures sends_;
   std::vector<ReaderFigures> readers_;
   Counts counts_;
   TimeSeries latency_over_time_;
-
   // Few pairs of stages occur, so each has its place here, counted from 1.
   std::vector<Histogram> between_stages_;
   std::array<std::array<uint8_t, kStageCount>, kStageCount> place_by_stages_ =

@@ -9,6 +9,14 @@ void Figures::Add(const fact::NewChannel& f) {
   channel_by_id_[f.id] = std::make_unique<ChannelFigures>(f.name, scope_);
 }
 
+void Figures::Finish() {
+  for (const auto& channel : channel_by_id_) {
+    if (channel != nullptr) {
+      channel->Finish();
+    }
+  }
+}
+
 void Figures::Reset() {
   for (const auto& channel : channel_by_id_) {
     if (channel != nullptr) {

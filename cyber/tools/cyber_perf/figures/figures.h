@@ -26,7 +26,6 @@ class Figures final : public FactSink {
 
   void Add(const fact::RepeatedReceipt& f) override { Of(f.receipt).Add(f); }
   void Add(const fact::Miss& f) override { Of(f.reader).Add(f); }
-  void Add(const fact::MissVerdict& f) override { Of(f.reader).Add(f); }
   void Add(const fact::SendClosed& f) override { Of(f.send.id).Add(f); }
 
   void Add(const fact::NewTask& f) override { tasks_.Add(f); }
@@ -47,6 +46,8 @@ class Figures final : public FactSink {
   void Add(const fact::Journey& f) override { chains_[f.chain].Add(f); }
   void Add(const fact::HopSender& f) override { chains_[f.hop.chain].Add(f); }
 
+  // This comes after the facts, and before the figures are read.
+  void Finish();
   // Starts the figures of channels and tasks anew.
   void Reset();
 

@@ -39,11 +39,11 @@ int64_t SeqRanges::MostInCommon(const SeqRanges& other) const {
   return std::min({common, count_, other.count_});
 }
 
-void LossCount::AddVerdict(fact::MissVerdict::Outcome outcome) {
-  if (outcome == fact::MissVerdict::kLost) {
-    lost_.Add(std::exchange(undecided_, {}));
-  } else if (outcome == fact::MissVerdict::kMaybeLost) {
-    maybe_lost_ += std::exchange(undecided_, {}).count();
+void LossCount::AddMiss(uint64_t seq, fact::Miss::Outcome outcome) {
+  if (outcome == fact::Miss::kMaybeLost) {
+    ++maybe_lost_;
+  } else {
+    (outcome == fact::Miss::kLost ? lost_ : undecided_).Add(seq);
   }
 }
 
@@ -51,13 +51,13 @@ LossCount::Totals LossCount::totals() const {
   // A message that looks lost may be an unpaired receipt of the same seq, which
   // came after the horizon.
   const int64_t late = lost_.MostInCommon(unpaired_);
-  return {lost_.count() - late, maybe_lost_ + late, unpaired_.count()};
+  return {lost_.count() - late, maybe_lost_ + late, counted_unpaired_, late};
 }
 
 void LossCount::ResetTotals() {
   lost_ = {};
   unpaired_ = {};
-  maybe_lost_ = 0;
+  maybe_lost_ = counted_unpaired_ = 0;
 }
 
 }  // namespace apollo::cyber::perf

@@ -2,6 +2,7 @@
 #define CYBER_TOOLS_CYBER_PERF_FIGURES_LOSS_COUNT_H_
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "cyber/tools/cyber_perf/pairing/facts.h"
@@ -40,14 +41,22 @@ class LossCount {
     int64_t lost;
     int64_t maybe_lost;
     int64_t unpaired;
+    // These may have come after the horizon. They are among `maybe_lost`.
+    int64_t late;
   };
 
-  void AddMiss(uint64_t seq) { undecided_.Add(seq); }
-  void AddVerdict(fact::MissVerdict::Outcome outcome);
-  void AddUnpaired(uint64_t seq) { unpaired_.Add(seq); }
-
-  // The reader has missed these since the last message that it received.
-  int64_t undecided() const { return undecided_.count(); }
+  void AddMiss(uint64_t seq, fact::Miss::Outcome outcome);
+  // The receipt may be of a missed message even if it does not count itself.
+  void AddUnpaired(uint64_t seq, bool counts) {
+    unpaired_.Add(seq);
+    counted_unpaired_ += counts ? 1 : 0;
+  }
+  // The reader has received a later message, so it had not been leaving.
+  void DecideLost() {
+    if (undecided_.count() > 0) {
+      lost_.Add(std::exchange(undecided_, {}));
+    }
+  }
 
   Totals totals() const;
   void ResetTotals();
@@ -57,6 +66,7 @@ class LossCount {
   SeqRanges lost_;
   SeqRanges unpaired_;
   int64_t maybe_lost_ = 0;
+  int64_t counted_unpaired_ = 0;
 };
 
 }  // namespace apollo::cyber::perf

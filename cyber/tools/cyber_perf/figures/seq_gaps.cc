@@ -16,7 +16,7 @@ constexpr uint64_t kMaxOvertaken = 16;
 
 }  // namespace
 
-bool SeqGaps::AddIrregular(int process, uint64_t seq, bool counts) {
+SeqGaps::Place SeqGaps::AddIrregular(int process, uint64_t seq, bool counts) {
   const auto hole = absl::c_find_if(holes_, [&](const Hole& known) {
     return known.process == process && seq >= known.first_seq &&
            seq <= known.last_seq;
@@ -32,9 +32,9 @@ bool SeqGaps::AddIrregular(int process, uint64_t seq, bool counts) {
     hole->missing -= found;
     if (two_writers) {
       holes_.erase(hole);
-      Begin(process, seq);
+      return Begin(process, seq);
     }
-    return true;
+    return {hole->writer, true};
   }
 
   Writer* nearest = nullptr;
@@ -45,8 +45,7 @@ bool SeqGaps::AddIrregular(int process, uint64_t seq, bool counts) {
     }
   }
   if (nearest == nullptr) {
-    Begin(process, seq);
-    return true;
+    return Begin(process, seq);
   }
   const int64_t missing =
       counts ? static_cast<int64_t>(std::min<uint64_t>(
@@ -55,21 +54,22 @@ bool SeqGaps::AddIrregular(int process, uint64_t seq, bool counts) {
   if (holes_.size() == kMaxHoles) {
     holes_.erase(holes_.begin());
   }
-  holes_.push_back({process, nearest->last_seq + 1, seq - 1, missing});
+  holes_.push_back(
+      {process, nearest->last_seq + 1, seq - 1, missing, nearest->number});
   skipped_ += missing;
-  *nearest = {process, seq, ++uses_};
-  return false;
+  *nearest = {process, seq, ++uses_, nearest->number};
+  return {nearest->number, false};
 }
 
-void SeqGaps::Begin(int process, uint64_t seq) {
+SeqGaps::Place SeqGaps::Begin(int process, uint64_t seq) {
   if (writers_.size() == kMaxWriters) {
     writers_.erase(
         absl::c_min_element(writers_, [](const Writer& a, const Writer& b) {
           return a.last_use < b.last_use;
         }));
   }
-  writers_.insert(writers_.begin(), {process, seq, ++uses_});
-  ++writers_begun_;
+  writers_.push_back({process, seq, ++uses_, writers_begun_});
+  return {writers_begun_++, true};
 }
 
 void SeqGaps::ResetSkipped() {

@@ -10,17 +10,28 @@ namespace apollo::cyber::perf {
 // made but not recorded. It tells the writers apart by their seqs alone.
 class SeqGaps {
  public:
-  // Returns false if the send's writer skipped numbers just before it. They are
-  // added to skipped() only if `counts`.
-  bool Add(int process, uint64_t seq, bool counts) {
+  struct Place {
+    // This counts the writers from 0, in the order in which they began.
+    int64_t writer;
+    // It is false if the writer skipped numbers just before this send.
+    bool follows_on;
+  };
+
+  // Skipped numbers are added to skipped() only if `counts`.
+  Place Add(int process, uint64_t seq, bool counts) {
+    Writer* found = nullptr;
     for (Writer& writer : writers_) {
-      if (writer.last_seq + 1 == seq && writer.process == process) {
-        writer.last_seq = seq;
-        writer.last_use = ++uses_;
-        return true;
+      if (writer.last_seq + 1 == seq && writer.process == process &&
+          (found == nullptr || IsItsTurn(writer, *found))) {
+        found = &writer;
       }
     }
-    return AddIrregular(process, seq, counts);
+    if (found == nullptr) {
+      return AddIrregular(process, seq, counts);
+    }
+    found->last_seq = seq;
+    found->last_use = ++uses_;
+    return {found->number, true};
   }
 
   // A writer that restarts counts again.
@@ -35,6 +46,7 @@ class SeqGaps {
     uint64_t last_seq;
     // The writer that has been idle longest is the first to be forgotten.
     uint64_t last_use;
+    int64_t number;
   };
 
   // Skipped numbers, of which `missing` have not turned up since.
@@ -43,10 +55,19 @@ class SeqGaps {
     uint64_t first_seq;
     uint64_t last_seq;
     int64_t missing;
+    int64_t writer;
   };
 
-  bool AddIrregular(int process, uint64_t seq, bool counts);
-  void Begin(int process, uint64_t seq);
+  // Of two writers at one seq, the one that has waited longer is next, unless
+  // it has been idle for too long to be in lockstep.
+  bool IsItsTurn(const Writer& writer, const Writer& other) const {
+    const bool is_idle =
+        uses_ - std::min(writer.last_use, other.last_use) > 2 * writers_.size();
+    return (writer.last_use < other.last_use) != is_idle;
+  }
+
+  Place AddIrregular(int process, uint64_t seq, bool counts);
+  Place Begin(int process, uint64_t seq);
 
   std::vector<Writer> writers_;
   // Only the most recent are kept.

@@ -4,21 +4,68 @@
 
 #include "absl/algorithm/container.h"
 
+#include "cyber/tools/cyber_perf/base/span_set.h"
+
 namespace apollo::cyber::perf {
 
+void TaskCounts::Add(const TaskCounts& other) {
+  runs += other.runs;
+  callbacks += other.callbacks;
+  activations += other.activations;
+  unmatched_swaps += other.unmatched_swaps;
+  missing_swaps += other.missing_swaps;
+  total_run_ns = SaturatingAdd(total_run_ns, other.total_run_ns);
+  run_time.Add(other.run_time);
+  wait.Add(other.wait);
+  activation_time.Add(other.activation_time);
+  activation_run_time.Add(other.activation_run_time);
+  worst_run.Offer(other.worst_run);
+  worst_wait.Offer(other.worst_wait);
+  run_over_time.Add(other.run_over_time);
+  unfinished_run.Offer(other.unfinished_run);
+  unfinished_wait.Offer(other.unfinished_wait);
+  open_run.Offer(other.open_run);
+}
+
+void TaskGroup::Add(const TaskGroup& other) {
+  runs_on_threads |= other.runs_on_threads;
+  run_ns_by_process.insert(other.run_ns_by_process.begin(),
+                           other.run_ns_by_process.end());
+  pinned_to.insert(other.pinned_to.begin(), other.pinned_to.end());
+  counts.Add(other.counts);
+}
+
+double TaskGroup::Load(const Scope& scope) const {
+  double busy_ns = 0;
+  std::vector<TimeSpan> lives;
+  for (const auto& [process, run_ns] : run_ns_by_process) {
+    if (const int64_t seen_ns = scope.SeenNs(process); seen_ns > 0) {
+      lives.push_back(scope.LifeOf(process));
+      busy_ns += static_cast<double>(run_ns) *
+                 (static_cast<double>(lives.back().length_ns()) /
+                  static_cast<double>(seen_ns));
+    }
+  }
+  const int64_t lived_ns =
+      SpanSet(std::move(lives)).LengthWithin({0, kMaxStampNs});
+  return lived_ns > 0 ? busy_ns / static_cast<double>(lived_ns) : 0;
+}
+
 void TaskFigures::Add(const fact::NewTask& task) {
-  groups_.resize(std::max<size_t>(groups_.size(), task.name_index + 1));
-  TaskGroup& group = groups_[task.name_index];
-  group.name = task.name;
-  group.is_shown = task.is_shown;
-  group.processes.push_back(task.process);
-  member_by_id_.push_back({&group, task.process});
+  names_.resize(std::max<size_t>(names_.size(), task.name_index + 1));
+  TaskName& name = names_[task.name_index];
+  name.name = task.name;
+  name.is_shown = task.is_shown;
+  TaskGroup& group =
+      name.by_program[scope_.coverage().LifeOf(task.process).program];
+  member_by_id_.push_back(
+      {&group, &group.run_ns_by_process[task.process], task.process});
 }
 
 void TaskFigures::Add(const fact::Wait& wait) {
   if (scope_.InRange(wait.span.end_ns)) {
     const Member& task = member_by_id_[wait.task];
-    TaskGroup::Counts& counts = task.group->counts;
+    TaskCounts& counts = task.group->counts;
     counts.wait.Add(wait.span.length_ns());
     counts.worst_wait.Offer(
         {wait.span.length_ns(), wait.span.begin_ns, 0, task.process});
@@ -34,12 +81,13 @@ void TaskFigures::Add(const fact::Run& run) {
   if (!scope_.InRange(run.span.begin_ns)) {
     return;
   }
-  TaskGroup::Counts& counts = task.group->counts;
+  TaskCounts& counts = task.group->counts;
   ++counts.runs;
   counts.callbacks += run.end_state == TaskState::READY ? 1 : 0;
   if (run.is_timed) {
     const int64_t run_ns = run.span.length_ns();
     counts.total_run_ns = SaturatingAdd(counts.total_run_ns, run_ns);
+    *task.run_ns = SaturatingAdd(*task.run_ns, run_ns);
     counts.run_time.Add(run_ns);
     counts.worst_run.Offer({run_ns, run.span.begin_ns, 0, task.process});
     counts.run_over_time.AddSpan(scope_.grid, run.span);
@@ -62,7 +110,7 @@ void TaskFigures::Add(const fact::Activation& activation) {
   if (!scope_.InRange(activation.span.begin_ns)) {
     return;
   }
-  TaskGroup::Counts& counts = member_by_id_[activation.task].group->counts;
+  TaskCounts& counts = member_by_id_[activation.task].group->counts;
   ++counts.activations;
   if (activation.is_timed) {
     counts.activation_time.Add(activation.span.length_ns());
@@ -71,40 +119,52 @@ void TaskFigures::Add(const fact::Activation& activation) {
 }
 
 void TaskFigures::Add(const fact::UnmatchedSwap& swap) {
-  member_by_id_[swap.task].group->counts.unmatched_swaps +=
-      scope_.InRange(swap.at_ns) ? 1 : 0;
+  if (scope_.InRange(swap.at_ns)) {
+    TaskCounts& counts = member_by_id_[swap.task].group->counts;
+    ++counts.unmatched_swaps;
+    counts.missing_swaps += swap.is_first ? 0 : 1;
+  }
 }
 
 void TaskFigures::Add(const fact::Unfinished& unfinished) {
   const Member& task = member_by_id_[unfinished.task];
-  TaskGroup::Counts& counts = task.group->counts;
-  const Histogram& ended = unfinished.is_run ? counts.run_time : counts.wait;
-  StallSpan& longest =
-      unfinished.is_run ? counts.unfinished_run : counts.unfinished_wait;
-  const StallSpan stall =
-      scope_.FindStall(task.process, unfinished.since_ns, ended.max());
-  if (stall.length_ns > longest.length_ns) {
-    longest = stall;
+  TaskCounts& counts = task.group->counts;
+  if (!unfinished.is_run) {
+    counts.unfinished_wait.Offer(
+        scope_.FindStall(task.process, unfinished.since_ns, counts.wait.max()));
+    return;
   }
+  counts.unfinished_run.Offer(scope_.FindStall(
+      task.process, unfinished.since_ns, counts.run_time.max()));
+  const TimeSpan run = {
+      unfinished.since_ns,
+      std::min(scope_.pairing.events.Of(task.process).span.end_ns,
+               scope_.range.end_ns)};
+  if (run.end_ns >= scope_.range.begin_ns &&
+      scope_.coverage().IsSeen(task.process, run)) {
+    counts.open_run.Offer({task.process, run.begin_ns, run.length_ns()});
+  }
+  counts.open_run.Offer(counts.unfinished_run);
 }
 
 void TaskFigures::Reset() {
-  for (TaskGroup& group : groups_) {
-    group.counts = {};
+  for (const Member& task : member_by_id_) {
+    task.group->counts = {};
+    *task.run_ns = 0;
   }
   for (auto& [key, load] : processors_) {
     load = {};
   }
 }
 
-std::vector<const TaskGroup*> TaskFigures::GroupsByName() const {
-  std::vector<const TaskGroup*> groups;
-  for (const TaskGroup& group : groups_) {
-    groups.push_back(&group);
+std::vector<const TaskName*> TaskFigures::SortedNames() const {
+  std::vector<const TaskName*> names;
+  for (const TaskName& name : names_) {
+    names.push_back(&name);
   }
-  absl::c_stable_sort(groups,
+  absl::c_stable_sort(names,
                       [](auto* a, auto* b) { return a->name < b->name; });
-  return groups;
+  return names;
 }
 
 }  // namespace apollo::cyber::perf

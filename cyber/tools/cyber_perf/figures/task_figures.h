@@ -17,34 +17,52 @@
 
 namespace apollo::cyber::perf {
 
-// All the tasks of one name, in whichever process.
-struct TaskGroup {
-  struct Counts {
-    int64_t runs = 0;
-    int64_t callbacks = 0;
-    int64_t activations = 0;
-    int64_t unmatched_swaps = 0;
-    int64_t total_run_ns = 0;
-    // Runs and activations that could not be timed are in none of these.
-    Histogram run_time;
-    Histogram wait;
-    Histogram activation_time;
-    Histogram activation_run_time;
-    WorstSample worst_run;
-    WorstSample worst_wait;
-    TimeSeries run_over_time;
-    // These are the longest stalls.
-    StallSpan unfinished_run;
-    StallSpan unfinished_wait;
-  };
+struct TaskCounts {
+  void Add(const TaskCounts& other);
 
-  absl::string_view name;
-  bool is_shown = true;
+  int64_t runs = 0;
+  int64_t callbacks = 0;
+  int64_t activations = 0;
+  int64_t unmatched_swaps = 0;
+  // These are the unmatched swaps that the start of the trace does not explain.
+  int64_t missing_swaps = 0;
+  int64_t total_run_ns = 0;
+  // Runs and activations that could not be timed are in none of these.
+  Histogram run_time;
+  Histogram wait;
+  Histogram activation_time;
+  Histogram activation_run_time;
+  WorstSample worst_run;
+  WorstSample worst_wait;
+  TimeSeries run_over_time;
+  // These are the longest stalls.
+  StallSpan unfinished_run;
+  StallSpan unfinished_wait;
+  // The longest run that was going on at its process's last event.
+  StallSpan open_run;
+};
+
+// The tasks of one name in some processes.
+struct TaskGroup {
+  void Add(const TaskGroup& other);
+
+  // Returns how many processors its tasks kept busy while any of their
+  // processes lived. Each is taken to be as busy when unseen as when seen.
+  double Load(const Scope& scope) const;
+
   bool runs_on_threads = false;
-  std::vector<int> processes;
+  // This has an entry for each of the processes.
+  std::map<int, int64_t> run_ns_by_process;
   // The process and the number of each pinned processor that it has run on.
   std::set<std::pair<int, int>> pinned_to;
-  Counts counts;
+  TaskCounts counts;
+};
+
+struct TaskName {
+  absl::string_view name;
+  bool is_shown = true;
+  // The key is Life::program.
+  std::map<int, TaskGroup> by_program;
 };
 
 struct ProcessorLoad {
@@ -68,7 +86,7 @@ class TaskFigures {
   // Starts the figures anew, but remembers the tasks and the processors.
   void Reset();
 
-  std::vector<const TaskGroup*> GroupsByName() const;
+  std::vector<const TaskName*> SortedNames() const;
   // The key is as in TaskGroup::pinned_to.
   const std::map<std::pair<int, int>, ProcessorLoad>& processors() const {
     return processors_;
@@ -77,6 +95,7 @@ class TaskFigures {
  private:
   struct Member {
     TaskGroup* group;
+    int64_t* run_ns;
     int process;
     // A task seldom changes its processor, so the last one's load is kept here.
     int processor = -1;
@@ -86,7 +105,7 @@ class TaskFigures {
   void AddToProcessor(const fact::Run& run, Member* task);
 
   const Scope& scope_;
-  std::deque<TaskGroup> groups_;
+  std::deque<TaskName> names_;
   std::vector<Member> member_by_id_;
   std::map<std::pair<int, int>, ProcessorLoad> processors_;
 };

@@ -4,6 +4,11 @@ const labels = new Map(report.processes.map((p) => [p.path, p.label]));
 const measured = (distribution) => distribution?.count > 0;
 const sum = (rows, field) => rows.reduce((n, row) => n + Number(row[field]), 0);
 
+// Tasks of one name in different programs get a row each.
+const taskRows = report.tasks.flatMap((task) => task.programs.length === 0 ?
+    [task] :
+    task.programs.map((p) => ({...p, name: `${p.name} in ${p.program}`})));
+
 const textColumn = (title, value) => ({title, value, text: true});
 const processColumn = (title, field = 'path') =>
     textColumn(title, (row) => labels.get(row[field]) ?? row[field]);
@@ -39,6 +44,8 @@ const receiptColumns = (rows) => [
   },
   ...rareFaultColumn(rows, 'Maybe lost', 'maybe_lost'),
   ...rareFaultColumn(rows, 'Unpaired', 'unpaired'),
+  ...rareFaultColumn(rows, 'Duplicates', 'duplicates'),
+  ...sum(rows, 'history') > 0 ? [numberColumn('History', 'history')] : [],
   ...percentileColumns('Latency', 'latency'),
   {
     title: 'Worst',
@@ -81,7 +88,12 @@ function header() {
   const lost = sum(report.channels, 'lost');
   const dropped = sum(report.files, 'dropped');
   const origin = new Date(Number(BigInt(report.origin_ns) / 1000000n));
-  const span = Number(BigInt(report.end_ns) - BigInt(report.begin_ns));
+  // The time between two recordings does not count.
+  const span = 1e9 * report.recordings.reduce((seconds, recording) => {
+    const [begin, end] = ['begin_ns', 'end_ns'].map(
+        (edge) => [report, recording].map((of) => secondsAt(of[edge])));
+    return seconds + Math.max(0, Math.min(...end) - Math.max(...begin));
+  }, 0);
   return element(
       'header',
       element('div', element('h1', 'cyber_perf report'),
@@ -101,12 +113,13 @@ function header() {
 }
 
 function findings() {
+  const {complete, text} = report.completeness;
   const items = [
+    tagged(complete ? 'NOTE' : 'WARNING', text),
     ...report.findings.map(({severity, text}) => tagged(severity, text)),
     ...report.warnings.map((text) => tagged('WARNING', text)),
   ];
-  return items.length > 0 &&
-      section('findings', 'Findings', '', card('', element('ul', items)));
+  return section('findings', 'Findings', '', card('', element('ul', items)));
 }
 
 function marks() {
@@ -137,6 +150,7 @@ function chainSection(chain, index) {
   const summary = [
     chain.channels.join(' → '),
     measured(chain.latency) && `worst: ${worstMessage(chain.worst)}`,
+    chain.estimated && 'an estimate',
     chain.lower_bound && 'times are lower bounds',
   ];
   return section(
@@ -196,13 +210,13 @@ function taskDetails(task) {
 }
 
 function tasks() {
-  return report.tasks.length > 0 && section(
+  return taskRows.length > 0 && section(
       'tasks', 'Tasks', '',
       activityChart('Load of the busiest tasks, stacked',
-                    report.tasks.filter((task) => !task.on_thread), true),
+                    taskRows.filter((task) => !task.on_thread), true),
       // These run inside tasks and inside each other, so they do not add up.
       activityChart('Load of the busiest timers and spans',
-                    report.tasks.filter((task) => task.on_thread), false),
+                    taskRows.filter((task) => task.on_thread), false),
       tableWithDetails([
         textColumn('Task', (task) => task.name),
         numberColumn('Load', 'load', formatShare),
@@ -210,7 +224,7 @@ function tasks() {
         ...percentileColumns('Run', 'run_time'),
         ...percentileColumns('Wait', 'wait'),
         ...percentileColumns('Activation', 'activation_time'),
-      ], report.tasks, (task) => task.load, taskDetails),
+      ], taskRows, (task) => task.load, taskDetails),
       tableCard('Pinned processors', [
         processColumn('Process'),
         numberColumn('Processor', 'id'),
@@ -236,9 +250,11 @@ function sources() {
         faultColumn('Bad lines', 'bad_lines'),
       ], report.files),
       suggestions.length > 0 && card(
-          'Chains that it supports, for --chain',
+          'Chains that it suggests, for --chain',
           element('ul', suggestions.map(
-              ({name}) => element('li', element('code', name))))),
+              ({name, guess}) => element(
+                  'li', element('code', name),
+                  guess && element('small', ' a guess from timing alone'))))),
       element('ul.muted', report.notes.map((note) => element('li', note))));
 }
 

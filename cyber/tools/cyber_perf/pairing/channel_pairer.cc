@@ -9,6 +9,8 @@ namespace apollo::cyber::perf {
 
 namespace {
 
+using fact::UnpairedReceipt;
+
 // To save memory, a channel settles what is this many messages behind.
 constexpr int64_t kMessagesKept = 512;
 
@@ -18,8 +20,8 @@ constexpr int64_t kLiveLagNs = 200'000'000;
 // In a live trace, a send this near to a receipt is taken at once.
 constexpr int64_t kLiveNearNs = 50'000'000;
 
-// Without a send to go by, two receipts of a seq are one only if this close.
-constexpr int64_t kUnpairedRepeatNs = 1'000'000;
+// Two receipts of a seq that lie this close are one, dispatched twice.
+constexpr int64_t kRepeatNs = 1'000'000;
 
 bool MaySettleEarly(const ReceiptQueue& receipts, int64_t age_ns,
                     SettleMode mode) {
@@ -35,9 +37,9 @@ bool MaySettleEarly(const ReceiptQueue& receipts, int64_t age_ns,
   }
 }
 
-fact::Receipt ReceiptAt(int64_t index, const ChannelPairer::Reader& reader) {
-  const HeldReceipt& held = reader.receipts[index];
-  return {{reader.id, index},
+fact::Receipt ReceiptAt(int64_t index, const ChannelReader& reader) {
+  const HeldReceipt& held = reader.receipts()[index];
+  return {{reader.id(), index},
           held.seq,
           held.arrived_ns,
           held.stages.Has(TransPerf::DISPATCH) ? held.stamp(TransPerf::DISPATCH)
@@ -63,6 +65,13 @@ void CopyStamps(const HeldReceipt& receipt, StageStamps* stamps) {
   }
 }
 
+UnpairedReceipt UnpairedAt(int64_t index, const ChannelReader& reader,
+                           UnpairedReceipt::Kind kind) {
+  UnpairedReceipt unpaired = {ReceiptAt(index, reader), {}, kind};
+  CopyStamps(reader.receipts()[index], &unpaired.stamps);
+  return unpaired;
+}
+
 }  // namespace
 
 ChannelPairer::ChannelPairer(const fact::NewChannel& channel,
@@ -71,17 +80,17 @@ ChannelPairer::ChannelPairer(const fact::NewChannel& channel,
   sinks_.Publish(channel);
 }
 
-ChannelPairer::Reader* ChannelPairer::AddReader(int process) {
+ChannelReader* ChannelPairer::AddReader(int process, int64_t joined_ns) {
   const ReaderId id = {id_, static_cast<uint32_t>(readers_.size()), process};
-  readers_.emplace_back(std::make_unique<Reader>())->id = id;
-
+  readers_.push_back(
+      std::make_unique<ChannelReader>(id, joined_ns, sends_, context_));
   return readers_.back().get();
 }
 
 int64_t ChannelPairer::held() const {
   int64_t held = sends_.size();
   for (const auto& reader : readers_) {
-    held += reader->receipts.size();
+    held += reader->receipts().size();
   }
   return held;
 }
@@ -98,16 +107,13 @@ __attribute__((flatten)) void ChannelPairer::Settle(int64_t now_ns,
   }
   CloseSends(FirstSendToKeep(now_ns, mode), mode);
   for (const auto& reader : readers_) {
-    if (mode == SettleMode::kEndOfTrace && reader->awaits_verdict) {
-      sinks_.Publish(
-          fact::MissVerdict{reader->id, fact::MissVerdict::kReaderLeft});
-    }
+    reader->ReleaseIfEnded(now_ns);
   }
 }
 
 void ChannelPairer::SettleReceipts(int64_t now_ns, SettleMode mode,
-                                   Reader* reader) {
-  for (ReceiptQueue& receipts = reader->receipts; !receipts.empty();
+                                   ChannelReader* reader) {
+  for (ReceiptQueue& receipts = reader->receipts(); !receipts.empty();
        receipts.PopFront()) {
     const HeldReceipt& receipt = receipts.front();
     if (receipt.stages.empty()) {
@@ -120,46 +126,24 @@ void ChannelPairer::SettleReceipts(int64_t now_ns, SettleMode mode,
     if (!overdue && !MaySettleEarly(receipts, age_ns, mode)) {
       return;
     }
-    Match match = FindSend(receipt, *reader);
-
-    if (match.found() && BelongsToLaterReceipt(match, receipts)) {
-      match = {};
-    }
+    const Match match = reader->FindSend();
     if (!overdue && !IsFinal(match, receipt, age_ns, mode)) {
       return;
     }
-    if (match.found()) {
+    if (reader->IsHistory(match)) {
+      LeaveUnpaired(match, UnpairedReceipt::kHistory, reader);
+    } else if (match.found()) {
       Deliver(match, reader);
+    } else if (receipt.stages.Before(TransPerf::NOTIFY).empty() &&
+               !receipts.stages_seen().Before(TransPerf::NOTIFY).empty()) {
+      LeaveUnpaired(match, UnpairedReceipt::kStray, reader);
     } else {
-      LeaveUnpaired(reader);
+      LeaveUnpaired(match,
+                    reader->IsDuplicate() ? UnpairedReceipt::kDuplicate
+                                          : UnpairedReceipt::kNoSend,
+                    reader);
     }
   }
-}
-
-Match ChannelPairer::FindSend(const HeldReceipt& receipt,
-                              const Reader& reader) const {
-  return sends_.Find(receipt, reader.id.process, reader.arrivals,
-                     context_.horizon_ns);
-}
-
-// A receipt before the only send of its seq suggests a clock that is behind. If
-// a later receipt fits that send clearly better, this one is an untraced
-// writer's.
-bool ChannelPairer::BelongsToLaterReceipt(const Match& match,
-                                          const ReceiptQueue& receipts) const {
-  const int64_t sent_ns = sends_[match.send].sent_ns();
-  if (sent_ns <= receipts.front().arrived_ns ||
-      match.runner_up_ns != INT64_MAX) {
-    return false;
-  }
-  bool fits_better = false;
-  receipts.ForEach(receipts.front().seq, [&](int64_t index) {
-    const int64_t delay_ns = receipts[index].arrived_ns - sent_ns;
-    fits_better =
-        delay_ns >= 0 && delay_ns < match.distance_ns / Match::kClearFactor;
-    return !fits_better;
-  });
-  return fits_better;
 }
 
 bool ChannelPairer::IsFinal(const Match& match, const HeldReceipt& receipt,
@@ -176,57 +160,56 @@ bool ChannelPairer::IsFinal(const Match& match, const HeldReceipt& receipt,
          (writer_is_untraced || writer_is_ahead);
 }
 
-void ChannelPairer::Deliver(const Match& match, Reader* reader) {
-  const HeldReceipt& receipt = reader->receipts.front();
+void ChannelPairer::Deliver(const Match& match, ChannelReader* reader) {
+  const HeldReceipt& receipt = reader->receipts().front();
   HeldSend& send = sends_[match.send];
   sends_.Prefetch(match.send + 6);
-  reader->arrivals.Set(match.send, sends_.begin_index(), receipt.arrived_ns);
+  reader->NoteArrival(match);
 
   fact::Delivery delivery;
   delivery.send = SendAt(match.send);
-  delivery.receipt = ReceiptAt(reader->receipts.begin_index(), *reader);
-  delivery.is_first_of_send = !std::exchange(send.was_delivered, true);
+  delivery.receipt = ReceiptAt(reader->receipts().begin_index(), *reader);
+  delivery.is_first_of_send = !std::exchange(send.has_outcome, true);
   delivery.close_call = match.close_call();
   MergeRepeats(match, reader);
   // The writer's own process gets a message before it is serialised for others.
-  const bool same_process = send.process == reader->id.process;
+  const bool same_process = send.process == reader->id().process;
   CopyStamps(send, same_process ? receipt.arrived_ns : kMaxStampNs,
              &delivery.stamps);
   CopyStamps(receipt, &delivery.stamps);
   sinks_.Publish(delivery);
 }
 
-void ChannelPairer::LeaveUnpaired(Reader* reader) {
-  const ReceiptQueue& receipts = reader->receipts;
-  fact::UnpairedReceipt unpaired;
-  unpaired.receipt = ReceiptAt(receipts.begin_index(), *reader);
-  MergeRepeats({}, reader);
-  unpaired.is_stray =
-      receipts.front().stages.Before(TransPerf::NOTIFY).empty() &&
-      !receipts.stages_seen().Before(TransPerf::NOTIFY).empty();
-  CopyStamps(receipts.front(), &unpaired.stamps);
-  sinks_.Publish(unpaired);
+void ChannelPairer::LeaveUnpaired(const Match& match,
+                                  UnpairedReceipt::Kind kind,
+                                  ChannelReader* reader) {
+  MergeRepeats(match, reader);
+  sinks_.Publish(UnpairedAt(reader->receipts().begin_index(), *reader, kind));
 }
 
 // A process that reads a channel as two message types dispatches each message
 // twice. Unlike a second writer's message, such a repeat has no send of its
 // own.
-void ChannelPairer::MergeRepeats(const Match& match, Reader* reader) {
-  ReceiptQueue& receipts = reader->receipts;
+void ChannelPairer::MergeRepeats(const Match& match, ChannelReader* reader) {
+  ReceiptQueue& receipts = reader->receipts();
   HeldReceipt& receipt = receipts.front();
   for (int64_t index = receipts.begin_index();
        receipts[index].to_repeat != 0;) {
     index += receipts[index].to_repeat;
     HeldReceipt& repeat = receipts[index];
-    const Match own = FindSend(repeat, *reader);
+    const Match own = reader->NearestSend(repeat);
     const bool has_own_send =
         own.found() &&
         (sends_[own.send].sent_ns() <= repeat.arrived_ns ||
          own.distance_ns / Match::kClearFactor <= match.distance_ns);
-    if (has_own_send ||
-        (!match.found() &&
-         repeat.arrived_ns - receipt.arrived_ns > kUnpairedRepeatNs)) {
+    const bool is_at_once = repeat.arrived_ns - receipt.arrived_ns <= kRepeatNs;
+    if (has_own_send || (!match.found() && !is_at_once)) {
       return;
+    }
+    if (!is_at_once) {
+      sinks_.Publish(UnpairedAt(index, *reader, UnpairedReceipt::kDuplicate));
+      repeat.stages = {};
+      continue;
     }
     sinks_.Publish(fact::RepeatedReceipt{
         ReceiptAt(index, *reader),
@@ -246,14 +229,13 @@ int64_t ChannelPairer::FirstSendToKeep(int64_t now_ns, SettleMode mode) const {
   // index.
   int64_t passed_by_all = sends_.end_index();
   for (const auto& reader : readers_) {
-    const ReceiptQueue& receipts = reader->receipts;
+    const ReceiptQueue& receipts = reader->receipts();
     if (!receipts.empty()) {
       oldest_receipt_ns =
           std::min(oldest_receipt_ns, receipts.front().arrived_ns);
     }
-    if (!receipts.empty() ||
-        context_.processes[reader->id.process].end_ns >= now_ns) {
-      passed_by_all = std::min(passed_by_all, reader->arrivals.end_index());
+    if (!reader->HasEnded(now_ns)) {
+      passed_by_all = std::min(passed_by_all, reader->received_until());
     }
   }
 
@@ -280,52 +262,29 @@ void ChannelPairer::CloseSends(int64_t until, SettleMode mode) {
     return;
   }
   for (const auto& reader : readers_) {
-    const bool has_ended = sends_.front().sent_ns() -
-                               context_.processes[reader->id.process].end_ns >
-                           context_.horizon_ns;
-    if (!reader->arrivals.empty() || !has_ended) {
+    if (reader->IsConcernedFrom(sends_.front().sent_ns())) {
       FindMisses(until, reader.get());
     }
   }
-  for (; sends_.begin_index() < until; sends_.PopFront()) {
+  for (; sends_.begin_index() < until; sends_.CloseOldest()) {
     fact::SendClosed closed;
     closed.send = SendAt(sends_.begin_index());
-    closed.was_delivered = sends_.front().was_delivered;
+    closed.is_unread = !sends_.front().has_outcome;
     closed.is_early = mode == SettleMode::kSaveMemory;
     CopyStamps(sends_.front(), kMaxStampNs, &closed.stamps);
     sinks_.Publish(closed);
   }
 }
 
-// A reader may join late or leave early, so a send that did not reach it is
-// lost only if both an earlier and a later one did.
-void ChannelPairer::FindMisses(int64_t until, Reader* reader) {
+void ChannelPairer::FindMisses(int64_t until, ChannelReader* reader) {
   for (int64_t index = sends_.begin_index(); index < until; ++index) {
-    int64_t arrived_ns = kNoStamp;
-    if (!reader->arrivals.empty()) {
-      arrived_ns = reader->arrivals.front();
-      reader->arrivals.PopFront();
-    }
-    if (arrived_ns != kNoStamp) {
-      const int64_t previous_ns =
-          std::exchange(reader->last_arrival_ns, arrived_ns);
-      if (std::exchange(reader->awaits_verdict, false)) {
-        const auto [begin_ns, end_ns] = std::minmax(previous_ns, arrived_ns);
-        const bool is_seen =
-            context_.IsSeen(reader->id.process, {begin_ns, end_ns});
-        sinks_.Publish(fact::MissVerdict{
-            reader->id, is_seen ? fact::MissVerdict::kLost
-                                : fact::MissVerdict::kMaybeLost});
-      }
-    } else if (reader->last_arrival_ns != kNoStamp) {
-      reader->awaits_verdict = true;
-      fact::Miss miss = {SendAt(index),
-                         {},
-                         reader->id,
-                         reader->last_arrival_ns,
-                         sends_[index].was_delivered};
-      CopyStamps(sends_[index], kMaxStampNs, &miss.stamps);
-      sinks_.Publish(miss);
+    if (std::optional<fact::Miss> miss = reader->Close(index)) {
+      HeldSend& send = sends_[index];
+      miss->send = SendAt(index);
+      miss->is_first_of_send = !send.has_outcome;
+      send.has_outcome |= miss->outcome != fact::Miss::kUndecided;
+      CopyStamps(send, kMaxStampNs, &miss->stamps);
+      sinks_.Publish(*miss);
     }
   }
 }

@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
+#include "cyber/tools/cyber_perf/pairing/channel_reader.h"
 #include "cyber/tools/cyber_perf/pairing/context.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
-#include "cyber/tools/cyber_perf/pairing/receipt_queue.h"
 #include "cyber/tools/cyber_perf/pairing/send_log.h"
 #include "cyber/tools/cyber_perf/trace/event.h"
 
@@ -21,26 +21,11 @@ namespace apollo::cyber::perf {
 // events across processes matter little.
 class ChannelPairer {
  public:
-  // What is held for one reading process.
-  struct Reader {
-    // Returns the id of the receipt that the event belongs to.
-    ReceiptId AddStage(const Event& event) {
-      return {id, receipts.Add(event.stage(), event.seq, event.stamp_ns)};
-    }
-
-    ReaderId id;
-    ReceiptQueue receipts;
-    Arrivals arrivals;
-    // Both are as of the last send that was closed.
-    int64_t last_arrival_ns = kNoStamp;
-    bool awaits_verdict = false;
-  };
-
   ChannelPairer(const fact::NewChannel& channel, const PairingContext& context,
                 FactSinks sinks);
 
   // The result lives as long as this does.
-  Reader* AddReader(int process);
+  ChannelReader* AddReader(int process, int64_t joined_ns);
 
   fact::Send AddSend(int process, const Event& event) {
     return {{id_, sends_.Begin(process, event.seq, event.stamp_ns)},
@@ -61,22 +46,20 @@ class ChannelPairer {
   int64_t held() const;
 
  private:
-  void SettleReceipts(int64_t now_ns, SettleMode mode, Reader* reader);
-  Match FindSend(const HeldReceipt& receipt, const Reader& reader) const;
-  bool BelongsToLaterReceipt(const Match& match,
-                             const ReceiptQueue& receipts) const;
+  void SettleReceipts(int64_t now_ns, SettleMode mode, ChannelReader* reader);
   bool IsFinal(const Match& match, const HeldReceipt& receipt, int64_t age_ns,
                SettleMode mode) const;
 
   // These act on the reader's oldest receipt.
-  void Deliver(const Match& match, Reader* reader);
-  void LeaveUnpaired(Reader* reader);
-  void MergeRepeats(const Match& match, Reader* reader);
+  void Deliver(const Match& match, ChannelReader* reader);
+  void LeaveUnpaired(const Match& match, fact::UnpairedReceipt::Kind kind,
+                     ChannelReader* reader);
+  void MergeRepeats(const Match& match, ChannelReader* reader);
 
   int64_t FirstSendToKeep(int64_t now_ns, SettleMode mode) const;
   // These act on the sends whose indexes are below `until`.
   void CloseSends(int64_t until, SettleMode mode);
-  void FindMisses(int64_t until, Reader* reader);
+  void FindMisses(int64_t until, ChannelReader* reader);
 
   fact::Send SendAt(int64_t index) const;
 
@@ -85,7 +68,7 @@ class ChannelPairer {
   const FactSinks sinks_;
   SendLog sends_;
   int64_t first_unpublished_send_ = 0;
-  std::vector<std::unique_ptr<Reader>> readers_;
+  std::vector<std::unique_ptr<ChannelReader>> readers_;
 };
 
 }  // namespace apollo::cyber::perf

@@ -1,6 +1,7 @@
 #include "cyber/tools/cyber_perf/pairing/dataflow.h"
 
 #include <algorithm>
+#include <optional>
 #include <tuple>
 
 #include "absl/algorithm/container.h"
@@ -20,37 +21,31 @@ constexpr int64_t kWakeDelayNs = 1'000'000;
 
 constexpr int kMinSendsForAnEdge = 3;
 
+using TaskCount = Sightings<TracedTask>::Count;
+
+// Returns the place of the candidate's count, if there is room for it.
 template <typename Candidate>
-void Count(const Candidate* candidate, Sightings<Candidate>* sightings) {
-  for (auto& [known, count] : sightings->counts) {
-    if (known == candidate) {
-      ++count;
-      return;
-    }
+std::optional<size_t> Count(const Candidate* candidate,
+                            Sightings<Candidate>* sightings) {
+  auto& counts = sightings->counts;
+  size_t place = 0;
+  while (place < counts.size() && counts[place].candidate != candidate) {
+    ++place;
   }
-  if (sightings->counts.size() < kMaxCandidates) {
-    sightings->counts.emplace_back(candidate, 1);
+  if (place == kMaxCandidates) {
+    return std::nullopt;
   }
+  if (place == counts.size()) {
+    counts.push_back({candidate});
+  }
+  ++counts[place].present;
+  return place;
 }
 
-}  // namespace
-
-bool IsPoolTask(const TracedTask& task) {
-  return absl::StartsWith(task.name, "/internal/task");
-}
-
-bool IsNamedAsReader(const TracedTask& task, absl::string_view channel) {
-  absl::string_view node = task.name;
-  return !channel.empty() && absl::ConsumeSuffix(&node, channel) &&
-         absl::EndsWith(node, "_");
-}
-
+template <typename Predicate>
 const TracedTask* LikeliestTask(const Sightings<TracedTask>& sightings,
-                                absl::string_view input) {
-  int most = 0;
-  for (const auto& [task, count] : sightings.counts) {
-    most = std::max(most, count);
-  }
+                                absl::string_view input,
+                                Predicate is_credible) {
   // A task that is nearly always running is seen by chance, so the least busy
   // is the likeliest. Spans lie within tasks and within one another, so they
   // come last, and the outermost first.
@@ -61,14 +56,72 @@ const TracedTask* LikeliestTask(const Sightings<TracedTask>& sightings,
                            is_span ? -task.total_run_ns : task.total_run_ns);
   };
   const TracedTask* best = nullptr;
-  for (const auto& [task, count] : sightings.counts) {
-    const bool is_candidate =
-        count * 2 > sightings.samples && count * 10 >= most * 9;
-    if (is_candidate && (best == nullptr || rank(*task) < rank(*best))) {
-      best = task;
+  for (const TaskCount& count : sightings.counts) {
+    if (count.present * 10 >= sightings.samples * 9 && is_credible(count) &&
+        (best == nullptr || rank(*count.candidate) < rank(*best))) {
+      best = count.candidate;
     }
   }
   return best;
+}
+
+}  // namespace
+
+bool IsPoolTask(const TracedTask& task) {
+  return fact::IsPoolTaskName(task.name);
+}
+
+bool IsNamedAsReader(const TracedTask& task, absl::string_view channel) {
+  absl::string_view node = task.name;
+  return !channel.empty() && absl::ConsumeSuffix(&node, channel) &&
+         absl::EndsWith(node, "_");
+}
+
+// A busy task is running at any send. It counts only if the sends end its runs,
+// or if the input wakes it and it has about one callback for each send.
+const TracedTask* Dataflow::SenderOf(const Port& output,
+                                     const Port* input) const {
+  const auto is_credible = [&](const TaskCount& count) {
+    const TracedTask& task = *count.candidate;
+    if (count.near_end * 4 >= count.present * 3) {
+      return true;
+    }
+    if (input == nullptr || !Wakes(*input, task)) {
+      return BusyShare(task) <= 0.25;
+    }
+    return BusyShare(task) <= 0.5 || task.callbacks == 0 ||
+           std::abs(task.callbacks - output.sends) <= 1 + output.sends / 10;
+  };
+  return LikeliestTask(output.at_sends, input != nullptr ? input->channel : "",
+                       is_credible);
+}
+
+const TracedTask* Dataflow::FetcherOf(const Port& input) const {
+  return LikeliestTask(input.at_fetches, input.channel,
+                       [](const TaskCount&) { return true; });
+}
+
+double Dataflow::BusyShare(const TracedTask& task) const {
+  const int64_t now_ns = events_.Of(task.process).span.end_ns;
+  const auto busy_ns = [&](const TracedTask& busy) {
+    return static_cast<double>(busy.total_run_ns) +
+           (busy.open_runs.empty() ? 0 : now_ns - busy.open_runs[0].begin_ns);
+  };
+  double sum_ns = busy_ns(task);
+  if (IsPoolTask(task)) {
+    for (const TracedTask* other : tasks_.TasksOf(task.process).all) {
+      sum_ns += other != &task && IsPoolTask(*other) ? busy_ns(*other) : 0;
+    }
+  }
+  return sum_ns /
+         static_cast<double>(std::max<int64_t>(now_ns - task.first_run_ns, 1));
+}
+
+bool Dataflow::HasSchedulerEvents(int process) const {
+  return absl::c_any_of(
+      tasks_.TasksOf(process).all, [](const TracedTask* task) {
+        return task->first_run_ns != kNoStamp && !task->runs_on_threads;
+      });
 }
 
 Port* Dataflow::AddPort(absl::string_view channel, int process) {
@@ -95,25 +148,41 @@ void Dataflow::AddWakeUp(int64_t stamp_ns, const TracedTask& task) {
   }
 }
 
-void Dataflow::SampleRunningTasks(int process,
-                                  Sightings<TracedTask>* sightings) const {
+void Dataflow::SampleRunningTasks(int process, int64_t sent_ns,
+                                  Sightings<TracedTask>* sightings) {
   ++sightings->samples;
-  const auto& running = tasks_.Running(process);
-  bool has_counted_pool = false;
+  const auto& running = Running(process);
+  std::optional<size_t> pool_place;
   for (size_t i = 0; i < std::min(running.size(), kMaxCandidates); ++i) {
-    if (!IsPoolTask(*running[i])) {
-      Count(running[i], sightings);
-    } else if (!std::exchange(has_counted_pool, true)) {
+    const TracedTask& task = *running[i];
+    if (IsPoolTask(task) && !pool_place) {
       const auto& counts = sightings->counts;
-      const auto pool = absl::c_find_if(
-          counts, [](const auto& count) { return IsPoolTask(*count.first); });
-      Count(pool != counts.end() ? pool->first : running[i], sightings);
+      const auto pool = absl::c_find_if(counts, [](const TaskCount& count) {
+        return IsPoolTask(*count.candidate);
+      });
+      pool_place =
+          Count(pool != counts.end() ? pool->candidate : &task, sightings);
+    }
+    const std::optional<size_t> place =
+        IsPoolTask(task) ? pool_place : Count(&task, sightings);
+    if (place && sent_ns != kNoStamp) {
+      sends_in_run_.resize(std::max<size_t>(sends_in_run_.size(), task.id + 1));
+      sends_in_run_[task.id].push_back(
+          {sightings, *place, {task.open_runs.back().begin_ns, sent_ns}});
     }
   }
 }
 
-void Dataflow::SampleSend(int64_t stamp_ns, Port* port) const {
-  SampleRunningTasks(port->process, &port->at_sends);
+void Dataflow::CountSendsNearEnd(int64_t end_ns, const TracedTask& task) {
+  for (const SendInRun& send : std::exchange(sends_in_run_[task.id], {})) {
+    const TimeSpan before = send.from_run_to_send;
+    send.sightings->counts[send.count].near_end +=
+        end_ns - before.end_ns <= before.length_ns() / 4 ? 1 : 0;
+  }
+}
+
+void Dataflow::SampleSend(int64_t stamp_ns, Port* port) {
+  SampleRunningTasks(port->process, stamp_ns, &port->at_sends);
   const auto& inputs = inputs_by_process_[port->process].ports;
   port->alternations.resize(std::min(inputs.size(), kMaxInputs));
   for (size_t i = 0; i < port->alternations.size(); ++i) {
@@ -141,22 +210,23 @@ bool Dataflow::Wakes(const Port& input, const TracedTask& task) const {
   }
   const Sightings<Port>& sightings = found->second;
   return absl::c_any_of(sightings.counts, [&](const auto& count) {
-    return count.first == &input && count.second * 2 > sightings.samples;
+    return count.candidate == &input && count.present * 2 > sightings.samples;
   });
 }
 
 bool Dataflow::IsDrivenBy(const TracedTask& task, const Port& input) const {
   // Apollo 5.0's classic scheduler records no wake-ups.
   return Wakes(input, task) ||
-         (task.yields_ready && !task.has_wake_ups && !IsPoolTask(task));
+         (task.callbacks > 0 && !task.has_wake_ups && !IsPoolTask(task));
 }
 
 // The inputs are those that wake the sending task, or that it fetches. Failing
 // that, it is the nearest one that alternates with four fifths of the sends.
-std::vector<const Port*> Dataflow::InputsOf(const Port& output) const {
+void Dataflow::AddEdgesTo(const Port& output,
+                          std::vector<fact::Edge>* edges) const {
   const auto& inputs = inputs_by_process_[output.process].ports;
-  const TracedTask* sender = LikeliestTask(output.at_sends, "");
-  std::vector<const Port*> found;
+  const TracedTask* sender = SenderOf(output, nullptr);
+  const size_t known = edges->size();
   const Port* alternating = nullptr;
   double least_delay_ns = 0;
   for (size_t i = 0; i < output.alternations.size(); ++i) {
@@ -164,11 +234,12 @@ std::vector<const Port*> Dataflow::InputsOf(const Port& output) const {
     if (&input == &output) {
       continue;
     }
-    if (sender != nullptr &&
-        (Wakes(input, *sender) ||
-         (!IsPoolTask(*sender) &&
-          LikeliestTask(input.at_fetches, "") == sender))) {
-      found.push_back(&input);
+    if (const TracedTask* task = SenderOf(output, &input);
+        task != nullptr && (Wakes(input, *task) ||
+                            (!IsPoolTask(*task) && FetcherOf(input) == task))) {
+      // A timer that keeps in phase with a quicker input looks the same.
+      const bool is_guess = output.sends * 2 < input.dispatches;
+      edges->push_back({input.channel, output.channel, is_guess});
     }
     const Port::Alternation& alternation = output.alternations[i];
     if (alternation.preceded_first_send &&
@@ -182,20 +253,17 @@ std::vector<const Port*> Dataflow::InputsOf(const Port& output) const {
   }
   // If the sender's wake-ups are recorded and show no input, alternating is
   // chance.
-  if (found.empty() && alternating != nullptr &&
+  if (edges->size() == known && alternating != nullptr &&
       (sender == nullptr || !sender->has_wake_ups)) {
-    found.push_back(alternating);
+    edges->push_back({alternating->channel, output.channel, /*is_guess=*/true});
   }
-  return found;
 }
 
 std::vector<fact::Edge> Dataflow::Edges() const {
   std::vector<fact::Edge> edges;
   for (const Port& output : ports_) {
     if (output.at_sends.samples >= kMinSendsForAnEdge) {
-      for (const Port* input : InputsOf(output)) {
-        edges.push_back({input->channel, output.channel});
-      }
+      AddEdgesTo(output, &edges);
     }
   }
   return edges;

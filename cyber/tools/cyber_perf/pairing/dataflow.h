@@ -19,10 +19,17 @@ namespace apollo::cyber::perf {
 // of some kind, such as which tasks were running at a channel's sends.
 template <typename Candidate>
 struct Sightings {
+  struct Count {
+    const Candidate* candidate;
+    int present = 0;
+    // For a task: how often the event came in the last fifth of its run.
+    int near_end = 0;
+  };
+
   bool is_full() const { return samples == 512; }
 
   int samples = 0;
-  std::vector<std::pair<const Candidate*, int>> counts;
+  std::vector<Count> counts;
 };
 
 // One channel in one process.
@@ -40,6 +47,7 @@ struct Port {
   int process = 0;
   int64_t dispatches = 0;
   int64_t dispatch_ns = kNoStamp;
+  int64_t sends = 0;
   Sightings<TracedTask> at_sends;
   Sightings<TracedTask> at_fetches;
   absl::string_view channel;
@@ -53,17 +61,12 @@ bool IsPoolTask(const TracedTask& task);
 // Cyber RT names a reader's task <node>_<channel>.
 bool IsNamedAsReader(const TracedTask& task, absl::string_view channel);
 
-// Returns the task that most likely made the sampled events, or null. Among
-// equals, a reader of `input` wins. Any one task of the pool stands for them
-// all.
-const TracedTask* LikeliestTask(const Sightings<TracedTask>& sightings,
-                                absl::string_view input);
-
 // Estimates what a trace does not say: which task sends on a channel, which
 // channel wakes a task, and so which channels lead to which.
 class Dataflow {
  public:
-  explicit Dataflow(const TaskPairer& tasks) : tasks_(tasks) {}
+  Dataflow(const TaskPairer& tasks, const EventExtent& events)
+      : tasks_(tasks), events_(events) {}
 
   // The result lives as long as this does, and so must `channel`.
   Port* AddPort(absl::string_view channel, int process);
@@ -77,16 +80,37 @@ class Dataflow {
       }
       port->dispatch_ns = event.stamp_ns;
       inputs.last_dispatched = port;
-    } else if (stage == TransPerf::TRANSMIT_BEGIN &&
-               !port->at_sends.is_full()) {
-      SampleSend(event.stamp_ns, port);
+    } else if (stage == TransPerf::TRANSMIT_BEGIN) {
+      ++port->sends;
+      if (!port->at_sends.is_full()) {
+        SampleSend(event.stamp_ns, port);
+      }
     } else if ((stage == TransPerf::FETCH || stage == TransPerf::CALLBACK) &&
                !port->at_fetches.is_full()) {
-      SampleRunningTasks(port->process, &port->at_fetches);
+      SampleRunningTasks(port->process, kNoStamp, &port->at_fetches);
     }
   }
 
   void AddWakeUp(int64_t stamp_ns, const TracedTask& task);
+
+  void AddRunEnd(int64_t stamp_ns, const TracedTask& task) {
+    if (task.id < sends_in_run_.size() && !sends_in_run_[task.id].empty()) {
+      CountSendsNearEnd(stamp_ns, task);
+    }
+  }
+
+  // These return the task that makes a port's sends, or its fetches. It is null
+  // unless one was running at nearly all of them, and for a sender, unless that
+  // is more than chance. Any one task of the pool stands for them all. Among
+  // equals, a reader of `input` wins.
+  const TracedTask* SenderOf(const Port& output, const Port* input) const;
+  const TracedTask* FetcherOf(const Port& input) const;
+
+  // Returns whether the process's scheduler records its tasks.
+  bool HasSchedulerEvents(int process) const;
+  const std::vector<const TracedTask*>& Running(int process) const {
+    return tasks_.TasksOf(process).running;
+  }
 
   // Returns whether the task runs for each message on `input`, not on a timer.
   bool IsDrivenBy(const TracedTask& task, const Port& input) const;
@@ -99,16 +123,31 @@ class Dataflow {
     const Port* last_dispatched = nullptr;
   };
 
-  void SampleRunningTasks(int process, Sightings<TracedTask>* sightings) const;
-  void SampleSend(int64_t stamp_ns, Port* port) const;
+  // A sampled send in a run that has not ended yet.
+  struct SendInRun {
+    Sightings<TracedTask>* sightings;
+    size_t count;
+    TimeSpan from_run_to_send;
+  };
+
+  // `sent_ns` is kNoStamp unless the event is a send.
+  void SampleRunningTasks(int process, int64_t sent_ns,
+                          Sightings<TracedTask>* sightings);
+  void SampleSend(int64_t stamp_ns, Port* port);
+  void CountSendsNearEnd(int64_t end_ns, const TracedTask& task);
+  // Returns the part of the time since its first run that it has been running.
+  double BusyShare(const TracedTask& task) const;
   bool Wakes(const Port& input, const TracedTask& task) const;
-  std::vector<const Port*> InputsOf(const Port& output) const;
+  void AddEdgesTo(const Port& output, std::vector<fact::Edge>* edges) const;
 
   const TaskPairer& tasks_;
+  const EventExtent& events_;
   std::deque<Port> ports_;
   std::vector<ProcessInputs> inputs_by_process_;
   // For each task, the ports that had just dispatched when it was woken.
   absl::flat_hash_map<TaskId, Sightings<Port>> at_wake_ups_;
+  // This is by TaskId.
+  std::vector<std::vector<SendInRun>> sends_in_run_;
 };
 
 }  // namespace apollo::cyber::perf

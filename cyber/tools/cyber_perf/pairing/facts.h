@@ -2,8 +2,7 @@
 #define CYBER_TOOLS_CYBER_PERF_PAIRING_FACTS_H_
 
 // What pairing makes of events. Figures and exports are built from these facts,
-// and never see an event or a format. The blind spans are known before any
-// event is read, so they are not published; consumers ask the PairingContext.
+// and never see an event or a format.
 //
 // Facts cover the whole trace: each consumer applies the range of time itself.
 // A process is an index into the Catalog. Names are printable, and they live as
@@ -14,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/base/time_span.h"
@@ -98,44 +98,54 @@ struct Delivery {
   bool close_call;
 };
 
-// A reader had a receipt whose send is not in the trace.
+// A reader had a receipt that has no latency.
 struct UnpairedReceipt {
+  enum Kind {
+    // Its send is not in the trace, or not within the horizon.
+    kNoSend,
+    // It has only the last stages, though the reader records earlier ones. It
+    // is the rest of a message from before the trace or beyond the horizon.
+    kStray,
+    // It was sent before the reader joined, and kept for it by the writer.
+    kHistory,
+    // The reader had received the same send already.
+    kDuplicate,
+  };
+
   Receipt receipt;
   StageStamps stamps;
-  // Whether it has only the last stages, though the reader records earlier
-  // ones. Then it is the rest of a message from before the trace or beyond the
-  // horizon.
-  bool is_stray;
+  Kind kind;
 };
 
-// A process got a message a second time, as it does when it reads the channel
+// A process got a message twice at once, as it does when it reads the channel
 // as two types. The stamps are merged into those of the first receipt.
 struct RepeatedReceipt {
   Receipt receipt;
   std::optional<SendId> send;
 };
 
-// A send did not reach a reader that had received an earlier one. The reader's
-// next MissVerdict tells whether it was lost.
+// A send did not reach a reader that had received an earlier one, and that had
+// not left in good order.
 struct Miss {
+  enum Outcome {
+    kLost,
+    // The receipt may lie in a blind span, or after the end of a trace that was
+    // not closed.
+    kMaybeLost,
+    // The reader may be about to leave. It is lost if another Delivery follows.
+    kUndecided,
+  };
+
   Send send;
   StageStamps stamps;
   ReaderId reader;
-  int64_t last_arrival_ns;
-  // Whether it reached any other reader.
-  bool was_delivered;
-};
-
-// This applies to all of a reader's misses since its previous verdict.
-struct MissVerdict {
-  enum Outcome {
-    kLost,        // The reader received a later message.
-    kMaybeLost,   // It got a later one, but only after a blind span.
-    kReaderLeft,  // The trace ended before it received another.
-  };
-
-  ReaderId reader;
   Outcome outcome;
+  int64_t last_arrival_ns;
+  // Whether no later send had reached the reader by then.
+  bool is_trailing;
+  // Whether no Delivery of this send, and no Miss but undecided ones, came
+  // before.
+  bool is_first_of_send;
 };
 
 // No further Delivery or Miss will refer to this send.
@@ -143,7 +153,8 @@ struct SendClosed {
   Send send;
   // These are all of the writer's stages.
   StageStamps stamps;
-  bool was_delivered;
+  // Whether it had no Delivery, and no Miss but undecided ones.
+  bool is_unread;
   // Whether it may have been closed within the horizon, to save memory.
   bool is_early;
 };
@@ -159,6 +170,11 @@ struct NewTask {
   // Whether the name passes the filter. Other tasks still occupy processors.
   bool is_shown;
 };
+
+// Returns whether a task is one of those that run the work of cyber::Async.
+inline bool IsPoolTaskName(absl::string_view name) {
+  return absl::StartsWith(name, "/internal/task");
+}
 
 // A task went from a wake-up to its SWAP_IN, with no blind span in between.
 struct Wait {
@@ -191,6 +207,9 @@ struct Activation {
 struct UnmatchedSwap {
   TaskId task;
   int64_t at_ns;
+  // Whether the task had not run before, so that the trace may have begun
+  // within this run. Otherwise an event is missing.
+  bool is_first;
 };
 
 // Chains. The NewChains come first of all facts, in the order of their numbers.
@@ -221,12 +240,23 @@ struct Link {
     int64_t dispatch_ns;
     bool is_first_use;
   };
-  // Why the true input may be older than the one that was chosen.
+  // Why the true input may be another than the one that was chosen. Except for
+  // kSeveralSenders, it can only be an older one.
   enum Uncertainty {
     kNone,
-    kOutOfStep,  // No run shows the send, and inputs and outputs do not
-                 // alternate.
-    kBacklog,    // The task had fallen behind, and it may have a queue.
+    // The process has no scheduler events, and its inputs and outputs have not
+    // always alternated.
+    kOutOfStep,
+    // The task skipped inputs or fell behind them, and it may have a queue.
+    kBacklog,
+    // No run of a task accounts for the send.
+    kOtherThread,
+    // The task's jobs overlap, wait in a queue, or sleep.
+    kUnclearJob,
+    // The output may belong to another stage that writes the same channel.
+    kSeveralSenders,
+    // The input lies beyond the horizon, or before a blind span.
+    kInputOutOfSight,
   };
 
   HopId hop;
@@ -266,12 +296,14 @@ struct HopSender {
   HopId hop;
   int process;
   bool reads_previous_channel;
+  // Whether each message on that channel wakes the task that sends.
+  bool is_driven;
   // The name of the task that sends, or "" if the trace does not show it.
   absl::string_view task;
 };
 
 // The remaining facts may change as the trace goes on, so they are not
-// published. The Pairer gives them on request.
+// published. The Pairer or the Coverage gives them on request.
 
 // A task has been running, or waiting to run, since this time.
 struct Unfinished {
@@ -284,6 +316,30 @@ struct Unfinished {
 struct Edge {
   absl::string_view from;
   absl::string_view to;
+  // Whether chance could explain it, as when few inputs lead to an output.
+  bool is_guess;
+};
+
+// A stretch of one process's time that the trace cannot speak for. The Coverage
+// gives these.
+struct BlindSpan {
+  enum Cause {
+    kDropped,
+    kPaused,
+    kMissingParts,
+    kDeath,
+    kDamaged,        // Lines are bad or missing, or could not be read.
+    kUnusableMeta,   // Nothing tells whether events were dropped.
+    kUnlistedSteps,  // The clock was stepped more often than the .meta lists.
+    kDisorder,       // The stamps go back, and no clock step explains it.
+  };
+
+  // Returns whether the time counts as not recorded at all. In other blind
+  // spans, the events that are there still count.
+  bool IsUnrecorded() const { return cause <= kMissingParts; }
+
+  Cause cause;
+  TimeSpan span;
 };
 
 }  // namespace fact
@@ -301,7 +357,6 @@ class FactSink {
 
   virtual void Add(const fact::RepeatedReceipt&) {}
   virtual void Add(const fact::Miss&) {}
-  virtual void Add(const fact::MissVerdict&) {}
   virtual void Add(const fact::SendClosed&) {}
 
   virtual void Add(const fact::NewTask&) {}

@@ -18,8 +18,36 @@ constexpr size_t kMaxOpenRuns = 64;
 
 // A race between a dispatch and a swap can make one or two outputs look queued.
 constexpr int64_t kOutputsThatProveAQueue = 3;
+// A writer that restarts sets its seq back once.
+constexpr int64_t kSetbacksThatProveTwoWriters = 2;
+// A job that begins this soon after another had been waiting for it.
+constexpr int64_t kBackToBackNs = 200'000;
+
+// Returns whether the sends came from runs of different tasks.
+bool IsSharedByTasks(const Sightings<TracedTask>& at_sends) {
+  int tasks = 0;
+  int present = 0;
+  for (const auto& count : at_sends.counts) {
+    tasks += count.present * 10 < at_sends.samples * 9 ? 1 : 0;
+    present += count.present;
+  }
+  return tasks > 1 && present >= at_sends.samples;
+}
 
 }  // namespace
+
+HopLinker::HopLinker(HopId hop, int process, const PairingContext& context,
+                     const Dataflow& dataflow, const FactSinks& sinks)
+    : hop_(hop),
+      process_(process),
+      context_(context),
+      dataflow_(dataflow),
+      sinks_(sinks) {
+  for (const TracedTask* task : dataflow.Running(process)) {
+    delayed_.PushBack({DelayedEvent::kRunBegin, task->open_runs.back().begin_ns,
+                       nullptr, nullptr, task});
+  }
+}
 
 void HopLinker::AddInputStage(const Event& event, ReceiptId receipt,
                               const Port& port, bool has_several_callbacks) {
@@ -48,21 +76,28 @@ void HopLinker::AddInputStage(const Event& event, ReceiptId receipt,
 
 void HopLinker::AddOutput(std::shared_ptr<ChainOutput> output,
                           const Port& port) {
-  const int64_t sent_ns = output->leg.send.sent_ns;
+  const fact::Send send = output->leg.send;
   if (std::exchange(output_port_, &port) == nullptr) {
-    first_sent_ns_ = sent_ns;
+    first_sent_ns_ = send.sent_ns;
+  } else if (send.seq <= last_seq_ && send.seq != 0) {
+    ++seq_setbacks_;
   }
-  delayed_.PushBack(
-      {DelayedEvent::kOutput, sent_ns, nullptr, std::move(output)});
+  last_seq_ = send.seq;
+  DelayedEvent event = {DelayedEvent::kOutput, send.sent_ns, nullptr,
+                        std::move(output)};
+  event.is_among_tasks =
+      absl::c_count_if(dataflow_.Running(process_), [](const TracedTask* task) {
+        return !task->runs_on_threads;
+      }) > 1;
+  delayed_.PushBack(std::move(event));
 }
 
 void HopLinker::AddSwap(const Event& event, const TracedTask& task) {
   if (task_ == nullptr || IsSendingTask(task)) {
-    delayed_.PushBack({event.step() == SchedPerf::SWAP_IN
-                           ? DelayedEvent::kRunBegin
-                           : DelayedEvent::kRunEnd,
-                       event.stamp_ns, nullptr, nullptr, &task,
-                       event.scheduling.state == TaskState::READY});
+    delayed_.PushBack(
+        {event.step() == SchedPerf::SWAP_IN ? DelayedEvent::kRunBegin
+                                            : DelayedEvent::kRunEnd,
+         event.stamp_ns, nullptr, nullptr, &task, event.scheduling.state});
   }
 }
 
@@ -101,15 +136,16 @@ void HopLinker::Settle(int64_t now_ns, SettleMode mode) {
   }
   if (is_end && output_port_ != nullptr) {
     sinks_.Publish(fact::HopSender{hop_, process_, input_port_ != nullptr,
+                                   task_is_driven_,
                                    task_ != nullptr ? task_->name : ""});
   }
 }
 
 void HopLinker::ChooseSendingTask() {
-  task_ = LikeliestTask(output_port_->at_sends, input_port_->channel);
+  has_scheduler_events_ = dataflow_.HasSchedulerEvents(process_);
+  task_ = dataflow_.SenderOf(*output_port_, input_port_);
   if (task_ != nullptr) {
-    const TracedTask* fetcher =
-        LikeliestTask(input_port_->at_fetches, input_port_->channel);
+    const TracedTask* fetcher = dataflow_.FetcherOf(*input_port_);
     task_is_driven_ = dataflow_.IsDrivenBy(*task_, *input_port_);
     task_fetches_ = fetcher != nullptr && IsSendingTask(*fetcher);
   }
@@ -129,7 +165,7 @@ void HopLinker::Replay(const DelayedEvent& event) {
           std::exchange(fetched_, event.input) != event.input ? 1 : 0;
       return;
     case DelayedEvent::kOutput:
-      return ReplayOutput(event.output);
+      return ReplayOutput(event);
     case DelayedEvent::kRunBegin:
       return ReplayRunBegin(event);
     case DelayedEvent::kRunEnd:
@@ -151,33 +187,93 @@ void HopLinker::ReplayDispatch(const InputPtr& input) {
   }
 }
 
-void HopLinker::ReplayOutput(const std::shared_ptr<ChainOutput>& output) {
-  const bool in_run = !open_runs_.empty();
+void HopLinker::ReplayOutput(const DelayedEvent& event) {
+  ChainOutput* const output = event.output.get();
+  const auto run =
+      std::find_if(open_runs_.rbegin(), open_runs_.rend(),
+                   [](const Run& open) { return !open.is_asleep; });
+  const bool in_run = run != open_runs_.rend();
   const bool by_fetch = fetched_ != nullptr && !has_several_callbacks_ &&
                         (!in_run || task_fetches_);
   const int64_t inputs =
       by_fetch ? fetches_since_output_ : dispatches_since_output_;
   dispatches_since_output_ = fetches_since_output_ = 0;
-  const auto uncertainty = !in_run && inputs != 1 && newest_ != nullptr
-                               ? fact::Link::kOutOfStep
-                               : fact::Link::kNone;
-
-  if (by_fetch) {
-    Link(fetched_, LinkRule::kCallback, uncertainty, output.get());
-  } else if (!in_run) {
-    Link(newest_, LinkRule::kNewestBeforeSend, uncertainty, output.get());
-  } else if (Run& run = open_runs_.back(); task_is_driven_) {
-    ConsumeOldestInput(&run);
-    undecided_.push_back({output, run.inputs});
-  } else {
-    Link(run.inputs.newest, LinkRule::kNewestBeforeRun, uncertainty,
-         output.get());
+  Uncertainty uncertainty =
+      in_run ? JudgeOutputInRun(event, &*run)
+             : JudgeOutputWithoutRun(inputs, output->leg.send);
+  if (seq_setbacks_ >= kSetbacksThatProveTwoWriters) {
+    uncertainty = Uncertainty::kSeveralSenders;
   }
+  if (by_fetch) {
+    Link(fetched_, LinkRule::kCallback, uncertainty, output);
+  } else if (!in_run) {
+    Link(newest_, LinkRule::kNewestBeforeSend, uncertainty, output);
+  } else if (task_is_driven_) {
+    ConsumeOldestInput(&*run);
+    undecided_.push_back({event.output, run->inputs, uncertainty, callbacks_});
+  } else {
+    Link(run->inputs.newest, LinkRule::kNewestBeforeRun, uncertainty, output);
+  }
+}
+
+// Without scheduler events, only strict alternation from the first message on
+// shows that each input was answered before the next one came.
+fact::Link::Uncertainty HopLinker::JudgeOutputWithoutRun(
+    int64_t inputs, const fact::Send& send) {
+  const bool lacks_beginning =
+      !std::exchange(has_replayed_output_, true) && send.seq > 1;
+  if (newest_ == nullptr) {
+    is_out_of_step_ |= lacks_beginning;
+    return Uncertainty::kNone;
+  }
+  if (task_ != nullptr || IsSharedByTasks(output_port_->at_sends)) {
+    return Uncertainty::kSeveralSenders;
+  }
+  if (has_scheduler_events_) {
+    return Uncertainty::kOtherThread;
+  }
+  is_out_of_step_ |= inputs != 1 || lacks_beginning;
+  return is_out_of_step_ ? Uncertainty::kOutOfStep : Uncertainty::kNone;
+}
+
+fact::Link::Uncertainty HopLinker::JudgeOutputInRun(const DelayedEvent& event,
+                                                    Run* run) {
+  const bool is_further_output = std::exchange(run->has_output, true);
+  run->was_among_tasks |= event.is_among_tasks;
+  if (task_is_driven_) {
+    return is_further_output && run->was_among_tasks
+               ? Uncertainty::kSeveralSenders
+               : Uncertainty::kNone;
+  }
+  // Any of the overlapping jobs may have sent it. And a task of the pool takes
+  // one job after another without swapping out.
+  const bool jobs_differ = absl::c_any_of(open_runs_, [&](const Run& other) {
+    return !other.is_asleep && other.inputs.newest != run->inputs.newest;
+  });
+  const bool may_be_next_job = is_further_output && IsPoolTask(*run->task) &&
+                               run->inputs.newest != newest_;
+  if (may_be_next_job) {
+    run->inputs.newest = newest_;
+  }
+  if (jobs_differ || may_be_next_job) {
+    run->uncertainty = Uncertainty::kUnclearJob;
+  }
+  return run->uncertainty;
 }
 
 void HopLinker::ReplayRunBegin(const DelayedEvent& event) {
   if (!IsSendingTask(*event.task)) {
     return;
+  }
+  for (Run& run : open_runs_) {
+    if (run.task == event.task && std::exchange(run.is_asleep, false)) {
+      // Unless it is a callback, it may have taken a newer input on waking.
+      if (!task_is_driven_ && run.inputs.newest != newest_) {
+        run.inputs.newest = newest_;
+        run.uncertainty = Uncertainty::kUnclearJob;
+      }
+      return;
+    }
   }
   // A run whose SWAP_OUT is missing is forgotten.
   const auto stale = absl::c_find_if(open_runs_, [&](const Run& run) {
@@ -187,7 +283,11 @@ void HopLinker::ReplayRunBegin(const DelayedEvent& event) {
   if (stale != open_runs_.end()) {
     open_runs_.erase(stale);
   }
-  open_runs_.push_back({event.task, event.stamp_ns, {newest_, nullptr}, false});
+  open_runs_.push_back({event.task, event.stamp_ns, {newest_, nullptr}});
+  if (IsPoolTask(*event.task) && fell_behind_ns_ != kNoStamp &&
+      event.stamp_ns - fell_behind_ns_ < kBackToBackNs) {
+    open_runs_.back().uncertainty = Uncertainty::kUnclearJob;
+  }
 }
 
 void HopLinker::ReplayRunEnd(const DelayedEvent& event) {
@@ -197,7 +297,16 @@ void HopLinker::ReplayRunEnd(const DelayedEvent& event) {
   if (run == open_runs_.rend()) {
     return;
   }
-  if (event.ends_ready) {
+  const bool sleeps =
+      event.state == TaskState::SLEEP || event.state == TaskState::IO_WAIT;
+  if (sleeps && (task_is_driven_ || !run->has_output)) {
+    run->is_asleep = true;
+    return;
+  }
+  if (run->has_output && run->inputs.newest != newest_) {
+    fell_behind_ns_ = event.stamp_ns;
+  }
+  if (event.state == TaskState::READY) {
     ConsumeOldestInput(&*run);
   }
   if (!run->is_callback) {
@@ -219,7 +328,11 @@ void HopLinker::ReplayRunEnd(const DelayedEvent& event) {
 
 // A run that sends, or that ends READY, is a callback and takes one input.
 void HopLinker::ConsumeOldestInput(Run* run) {
-  if (std::exchange(run->is_callback, true) || unconsumed_.empty()) {
+  if (std::exchange(run->is_callback, true)) {
+    return;
+  }
+  ++callbacks_;
+  if (unconsumed_.empty()) {
     return;
   }
   // A reader has no callback without a message, so its input may even have come
@@ -239,21 +352,23 @@ void HopLinker::LinkUndecided(Backlog backlog) {
   const bool in_order =
       !queue_is_unknown_ && (backlog == Backlog::kAllHandled ||
                              (backlog == Backlog::kCutShort && has_queue));
-  for (const auto& [output, inputs] : undecided_) {
+  for (auto& [output, inputs, uncertainty, callback] : undecided_) {
     const bool differ =
         inputs.oldest != nullptr && inputs.oldest != inputs.newest;
     if (in_order && inputs.oldest != nullptr) {
       outputs_from_queue_ += differ ? 1 : 0;
-      Link(inputs.oldest, LinkRule::kOldestUnconsumed, fact::Link::kNone,
+      Link(inputs.oldest, LinkRule::kOldestUnconsumed, uncertainty,
            output.get());
-    } else {
-      const bool may_be_older =
-          queue_is_unknown_ ||
-          (differ && (has_queue || backlog != Backlog::kSomeSkipped));
-      Link(inputs.newest, LinkRule::kNewestBeforeRun,
-           may_be_older ? fact::Link::kBacklog : fact::Link::kNone,
-           output.get());
+      continue;
     }
+    // However deep the queue, the callback that emptied it had the newest.
+    const bool emptied_queue =
+        backlog == Backlog::kSomeSkipped && callback == callbacks_;
+    if (uncertainty == Uncertainty::kNone && !emptied_queue &&
+        (differ || queue_is_unknown_)) {
+      uncertainty = Uncertainty::kBacklog;
+    }
+    Link(inputs.newest, LinkRule::kNewestBeforeRun, uncertainty, output.get());
   }
   undecided_.clear();
   while (backlog == Backlog::kNeverCleared && !unconsumed_.empty()) {
@@ -262,16 +377,19 @@ void HopLinker::LinkUndecided(Backlog backlog) {
 }
 
 void HopLinker::Link(const InputPtr& input, LinkRule rule,
-                     fact::Link::Uncertainty uncertainty, ChainOutput* output) {
+                     Uncertainty uncertainty, ChainOutput* output) {
   output->is_linked = true;
-  fact::Link link = {hop_, output->leg.send, std::nullopt, rule, uncertainty};
+  fact::Link link = {hop_, output->leg.send, std::nullopt, rule,
+                     Uncertainty::kNone};
   if (input != nullptr) {
     const TimeSpan span = {input->dispatch_ns, link.output.sent_ns};
+    link.uncertainty = Uncertainty::kInputOutOfSight;
     if (span.length_ns() <= context_.horizon_ns &&
-        context_.IsSeen(process_, span)) {
+        context_.coverage.IsSeen(process_, span)) {
       output->input = input;
       link.input = {input->id, input->dispatch_ns,
                     !std::exchange(input->is_used, true)};
+      link.uncertainty = uncertainty;
     }
   }
   sinks_.Publish(link);

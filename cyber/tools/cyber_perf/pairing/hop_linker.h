@@ -24,12 +24,7 @@ namespace apollo::cyber::perf {
 class HopLinker {
  public:
   HopLinker(HopId hop, int process, const PairingContext& context,
-            const Dataflow& dataflow, const FactSinks& sinks)
-      : hop_(hop),
-        process_(process),
-        context_(context),
-        dataflow_(dataflow),
-        sinks_(sinks) {}
+            const Dataflow& dataflow, const FactSinks& sinks);
 
   void AddInputStage(const Event& event, ReceiptId receipt, const Port& port,
                      bool has_several_callbacks);
@@ -42,6 +37,7 @@ class HopLinker {
 
  private:
   using InputPtr = std::shared_ptr<ChainInput>;
+  using Uncertainty = fact::Link::Uncertainty;
 
   struct DelayedEvent {
     enum Type : uint8_t { kDispatch, kFetch, kOutput, kRunBegin, kRunEnd };
@@ -51,7 +47,9 @@ class HopLinker {
     InputPtr input = nullptr;
     std::shared_ptr<ChainOutput> output = nullptr;
     const TracedTask* task = nullptr;
-    bool ends_ready = false;
+    TaskState state = TaskState::NOT_GIVEN;
+    // For an output: whether more than one task was running.
+    bool is_among_tasks = false;
   };
 
   // A run works on the newest input if its task skips messages, and on the
@@ -65,13 +63,21 @@ class HopLinker {
     const TracedTask* task;
     int64_t begin_ns;
     Candidates inputs;
-    bool is_callback;
+    bool is_callback = false;
+    // A task that sleeps goes on with the same work in its next run.
+    bool is_asleep = false;
+    bool has_output = false;
+    bool was_among_tasks = false;
+    Uncertainty uncertainty = Uncertainty::kNone;
   };
 
   // An output that waits until it is known whether its task skipped messages.
   struct Undecided {
     std::shared_ptr<ChainOutput> output;
     Candidates inputs;
+    Uncertainty uncertainty;
+    // The number of the callback that sent it.
+    int64_t callback;
   };
 
   // What became of the inputs since the task last had none waiting.
@@ -87,14 +93,16 @@ class HopLinker {
 
   void Replay(const DelayedEvent& event);
   void ReplayDispatch(const InputPtr& input);
-  void ReplayOutput(const std::shared_ptr<ChainOutput>& output);
+  void ReplayOutput(const DelayedEvent& event);
+  Uncertainty JudgeOutputWithoutRun(int64_t inputs, const fact::Send& send);
+  Uncertainty JudgeOutputInRun(const DelayedEvent& event, Run* run);
   void ReplayRunBegin(const DelayedEvent& event);
   void ReplayRunEnd(const DelayedEvent& event);
 
   void ConsumeOldestInput(Run* run);
   void LinkUndecided(Backlog backlog);
-  void Link(const InputPtr& input, fact::LinkRule rule,
-            fact::Link::Uncertainty uncertainty, ChainOutput* output);
+  void Link(const InputPtr& input, fact::LinkRule rule, Uncertainty uncertainty,
+            ChainOutput* output);
 
   const HopId hop_;
   const int process_;
@@ -107,6 +115,10 @@ class HopLinker {
   const Port* output_port_ = nullptr;
   bool has_several_callbacks_ = false;
   int64_t first_sent_ns_ = 0;
+  uint64_t last_seq_ = 0;
+  // How often an output's seq did not rise, as happens with several writers.
+  int64_t seq_setbacks_ = 0;
+  bool has_scheduler_events_ = false;
 
   // The task that sends, or null; whether each input wakes it; and whether it
   // is the task that records FETCH and CALLBACK for the inputs.
@@ -122,11 +134,16 @@ class HopLinker {
   InputPtr fetched_;
   int64_t dispatches_since_output_ = 0;
   int64_t fetches_since_output_ = 0;
+  bool has_replayed_output_ = false;
+  bool is_out_of_step_ = false;
+  // This is when the last run that sent ended, if an input came during it.
+  int64_t fell_behind_ns_ = kNoStamp;
   std::vector<Run> open_runs_;
   Ring<InputPtr> unconsumed_;
   // Whether the task's queue may hold inputs that `unconsumed_` has let go.
   bool queue_is_unknown_ = false;
   std::vector<Undecided> undecided_;
+  int64_t callbacks_ = 0;
   // These are known to have come from an input other than the newest.
   int64_t outputs_from_queue_ = 0;
 };

@@ -5,12 +5,15 @@
 
 #include "cyber/tools/cyber_perf/base/text.h"
 
+#include "absl/algorithm/container.h"
+
 namespace apollo::cyber::perf {
 
 namespace {
 
-// Settling visits every source, so it waits for this many events for each.
-constexpr size_t kEventsPerSourceToSettle = 96;
+// Settling visits every source, so it waits for this many events for each whose
+// process lives.
+constexpr int64_t kEventsPerSourceToSettle = 96;
 
 // Beyond this many held sends and receipts, channels try to save memory. A
 // horizon above the default raises the number in proportion.
@@ -76,6 +79,22 @@ void Pairer::AddChannel(std::string name) {
   }
 }
 
+// A process listens to a channel from when it made its first reader, or if the
+// trace does not show that, from its start at the earliest.
+__attribute__((noinline)) int64_t Pairer::JoiningTime(const Port& port) const {
+  const Life& life = context_.coverage.LifeOf(port.process);
+  int64_t created_ns = kMaxStampNs;
+  for (const TracedTask* task : tasks_.TasksOf(port.process).all) {
+    if (IsNamedAsReader(*task, port.channel)) {
+      created_ns = std::min(created_ns, task->created_ns);
+    }
+  }
+  if (created_ns != kMaxStampNs && created_ns != kNoStamp) {
+    return created_ns;
+  }
+  return life.has_beginning ? life.span.begin_ns : 0;
+}
+
 inline void Pairer::AddTransportEvent(const Event& event, Route* route) {
   dataflow_.AddStage(event, route->port);
   if (route->channel == nullptr) {
@@ -90,12 +109,13 @@ inline void Pairer::AddTransportEvent(const Event& event, Route* route) {
     route->channel->AddWriterStage(route->process, event);
   } else {
     if (route->reader == nullptr) {
-      route->reader = route->channel->AddReader(route->process);
+      route->reader =
+          route->channel->AddReader(route->process, JoiningTime(*route->port));
     }
     const ReceiptId receipt = route->reader->AddStage(event);
     for (ChainLinker* chain : route->chains) {
       chain->AddReaderStage(event, receipt, *route->port,
-                            route->reader->receipts.has_several_callbacks());
+                            route->reader->receipts().has_several_callbacks());
     }
   }
 }
@@ -106,6 +126,9 @@ inline void Pairer::AddSchedulerEvent(const Event& event, const Route& route) {
     dataflow_.AddWakeUp(event.stamp_ns, *route.task);
   } else if (event.step() == SchedPerf::SWAP_IN ||
              event.step() == SchedPerf::SWAP_OUT) {
+    if (event.step() == SchedPerf::SWAP_OUT) {
+      dataflow_.AddRunEnd(event.stamp_ns, *route.task);
+    }
     for (ChainLinker& chain : chains_) {
       chain.AddSwap(event, *route.task);
     }
@@ -127,9 +150,8 @@ __attribute__((flatten)) void Pairer::Add(const Batch& batch) {
     }
   }
   now_ns_ = now_ns;
-  events_since_settling_ += batch.events.size();
-  if (events_since_settling_ >=
-      kEventsPerSourceToSettle * route_by_source_.size()) {
+  events_until_settling_ -= static_cast<int64_t>(batch.events.size());
+  if (events_until_settling_ <= 0) {
     Settle(now_ns_, ModeForMemoryInUse());
   }
 }
@@ -146,7 +168,11 @@ SettleMode Pairer::ModeForMemoryInUse() const {
 }
 
 void Pairer::Settle(int64_t now_ns, SettleMode mode) {
-  events_since_settling_ = 0;
+  events_until_settling_ =
+      kEventsPerSourceToSettle *
+      absl::c_count_if(route_by_source_, [&](const Route& route) {
+        return context_.coverage.LifeOf(route.process).span.end_ns >= now_ns;
+      });
   for (const ChannelEntry& entry : channels_) {
     if (entry.pairer) {
       entry.pairer->Settle(now_ns, mode);

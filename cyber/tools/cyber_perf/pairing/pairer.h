@@ -81,7 +81,7 @@ class Pairer {
     Port* port = nullptr;
     ChannelPairer* channel = nullptr;
     // It is null until the process receives on the channel.
-    ChannelPairer::Reader* reader = nullptr;
+    ChannelReader* reader = nullptr;
     absl::Span<ChainLinker* const> chains;
   };
 
@@ -89,6 +89,7 @@ class Pairer {
   void AddChannel(std::string name);
   bool IsShown(absl::string_view name) const;
   void AddTransportEvent(const Event& event, Route* route);
+  int64_t JoiningTime(const Port& port) const;
   void AddSchedulerEvent(const Event& event, const Route& route);
   SettleMode ModeForMemoryInUse() const;
 
@@ -97,7 +98,7 @@ class Pairer {
   const FactSinks sinks_;
 
   TaskPairer tasks_{context_, sinks_};
-  Dataflow dataflow_{tasks_};
+  Dataflow dataflow_{tasks_, context_.events};
   std::deque<ChainLinker> chains_;
   // Both are by Source::name_index, which for a channel is also its id.
   std::deque<ChannelEntry> channels_;
@@ -106,7 +107,8 @@ class Pairer {
 
   bool has_unnamed_ = false;
   int64_t now_ns_ = 0;
-  size_t events_since_settling_ = 0;
+  // The next settling is due after this many more events.
+  int64_t events_until_settling_ = 0;
 };
 
 }  // namespace apollo::cyber::perf

@@ -24,19 +24,24 @@ struct HeldSend {
   std::array<int64_t, kWriterStageCount> stamps_ns;
   uint32_t link;
   int process : 24;
-  bool was_delivered;
+  // Whether a Delivery, or a Miss that is not undecided, has referred to it.
+  bool has_outcome;
 };
 
-// When each of a channel's held sends arrived at one reader.
+// When a channel's held sends arrived at one reader. It reaches only from the
+// first that did to the last, so a short visit takes little memory.
 class Arrivals : public Ring<int64_t> {
  public:
   bool Has(int64_t send) const {
     return Contains(send) && (*this)[send] != kNoStamp;
   }
 
-  void Set(int64_t send, int64_t oldest_held_send, int64_t arrived_ns) {
+  void Set(int64_t send, int64_t arrived_ns) {
     if (empty()) {
-      SkipTo(oldest_held_send);
+      SkipTo(send);
+    }
+    while (begin_index() > send) {
+      PushFront(kNoStamp);
     }
     while (end_index() <= send) {
       PushBack(kNoStamp);
@@ -59,6 +64,8 @@ struct Match {
   int64_t send = kNoIndex;
   int64_t distance_ns = INT64_MAX;
   int64_t runner_up_ns = INT64_MAX;
+  // Whether the seq has more sends than receipts, or fewer, to choose among.
+  bool is_guess = false;
 };
 
 // The sends of a channel that a receipt may yet pair with, oldest first. The
@@ -70,7 +77,7 @@ class SendLog : public SeqRing<HeldSend> {
     HeldSend& send = Extend(seq);
     send.stamps_ns = {stamp_ns, kNoStamp, kNoStamp};
     send.process = process;
-    send.was_delivered = false;
+    send.has_outcome = false;
     return end_index() - 1;
   }
 
@@ -124,8 +131,24 @@ class SendLog : public SeqRing<HeldSend> {
     return match;
   }
 
+  // Lets go of the oldest send.
+  void CloseOldest() {
+    highest_closed_seq_ = std::max(highest_closed_seq_, front().seq);
+    last_closed_ns_ = front().sent_ns();
+    PopFront();
+  }
+
+  // Returns whether a send of `seq` may be among those that were closed, and
+  // all of them were made before a time.
+  bool HasClosed(uint64_t seq, int64_t all_before_ns) const {
+    return seq <= highest_closed_seq_ && last_closed_ns_ < all_before_ns;
+  }
+
  private:
   static constexpr int64_t kNeighbours = 128;
+
+  uint64_t highest_closed_seq_ = 0;
+  int64_t last_closed_ns_ = kMaxStampNs;
 };
 
 }  // namespace apollo::cyber::perf

@@ -40,17 +40,15 @@ TracedTask* TaskPairer::AddTask(int process, absl::string_view name,
   task.id = id;
   task.process = process;
   task.name = name;
-  running_by_process_.resize(
-      std::max<size_t>(running_by_process_.size(), process + 1));
+  processes_.resize(std::max<size_t>(processes_.size(), process + 1));
+  processes_[process].all.push_back(&task);
   sinks_.Publish(fact::NewTask{id, process, name, name_index, is_shown});
   return &task;
 }
 
-const std::vector<const TracedTask*>& TaskPairer::Running(int process) const {
-  static const std::vector<const TracedTask*> kNone;
-  return static_cast<size_t>(process) < running_by_process_.size()
-             ? running_by_process_[process]
-             : kNone;
+const TaskPairer::ProcessTasks& TaskPairer::TasksOf(size_t process) const {
+  static const ProcessTasks kNone;
+  return process < processes_.size() ? processes_[process] : kNone;
 }
 
 std::vector<fact::Unfinished> TaskPairer::Unfinished() const {
@@ -73,6 +71,8 @@ void TaskPairer::Add(const Event& event, TracedTask* task) {
     SwapOut(event, task);
   } else if (event.step() == SchedPerf::NOTIFY_IN) {
     Wake(event, task);
+  } else if (event.step() == SchedPerf::RT_CREATE) {
+    task->created_ns = event.stamp_ns;
   }
 }
 
@@ -103,13 +103,17 @@ void TaskPairer::SwapIn(const Event& event, TracedTask* task) {
     run.woken_ns = std::exchange(task->woken_ns, kNoStamp);
   }
   task->runnable_ns = kNoStamp;
+  if (task->first_run_ns == kNoStamp) {
+    task->first_run_ns = event.stamp_ns;
+    task->runs_on_threads = IsThreadProcessor(processor);
+  }
   if (WaitBefore(run, *task)) {
     sinks_.Publish(fact::Wait{task->id, {run.woken_ns, run.begin_ns}});
   }
 
   auto& open = task->open_runs;
   if (open.empty()) {
-    running_by_process_[task->process].push_back(task);
+    processes_[task->process].running.push_back(task);
   }
   // Only on a thread can a task run within itself. Elsewhere a run that is
   // still open has lost its SWAP_OUT.
@@ -119,7 +123,7 @@ void TaskPairer::SwapIn(const Event& event, TracedTask* task) {
     unmatched = open.begin();
   }
   if (unmatched != open.end()) {
-    sinks_.Publish(fact::UnmatchedSwap{task->id, unmatched->begin_ns});
+    sinks_.Publish(fact::UnmatchedSwap{task->id, unmatched->begin_ns, false});
     open.erase(unmatched);
     task->activation_begin_ns = kNoStamp;
   }
@@ -130,7 +134,8 @@ void TaskPairer::SwapOut(const Event& event, TracedTask* task) {
   auto& open = task->open_runs;
   const auto found = FindLast(event.scheduling.processor, &open);
   if (found == open.end() || found->begin_ns > event.stamp_ns) {
-    sinks_.Publish(fact::UnmatchedSwap{task->id, event.stamp_ns});
+    sinks_.Publish(fact::UnmatchedSwap{task->id, event.stamp_ns,
+                                       task->first_run_ns == kNoStamp});
     // A pending wake-up led to the SWAP_IN that is missing, not to the next.
     task->woken_ns = task->runnable_ns = task->activation_begin_ns = kNoStamp;
     TakeThreadWake(event.scheduling.processor, task);
@@ -139,7 +144,7 @@ void TaskPairer::SwapOut(const Event& event, TracedTask* task) {
   const TracedTask::OpenRun run = *found;
   open.erase(found);
   if (open.empty()) {
-    auto& running = running_by_process_[task->process];
+    auto& running = processes_[task->process].running;
     *std::find(running.rbegin(), running.rend(), task) = running.back();
     running.pop_back();
   }
@@ -151,13 +156,14 @@ void TaskPairer::EndRun(const TracedTask::OpenRun& run, const Event& swap_out,
   const TimeSpan span = {run.begin_ns, swap_out.stamp_ns};
   sinks_.Publish(fact::Run{task->id, run.processor, span,
                            WaitBefore(run, *task), swap_out.scheduling.state,
-                           context_.IsSeen(task->process, span)});
+                           context_.coverage.IsSeen(task->process, span)});
   task->total_run_ns = SaturatingAdd(task->total_run_ns, span.length_ns());
 
   const auto end_activation = [&](int64_t begin_ns, int64_t run_ns) {
     const TimeSpan whole = {begin_ns, span.end_ns};
-    sinks_.Publish(fact::Activation{task->id, whole, run_ns,
-                                    context_.IsSeen(task->process, whole)});
+    sinks_.Publish(
+        fact::Activation{task->id, whole, run_ns,
+                         context_.coverage.IsSeen(task->process, whole)});
   };
   const int64_t begin_ns =
       run.woken_ns != kNoStamp ? run.woken_ns : run.begin_ns;
@@ -173,7 +179,7 @@ void TaskPairer::EndRun(const TracedTask::OpenRun& run, const Event& swap_out,
   task->activation_run_ns =
       SaturatingAdd(task->activation_run_ns, span.length_ns());
   if (swap_out.scheduling.state == TaskState::READY) {
-    task->yields_ready = true;
+    ++task->callbacks;
   } else {
     end_activation(std::exchange(task->activation_begin_ns, kNoStamp),
                    task->activation_run_ns);
@@ -183,7 +189,8 @@ void TaskPairer::EndRun(const TracedTask::OpenRun& run, const Event& swap_out,
 std::optional<int64_t> TaskPairer::WaitBefore(const TracedTask::OpenRun& run,
                                               const TracedTask& task) const {
   const TimeSpan wait = {run.woken_ns, run.begin_ns};
-  if (run.woken_ns == kNoStamp || !context_.IsSeen(task.process, wait)) {
+  if (run.woken_ns == kNoStamp ||
+      !context_.coverage.IsSeen(task.process, wait)) {
     return std::nullopt;
   }
   return wait.length_ns();

@@ -47,13 +47,22 @@ struct TracedTask {
   // These tell what kind of task it is, from all its events so far.
   bool runs_on_threads = false;
   bool has_wake_ups = false;
-  bool yields_ready = false;
+  // These runs ended READY, as a callback does.
+  int64_t callbacks = 0;
+  int64_t created_ns = kNoStamp;
+  int64_t first_run_ns = kNoStamp;
   int64_t total_run_ns = 0;
 };
 
 // Pairs scheduler events, and publishes waits, runs and activations.
 class TaskPairer {
  public:
+  struct ProcessTasks {
+    std::vector<const TracedTask*> all;
+    // These are between a SWAP_IN and its SWAP_OUT.
+    std::vector<const TracedTask*> running;
+  };
+
   TaskPairer(const PairingContext& context, FactSinks sinks)
       : context_(context), sinks_(std::move(sinks)) {}
 
@@ -63,8 +72,7 @@ class TaskPairer {
 
   void Add(const Event& event, TracedTask* task);
 
-  // Returns the tasks of a process that are between a SWAP_IN and its SWAP_OUT.
-  const std::vector<const TracedTask*>& Running(int process) const;
+  const ProcessTasks& TasksOf(size_t process) const;
 
   std::vector<fact::Unfinished> Unfinished() const;
 
@@ -80,7 +88,7 @@ class TaskPairer {
   const PairingContext& context_;
   const FactSinks sinks_;
   std::deque<TracedTask> tasks_;
-  std::vector<std::vector<const TracedTask*>> running_by_process_;
+  std::vector<ProcessTasks> processes_;
 };
 
 }  // namespace apollo::cyber::perf

@@ -12,6 +12,7 @@
 
 #include "cyber/time/time.h"
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/base/time_span.h"
 #include "cyber/tools/cyber_perf/render/table.h"
 #include "cyber/tools/cyber_perf/render/text_width.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
@@ -64,6 +65,12 @@ std::set<const Stage*> SlowestStages(const Channel& channel) {
   return {stages.begin(), stages.end()};
 }
 
+std::string RemarkOn(const Hop& hop) {
+  return absl::StrCat(hop.estimated() ? "estimated" : "",
+                      hop.estimated() && !hop.task().empty() ? "; " : "",
+                      hop.task().empty() ? "" : "by ", hop.task());
+}
+
 class TextReport {
  public:
   TextReport(const Report& report, Detail detail, std::ostream& out)
@@ -77,6 +84,7 @@ class TextReport {
     PrintSummary();
     PrintFindings();
     PrintSentences("Warnings", report_.warnings());
+    PrintRecordings();
     PrintMarks();
     PrintClockSteps();
     PrintChains();
@@ -101,16 +109,32 @@ class TextReport {
     return latency.count() == 0 ? "" : SeqAndTime(report_, worst);
   }
 
+  // The time between two recordings does not count.
+  int64_t RecordedNs() const {
+    const TimeSpan events = {report_.begin_ns(), report_.end_ns()};
+    int64_t ns = events.length_ns();
+    for (int i = 1; i < report_.recordings_size(); ++i) {
+      const TimeSpan between = {report_.recordings(i - 1).end_ns(),
+                                report_.recordings(i).begin_ns()};
+      ns -= std::max<int64_t>(between.Within(events).length_ns(), 0);
+    }
+    return ns;
+  }
+
   void PrintSummary() {
     const int processes = report_.processes_size();
     out_ << Counted(report_.events(), "event") << " from " << processes
          << (processes == 1 ? " process" : " processes");
     if (report_.events() > 0) {
-      out_ << " over " << FormatDuration(report_.end_ns() - report_.begin_ns())
+      out_ << " over " << FormatDuration(RecordedNs())
+           << (report_.recordings_size() > 1
+                   ? " in " + Counted(report_.recordings_size(), "recording")
+                   : "")
            << "; times count from "
            << Time(static_cast<uint64_t>(report_.origin_ns())).ToRfc3339();
     }
     out_ << '\n';
+    PrintParagraph("", report_.completeness().text(), out_);
   }
 
   void PrintFindings() {
@@ -129,6 +153,17 @@ class TextReport {
     }
     for (const std::string& sentence : sentences) {
       PrintParagraph("  - ", sentence, out_);
+    }
+  }
+
+  void PrintRecordings() {
+    Table table({"RECORDING>", "FROM>", "TO>"});
+    for (int i = 0; i < report_.recordings_size(); ++i) {
+      table.AddRow({absl::StrCat(i + 1), When(report_.recordings(i).begin_ns()),
+                    When(report_.recordings(i).end_ns())});
+    }
+    if (report_.recordings_size() > 1) {
+      table.PrintSection("Recordings", out_);
     }
   }
 
@@ -159,9 +194,7 @@ class TextReport {
             Cells{(first ? "" : "-> ") + hop.to(), FormatShare(hop.share())} +
             Percentiles(hop.latency()) +
             Cells{CountIfAny(hop.unpaired_outputs()),
-                  first                ? "delivery"
-                  : hop.task().empty() ? ""
-                                       : "by " + hop.task()});
+                  first ? "delivery" : RemarkOn(hop)});
         if (!brief_ && !first) {
           table.AddRow(Cells{"     until sent", ""} +
                        Percentiles(hop.processing()));
@@ -175,8 +208,9 @@ class TextReport {
                          worst.empty() ? "" : "worst: " + worst});
       table.PrintSection(
           absl::StrFormat(
-              "Chain %s (%s%s)", chain.name(),
+              "Chain %s (%s%s%s)", chain.name(),
               Counted(chain.latency().count(), "message"),
+              chain.estimated() ? "; an estimate" : "",
               chain.lower_bound() ? "; times are lower bounds" : ""),
           out_);
     }
@@ -184,14 +218,18 @@ class TextReport {
 
   void PrintChannels() {
     Table table({"CHANNEL", "SENT>", "RECEIVED>", "LOST>", "MAYBE LOST>",
-                 "UNPAIRED>", "p50>", "p99>", "MAX>", "WORST"});
+                 "UNPAIRED>", "DUPLICATES>", "HISTORY>", "p50>", "p99>", "MAX>",
+                 "WORST"});
     // This takes a Channel or a Reader, which have the same fields for
     // receipts.
     const auto receipts = [this](const auto& of) {
       const bool loss_is_known = of.latency().count() > 0 || of.lost() > 0;
       return Cells{FormatCount(of.received()),
                    loss_is_known ? FormatCount(of.lost()) : "-",
-                   CountIfAny(of.maybe_lost()), CountIfAny(of.unpaired())} +
+                   CountIfAny(of.maybe_lost()),
+                   CountIfAny(of.unpaired()),
+                   CountIfAny(of.duplicates()),
+                   CountIfAny(of.history())} +
              Percentiles(of.latency()) +
              Cells{WorstMessage(of.latency(), of.worst())};
     };
@@ -264,7 +302,7 @@ class TextReport {
   void PrintTasks() {
     Table table({"TASK", "RUNS>", "LOAD>", "RUN p50>", "p99>", "MAX>",
                  "WAIT p50>", "p99>", "MAX>"});
-    for (const Task& task : report_.tasks()) {
+    for (const Task& task : tasks_) {
       table.AddRow(Cells{task.name(), FormatCount(task.runs()),
                          FormatShare(task.load())} +
                    Percentiles(task.run_time()) + Percentiles(task.wait()));
@@ -278,7 +316,7 @@ class TextReport {
     const auto when = [this](const Distribution& values, const Worst& worst) {
       return values.count() == 0 ? "" : "at " + When(worst.at_ns());
     };
-    for (const Task& task : report_.tasks()) {
+    for (const Task& task : tasks_) {
       if (task.activations() > 0) {
         table.AddRow(Cells{task.name(), FormatCount(task.activations())} +
                      Percentiles(task.activation_time()) +
@@ -327,16 +365,18 @@ class TextReport {
     for (const Chain& chain : report_.chains()) {
       shown.insert(chain.name());
     }
-    const char* title = "\nChains that this trace supports\n";
+    const char* title = "\nChains that this trace suggests\n";
     for (const SuggestedChain& chain : report_.suggested_chains()) {
       if (shown.count(chain.name()) == 0) {
-        out_ << title << "  --chain=" << ShellWord(chain.name()) << '\n';
+        out_ << title << "  --chain=" << ShellWord(chain.name())
+             << (chain.guess() ? "  # a guess from timing alone\n" : "\n");
         title = "";
       }
     }
   }
 
   const Report& report_;
+  const std::vector<Task> tasks_ = TasksApart(report_);
   const bool brief_;
   std::ostream& out_;
   std::map<std::string, std::string> labels_by_path_;

@@ -12,6 +12,8 @@
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/report/analyze.h"
+#include "cyber/tools/cyber_perf/trace/trace_file.h"
+#include "cyber/tools/cyber_perf/trace/trace_search.h"
 
 namespace apollo::cyber::perf {
 
@@ -57,7 +59,7 @@ std::string RecoveryAdvice(const event::Orphan& orphan,
   return absl::StrFormat(
       "%s (pid %d) died with %s not yet in its trace. Before the next reboot, "
       "run: cyber_perf recover %s",
-      orphan.process_name, orphan.pid, Counted(orphan.events, "event"),
+      ModuleNameOf(orphan), orphan.pid, Counted(orphan.events, "event"),
       ShellWord(directory));
 }
 
@@ -69,16 +71,19 @@ void WarnOfRecoverableEvents(const std::vector<std::string>& paths,
   for (const std::string& path : paths) {
     std::error_code ignored;
     const bool is_directory = fs::is_directory(path, ignored);
-    const std::string directory =
-        is_directory ? path
-                     : fs::absolute(path, ignored).parent_path().string();
-    if (orphans_by_directory.count(directory) == 0) {
-      orphans_by_directory[directory] = event::FindOrphans(directory);
-    }
-    for (const event::Orphan& orphan : orphans_by_directory[directory]) {
-      if (is_directory || fs::equivalent(path, orphan.trace_path, ignored)) {
-        warnings_by_buffer[orphan.buffer_path] =
-            RecoveryAdvice(orphan, directory);
+    for (const std::string& directory :
+         is_directory
+             ? FoldersWithTraces(path)
+             : std::vector{
+                   fs::absolute(path, ignored).parent_path().string()}) {
+      if (orphans_by_directory.count(directory) == 0) {
+        orphans_by_directory[directory] = event::FindOrphans(directory);
+      }
+      for (const event::Orphan& orphan : orphans_by_directory[directory]) {
+        if (is_directory || fs::equivalent(path, orphan.trace_path, ignored)) {
+          warnings_by_buffer[orphan.buffer_path] =
+              RecoveryAdvice(orphan, directory);
+        }
       }
     }
   }
@@ -88,6 +93,13 @@ void WarnOfRecoverableEvents(const std::vector<std::string>& paths,
 }
 
 }  // namespace
+
+std::string ModuleNameOf(const event::Orphan& orphan) {
+  TraceFile file;
+  file.path = orphan.trace_path;
+  file.LoadMeta();
+  return file.meta ? file.meta->module : Printable(orphan.process_name);
+}
 
 absl::StatusOr<Report> AnalyzeWithAdvice(const std::vector<std::string>& paths,
                                          const std::vector<std::string>& globs,

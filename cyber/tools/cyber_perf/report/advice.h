@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 
+#include "cyber/event/recovery.h"
 #include "cyber/tools/cyber_perf/report/options.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
 
@@ -19,6 +20,9 @@ namespace apollo::cyber::perf {
 absl::StatusOr<Report> AnalyzeWithAdvice(const std::vector<std::string>& paths,
                                          const std::vector<std::string>& globs,
                                          AnalysisOptions options);
+
+// Names a dead process as a report does.
+std::string ModuleNameOf(const event::Orphan& orphan);
 
 }  // namespace apollo::cyber::perf
 

@@ -1,6 +1,7 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_REPORT_ANALYZE_H_
 #define CYBER_TOOLS_CYBER_PERF_REPORT_ANALYZE_H_
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,12 @@ namespace apollo::cyber::perf {
 // lacks.
 absl::StatusOr<Report> Analyze(const std::vector<std::string>& paths,
                                const AnalysisOptions& options);
+
+// Gives a report on each recording among the traces, made as if the others were
+// not there, together with its index. A chain may lack channels in some.
+absl::Status AnalyzeEachRecording(
+    const std::vector<std::string>& paths, const AnalysisOptions& options,
+    const std::function<void(int recording, const Report&)>& consume);
 
 }  // namespace apollo::cyber::perf
 

@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/figures/chain_suggestions.h"
+#include "cyber/tools/cyber_perf/report/unseen.h"
 
 namespace apollo::cyber::perf {
 
@@ -28,39 +29,48 @@ const char* RuleName(fact::LinkRule rule) {
   return "newest_before_send";
 }
 
-// Returns 0 for a span that has no length.
-double ShareOf(int64_t ns, TimeSpan span) {
-  return span.length_ns() > 0
-             ? static_cast<double>(ns) / static_cast<double>(span.length_ns())
-             : 0;
+// Cyber RT ends a callback's run in the state READY. A run that ends otherwise,
+// and at once, has found nothing to work on.
+bool IsStarved(absl::string_view name, const TaskGroup& group) {
+  constexpr int64_t kEmptyRunNs = 50'000;
+  const TaskCounts& counts = group.counts;
+  return !group.runs_on_threads && !fact::IsPoolTaskName(name) &&
+         counts.callbacks == 0 && counts.wait.count() >= Activity::kRhythm &&
+         counts.run_time.count() > 0 &&
+         counts.run_time.Permille(900) < kEmptyRunNs;
 }
 
 class FieldWriter {
  public:
-  FieldWriter(const Scope& scope, Report* report)
-      : scope_(scope), report_(*report) {}
+  FieldWriter(const Catalog& catalog, const Figures& figures, Report* report)
+      : scope_(figures.scope()),
+        report_(*report),
+        unseen_(catalog, figures, report) {}
 
   void AddChannel(const ChannelFigures& figures) {
+    const SendFigures& sends = figures.sends();
     Channel* channel = report_.add_channels();
     channel->set_name(std::string{figures.name()});
-    channel->set_sent(figures.sent());
-    channel->set_unrecorded_sends(figures.seq_gaps().skipped());
+    channel->set_sent(sends.cadence().count());
+    channel->set_unrecorded_sends(sends.seq_gaps().skipped());
     channel->set_writers(static_cast<int32_t>(
-        std::min<int64_t>(figures.seq_gaps().writers(), INT32_MAX)));
+        std::min<int64_t>(sends.seq_gaps().writers(), INT32_MAX)));
     channel->set_close_calls(figures.counts().close_calls);
     channel->set_negative_latencies(figures.counts().negative_latencies);
-    FillCadence(figures.MessageCadence(), channel);
-    if (const StallSpan silence = figures.Silence(); silence.length_ns > 0) {
-      *channel->mutable_silence() = StallOf(silence);
-    }
+    FillCadence(figures, channel);
+    SetStall(figures.Silence(), &Channel::mutable_silence, channel);
+    SetStall(sends.empty() ? figures.Silence() : sends.open_period(),
+             &Channel::mutable_open_period, channel);
+    SetStall(sends.late_start(), &Channel::mutable_late_start, channel);
 
     Histogram latency;
     WorstSample worst;
     for (const ReaderFigures& reader : figures.readers()) {
       AddReader(figures, reader, channel);
-      latency.Add(reader.latency);
-      worst.Offer(reader.worst);
+      latency.Add(reader.counts.latency);
+      worst.Offer(reader.counts.worst);
     }
+    unseen_.Fill(figures, channel);
     std::sort(
         channel->mutable_readers()->pointer_begin(),
         channel->mutable_readers()->pointer_end(),
@@ -84,18 +94,41 @@ class FieldWriter {
     }
   }
 
-  void AddTask(const TaskGroup& group) {
-    const TaskGroup::Counts& counts = group.counts;
+  void AddTask(const TaskName& name) {
     Task* task = report_.add_tasks();
-    task->set_name(std::string{group.name});
+    TaskGroup all;
+    std::map<std::string, int> uses;
+    for (const auto& [program, group] : name.by_program) {
+      all.Add(group);
+      ++uses[report_.processes(program).module()];
+    }
+    FillTask(name.name, all, task);
+    for (const auto& [program, group] : name.by_program) {
+      Task* part = task;
+      if (name.by_program.size() > 1) {
+        part = task->add_programs();
+        FillTask(name.name, group, part);
+      }
+      const Process& first = report_.processes(program);
+      part->set_program(!first.module().empty() && uses[first.module()] == 1
+                            ? first.module()
+                            : first.label());
+    }
+  }
+
+  void FillTask(absl::string_view name, const TaskGroup& group,
+                Task* task) const {
+    const TaskCounts& counts = group.counts;
+    task->set_name(std::string{name});
+    task->set_starved(IsStarved(name, group));
+    unseen_.Fill(group, task);
     task->set_on_thread(group.runs_on_threads);
     task->set_runs(counts.runs);
     task->set_callbacks(counts.callbacks);
     task->set_activations(counts.activations);
     task->set_unmatched_swaps(counts.unmatched_swaps);
     task->set_total_run_ns(counts.total_run_ns);
-    task->set_load(
-        ShareOf(counts.total_run_ns, {report_.begin_ns(), report_.end_ns()}));
+    task->set_load(group.Load(scope_));
     *task->mutable_run_time() = DistributionOf(counts.run_time);
     *task->mutable_wait() = DistributionOf(counts.wait);
     *task->mutable_activation_time() = DistributionOf(counts.activation_time);
@@ -106,13 +139,10 @@ class FieldWriter {
     if (IsDetailed()) {
       *task->mutable_run_over_time() = SeriesOf(counts.run_over_time);
     }
-    if (counts.unfinished_run.length_ns > 0) {
-      *task->mutable_unfinished_run() = StallOf(counts.unfinished_run);
-    }
-    if (counts.unfinished_wait.length_ns > 0) {
-      *task->mutable_unfinished_wait() = StallOf(counts.unfinished_wait);
-    }
-    for (const int process : group.processes) {
+    SetStall(counts.unfinished_run, &Task::mutable_unfinished_run, task);
+    SetStall(counts.unfinished_wait, &Task::mutable_unfinished_wait, task);
+    SetStall(counts.open_run, &Task::mutable_open_run, task);
+    for (const auto& [process, run_ns] : group.run_ns_by_process) {
       task->add_paths(PathOf(process));
     }
     std::set<int> processors;
@@ -122,7 +152,7 @@ class FieldWriter {
     *task->mutable_processors() = {processors.begin(), processors.end()};
   }
 
-  void AddProcessors(const TaskFigures& tasks, std::optional<TimeSpan> window) {
+  void AddProcessors(const TaskFigures& tasks) {
     std::map<std::pair<int, int>, Processor*> entries;
     for (const auto& [key, load] : tasks.processors()) {
       const auto [process, id] = key;
@@ -131,13 +161,17 @@ class FieldWriter {
       processor->set_id(id);
       processor->set_runs(load.runs);
       processor->set_busy_ns(load.busy_ns);
-      processor->set_utilization(std::min(
-          1.0, ShareOf(load.busy_ns,
-                       window.value_or(scope_.events.OfProcess(process)))));
+      if (const int64_t seen_ns = scope_.SeenNs(process); seen_ns > 0) {
+        processor->set_utilization(std::min(
+            1.0,
+            static_cast<double>(load.busy_ns) / static_cast<double>(seen_ns)));
+      }
     }
-    for (const TaskGroup* group : tasks.GroupsByName()) {
-      for (const std::pair<int, int>& key : group->pinned_to) {
-        entries[key]->add_tasks(std::string{group->name});
+    for (const TaskName* name : tasks.SortedNames()) {
+      for (const auto& [program, group] : name->by_program) {
+        for (const std::pair<int, int>& key : group.pinned_to) {
+          entries[key]->add_tasks(std::string{name->name});
+        }
       }
     }
   }
@@ -149,6 +183,8 @@ class FieldWriter {
     *chain->mutable_channels() = {channels.begin(), channels.end()};
     chain->set_unpaired(figures.untraced);
     chain->set_doubtful(figures.Doubtful());
+    chain->set_estimated(chain->doubtful() > 0);
+    chain->set_lower_bound(figures.IsLowerBound());
     *chain->mutable_latency() = DistributionOf(figures.latency);
     *chain->mutable_worst() = WorstOf(figures.worst);
     if (IsDetailed()) {
@@ -169,7 +205,7 @@ class FieldWriter {
       if (const std::optional<fact::LinkRule> rule = source.CommonestRule()) {
         hop->set_rule(RuleName(*rule));
       }
-      chain->set_lower_bound(chain->lower_bound() || source.IsLowerBound());
+      hop->set_estimated(source.Doubtful() > 0);
     }
   }
 
@@ -182,36 +218,47 @@ class FieldWriter {
   void AddReader(const ChannelFigures& figures, const ReaderFigures& source,
                  Channel* channel) const {
     const LossCount::Totals totals = source.loss.totals();
-    if (source.received + totals.lost + totals.maybe_lost == 0) {
+    const ReaderFigures::Counts& counts = source.counts;
+    if (counts.received + counts.duplicates + totals.lost + totals.maybe_lost ==
+        0) {
       return;
     }
     Reader* reader = channel->add_readers();
     reader->set_path(PathOf(source.process));
-    reader->set_received(source.received);
+    reader->set_received(counts.received);
     reader->set_lost(totals.lost);
     reader->set_maybe_lost(totals.maybe_lost);
     reader->set_unpaired(totals.unpaired);
-    *reader->mutable_latency() = DistributionOf(source.latency);
-    *reader->mutable_worst() = WorstOf(source.worst);
-    if (const StallSpan silence = figures.SilenceOf(source);
-        silence.length_ns > 0) {
-      *reader->mutable_silence() = StallOf(silence);
-    }
+    reader->set_duplicates(counts.duplicates);
+    reader->set_history(counts.history);
+    *reader->mutable_latency() = DistributionOf(counts.latency);
+    *reader->mutable_worst() = WorstOf(counts.worst);
+    SetStall(figures.SilenceOf(source), &Reader::mutable_silence, reader);
 
-    channel->set_received(channel->received() + source.received);
+    channel->set_received(channel->received() + counts.received);
+    channel->set_duplicates(channel->duplicates() + counts.duplicates);
+    channel->set_history(channel->history() + counts.history);
+    channel->set_late(channel->late() + totals.late);
     channel->set_lost(channel->lost() + totals.lost);
     channel->set_maybe_lost(channel->maybe_lost() + totals.maybe_lost);
     channel->set_unpaired(channel->unpaired() + totals.unpaired);
   }
 
-  void FillCadence(const Cadence& cadence, Channel* channel) const {
+  void FillCadence(const ChannelFigures& figures, Channel* channel) const {
+    const ReaderFigures* stand_in = figures.StandInForWriter();
+    const Cadence& cadence =
+        stand_in != nullptr ? stand_in->cadence : figures.sends().cadence();
+    SendFigures::Gaps gaps = figures.sends().CountGaps();
+    if (stand_in != nullptr) {
+      gaps.Add(cadence);
+    }
     *channel->mutable_period() = DistributionOf(cadence.periods());
     if (IsDetailed()) {
       *channel->mutable_messages_over_time() = SeriesOf(cadence.over_time());
     }
-    channel->set_rate_hz(cadence.RateHz());
-    channel->set_gap_count(cadence.CountGaps());
-    for (const Cadence::Period& period : cadence.LongestGaps()) {
+    channel->set_rate_hz(cadence.RateHz(scope_));
+    channel->set_gap_count(gaps.count);
+    for (const Cadence::Period& period : gaps.longest) {
       Gap* gap = channel->add_gaps();
       gap->set_at_ns(period.at_ns);
       gap->set_after_seq(period.after_seq);
@@ -264,43 +311,50 @@ class FieldWriter {
     return worst;
   }
 
-  Stall StallOf(const StallSpan& wait) const {
-    Stall stall;
-    stall.set_at_ns(wait.since_ns);
-    stall.set_length_ns(wait.length_ns);
-    stall.set_path(PathOf(wait.process));
-    return stall;
+  // Leaves the field unset if there is no stall.
+  template <typename Message>
+  void SetStall(const StallSpan& wait, Stall* (Message::*field)(),
+                Message* message) const {
+    if (wait.length_ns > 0) {
+      Stall* stall = (message->*field)();
+      stall->set_at_ns(wait.since_ns);
+      stall->set_length_ns(wait.length_ns);
+      stall->set_path(PathOf(wait.process));
+    }
   }
 
   const Scope& scope_;
   Report& report_;
+  const UnseenFinder unseen_;
 };
 
 }  // namespace
 
-void AddFigures(const Figures& figures, const std::vector<fact::Edge>& edges,
-                std::optional<TimeSpan> window, Report* report) {
-  if (const TimeSpan span = window.value_or(figures.scope().events.OfAll());
+void AddFigures(const Catalog& catalog, const Figures& figures,
+                const std::vector<fact::Edge>& edges, Report* report) {
+  const EventExtent& events = figures.scope().pairing.events;
+  if (const TimeSpan span = figures.scope().window.value_or(events.span());
       !span.empty()) {
     report->set_begin_ns(span.begin_ns);
     report->set_end_ns(span.end_ns);
   }
-  report->set_events(figures.scope().events.count());
-  FieldWriter writer(figures.scope(), report);
+  report->set_events(events.count());
+  FieldWriter writer(catalog, figures, report);
   for (const ChannelFigures* channel : figures.ChannelsByName()) {
     writer.AddChannel(*channel);
   }
-  for (const TaskGroup* group : figures.tasks().GroupsByName()) {
-    if (group->is_shown) {
-      writer.AddTask(*group);
+  for (const TaskName* name : figures.tasks().SortedNames()) {
+    if (name->is_shown) {
+      writer.AddTask(*name);
     }
   }
-  writer.AddProcessors(figures.tasks(), window);
+  writer.AddProcessors(figures.tasks());
   for (const ChainFigures& chain : figures.chains()) {
     writer.AddChain(chain);
   }
-  for (const std::vector<std::string>& channels : SuggestChains(edges)) {
+  for (const auto& [channels, is_guess] : SuggestChains(edges)) {
     SuggestedChain* chain = report->add_suggested_chains();
+    chain->set_guess(is_guess);
     chain->set_name(absl::StrJoin(channels, ","));
     *chain->mutable_channels() = {channels.begin(), channels.end()};
   }

@@ -9,11 +9,10 @@
 
 namespace apollo::cyber::perf {
 
-// Copies the figures into a report whose processes are filled in already, and
-// suggests chains along `edges`. Loads are over `window` if it is given, and
-// otherwise over the time of the events.
-void AddFigures(const Figures& figures, const std::vector<fact::Edge>& edges,
-                std::optional<TimeSpan> window, Report* report);
+// Copies the figures into a report whose processes are filled in already, with
+// what each did not see, and suggests chains along `edges`.
+void AddFigures(const Catalog& catalog, const Figures& figures,
+                const std::vector<fact::Edge>& edges, Report* report);
 
 }  // namespace apollo::cyber::perf
 

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <tuple>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 
@@ -33,6 +34,8 @@ struct Candidate {
   std::string text;
 };
 using MaybeCandidate = std::optional<Candidate>;
+// These are as TasksApart() gives them.
+using Tasks = std::vector<Task>;
 
 // Returns the element with the highest score above zero, or null.
 template <typename Elements, typename Score>
@@ -76,6 +79,82 @@ MaybeCandidate NoEvents(const Report& report) {
                            : "The trace has no events."};
 }
 
+// Problems are ranked in this order, the last first.
+enum Rank {
+  kIncomplete,
+  kStarved,
+  kLate,
+  kLoss,
+  kClocksSkewed,
+  kIncident,
+  kEarlyEnd,
+  // With clocks this far apart, an early end may only seem so.
+  kClocksApart,
+};
+
+MaybeCandidate Clocks(const Report& report) {
+  const ClockPair* clocks = Highest(
+      report.clock_pairs(), [](const ClockPair& c) { return c.state(); });
+  if (clocks == nullptr) {
+    return std::nullopt;
+  }
+  const Rank rank =
+      clocks->state() == ClockPair::APART ? kClocksApart : kClocksSkewed;
+  return Candidate{Finding::PROBLEM, static_cast<double>(rank), "",
+                   Describe(report, *clocks)};
+}
+
+MaybeCandidate EarlyEnd(const Report& report) {
+  // A death comes before an exit, and the earliest before those that it caused.
+  std::vector<const Process*> ended;
+  for (const Process& process : report.processes()) {
+    if (process.has_early_end()) {
+      ended.push_back(&process);
+    }
+  }
+  if (ended.empty()) {
+    return std::nullopt;
+  }
+  const Process& first = **absl::c_min_element(ended, [](auto* a, auto* b) {
+    return std::pair(a->ending() == Process::EXITED, a->end_ns()) <
+           std::pair(b->ending() == Process::EXITED, b->end_ns());
+  });
+  return Candidate{
+      Finding::PROBLEM, kEarlyEnd, first.label(),
+      absl::StrCat(DescribeEarlyEnd(report, first),
+                   ended.size() > 1 ? absl::StrCat(" In all, ", ended.size(),
+                                                   " processes ended early.")
+                                    : "")};
+}
+
+MaybeCandidate Starved(const Tasks& tasks) {
+  const Task* task = Highest(
+      tasks, [](const Task& t) { return t.starved() ? t.wait().count() : 0; });
+  if (task == nullptr) {
+    return std::nullopt;
+  }
+  return Candidate{
+      Finding::PROBLEM, kStarved, task->name(),
+      absl::StrCat("Task ", task->name(), " was woken ",
+                   Counted(task->wait().count(), "time"),
+                   " and never ran a callback. If it fuses several channels, "
+                   "one of them may never have had a message.")};
+}
+
+MaybeCandidate Late(const Report& report) {
+  const Channel* channel =
+      Highest(report.channels(), [](const Channel& c) { return c.late(); });
+  if (channel == nullptr) {
+    return std::nullopt;
+  }
+  return Candidate{
+      Finding::PROBLEM, kLate, channel->name(),
+      absl::StrCat("On ", channel->name(), ", ",
+                   Counted(channel->late(), "message"),
+                   " seem to have taken longer than the horizon. Its latency "
+                   "leaves them out; raise --horizon to time them.")};
+}
+
 MaybeCandidate Loss(const Report& report) {
   const Channel* channel =
       Highest(report.channels(), [](const Channel& c) { return c.lost(); });
@@ -92,7 +171,7 @@ MaybeCandidate Loss(const Report& report) {
       static_cast<double>(reader.lost()) /
       static_cast<double>(reader.lost() + reader.received());
   return Candidate{
-      Finding::PROBLEM, 2, channel->name(),
+      Finding::PROBLEM, kLoss, channel->name(),
       absl::StrCat(channel->name(), " lost ", Counted(reader.lost(), "message"),
                    " (", Percent(fraction), ") on the way to process ",
                    LabelOf(report, reader.path()), ".",
@@ -102,7 +181,7 @@ MaybeCandidate Loss(const Report& report) {
                        : "")};
 }
 
-MaybeCandidate Drops(const Report& report) {
+MaybeCandidate Incomplete(const Report& report) {
   int64_t dropped = 0;
   int64_t unrecorded = 0;
   for (const File& file : report.files()) {
@@ -111,11 +190,21 @@ MaybeCandidate Drops(const Report& report) {
   for (const Channel& channel : report.channels()) {
     unrecorded = SaturatingAdd(unrecorded, channel.unrecorded_sends());
   }
+  // Deaths have a finding of their own.
+  const BlindSpan* blind = Highest(report.blind_spans(), [](const auto& span) {
+    return span.cause() == BlindSpan::DEATH
+               ? 0
+               : span.end_ns() - span.begin_ns() + 1;
+  });
+  if (blind != nullptr && blind->cause() != BlindSpan::DROPPED) {
+    return Candidate{Finding::PROBLEM, kIncomplete, "",
+                     "The trace is incomplete. " + Describe(report, *blind)};
+  }
   if (dropped == 0 && unrecorded == 0) {
     return std::nullopt;
   }
   return Candidate{
-      Finding::PROBLEM, 1, "",
+      Finding::PROBLEM, kIncomplete, "",
       absl::StrCat(
           "The trace is incomplete: ",
           dropped > 0
@@ -125,12 +214,13 @@ MaybeCandidate Drops(const Report& report) {
 }
 
 MaybeCandidate LongestStall(const std::vector<StallNote>& stalls) {
-  if (stalls.empty()) {
+  const auto stall = absl::c_find_if(
+      stalls, [](const StallNote& note) { return !note.is_of_early_end; });
+  if (stall == stalls.end()) {
     return std::nullopt;
   }
-  const StallNote& stall = stalls.front();
-  return Candidate{Finding::CONCERN, static_cast<double>(stall.length_ns),
-                   stall.subject, stall.text};
+  return Candidate{Finding::CONCERN, static_cast<double>(stall->length_ns),
+                   stall->subject, stall->text};
 }
 
 MaybeCandidate Incident(const Report& report) {
@@ -139,7 +229,7 @@ MaybeCandidate Incident(const Report& report) {
   }
   const Mark& mark = report.marks(0);
   return Candidate{
-      Finding::PROBLEM, 3, "",
+      Finding::PROBLEM, kIncident, "",
       absl::StrCat(
           "Process ", LabelOf(report, mark.path()), " marked an incident at ",
           RelativeTime(report, mark.at_ns()), ": \"", mark.reason(), "\".",
@@ -157,12 +247,21 @@ MaybeCandidate SlowestChain(const Report& report) {
   }
   std::string text = absl::StrCat(
       "From ", chain->channels(0), " to ", *chain->channels().rbegin(),
-      " takes ", chain->lower_bound() ? "at least " : "",
+      " takes ",
+      chain->lower_bound() ? "at least "
+      : chain->estimated() ? "an estimated "
+                           : "",
       FormatDuration(chain->latency().p50_ns()), " as a rule, and ",
       FormatDuration(chain->latency().max_ns()), " at worst (",
       SeqAndTime(report, chain->worst()), ").");
-  if (const Hop* hop =
-          Highest(chain->hops(), [](const Hop& h) { return h.share(); })) {
+  if (const Hop* unsure = Highest(
+          chain->hops(), [](const Hop& h) { return h.estimated() ? 1 : 0; })) {
+    text += absl::StrCat(
+        " This is an estimate: the trace cannot tie each "
+        "message on ",
+        unsure->to(), " to its input.");
+  } else if (const Hop* hop = Highest(chain->hops(),
+                                      [](const Hop& h) { return h.share(); })) {
     text += absl::StrCat(" The hop to ", hop->to(), " has ",
                          Percent(hop->share()), " of the time.");
   }
@@ -170,9 +269,30 @@ MaybeCandidate SlowestChain(const Report& report) {
   return Candidate{Finding::CONCERN, INFINITY, chain->name(), text};
 }
 
-MaybeCandidate SlowestChannel(const Report& report) {
+const Channel* SlowestByP99(const Report& report) {
+  return Highest(report.channels(),
+                 [](const Channel& c) { return c.latency().p99_ns(); });
+}
+
+// One message in thousands leaves no mark on a p99.
+MaybeCandidate LargestSpike(const Report& report) {
   const Channel* channel = Highest(
-      report.channels(), [](const Channel& c) { return c.latency().p99_ns(); });
+      report.channels(), [](const Channel& c) { return Spike(c.latency()); });
+  const Channel* slowest = SlowestByP99(report);
+  if (channel == nullptr || channel == slowest) {
+    return std::nullopt;
+  }
+  const Distribution& latency = channel->latency();
+  return Candidate{
+      Finding::CONCERN, static_cast<double>(latency.max_ns()), channel->name(),
+      absl::StrCat(channel->name(), " has a spike: it takes ",
+                   FormatDuration(latency.p50_ns()), " as a rule, but took ",
+                   FormatDuration(latency.max_ns()), " (",
+                   SeqAndTime(report, channel->worst()), ").")};
+}
+
+MaybeCandidate SlowestChannel(const Report& report) {
+  const Channel* channel = SlowestByP99(report);
   if (channel == nullptr) {
     return std::nullopt;
   }
@@ -198,11 +318,12 @@ MaybeCandidate SlowestChannel(const Report& report) {
 MaybeCandidate LongestGap(const Report& report) {
   // Only a channel that mostly keeps a rate can be said to have a gap.
   const Channel* channel = Highest(report.channels(), [](const Channel& c) {
-    const int64_t excess_ns = c.period().max_ns() - c.period().p50_ns();
-    return c.gap_count() > 0 && c.gap_count() * 5 <= c.period().count() &&
-                   excess_ns >= kSpikeNs
-               ? excess_ns
-               : 0;
+    if (c.gaps().empty() || c.gap_count() * 5 > c.period().count() ||
+        c.gaps(0).at_ns() == c.silence().at_ns()) {
+      return int64_t{0};
+    }
+    const int64_t excess_ns = c.gaps(0).length_ns() - c.period().p50_ns();
+    return excess_ns >= kSpikeNs ? excess_ns : 0;
   });
   if (channel == nullptr) {
     return std::nullopt;
@@ -219,7 +340,7 @@ MaybeCandidate LongestGap(const Report& report) {
           gap.after_seq(), " at ", RelativeTime(report, gap.at_ns()), ").")};
 }
 
-MaybeCandidate SlowRun(const Report& report) {
+MaybeCandidate SlowRun(const Report& report, const Tasks& tasks) {
   // Half of a reader's runs only find its queue empty, so its median run says
   // little; that of its activations does.
   const auto usual_ns = [](const Task& t) {
@@ -228,7 +349,7 @@ MaybeCandidate SlowRun(const Report& report) {
   const auto spike = [&](const Task& t) {
     return Spike(usual_ns(t), t.run_time().max_ns());
   };
-  const Task* task = Highest(report.tasks(), spike);
+  const Task* task = Highest(tasks, spike);
   if (task == nullptr) {
     return std::nullopt;
   }
@@ -241,9 +362,9 @@ MaybeCandidate SlowRun(const Report& report) {
                    RelativeTime(report, task->worst_run().at_ns()), ".")};
 }
 
-MaybeCandidate LongWait(const Report& report) {
+MaybeCandidate LongWait(const Report& report, const Tasks& tasks) {
   const Task* task =
-      Highest(report.tasks(), [](const Task& t) { return t.wait().max_ns(); });
+      Highest(tasks, [](const Task& t) { return t.wait().max_ns(); });
   if (task == nullptr || task->wait().max_ns() < kSpikeNs) {
     return std::nullopt;
   }
@@ -270,9 +391,9 @@ MaybeCandidate BusyProcessor(const Report& report) {
                    Percent(processor->utilization()), " of the time.")};
 }
 
-MaybeCandidate BusiestTask(const Report& report) {
+MaybeCandidate BusiestTask(const Tasks& tasks) {
   const Task* task =
-      Highest(report.tasks(), [](const Task& t) { return t.load(); });
+      Highest(tasks, [](const Task& t) { return t.starved() ? 0 : t.load(); });
   if (task == nullptr) {
     return std::nullopt;
   }
@@ -298,6 +419,11 @@ void AddNotes(Report* report) {
         "A channel with sends and no receipts had no reader, or none that was "
         "traced.");
   }
+  if (any_channel([](const Channel& c) { return c.history() > 0; })) {
+    report->add_notes(
+        "History is what a writer kept for a reader that joined later. It "
+        "counts as received, and has no latency.");
+  }
   std::set<std::string> without_meta;
   for (const File& file : report->files()) {
     if (!file.has_meta()) {
@@ -319,12 +445,14 @@ void AddNotes(Report* report) {
 }  // namespace
 
 void AddFindings(const std::vector<StallNote>& stalls, Report* report) {
+  const Tasks tasks = TasksApart(*report);
   std::vector<Candidate> candidates;
   for (const MaybeCandidate& candidate :
-       {NoEvents(*report), Incident(*report), Loss(*report), Drops(*report),
-        LongestStall(stalls), SlowestChain(*report), SlowRun(*report),
-        SlowestChannel(*report), LongestGap(*report), LongWait(*report),
-        BusyProcessor(*report), BusiestTask(*report)}) {
+       {NoEvents(*report), Incident(*report), Loss(*report), Late(*report),
+        Incomplete(*report), Clocks(*report), EarlyEnd(*report), Starved(tasks),
+        LargestSpike(*report), LongestStall(stalls), SlowestChain(*report),
+        SlowRun(*report, tasks), SlowestChannel(*report), LongestGap(*report),
+        LongWait(*report, tasks), BusyProcessor(*report), BusiestTask(tasks)}) {
     if (candidate) {
       candidates.push_back(*candidate);
     }

@@ -16,9 +16,9 @@ namespace {
 // name.
 std::string Label(const Process& process) {
   absl::string_view label =
-      process.name().empty() ? process.path() : process.name();
+      process.module().empty() ? process.path() : process.module();
   label.remove_prefix(label.rfind('/') + 1);
-  if (!process.name().empty()) {
+  if (!process.module().empty()) {
     return absl::StrCat(label, " ", process.pid());
   }
   // Of a name as Cyber RT gives it, only the time of day is kept.
@@ -58,7 +58,9 @@ void AddOutline(const Catalog& catalog, const std::vector<TimelineStep>& steps,
     process->set_parts(static_cast<int32_t>(source.parts.size()));
     if (const std::optional<Meta>& meta = source.parts.front().meta) {
       process->set_name(meta->process_name);
+      process->set_module(meta->module);
       process->set_pid(meta->pid);
+      process->set_machine_id(meta->machine_id);
       process->set_host(meta->host);
     }
     const std::string label = Label(*process);
@@ -90,6 +92,8 @@ void AddFiles(const Merger& merger, Report* report) {
       file->set_bad_lines(tally.bad_lines);
       file->set_first_bad_line(tally.first_bad_line);
       file->set_unknown_events(tally.unknown_events);
+      file->set_excess_channel_events(tally.excess_channel_events);
+      file->set_excess_task_events(tally.excess_task_events);
       file->set_truncated(tally.truncated);
       file->set_closed(tally.closed);
       file->set_has_meta(part.meta.has_value());

@@ -22,8 +22,9 @@ struct TimeBound {
 class Observer : public FactSink {
  public:
   // This comes before the facts of any event. `outline` has only `processes`,
-  // `marks`, `clock_steps` and `origin_ns`. A fact's process is an index into
-  // the first of these. `range` is the time that the report covers.
+  // `recordings`, `marks`, `clock_steps`, `origin_ns`, and the `blind_spans`
+  // that .meta files tell of. A fact's process is an index into the first of
+  // these. `range` is the time that the report covers.
   virtual void Begin(const Report& outline, TimeSpan range) = 0;
 };
 
@@ -35,6 +36,10 @@ struct AnalysisOptions : PairingOptions {
   // included. Events outside it still serve for pairing.
   std::optional<TimeBound> from;
   std::optional<TimeBound> to;
+
+  // Relative times count from here. By default it is the earliest opening
+  // stamp.
+  std::optional<int64_t> origin_ns;
 
   // Whether to fill in histograms and series.
   bool detailed = false;

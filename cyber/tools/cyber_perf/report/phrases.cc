@@ -6,13 +6,33 @@
 
 namespace apollo::cyber::perf {
 
-std::string LabelOf(const Report& report, const std::string& path) {
+namespace {
+
+// Containers on different machines may have one hostname.
+std::string MachineName(const Process& process, const Process& other) {
+  if (process.host().empty()) {
+    return "process " + process.label();
+  }
+  return absl::StrCat(
+      "host ", process.host(),
+      process.host() == other.host()
+          ? absl::StrCat(" (machine ", process.machine_id(), ")")
+          : "");
+}
+
+}  // namespace
+
+const Process& ProcessAt(const Report& report, const std::string& path) {
   for (const Process& process : report.processes()) {
     if (process.path() == path) {
-      return process.label();
+      return process;
     }
   }
-  return path;
+  return Process::default_instance();
+}
+
+std::string LabelOf(const Report& report, const std::string& path) {
+  return ProcessAt(report, path).label();
 }
 
 std::string RelativeTime(const Report& report, int64_t stamp_ns) {
@@ -22,6 +42,116 @@ std::string RelativeTime(const Report& report, int64_t stamp_ns) {
 std::string SeqAndTime(const Report& report, const Worst& worst) {
   return absl::StrCat("seq ", worst.seq(), " at ",
                       RelativeTime(report, worst.at_ns()));
+}
+
+std::string TitleOfPart(const Task& part) {
+  return absl::StrCat(part.name(), " in ", part.program());
+}
+
+std::vector<Task> TasksApart(const Report& report) {
+  std::vector<Task> rows;
+  for (const Task& task : report.tasks()) {
+    if (task.programs().empty()) {
+      rows.push_back(task);
+    }
+    for (const Task& part : task.programs()) {
+      rows.emplace_back(part).set_name(TitleOfPart(part));
+    }
+  }
+  return rows;
+}
+
+std::string Describe(const Report& report, const BlindSpan& blind) {
+  const std::string who = "Process " + LabelOf(report, blind.path());
+  const std::string when =
+      absl::StrCat(" from ", RelativeTime(report, blind.begin_ns()), " to ",
+                   RelativeTime(report, blind.end_ns()));
+  switch (blind.cause()) {
+    case BlindSpan::DROPPED:
+      return who + " dropped events" + when +
+             ". Raise buffer_mb, or check the disk.";
+    case BlindSpan::PAUSED:
+      return who + " paused its recording" + when +
+             ". Leave that time out with --from and --to.";
+    case BlindSpan::MISSING_PARTS:
+      return who + " lacks parts of its trace" + when +
+             ". Add them, raise max_files, or leave that time out with --from "
+             "and --to.";
+    case BlindSpan::DEATH:
+      return who + " died, and is missing" + when +
+             ". Find out why, and record again.";
+    case BlindSpan::DAMAGED:
+      return who + " has lines that are bad or missing" + when +
+             ". Copy its trace again.";
+    case BlindSpan::UNUSABLE_META:
+      return who + " may have dropped events" + when +
+             ", as its .meta file is unusable. Copy that file again.";
+    case BlindSpan::UNLISTED_CLOCK_STEPS:
+      return who + " saw more clock steps than its .meta file lists" + when +
+             ", so its times are unsure. Let the clock be slewed, not stepped.";
+    default:
+      return who + " has stamps that go back" + when +
+             ", as after a clock step that was not noted. Record again.";
+  }
+}
+
+std::string Describe(const Report& report, const ClockPair& clocks) {
+  const Process& writer = ProcessAt(report, clocks.writer_path());
+  const Process& reader = ProcessAt(report, clocks.reader_path());
+  const std::string which =
+      absl::StrCat("The clocks of ", MachineName(writer, reader), " and ",
+                   MachineName(reader, writer));
+  switch (clocks.state()) {
+    case ClockPair::SKEWED:
+      return absl::StrCat(which, " disagree: messages reached process ",
+                          reader.label(),
+                          " before they were sent, so no latency between the "
+                          "two is right. Synchronise the clocks.");
+    case ClockPair::APART:
+      return absl::StrCat(
+          which,
+          " seem to disagree by more than the horizon: the receipts of "
+          "process ",
+          reader.label(),
+          " found no sends. Its latency and loss are unknown, and its times do "
+          "not line up with the others. Synchronise the clocks, or raise "
+          "--horizon.");
+    default:
+      return which +
+             " are taken to agree. Any offset between them is in the latency "
+             "of each message from one to the other.";
+  }
+}
+
+std::string DescribeEarlyEnd(const Report& report, const Process& process) {
+  const Stall& end = process.early_end();
+  const char* what = process.ending() == Process::EXITED ? " ended at "
+                     : process.ending() == Process::UNKNOWN
+                         ? " ended or hung at "
+                         : " died at ";
+  std::string text = absl::StrCat(
+      "Process ", process.label(), what, RelativeTime(report, end.at_ns()),
+      process.restarted() ? ", and ran again after "
+                          : ", while the others went on for ",
+      FormatDuration(end.length_ns()), ".");
+  std::vector<std::string> silent;
+  for (const Channel& channel : report.channels()) {
+    if (channel.silence().path() == process.path()) {
+      silent.push_back(channel.name());
+    }
+  }
+  if (!silent.empty()) {
+    const int64_t others = static_cast<int64_t>(silent.size()) - 1;
+    absl::StrAppend(
+        &text, " ", silent[0],
+        others > 0 ? " and " + Counted(others, "other channel") : "",
+        " fell silent with it.");
+  }
+  return process.ending() == Process::UNCLOSED
+             ? text +
+                   " Its trace was not closed, so its last events may be "
+                   "missing."
+             : text;
 }
 
 std::vector<StallNote> DescribeStalls(const Report& report) {
@@ -38,13 +168,25 @@ std::vector<StallNote> DescribeStalls(const Report& report) {
     }
   };
   for (const Channel& channel : report.channels()) {
-    note(channel.name(), channel.silence(), "fell silent", ", while");
+    if (const Stall& silence = channel.silence();
+        silence.length_ns() > 0 &&
+        ProcessAt(report, silence.path()).has_early_end()) {
+      notes.push_back(
+          {channel.name(), silence.length_ns(),
+           absl::StrCat(channel.name(), " fell silent at ",
+                        RelativeTime(report, silence.at_ns()), " for ",
+                        FormatDuration(silence.length_ns()), ", and process ",
+                        LabelOf(report, silence.path()), " ended early."),
+           /*is_of_early_end=*/true});
+    } else {
+      note(channel.name(), silence, "fell silent", ", while");
+    }
     for (const Reader& reader : channel.readers()) {
       note(channel.name(), reader.silence(), "stopped reaching a reader",
            ", while the sends and its");
     }
   }
-  for (const Task& task : report.tasks()) {
+  for (const Task& task : TasksApart(report)) {
     note(task.name(), task.unfinished_run(), "began a run",
          " that never ended, while");
     note(task.name(), task.unfinished_wait(), "was woken",

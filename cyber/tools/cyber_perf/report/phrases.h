@@ -11,6 +11,9 @@
 
 namespace apollo::cyber::perf {
 
+// Returns the process that has `path`, or an empty one.
+const Process& ProcessAt(const Report& report, const std::string& path);
+
 // Returns the short name of the process that has `path`.
 std::string LabelOf(const Report& report, const std::string& path);
 
@@ -20,10 +23,26 @@ std::string RelativeTime(const Report& report, int64_t stamp_ns);
 // Returns "seq 7 at +1.234 s".
 std::string SeqAndTime(const Report& report, const Worst& worst);
 
+// Returns "TASK in PROGRAM" for an entry of Task.programs.
+std::string TitleOfPart(const Task& part);
+
+// Returns a row for each task and program. Where several programs have a task
+// of one name, each row is named by TitleOfPart().
+std::vector<Task> TasksApart(const Report& report);
+
+// These say what happened and what to do, in sentences.
+std::string Describe(const Report& report, const BlindSpan& blind);
+std::string Describe(const Report& report, const ClockPair& clocks);
+
+// Returns a sentence on a process that has an `early_end`.
+std::string DescribeEarlyEnd(const Report& report, const Process& process);
+
 struct StallNote {
   std::string subject;  // The channel or the task.
   int64_t length_ns;
   std::string text;
+  // Whether the finding on its process's early end says as much.
+  bool is_of_early_end = false;
 };
 
 // Returns a sentence for each Stall in the report, the longest first.

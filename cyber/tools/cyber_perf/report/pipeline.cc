@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cyber/tools/cyber_perf/report/completeness.h"
 #include "cyber/tools/cyber_perf/report/figure_fields.h"
 #include "cyber/tools/cyber_perf/report/findings.h"
 #include "cyber/tools/cyber_perf/report/inventory.h"
@@ -57,14 +58,17 @@ Pipeline::Pipeline(const Catalog& catalog,
     : catalog_(catalog),
       clock_steps_(std::move(clock_steps)),
       growth_(growth),
-      origin_ns_(SpanOfFiles(catalog, /*from_opening=*/true).begin_ns),
+      origin_ns_(options.origin_ns.value_or(
+          SpanOfFiles(catalog, /*from_opening=*/true).begin_ns)),
       range_(RangeOf(options, origin_ns_)),
       events_(range_),
-      context_(options.horizon_ns),
+      coverage_(catalog, growth),
+      context_{std::clamp<int64_t>(options.horizon_ns, 1,
+                                   PairingContext::kMaxHorizonNs),
+               coverage_, events_},
       scope_{range_, options.detailed ? GridOf(catalog, range_) : TimeGrid(),
-             context_, events_},
+             context_},
       pairer_(context_, options, SinksOf(&figures_, options.observer)) {
-  UpdateProcesses();
   if (options.observer != nullptr) {
     options.observer->Begin(Outline(), range_);
   }
@@ -74,17 +78,20 @@ Report Pipeline::Outline() const {
   Report report;
   report.set_origin_ns(origin_ns_);
   AddOutline(catalog_, clock_steps_, range_, &report);
+  AddCoverage(scope_, &report);
   return report;
 }
 
-Report Pipeline::TakeReport(const Merger& merger,
-                            std::optional<TimeSpan> window) {
+Report Pipeline::TakeReport(const Merger& merger) {
+  coverage_.AddWhatWasRead(merger, events_);
   Report report = Outline();
   AddFiles(merger, &report);
   for (const fact::Unfinished& unfinished : pairer_.Unfinished()) {
     figures_.Add(unfinished);
   }
-  AddFigures(figures_, pairer_.Edges(), window, &report);
+  figures_.Finish();
+  AddFigures(catalog_, figures_, pairer_.Edges(), &report);
+  AddCompleteness(catalog_, scope_, &report);
   const std::vector<StallNote> stalls = DescribeStalls(report);
   AddWarnings(merger, figures_, pairer_.has_unnamed(), stalls, &report);
   AddFindings(stalls, &report);

@@ -34,14 +34,19 @@ class Pipeline {
   }
 
   // Must be called whenever the catalog has changed.
-  void UpdateProcesses() { context_.SetProcesses(catalog_, growth_); }
+  void UpdateProcesses() { coverage_ = Coverage(catalog_, growth_); }
 
   Pairer& pairer() { return pairer_; }
 
-  // Reports on what has been settled since the previous call. Loads are over
-  // `window` if it is given, and otherwise over the time of the events.
-  Report TakeReport(const Merger& merger,
-                    std::optional<TimeSpan> window = std::nullopt);
+  // Makes the next report one of a live view. See Scope.
+  void SetWindow(TimeSpan window, int64_t now_ns) {
+    scope_.window = window;
+    scope_.now_ns = now_ns;
+  }
+
+  // Reports on what has been settled since the previous call. Call
+  // UpdateProcesses() between two.
+  Report TakeReport(const Merger& merger);
 
  private:
   Report Outline() const;
@@ -52,8 +57,9 @@ class Pipeline {
   const int64_t origin_ns_;
   const TimeSpan range_;
   EventExtent events_;
-  PairingContext context_;
-  const Scope scope_;
+  Coverage coverage_;
+  const PairingContext context_;
+  Scope scope_;
   Figures figures_{scope_};
   Pairer pairer_;
 };

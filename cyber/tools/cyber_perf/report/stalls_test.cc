@@ -21,17 +21,13 @@ TestTrace AliveFor(int seconds) {
   return trace;
 }
 
-TEST(Stalls, AChannelFallsSilentOnlyIfItsProcessGoesOn) {
+TEST(Stalls, AChannelFallsSilentWhileItsProcessGoesOn) {
   const TestDirectory directory;
   TestTrace lives = AliveFor(20);
   SendUntil(20, "/dies", &lives);
   SendUntil(195, "/winds_down", &lives);
   lives.Send("/once", 1, kMs);
   directory.Add("a", lives);
-  TestTrace exits;
-  SendUntil(20, "/exits", &exits);
-  directory.Add("b", exits);
-
   const Report report = ReportOn(directory);
   EXPECT_EQ(Named(report.channels(), "/dies").silence().length_ns(),
             18 * kSecond);
@@ -45,12 +41,12 @@ TEST(Stalls, AChannelFallsSilentOnlyIfItsProcessGoesOn) {
   EXPECT_EQ(Warnings(ReportOn(directory, early)), "");
 }
 
-TEST(Stalls, AReaderThatStopsReceivingLosesNothingButIsNamed) {
+TEST(Stalls, AReaderThatGoesDeafLosesWhatFollowsButOneThatLeavesDoesNot) {
   const TestDirectory directory;
   TestTrace writer;
   SendUntil(200, "/a", &writer);
   directory.Add("a", writer);
-  TestTrace deaf = AliveFor(10);
+  TestTrace deaf = AliveFor(20);
   TestTrace leaves;
   for (int seq = 1; seq <= 20; ++seq) {
     deaf.Receive("/a", seq, seq * 100 * kMs + kMs);
@@ -60,10 +56,10 @@ TEST(Stalls, AReaderThatStopsReceivingLosesNothingButIsNamed) {
   directory.Add("c", leaves);
 
   const Report report = ReportOn(directory);
-  EXPECT_EQ(Named(report.channels(), "/a").lost(), 0);
+  EXPECT_EQ(Named(report.channels(), "/a").lost(), 180);
   EXPECT_EQ(Warnings(report),
             "/a stopped reaching a reader at +2.001 s, while the sends and its "
-            "process cyber_perf_b.data went on for 8.00 s.\n");
+            "process cyber_perf_b.data went on for 18.0 s.\n");
 }
 
 TEST(Stalls, ATaskHangsOrStarves) {
@@ -83,7 +79,38 @@ TEST(Stalls, ATaskHangsOrStarves) {
             "hangs began a run at +1.000 s that never ended, while process "
             "cyber_perf_a.data went on for 19.0 s.\n"
             "starves was woken at +2.000 s and never ran, while process "
-            "cyber_perf_a.data went on for 18.0 s.\n");
+            "cyber_perf_a.data went on for 18.0 s.\n"
+            "cut_by_the_end: a run had lasted 500 ms when the trace ended, and "
+            "is in no figure.\n");
+}
+
+TEST(Stalls, ATaskThatIsWokenInVainIsAFinding) {
+  TestTrace trace;
+  for (int64_t at_ns = 0; at_ns < kSecond; at_ns += 50 * kMs) {
+    for (const char* task : {"fusion", "reader", "/internal/task1"}) {
+      trace.Step(SchedPerf::NOTIFY_IN, task, at_ns)
+          .Run(task, at_ns + kMs, at_ns + kMs + 2 * kUs);
+    }
+    trace.Run("reader", at_ns + kUs, at_ns + 9 * kUs, TaskState::READY);
+  }
+  const Report report = ReportOn(trace);
+  EXPECT_THAT(report.findings(0).text(),
+              HasSubstr("fusion was woken 20 times and never ran a callback"));
+  EXPECT_FALSE(Named(report.tasks(), "reader").starved());
+  EXPECT_FALSE(Named(report.tasks(), "/internal/task1").starved());
+}
+
+TEST(Stalls, OneSpikeIsAFindingThoughAnotherChannelIsSlower) {
+  TestTrace trace;
+  for (int seq = 1; seq <= 500; ++seq) {
+    const int64_t at_ns = seq * 10 * kMs;
+    trace.Send("/slow", seq, at_ns).Receive("/slow", seq, at_ns + 3 * kMs);
+    trace.Send("/quick", seq, at_ns)
+        .Receive("/quick", seq, at_ns + (seq == 77 ? 900 * kMs : 100 * kUs));
+  }
+  EXPECT_THAT(ReportOn(trace).findings(0).text(),
+              testing::AllOf(HasSubstr("/quick has a spike"),
+                             HasSubstr("900 ms (seq 77")));
 }
 
 }  // namespace

@@ -14,17 +14,21 @@ namespace apollo::cyber::perf {
 namespace {
 
 constexpr size_t kMaxOfAKind = 10;
-
-// A thread that is preempted between stamping and queueing is not this late.
-constexpr int64_t kSuspectStepBackNs = 100'000'000;
+constexpr int64_t kNotableRunNs = 1'000'000;
 
 // The report lists warnings in this order.
 enum Kind {
+  kClocksDisagree,
+  kEarlyEnd,
+  kRecordings,
   kSkippedFile,
   kUnusableMeta,
   kUnreadRest,
   kDroppedEvents,
   kMissingPart,
+  kPause,
+  kTooManyNames,
+  kOmitted,
   kEditedFile,
   kBadLines,
   kTruncated,
@@ -39,17 +43,65 @@ enum Kind {
   kWriterNotTraced,
   kCloseCalls,
   kRepeatedDispatch,
+  kDuplicates,
   kStrayStages,
   kUnmatchedSwaps,
   kUntimedRuns,
   kUnnamedEvents,
-  kChainLowerBound,
+  kChainEstimate,
   kChainUnpaired,
+  kLateStart,
+  kSeveralClocks,
 };
+
+std::string CauseOf(fact::Link::Uncertainty uncertainty, const Hop& hop) {
+  const std::string newest =
+      " Each is tied to the newest input that it can have had, so the true "
+      "time may be far higher.";
+  switch (uncertainty) {
+    case fact::Link::kOutOfStep:
+      return "there are no scheduler events, and inputs and outputs do not "
+             "alternate." +
+             newest;
+    case fact::Link::kBacklog:
+      return hop.task() +
+             " fell behind its input, and the trace does not show which "
+             "messages it skipped." +
+             newest;
+    case fact::Link::kOtherThread:
+      return "no task's runs account for the sends, which may come from a "
+             "worker thread." +
+             newest;
+    case fact::Link::kUnclearJob:
+      return "the jobs that send overlap, queue up or sleep." + newest;
+    case fact::Link::kSeveralSenders:
+      return "several tasks or writers send on the channel, and the trace does "
+             "not show which outputs belong to this chain. Times may be too "
+             "high or too low.";
+    default:
+      return "their inputs lie beyond the horizon or before a blind span, so "
+             "they have no time.";
+  }
+}
+
+// A crash that makes a supervisor stop everything is no early end.
+bool DiedAmongExits(const Process& process, const Report& report) {
+  const bool has_died = process.ending() == Process::RECOVERED ||
+                        process.ending() == Process::UNCLOSED;
+  return has_died && !report.recordings().empty() &&
+         process.end_ns() <= report.end_ns() &&
+         process.end_ns() >= report.begin_ns() &&
+         absl::c_any_of(report.processes(), [&](const Process& other) {
+           return other.ending() == Process::EXITED &&
+                  other.recording() == process.recording() &&
+                  other.end_ns() >= process.end_ns();
+         });
+}
 
 class Warnings {
  public:
-  explicit Warnings(const PairingContext& context) : context_(context) {}
+  explicit Warnings(const Scope& scope)
+      : horizon_ns_(scope.pairing.horizon_ns), is_live_(scope.window) {}
 
   template <typename... Pieces>
   void Add(Kind kind, const Pieces&... pieces) {
@@ -58,19 +110,78 @@ class Warnings {
 
   void OfFiles(const Merger& merger) {
     const Catalog& catalog = merger.catalog();
-    for (const std::string& skipped : catalog.skipped()) {
-      Add(kSkippedFile, "Skipped ", skipped, ".");
+    for (const SkippedFile& skipped : catalog.skipped()) {
+      Add(kSkippedFile, "Skipped ", skipped.text, ".");
     }
-    for (size_t i = 0; i < catalog.processes().size(); ++i) {
-      for (const TraceFile& part : catalog.processes()[i].parts) {
+    for (const TraceProcess& process : catalog.processes()) {
+      for (const TraceFile& part : process.parts) {
         OfFile(part, merger.TallyOf(part));
       }
-      if (const int64_t missing = context_.processes[i].blind.missing_parts();
-          missing > 0) {
-        Add(kMissingPart, catalog.processes()[i].path,
-            ": the trace of this process lacks ", Counted(missing, "part"),
+      OfMissingParts(process);
+    }
+  }
+
+  void OfMissingParts(const TraceProcess& process) {
+    const std::optional<Meta>& first = process.parts.front().meta;
+    const std::optional<Meta>& last = process.parts.back().meta;
+    if (!first || !last) {
+      return;
+    }
+    const auto lacks = [&](const auto&... what) {
+      Add(kMissingPart, process.path, ": the trace of this process lacks ",
+          what...);
+    };
+    if (const int64_t missing = int64_t{last->part} - first->part + 1 -
+                                static_cast<int64_t>(process.parts.size());
+        missing > 0) {
+      lacks(Counted(missing, "part"),
             " in its middle. Nothing is measured across the hole.");
+    }
+    // A live view needs only the newest parts.
+    if (first->part > 0 && !is_live_) {
+      lacks(first->part == 1
+                ? "its first part, which is"
+                : absl::StrCat("its first ", first->part, " parts (0 to ",
+                               first->part - 1, "), which are"),
+            " gone or rotated away. Figures cover only the time that is left.");
+    }
+    if (last->continued && !is_live_) {
+      lacks("the parts after part ", last->part,
+            ". Figures cover only the time that is left.");
+    }
+  }
+
+  void OfProcesses(const Report& report) {
+    bool clocks_are_apart = false;
+    for (const ClockPair& clocks : report.clock_pairs()) {
+      clocks_are_apart |= clocks.state() == ClockPair::APART;
+      Add(clocks.state() == ClockPair::UNCHECKED ? kSeveralClocks
+                                                 : kClocksDisagree,
+          Describe(report, clocks));
+    }
+    for (const Process& process : report.processes()) {
+      if (process.has_early_end()) {
+        Add(kEarlyEnd, DescribeEarlyEnd(report, process));
+      } else if (DiedAmongExits(process, report)) {
+        Add(kEarlyEnd, "Process ", process.label(), " died at ",
+            RelativeTime(report, process.end_ns()),
+            ", as the others were stopping.");
       }
+    }
+    for (const BlindSpan& blind : report.blind_spans()) {
+      if (blind.cause() == BlindSpan::PAUSED) {
+        Add(kPause, Describe(report, blind));
+      }
+    }
+    // A clock that is far off makes one recording look like two.
+    if (report.recordings_size() > 1 && !clocks_are_apart) {
+      Add(kRecordings, "These traces are ",
+          Counted(report.recordings_size(), "recording"),
+          ": no process lived from ",
+          RelativeTime(report, report.recordings(0).end_ns()), " to ",
+          RelativeTime(report, report.recordings(1).begin_ns()),
+          ". Figures cover them all, but not the time between them; --from and "
+          "--to can pick one.");
     }
   }
 
@@ -93,7 +204,7 @@ class Warnings {
       Add(kUnknownEvents, path, ": skipped ",
           Counted(tally.unknown_events, "event"), " of an unknown kind or id.");
     }
-    if (tally.step_back_ns > kSuspectStepBackNs) {
+    if (tally.step_back_ns > FileTally::kSuspectStepBackNs) {
       Add(kDisorder, path, ": stamps go back by ",
           FormatDuration(tally.step_back_ns), " at line ", tally.step_back_line,
           ". If the clock was stepped there, times around it are wrong; "
@@ -115,6 +226,18 @@ class Warnings {
           Counted(file.meta->dropped, "event"),
           ", so counts are too low. These are not lost messages. Raise "
           "buffer_mb, or check the disk.");
+    }
+    AddCount(kTooManyNames, path,
+             tally.excess_channel_events + tally.excess_task_events, "event",
+             " went unread, because its process passes the limit of ",
+             Counted(kMaxNamesPerProcess, "name"),
+             ". Does the program put a counter or a time into a name?");
+    if (file.meta) {
+      AddCount(kOmitted, path, file.meta->steps_omitted, "clock step",
+               " found no room in the .meta file, and cannot be corrected. Any "
+               "time in this file may be wrong.");
+      AddCount(kOmitted, path, file.meta->marks_omitted, "mark",
+               " found no room in the .meta file, and cannot be shown.");
     }
     if (file.meta && tally.read_from_start_to_end &&
         file.meta->written > tally.events) {
@@ -146,27 +269,40 @@ class Warnings {
     AddCount(kUnrecordedSends, name, channel.unrecorded_sends(), "send",
              " left a gap in the writer's seq: the recorder dropped those "
              "events. They count as neither sent nor lost.");
-    AddCount(
-        kMaybeLost, name, channel.maybe_lost(), "message",
-        " had no receipt where a reader's events were dropped or could not "
-        "be paired. The trace cannot tell if they were lost.");
+    AddCount(kMaybeLost, name, channel.maybe_lost(), "message",
+             " had no receipt where a reader's events are missing or could not "
+             "be paired. The trace cannot tell if they were lost.");
     AddCount(kCloseCalls, name, channel.close_calls(), "receipt",
-             " fitted two sends of the same seq nearly as well, and took the "
-             "nearer. Latencies may be swapped between writers.");
+             " fitted two sends of the same seq nearly as well, and were "
+             "paired in order. Latencies may be swapped between writers.");
     AddCount(
         kRepeatedDispatch, name, figures.counts().repeated_receipts, "receipt",
         " repeated one just before it, as when a process reads a channel as "
         "two types. Each message counts once.");
+    AddCount(kDuplicates, name, channel.duplicates(), "duplicate",
+             " arrived. Duplicates count towards neither latency nor loss.");
+    if (channel.has_late_start()) {
+      Add(kLateStart, name, " began ",
+          FormatDuration(channel.late_start().length_ns()),
+          " after its recording did. Its rate and period leave that time out.");
+    }
+    if (channel.has_open_period() && !channel.has_silence() &&
+        channel.period().count() > 0) {
+      Add(kLateStart, name, " had no message in its recording's last ",
+          FormatDuration(channel.open_period().length_ns()),
+          ". Its rate and period leave that time out.");
+    }
     AddCount(kStrayStages, name, figures.counts().stray_stages, "message",
              " had late stages but no DISPATCH, which was dropped or lies "
              "outside the trace or the horizon. Those stages are ignored.");
 
-    if (figures.has_sends()) {
+    if (!figures.sends().empty()) {
       AddCount(kUnpaired, name, channel.unpaired(), "receipt",
                " had no send within the horizon of ",
-               FormatDuration(context_.horizon_ns),
+               FormatDuration(horizon_ns_),
                figures.closed_sends_early() ? ", or none still in memory" : "",
-               ", and so no latency. The send was dropped or not traced, or "
+               ", and so no latency. The send was dropped or not traced, the "
+               "clocks disagree, or "
                "--horizon is too short.");
       return;
     }
@@ -191,33 +327,35 @@ class Warnings {
     AddCount(kUntimedRuns, task.name(), task.runs() - task.run_time().count(),
              "run",
              " fell where events were dropped, and could not be timed. The "
-             "task's load is higher than shown.");
+             "task's load is that of the time that was seen.");
+    if (task.open_run().length_ns() >
+            std::max(task.run_time().max_ns(), kNotableRunNs) &&
+        !task.has_unfinished_run() && !is_live_) {
+      Add(kUntimedRuns, task.name(), ": a run had lasted ",
+          FormatDuration(task.open_run().length_ns()),
+          " when the trace ended, and is in no figure.");
+    }
   }
 
   void OfHop(const Hop& hop, const HopFigures& figures) {
     const std::string subject =
         absl::StrCat("Chain hop ", hop.from(), " -> ", hop.to());
-    if (figures.HasOutputsWithoutRun()) {
-      Add(kChainLowerBound, subject,
-          ": no scheduler events show the run that sent an output, so it is "
-          "tied "
-          "to the newest input before it, and times are a lower bound.",
-          figures.out_of_step_outputs == 0
-              ? ""
-              : absl::StrCat(" Inputs and outputs do not alternate at ",
-                             Counted(figures.out_of_step_outputs, "output"),
-                             ", where the true time may be far higher."));
+    for (const auto& [uncertainty, outputs] : figures.outputs_by_uncertainty) {
+      Add(kChainEstimate, subject, " is an estimate for ",
+          Counted(outputs, "output"), ": ", CauseOf(uncertainty, hop));
     }
-    if (figures.backlog_outputs > 0) {
-      Add(kChainLowerBound, subject, ": ", hop.task(),
-          " fell behind its input, and ",
-          Counted(figures.backlog_outputs, "output"),
-          " took the newest. If its queue holds more than one message, times "
-          "are "
-          "a lower bound.");
+    if (hop.estimated() && figures.outputs_by_uncertainty.empty()) {
+      Add(kChainEstimate, subject,
+          " is an estimate: ", CauseOf(fact::Link::kSeveralSenders, hop));
+    } else if (!hop.estimated() && figures.HasOutputsWithoutRun()) {
+      Add(kChainEstimate, subject,
+          ": no scheduler events show the run that sent an output, so it is "
+          "tied to the newest input before it, and times are a lower bound. "
+          "Inputs and outputs alternate, so no message waited behind another.");
     }
     if (figures.has_inputs) {
-      AddCount(kChainUnpaired, subject, hop.unpaired_outputs(), "output",
+      AddCount(kChainUnpaired, subject,
+               hop.unpaired_outputs() - figures.foreign_outputs, "output",
                " had no traced input within the horizon, and no chain time.");
     } else {
       Add(kChainUnpaired, subject,
@@ -249,7 +387,8 @@ class Warnings {
     }
   }
 
-  const PairingContext& context_;
+  const int64_t horizon_ns_;
+  const bool is_live_;
   std::map<Kind, std::vector<std::string>> texts_;
 };
 
@@ -257,7 +396,8 @@ class Warnings {
 
 void AddWarnings(const Merger& merger, const Figures& figures, bool has_unnamed,
                  const std::vector<StallNote>& stalls, Report* report) {
-  Warnings warnings(figures.scope().pairing);
+  Warnings warnings(figures.scope());
+  warnings.OfProcesses(*report);
   warnings.OfFiles(merger);
   warnings.OfClockSteps(*report);
   // The report has the channels, the chains and the hops in the figures' order.
@@ -265,7 +405,7 @@ void AddWarnings(const Merger& merger, const Figures& figures, bool has_unnamed,
   for (const ChannelFigures* source : figures.ChannelsByName()) {
     warnings.OfChannel(*channel++, *source);
   }
-  for (const Task& task : report->tasks()) {
+  for (const Task& task : TasksApart(*report)) {
     warnings.OfTask(task);
   }
   for (int chain = 0; chain < report->chains_size(); ++chain) {

@@ -49,6 +49,11 @@ TestTrace& TestTrace::TimerRun(absl::string_view task, int64_t due_ns,
   return Run(task, begin_ns, end_ns, TaskState::FINISHED, thread);
 }
 
+TestTrace& TestTrace::Close(int64_t at_ns) {
+  lines_.emplace(at_ns, TestStamp(at_ns) + "\n");
+  return *this;
+}
+
 std::string TestTrace::Text() const {
   std::string text = TestStamp(opening_ns_) + "\n";
   for (const auto& [at_ns, line] : lines_) {

@@ -44,6 +44,9 @@ class TestTrace {
   TestTrace& TimerRun(absl::string_view task, int64_t due_ns, int64_t begin_ns,
                       int64_t end_ns, int thread = kFirstThreadProcessor);
 
+  // Adds the stamp that an exit or a recovery writes.
+  TestTrace& Close(int64_t at_ns);
+
   std::string Text() const;
 
  private:

@@ -4,6 +4,7 @@ load("//cyber/tools/cyber_perf:folder.bzl", "analyser_folder")
 analyser_folder(
     name = "top",
     deps = ["//cyber/time"],
+    test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
     uses = [
         "render:table",
         "report",

@@ -15,6 +15,7 @@
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
 #include "cyber/tools/cyber_perf/trace/merger.h"
+#include "cyber/tools/cyber_perf/trace/trace_search.h"
 
 namespace apollo::cyber::perf {
 
@@ -25,6 +26,8 @@ namespace {
 constexpr int64_t kFirstWindowNs = 1'000'000'000;
 constexpr uint64_t kFirstReadBytes = 4 << 20;
 
+// It reads a quiet process too, if one of its channels may merely be this slow.
+constexpr int64_t kSlowestPeriodNs = 60'000'000'000;
 // A Pipeline never forgets a process, so after this many new ones the reading
 // starts again.
 constexpr size_t kMaxNewProcesses = 256;
@@ -115,9 +118,11 @@ class Follower::Reading {
                             ? reported_until_ns_
                             : std::max(reported_until_ns_, window.begin_ns);
     }
-    has_reported_ = true;
+    // The first report is on the past, however long ago the files last grew.
+    const bool is_first = !std::exchange(has_reported_, true);
+    pipeline_->SetWindow(window, Shifted(latest_ns_, is_first ? 0 : quiet_ns));
     reported_until_ns_ = window.end_ns;
-    return pipeline_->TakeReport(merger_, window);
+    return pipeline_->TakeReport(merger_);
   }
 
  private:
@@ -137,7 +142,7 @@ class Follower::Reading {
           file.ok() && file->has_stamps) {
         clock_stepped |= CountSteps(file->meta) > 0;
         known_.insert(path);
-        catalog_.Add(std::move(*file));
+        catalog_.Add(std::move(*file), Growth::kPossible);
       }
     }
     return clock_stepped;
@@ -155,7 +160,8 @@ class Follower::Reading {
       for (auto part = process.parts.rbegin(); part != process.parts.rend();
            ++part) {
         const bool is_old =
-            end_ns - SpanOnTimeline(*part).end_ns - kFirstWindowNs > horizon_ns;
+            end_ns - SpanOnTimeline(*part).end_ns - kFirstWindowNs >
+            std::max(horizon_ns, kSlowestPeriodNs);
         // A decoder that begins midway skips to the end of the current event.
         // So it begins at the last byte at the latest, or it would skip a new
         // one.

@@ -5,6 +5,7 @@
 
 #include "cyber/time/time.h"
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
 
@@ -54,10 +55,6 @@ void Snapshot::Update(Report report) {
                    [this](const Channel* a, const Channel* b) {
                      return lost_so_far_[a->name()] > lost_so_far_[b->name()];
                    });
-  std::stable_sort(
-      report_.mutable_tasks()->pointer_begin(),
-      report_.mutable_tasks()->pointer_end(),
-      [](const Task* a, const Task* b) { return a->load() > b->load(); });
 }
 
 std::vector<std::string> Snapshot::Lines(size_t max_lines,
@@ -105,7 +102,11 @@ Table Snapshot::ChannelTable() const {
 Table Snapshot::TaskTable() const {
   Table table(
       {"     LOAD>", "  RUNS>", "RUN p50>", "    MAX>", "WAIT p99>", "TASK"});
-  for (const Task& task : report_.tasks()) {
+  std::vector<Task> tasks = TasksApart(report_);
+  std::stable_sort(
+      tasks.begin(), tasks.end(),
+      [](const Task& a, const Task& b) { return a.load() > b.load(); });
+  for (const Task& task : tasks) {
     table.AddRow({FormatShare(task.load()), FormatCount(task.runs()),
                   TimeCell(task.run_time(), task.run_time().p50_ns()),
                   TimeCell(task.run_time(), task.run_time().max_ns()),

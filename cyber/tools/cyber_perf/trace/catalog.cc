@@ -17,6 +17,7 @@
 
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/trace/trace_search.h"
 
 namespace apollo::cyber::perf {
 
@@ -24,50 +25,49 @@ namespace {
 
 using Paths = std::vector<std::string>;
 
-// Returns the entries of `directory` that begin as a trace's name does, sorted.
-absl::StatusOr<Paths> ListCandidates(const std::string& directory) {
-  Paths paths;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(directory, error), end;
-       !error && entry != end; entry.increment(error)) {
-    if (absl::StartsWith(entry->path().filename().native(), "cyber_perf_")) {
-      paths.push_back(entry->path());
-    }
-  }
-  if (error) {
-    return Error(Printable(directory), ": ", error.message());
-  }
-  absl::c_sort(paths);
-  return paths;
-}
+// A file that gives no events, and the .meta file that may tell what it held.
+struct Unread {
+  std::string text;
+  std::string meta_path = {};
+};
 
 void ExpandDirectory(const std::string& directory, Paths* files,
-                     std::vector<std::string>* skipped) {
-  const absl::StatusOr<Paths> entries = ListCandidates(directory);
-  if (!entries.ok()) {
-    skipped->emplace_back(entries.status().message());
+                     std::vector<Unread>* unread) {
+  const absl::StatusOr<TraceListing> listing = SearchDirectory(directory);
+  if (!listing.ok()) {
+    unread->push_back({std::string{listing.status().message()}});
     return;
   }
-  const size_t known = files->size() + skipped->size();
-  for (const std::string& entry : *entries) {
-    const std::filesystem::path stem =
+  const size_t known = files->size() + unread->size();
+  for (const std::string& error : listing->errors) {
+    unread->push_back({error});
+  }
+  const Paths& entries = listing->files;
+  for (const std::string& entry : entries) {
+    std::filesystem::path stem =
         std::filesystem::path(entry).replace_extension();
     if (absl::EndsWith(entry, ".data")) {
       files->push_back(entry);
+    } else if (absl::EndsWith(entry, ".meta")) {
+      const std::string trace = stem.native() + ".data";
+      const auto next = absl::c_lower_bound(entries, trace);
+      if (next == entries.end() || !absl::StartsWith(*next, trace)) {
+        unread->push_back(
+            {Printable(entry) + ": its .data file is gone", entry});
+      }
     } else if (stem.extension() == ".data" &&
-               !std::binary_search(entries->begin(), entries->end(),
-                                   stem.native())) {
-      skipped->push_back(
-          absl::StrCat(Printable(entry),
-                       ": the name does not end in .data; if it is "
-                       "compressed, unpack it first"));
+               !absl::c_binary_search(entries, stem.native())) {
+      unread->push_back({Printable(entry) +
+                             ": the name does not end in .data; if it is "
+                             "compressed, unpack it first",
+                         stem.replace_extension(".meta")});
     }
   }
-  if (files->size() + skipped->size() == known) {
-    skipped->push_back(absl::StrCat(
-        Printable(directory),
-        ": no cyber_perf_*.data file in this directory; record with "
-        "CYBER_PERF=all, or give the directory that holds the traces"));
+  if (files->size() + unread->size() == known) {
+    unread->push_back(
+        {Printable(directory) +
+         ": no cyber_perf_*.data file in this directory; record with "
+         "CYBER_PERF=all, or give the directory that holds the traces"});
   }
 }
 
@@ -92,21 +92,9 @@ uint32_t PartNumber(const TraceFile& file) {
 
 }  // namespace
 
-absl::StatusOr<Paths> ListTraces(const std::string& directory) {
-  absl::StatusOr<Paths> paths = ListCandidates(directory);
-  if (paths.ok()) {
-    const auto is_other = [](const std::string& path) {
-      return !absl::EndsWith(path, ".data");
-    };
-    paths->erase(std::remove_if(paths->begin(), paths->end(), is_other),
-                 paths->end());
-  }
-  return paths;
-}
-
 absl::StatusOr<Catalog> Catalog::FromPaths(const Paths& paths) {
   Paths files;
-  std::vector<std::string> skipped;
+  std::vector<Unread> unread;
   struct stat status;
   for (const std::string& path : paths) {
     if (stat(path.c_str(), &status) != 0) {
@@ -114,7 +102,7 @@ absl::StatusOr<Catalog> Catalog::FromPaths(const Paths& paths) {
       return absl::ErrnoToStatus(cause, Printable(path));
     }
     if (S_ISDIR(status.st_mode)) {
-      ExpandDirectory(path, &files, &skipped);
+      ExpandDirectory(path, &files, &unread);
     } else {
       files.push_back(TraceOf(path));
     }
@@ -128,21 +116,34 @@ absl::StatusOr<Catalog> Catalog::FromPaths(const Paths& paths) {
       continue;
     }
     if (absl::StatusOr<TraceFile> file = InspectTrace(path); file.ok()) {
-      catalog.Add(*std::move(file));
+      catalog.Add(*std::move(file), Growth::kNone);
     } else {
-      skipped.emplace_back(file.status().message());
+      unread.push_back(
+          {std::string{file.status().message()},
+           std::filesystem::path(path).replace_extension(".meta")});
     }
   }
   if (catalog.processes_.empty()) {
-    return Error(skipped.empty() ? "no trace was given"
-                                 : absl::StrJoin(skipped, "\n"));
+    const auto append_text = [](std::string* out, const Unread& file) {
+      *out += file.text;
+    };
+    return Error(unread.empty() ? "no trace was given"
+                                : absl::StrJoin(unread, "\n", append_text));
   }
-  catalog.skipped_.insert(catalog.skipped_.end(), skipped.begin(),
-                          skipped.end());
+  for (const auto& [text, meta_path] : unread) {
+    catalog.skipped_.push_back({text, !catalog.HasPartAfter(meta_path)});
+  }
   return catalog;
 }
 
-void Catalog::Add(TraceFile file) {
+bool Catalog::HasPartAfter(const std::string& meta_path) const {
+  const absl::StatusOr<Meta> meta = ReadMeta(meta_path);
+  const auto run = meta.ok() ? by_run_id_.find(meta->run_id) : by_run_id_.end();
+  return run != by_run_id_.end() &&
+         PartNumber(processes_[run->second].parts.back()) > meta->part;
+}
+
+void Catalog::Add(TraceFile file, Growth growth) {
   const auto [entry, is_new] =
       by_run_id_.try_emplace(RunIdOf(file), processes_.size());
   TraceProcess& process =
@@ -151,9 +152,17 @@ void Catalog::Add(TraceFile file) {
   for (; place != process.parts.begin() &&
          PartNumber(*std::prev(place)) >= PartNumber(file);
        --place) {
-    if (PartNumber(*std::prev(place)) == PartNumber(file)) {
-      skipped_.push_back(absl::StrCat(Printable(file.path), ": a copy of ",
-                                      Printable(std::prev(place)->path)));
+    TraceFile& twin = *std::prev(place);
+    if (PartNumber(twin) == PartNumber(file)) {
+      // A copy that was taken while the file grew is the shorter.
+      if (growth == Growth::kNone && file.last_ns > twin.last_ns) {
+        file.id = twin.id;
+        std::swap(file, twin);
+        process.path = Printable(process.parts.front().path);
+      }
+      skipped_.push_back({absl::StrCat(Printable(file.path), ": a copy of ",
+                                       Printable(twin.path)),
+                          /*is_unknown=*/false});
       return;
     }
   }

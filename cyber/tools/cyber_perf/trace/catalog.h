@@ -27,36 +27,43 @@ struct TraceProcess {
   std::list<TraceFile> parts;
 };
 
+struct SkippedFile {
+  // It reads "PATH: cause".
+  std::string text;
+  // Whether nothing tells what it held. That is known of a copy, and of a part
+  // of a process whose later parts were read.
+  bool is_unknown = true;
+};
+
 // The trace files under analysis, by process. Elsewhere a process is known by
 // its index here. References to processes and to their parts stay valid when
 // more are added.
 class Catalog {
  public:
-  // Gathers the traces that `paths` name: files, and directories of them. It is
-  // an error, with a line for each cause, if a path does not exist or no trace
-  // is readable.
+  // Gathers the traces that `paths` name: files, and directories of them with
+  // their subfolders. It is an error, with a line for each cause, if a path
+  // does not exist or no trace is readable.
   static absl::StatusOr<Catalog> FromPaths(
       const std::vector<std::string>& paths);
 
-  // Adds `file` to the process that has its run id, or else to a new one.
-  void Add(TraceFile file);
+  // Adds `file` to the process that has its run id, or else to a new one. Of
+  // two copies, the longer is kept, unless the first may be being read already.
+  void Add(TraceFile file, Growth growth);
 
   std::deque<TraceProcess>& processes() { return processes_; }
   const std::deque<TraceProcess>& processes() const { return processes_; }
 
-  // Has "PATH: cause" for each file that was left out.
-  const std::vector<std::string>& skipped() const { return skipped_; }
+  const std::vector<SkippedFile>& skipped() const { return skipped_; }
 
  private:
+  // Returns whether `meta_path` describes a part before one that is here.
+  bool HasPartAfter(const std::string& meta_path) const;
+
   std::deque<TraceProcess> processes_;
   absl::flat_hash_map<std::string, size_t> by_run_id_;
-  std::vector<std::string> skipped_;
+  std::vector<SkippedFile> skipped_;
   int files_added_ = 0;
 };
-
-// Returns the paths of the cyber_perf_*.data files in `directory`, sorted.
-absl::StatusOr<std::vector<std::string>> ListTraces(
-    const std::string& directory);
 
 }  // namespace apollo::cyber::perf
 

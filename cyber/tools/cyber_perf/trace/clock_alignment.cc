@@ -16,7 +16,7 @@ constexpr int64_t kSameMomentNs = 1'000'000'000;
 constexpr int64_t kSameSizeNs = 1'000'000;
 
 struct HostStep {
-  std::string host;
+  const Meta* first_noted_in;
   int64_t before_ns;
   int64_t step_ns;
   std::set<int> noted_by;
@@ -24,24 +24,25 @@ struct HostStep {
 
 // If another process of the host has noted the same step, gives `step` the size
 // that it has there. Otherwise adds it to `steps`.
-void NoteStep(int process, const std::string& host, Meta::Step* step,
+void NoteStep(int process, const Meta& meta, Meta::Step* step,
               std::vector<HostStep>* steps) {
   for (HostStep& known : *steps) {
     if (std::abs(known.before_ns - step->before_ns) < kSameMomentNs &&
         std::abs(known.step_ns - step->step_ns) < kSameSizeNs &&
-        known.host == host && known.noted_by.insert(process).second) {
+        known.first_noted_in->SharesMachineWith(meta) &&
+        known.noted_by.insert(process).second) {
       step->step_ns = known.step_ns;
       return;
     }
   }
-  steps->push_back({host, step->before_ns, step->step_ns, {process}});
+  steps->push_back({&meta, step->before_ns, step->step_ns, {process}});
 }
 
 bool EndedBefore(const TraceProcess& process, const HostStep& step) {
   const TraceFile& last = process.parts.back();
   // A step back repeats some times. A process that began within them may have
   // begun after the step.
-  return last.meta && last.meta->host == step.host &&
+  return last.meta && last.meta->SharesMachineWith(*step.first_noted_in) &&
          last.last_ns <= step.before_ns &&
          process.parts.front().opening_ns < step.before_ns + step.step_ns;
 }
@@ -55,7 +56,7 @@ std::vector<TimelineStep> AlignClocks(Catalog* catalog) {
   for (int index = 0; index < count; ++index) {
     for (TraceFile& part : processes[index].parts) {
       for (size_t i = 0; part.meta && i < part.meta->steps.size(); ++i) {
-        NoteStep(index, part.meta->host, &part.meta->steps[i], &host_steps);
+        NoteStep(index, *part.meta, &part.meta->steps[i], &host_steps);
       }
     }
   }

@@ -28,12 +28,21 @@ absl::string_view FileReader::ReadBlock() {
     auto opened = InputFile::Open(file_.path);
     tally_.status = opened.status();
     input_ = std::move(opened).value_or(nullptr);
+    context_.spare_descriptors -= input_ != nullptr ? 1 : 0;
   }
   if (!tally_.status.ok()) {
     return {};
   }
   tally_.status = input_->Read(cursor_.offset, &context_.block);
+  if (context_.spare_descriptors < 0 && tally_.status.ok()) {
+    Close();
+  }
   return context_.block.bytes();
+}
+
+void FileReader::Close() {
+  context_.spare_descriptors += input_ != nullptr ? 1 : 0;
+  input_.reset();
 }
 
 void FileReader::Finish() {

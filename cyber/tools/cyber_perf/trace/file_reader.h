@@ -30,6 +30,8 @@ struct ReadContext {
   SourceTable sources;
   Block block{kMaxLineBytes};
   uint64_t bytes_read = 0;
+  // How many more files may stay open between two reads.
+  int64_t spare_descriptors = InputFile::DescriptorsToSpare();
   // Both are by TraceFile::id.
   std::unordered_map<int, FileCursor> cursors;
   std::unordered_map<int, FileTally> tallies;
@@ -39,6 +41,7 @@ struct ReadContext {
 class FileReader {
  public:
   FileReader(const TraceFile& file, int process, ReadContext* context);
+  ~FileReader() { Close(); }
 
   // Appends the events of the next block. Returns false if the file has no more
   // for now. A failure to read is noted in the tally, and ends only this file;
@@ -46,7 +49,7 @@ class FileReader {
   absl::StatusOr<bool> Read(std::vector<Event>* events);
 
   // Gives up the file descriptor until the next Read().
-  void Close() { input_.reset(); }
+  void Close();
 
   // Accounts for the end of the file, which will grow no more.
   void Finish();

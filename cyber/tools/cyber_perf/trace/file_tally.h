@@ -2,18 +2,31 @@
 #define CYBER_TOOLS_CYBER_PERF_TRACE_FILE_TALLY_H_
 
 #include <cstdint>
+#include <vector>
 
 #include "absl/status/status.h"
+
+#include "cyber/tools/cyber_perf/base/time_span.h"
 
 namespace apollo::cyber::perf {
 
 // What the reading of a file has met so far.
 struct FileTally {
+  static constexpr size_t kMaxDamageSpans = 256;
+  // A thread that is preempted between stamping and queueing is not this late.
+  static constexpr int64_t kSuspectStepBackNs = 100'000'000;
+
   // This includes the bad lines and the unknown events.
   int64_t events = 0;
   int64_t bad_lines = 0;
   int64_t first_bad_line = 0;
+  // The times between the events around bad lines, on the timeline. Once the
+  // list is full, its last span grows.
+  std::vector<TimeSpan> damage;
   int64_t unknown_events = 0;
+  // These events were left out, because their process has too many names.
+  int64_t excess_channel_events = 0;
+  int64_t excess_task_events = 0;
   // The furthest that a stamp lies behind the previous one, and where.
   int64_t step_back_ns = 0;
   int64_t step_back_line = 0;
@@ -26,6 +39,7 @@ struct FileTally {
 
   // These are set at the end of the file.
   bool read_from_start_to_end = false;
+  int64_t read_until_ns = 0;
   bool truncated = false;
   bool closed = false;
 };

@@ -35,6 +35,8 @@ absl::StatusOr<std::unique_ptr<InputFile>> InputFile::Open(
   return file;
 }
 
+int64_t InputFile::DescriptorsToSpare() { return sysconf(_SC_OPEN_MAX) / 4; }
+
 InputFile::~InputFile() { close(descriptor_); }
 
 absl::Status InputFile::Read(uint64_t offset, Block* block) const {

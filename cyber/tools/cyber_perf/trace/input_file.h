@@ -35,6 +35,9 @@ class InputFile {
   static absl::StatusOr<std::unique_ptr<InputFile>> Open(
       const std::string& path);
 
+  // Returns how many files a reader may keep open and leave the program room.
+  static int64_t DescriptorsToSpare();
+
   ~InputFile();
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;

@@ -10,9 +10,10 @@ namespace apollo::cyber::perf {
 // This includes the line's end. Files are read in blocks of this size.
 constexpr size_t kMaxLineBytes = 256 << 10;
 constexpr size_t kMaxNameBytes = 4096;
-// Channels and tasks count together.
-constexpr size_t kMaxNames = 50'000;
-// Here a name counts once for each process that uses it.
+// A process may have this many channels, and this many tasks. Beyond that, only
+// names that another process has used are read.
+constexpr int kMaxNamesPerProcess = 50'000;
+// This is for all processes. A name counts once for each that uses it.
 constexpr size_t kMaxSources = 500'000;
 constexpr size_t kMaxMetaBytes = 4 << 20;
 constexpr int kMaxClockStepsPerFile = 1024;

@@ -11,6 +11,7 @@
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
+#include "cyber/tools/cyber_perf/trace/module_name.h"
 
 namespace apollo::cyber::perf {
 
@@ -72,10 +73,24 @@ int64_t AtMost(uint64_t number, int64_t limit) {
 Meta Convert(const proto::PerfMeta& message) {
   Meta meta;
   meta.process_name = Printable(message.process_name());
+  const std::string module = ModuleOf(message.command());
+  meta.module = module.empty() ? meta.process_name : Printable(module);
+  meta.program =
+      absl::StrCat(meta.process_name, " ", Printable(message.command()), " ",
+                   Printable(message.program()));
   meta.pid = message.pid();
+  meta.machine_id = Printable(message.machine_id());
   meta.host = Printable(message.host());
   meta.run_id = Printable(message.run_id());
   meta.part = message.part();
+  if (message.started_ns() > 0) {
+    meta.started_ns = AtMost(message.started_ns(), kMaxStampNs);
+  }
+  meta.closed = message.closed();
+  meta.recovered = message.recovered();
+  meta.continued = message.continued();
+  meta.steps_omitted = message.clock_steps_omitted();
+  meta.marks_omitted = message.marks_omitted();
   meta.dropped = AtMost(message.dropped(), kMaxCount);
   if (message.closed() && message.has_written()) {
     meta.written = AtMost(message.written(), kMaxCount);
@@ -83,6 +98,12 @@ Meta Convert(const proto::PerfMeta& message) {
   for (const auto& drop : message.drops()) {
     meta.drops.push_back({AtMost(drop.begin_ns(), kMaxStampNs),
                           AtMost(drop.end_ns(), kMaxStampNs)});
+  }
+  for (const auto& pause : message.pauses()) {
+    meta.pauses.push_back({AtMost(pause.begin_ns(), kMaxStampNs),
+                           pause.has_end_ns()
+                               ? AtMost(pause.end_ns(), kMaxStampNs)
+                               : kMaxStampNs});
   }
   for (const auto& step : message.clock_steps()) {
     meta.steps.push_back(

@@ -27,15 +27,40 @@ struct Meta {
     std::string reason;
   };
 
+  // Returns whether the two processes read one wall clock. Without an id of the
+  // machine, it goes by the host's name.
+  bool SharesMachineWith(const Meta& other) const {
+    return machine_id.empty() || other.machine_id.empty()
+               ? host == other.host
+               : machine_id == other.machine_id;
+  }
+
   std::string process_name;
+  // What a mainboard runs, as ModuleOf() names it, or else `process_name`.
+  std::string module;
+  // It is the same in all runs of one executable with the same arguments.
+  std::string program;
   int32_t pid = 0;
   std::string host;
+  std::string machine_id;
   std::string run_id;
+  std::optional<int64_t> started_ns;
   uint32_t part = 0;
+
+  bool closed = false;
+  bool recovered = false;
+  // Whether the recorder went on with another part.
+  bool continued = false;
+
   int64_t dropped = 0;
   // The number of events is known only once the part is closed.
   std::optional<int64_t> written;
+  int64_t steps_omitted = 0;
+  int64_t marks_omitted = 0;
+
   std::vector<TimeSpan> drops;
+  // One that had not ended lasts until kMaxStampNs.
+  std::vector<TimeSpan> pauses;
   // They are sorted by offset.
   std::vector<Step> steps;
   std::vector<Mark> marks;

@@ -12,14 +12,15 @@ absl::StatusOr<uint32_t> SourceTable::Add(EventType type, int process,
     return Error("a name is longer than the limit of ",
                  Counted(kMaxNameBytes, "byte"));
   }
-  auto& indexes = name_indexes_[type == EventType::TRANS_EVENT ? 1 : 0];
+  const int kind = type == EventType::TRANS_EVENT ? 1 : 0;
+  auto& indexes = name_indexes_[kind];
+  int& names = names_by_process_[kind][process];
+  if (names >= kMaxNamesPerProcess && indexes.count(std::string(name)) == 0) {
+    return kNone;
+  }
+  ++names;
   const auto entry =
       indexes.try_emplace(std::string(name), indexes.size()).first;
-  if (name_indexes_[0].size() + name_indexes_[1].size() > kMaxNames) {
-    return Error("the channels and tasks pass the limit of ",
-                 Counted(kMaxNames, "name"),
-                 "; does the program put a counter or a time into a name?");
-  }
   if (sources_.size() == kMaxSources) {
     return Error("the channels and tasks of all processes pass the limit of ",
                  FormatCount(kMaxSources), "; give fewer files at a time");

@@ -48,7 +48,8 @@ class SourceTable {
     }
   }
 
-  // Adds a source that Find() did not know, unless that would pass a limit.
+  // Adds a source that Find() did not know. Returns kNone if its process has
+  // too many names, and an error if another limit is passed.
   absl::StatusOr<uint32_t> Add(EventType type, int process,
                                std::string_view name);
 
@@ -105,6 +106,7 @@ class SourceTable {
   // There is one map for tasks and one for channels. Sources point into the
   // keys.
   std::unordered_map<std::string, uint32_t> name_indexes_[2];
+  std::unordered_map<int, int> names_by_process_[2];
 };
 
 }  // namespace apollo::cyber::perf

@@ -56,13 +56,15 @@ absl::Status TextDecoder::FindFirstStamps(absl::string_view head,
 
 void TextDecoder::FindLastStamp(absl::string_view tail, TraceFile* file) {
   // The first line is either cut, or FindFirstStamps() has seen it.
-  ForEachLine(tail.substr(tail.find('\n') + 1),
-              [&](LineType type, int64_t stamp_ns) {
-                if (type == LineType::kEvent) {
-                  file->last_ns = stamp_ns;
-                }
-                return true;
-              });
+  ForEachLine(
+      tail.substr(tail.find('\n') + 1), [&](LineType type, int64_t stamp_ns) {
+        if (type == LineType::kEvent) {
+          file->last_ns = stamp_ns;
+        }
+        file->closing_ns =
+            type == LineType::kStamp ? std::optional(stamp_ns) : std::nullopt;
+        return true;
+      });
 }
 
 TextDecoder::TextDecoder(const TraceFile& file, uint64_t offset, int process,
@@ -152,6 +154,11 @@ __attribute__((flatten)) absl::Status TextDecoder::DecodeLines(
       }
       event.stamp_ns = Shifted(event.stamp_ns, shifts_.At(written_offset_));
       CountEvent(event);
+      if (event.source == SourceTable::kNone) {
+        ++(event.type == EventType::TRANS_EVENT ? tally_.excess_channel_events
+                                                : tally_.excess_task_events);
+        events->pop_back();
+      }
     } else if (type == LineType::kStamp) {
       closing_line_ = std::exchange(past_opening_stamp_, true) ? line_ : 0;
     } else if (type == LineType::kUnknown) {
@@ -174,6 +181,10 @@ inline void TextDecoder::CountEvent(const Event& event) {
       tally_.step_back_line = line_;
     }
     previous_ns_ = event.stamp_ns;
+    if (follows_bad_line_) {
+      follows_bad_line_ = false;
+      tally_.damage.back().Cover({event.stamp_ns, event.stamp_ns});
+    }
   }
 }
 
@@ -181,6 +192,12 @@ void TextDecoder::CountBadLine(int64_t line) {
   ++tally_.events;
   if (tally_.bad_lines++ == 0) {
     tally_.first_bad_line = line;
+  }
+  if (!std::exchange(follows_bad_line_, true) &&
+      tally_.damage.size() < FileTally::kMaxDamageSpans) {
+    const int64_t since_ns =
+        previous_ns_ > 0 ? previous_ns_ : SpanOnTimeline(file_).begin_ns;
+    tally_.damage.push_back({since_ns, since_ns});
   }
 }
 
@@ -192,6 +209,7 @@ __attribute__((noinline)) absl::Status TextDecoder::AtThisLine(
 void TextDecoder::Finish() {
   tally_.truncated = has_partial_line_ || within_line_;
   tally_.closed = closing_line_ != 0;
+  tally_.read_until_ns = previous_ns_;
 }
 
 }  // namespace apollo::cyber::perf

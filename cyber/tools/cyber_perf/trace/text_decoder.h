@@ -59,6 +59,7 @@ class TextDecoder {
   uint64_t written_offset_;
   int64_t previous_ns_ = 0;
 
+  bool follows_bad_line_ = false;
   bool at_start_;
   bool past_opening_stamp_;
   // A later stamp alone on a line closes the file. If anything follows, it was

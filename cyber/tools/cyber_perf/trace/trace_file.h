@@ -36,6 +36,7 @@ struct TraceFile {
   int64_t opening_ns = 0;
   int64_t first_event_ns = 0;
   int64_t last_ns = 0;
+  std::optional<int64_t> closing_ns;
 
   // AlignClocks() sets what moves the file's first stamps onto the timeline.
   int64_t shift_ns = 0;

@@ -25,6 +25,7 @@ namespace {
 
 using testing::AllOf;
 using testing::ElementsAre;
+using testing::Field;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
@@ -252,7 +253,8 @@ TEST(Files, OfADirectoryOnlyTracesAreReadAndABadOneIsAWarning) {
   const Reading reading({directory.path()});
   EXPECT_EQ(reading.events.size(), 3);
   EXPECT_THAT(reading.catalog.skipped(),
-              ElementsAre(HasSubstr("cyber_perf_empty.data: empty")));
+              ElementsAre(Field(&SkippedFile::text,
+                                HasSubstr("cyber_perf_empty.data: empty"))));
 }
 
 TEST(Files, OneThatIsGivenTwiceOrCopiedCountsOnce) {
@@ -263,7 +265,8 @@ TEST(Files, OneThatIsGivenTwiceOrCopiedCountsOnce) {
   const Reading reading({path, directory.path(), backup.path(),
                          directory.path() + "/cyber_perf_a.meta"});
   EXPECT_EQ(reading.events.size(), 3);
-  EXPECT_THAT(reading.catalog.skipped(), ElementsAre(HasSubstr("a copy of")));
+  EXPECT_THAT(reading.catalog.skipped(),
+              ElementsAre(Field(&SkippedFile::text, HasSubstr("a copy of"))));
 }
 
 TEST(Limits, ALineOrANameIsRefusedOnlyPastItsLimit) {
@@ -279,13 +282,16 @@ TEST(Limits, ALineOrANameIsRefusedOnlyPastItsLimit) {
               HasSubstr(":2: a name is longer than the limit of 4,096"));
 }
 
-TEST(Limits, TheNameThatIsOneTooManyIsRefused) {
+TEST(Limits, NamesPastTheLimitCostOnlyTheirOwnEvents) {
   std::string text = "1\n";
-  for (size_t name = 0; name < kMaxNames + 5; ++name) {
-    text += absl::StrCat("1\t0\t/", std::to_string(name), "\t1\t2\t-\n");
+  for (int name = 0; name < kMaxNamesPerProcess + 5; ++name) {
+    text += absl::StrCat("1\t0\t/", name, "\t1\t2\t-\n");
   }
-  EXPECT_THAT(Read(text).error,
-              AllOf(HasSubstr(":50002: "), HasSubstr("limit of 50,000 names")));
+  text += "1\t0\t/0\t2\t3\t-\n0\t1\ttask\t-1\t0\t4\n";
+  const Reading reading = Read(text);
+  EXPECT_EQ(reading.error, "");
+  EXPECT_EQ(reading.events.size(), kMaxNamesPerProcess + 2);
+  EXPECT_EQ(reading.tally.excess_channel_events, 5);
 }
 
 TEST(MetaFile, IsReadAsEditorsSaveItAndWithFieldsFromTheFuture) {

@@ -1,0 +1,290 @@
+#include "cyber/tools/cyber_perf/report/unseen.h"
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
+
+namespace apollo::cyber::perf {
+
+namespace {
+
+template <typename... Pieces>
+Unseen Share(double share, const Pieces&... reason) {
+  Unseen unseen;
+  if (share > 0) {
+    unseen.set_share(std::min(share, 1.0));
+    unseen.set_reason(absl::StrCat(reason...));
+  }
+  return unseen;
+}
+
+double Ratio(int64_t part, int64_t rest) {
+  return part > 0 ? static_cast<double>(part) /
+                        (static_cast<double>(part) + static_cast<double>(rest))
+                  : 0;
+}
+
+// One cause often shows in several ways, so shares do not add up. The first of
+// the largest is kept; but a blind span, which callers put first, explains best
+// unless it is clearly smaller.
+Unseen Largest(std::initializer_list<Unseen> all) {
+  Unseen largest;
+  for (const Unseen& unseen : all) {
+    if (unseen.share() > 2 * largest.share() || unseen.distorts()) {
+      largest.set_reason(unseen.reason());
+    }
+    largest.set_share(std::max(largest.share(), unseen.share()));
+    largest.set_distorts(largest.distorts() || unseen.distorts());
+  }
+  return largest;
+}
+
+Unseen SkippedSeqs(int64_t skipped, int64_t recorded) {
+  return Share(Ratio(skipped, recorded), "The seq skips ",
+               Counted(skipped, "number"),
+               ", so events were dropped. Record with a larger buffer.");
+}
+
+}  // namespace
+
+BlindSpan BlindSpanOf(const Report& report, int process,
+                      const fact::BlindSpan& blind) {
+  static_assert(int{BlindSpan::DISORDER} == fact::BlindSpan::kDisorder);
+  BlindSpan span;
+  span.set_path(report.processes(process).path());
+  span.set_cause(static_cast<BlindSpan::Cause>(blind.cause));
+  span.set_begin_ns(blind.span.begin_ns);
+  span.set_end_ns(blind.span.end_ns);
+  return span;
+}
+
+UnseenFinder::UnseenFinder(const Catalog& catalog, const Figures& figures,
+                           Report* report)
+    : scope_(figures.scope()), report_(*report) {
+  FindWhatConcernsAll(catalog);
+  for (const ChannelFigures* channel : figures.ChannelsByName()) {
+    FindUnnotedDrops(*channel);
+    CompareClocks(*channel);
+  }
+  for (const auto& [machines, clocks] : clocks_) {
+    *report->add_clock_pairs() = clocks;
+  }
+}
+
+UnseenFinder::MachinePair UnseenFinder::MachinesOf(int process,
+                                                   int other) const {
+  return std::minmax(scope_.coverage().LifeOf(process).machine,
+                     scope_.coverage().LifeOf(other).machine);
+}
+
+void UnseenFinder::FindWhatConcernsAll(const Catalog& catalog) {
+  std::vector<int> without_events;
+  for (int process = 0; process < report_.processes_size(); ++process) {
+    if (scope_.pairing.events.Of(process).events == 0) {
+      without_events.push_back(process);
+    }
+  }
+  concerning_all_ = Explain(scope_.UnseenOf(without_events));
+  for (const SkippedFile& file : catalog.skipped()) {
+    if (file.is_unknown) {
+      concerning_all_ = Share(
+          1, "A file was skipped, and nothing tells what it held: ", file.text,
+          ". Mend it, or move it out of the way.");
+      return;
+    }
+  }
+}
+
+void UnseenFinder::FindUnnotedDrops(const ChannelFigures& channel) {
+  const SendFigures& sends = channel.sends();
+  for (const int process : sends.processes()) {
+    if (sends.seq_gaps().skipped() > 0 &&
+        scope_.coverage().LifeOf(process).machine < 0) {
+      Unseen& known = unnoted_drops_by_process_[process];
+      known = Largest(
+          {known,
+           Share(Ratio(sends.seq_gaps().skipped(), sends.cadence().count()),
+                 "Process ", report_.processes(process).label(),
+                 " dropped events, as gaps in the seq of ", channel.name(),
+                 " show. Record with a larger buffer.")});
+    }
+  }
+}
+
+// Without .meta files, only a negative latency shows that there are two clocks.
+void UnseenFinder::CompareClocks(const ChannelFigures& channel) {
+  for (const ReaderFigures& reader : channel.readers()) {
+    for (const int writer : channel.sends().processes()) {
+      if (reader.process < 0) {
+        break;
+      }
+      const ReaderFigures::Counts& counts = reader.counts;
+      const MachinePair machines = MachinesOf(writer, reader.process);
+      const bool are_known = machines.first >= 0;
+      const bool is_apart =
+          reader.IsNeverPaired() || counts.unexplained * 2 > counts.received;
+      const bool is_timed =
+          counts.latency.count() > 0 &&
+          scope_.coverage().LifeOf(writer).recording ==
+              scope_.coverage().LifeOf(reader.process).recording;
+      ClockPair clocks;
+      if (is_timed && counts.latency.min() < 0) {
+        clocks.set_state(ClockPair::SKEWED);
+      } else if (are_known && is_apart &&
+                 scope_.coverage().BlindSpansOf(writer).empty()) {
+        clocks.set_state(ClockPair::APART);
+      } else if (!are_known || !is_timed) {
+        continue;
+      }
+      const auto known = clocks_.find(machines);
+      if (machines.first != machines.second &&
+          (known == clocks_.end() || known->second.state() < clocks.state())) {
+        clocks.set_writer_path(report_.processes(writer).path());
+        clocks.set_reader_path(report_.processes(reader.process).path());
+        clocks_[machines] = clocks;
+      }
+    }
+  }
+}
+
+Unseen UnseenFinder::Explain(const UnseenTime& time) const {
+  return time.share == 0
+             ? Unseen()
+             : Share(time.share,
+                     Describe(report_, BlindSpanOf(report_, time.process,
+                                                   time.longest)));
+}
+
+Unseen UnseenFinder::BesidesBlindSpans(
+    const std::vector<int>& processes) const {
+  Unseen unseen = concerning_all_;
+  for (const int process : processes) {
+    if (const auto drops = unnoted_drops_by_process_.find(process);
+        drops != unnoted_drops_by_process_.end()) {
+      unseen = Largest({unseen, drops->second});
+    }
+  }
+  return unseen;
+}
+
+Unseen UnseenFinder::OfReceipts(const ChannelFigures& figures,
+                                const Channel& channel) const {
+  // Cyber RT records no send for a service's messages, so none is missing.
+  if (absl::EndsWith(channel.name(), "__SRV__REQUEST") ||
+      absl::EndsWith(channel.name(), "__SRV__RESPONSE")) {
+    return {};
+  }
+  int64_t unexplained = 0;
+  Unseen of_reader;
+  for (const ReaderFigures& reader : figures.readers()) {
+    unexplained += reader.counts.unexplained;
+    // With a clock that is far off, all its receipts may lie outside the range.
+    if (reader.IsNeverPaired() && !figures.sends().empty()) {
+      of_reader = Share(
+          1.0 / static_cast<double>(figures.readers().size()),
+          "No receipt of process ", report_.processes(reader.process).label(),
+          " has a send within the horizon. Check that the clocks agree and "
+          "that each writer is traced, or raise --horizon.");
+    }
+  }
+  return Largest(
+      {of_reader,
+       Share(Ratio(unexplained, channel.received() - unexplained),
+             Counted(unexplained, "receipt"),
+             " had no send within the horizon. Add the writer's trace, or "
+             "raise --horizon.")});
+}
+
+Unseen UnseenFinder::OfClocks(const ChannelFigures& figures,
+                              const Channel& channel) const {
+  Unseen unseen =
+      Share(channel.negative_latencies() > 0 ? 1 : 0,
+            "A reader's clock is behind the writer's. Synchronise the clocks.");
+  for (const ReaderFigures& reader : figures.readers()) {
+    for (const int writer : figures.sends().processes()) {
+      const auto clocks =
+          reader.process < 0 ? clocks_.end()
+                             : clocks_.find(MachinesOf(writer, reader.process));
+      if (clocks != clocks_.end() &&
+          clocks->second.state() != ClockPair::UNCHECKED) {
+        unseen = Share(1, Describe(report_, clocks->second));
+      }
+    }
+  }
+  unseen.set_distorts(unseen.share() > 0);
+  return unseen;
+}
+
+void UnseenFinder::Fill(const ChannelFigures& figures, Channel* channel) const {
+  std::vector<int> writers = figures.sends().processes();
+  Unseen skipped = SkippedSeqs(channel->unrecorded_sends(), channel->sent());
+  if (const ReaderFigures* reader = figures.StandInForWriter()) {
+    writers = {reader->process};
+    skipped = SkippedSeqs(reader->seq_gaps.skipped(), reader->cadence.count());
+  }
+  std::vector<int> all = writers;
+  std::map<int, int64_t> first_arrival_by_reader;
+  for (const ReaderFigures& reader : figures.readers()) {
+    if (reader.process >= 0 &&
+        !absl::c_linear_search(writers, reader.process)) {
+      all.push_back(reader.process);
+      first_arrival_by_reader[reader.process] = reader.first_arrival_ns;
+    }
+  }
+  // From a reader's first message to its end, a blind span that was known while
+  // pairing hides only messages that are counted as maybe lost.
+  const auto may_hide_loss = [&](int process, const fact::BlindSpan& blind) {
+    const auto reader = first_arrival_by_reader.find(process);
+    return reader == first_arrival_by_reader.end() || !blind.IsUnrecorded() ||
+           blind.span.begin_ns < reader->second ||
+           blind.span.end_ns > scope_.coverage().LifeOf(process).span.end_ns;
+  };
+  const Unseen receipts = OfReceipts(figures, *channel);
+  const Unseen clocks = OfClocks(figures, *channel);
+  const Unseen others = BesidesBlindSpans(all);
+
+  const Unseen rate = Largest(
+      {Explain(scope_.UnseenOf(writers)), skipped, BesidesBlindSpans(writers)});
+  const Unseen latency = Largest(
+      {Explain(scope_.UnseenOf(all)), skipped, receipts, others, clocks});
+  Unseen loss = Largest({Explain(scope_.UnseenOf(all, may_hide_loss)), skipped,
+                         receipts, others});
+  if (clocks.distorts() && receipts.share() > 0) {
+    loss.set_reason(clocks.reason());
+  }
+  if (rate.share() > 0) {
+    *channel->mutable_rate_unseen() = rate;
+  }
+  if (latency.share() > 0) {
+    *channel->mutable_latency_unseen() = latency;
+  }
+  if (loss.share() > 0) {
+    *channel->mutable_loss_unseen() = loss;
+  }
+}
+
+void UnseenFinder::Fill(const TaskGroup& group, Task* task) const {
+  std::vector<int> processes;
+  for (const auto& [process, run_ns] : group.run_ns_by_process) {
+    processes.push_back(process);
+  }
+  const int64_t missing = group.counts.missing_swaps;
+  const Unseen unseen = Largest(
+      {Explain(scope_.UnseenOf(processes)),
+       Share(Ratio(missing, group.counts.runs), Counted(missing, "run"),
+             " lacked a start or an end, so events were dropped. Record with a "
+             "larger buffer."),
+       BesidesBlindSpans(processes)});
+  if (unseen.share() > 0) {
+    *task->mutable_unseen() = unseen;
+  }
+}
+
+}  // namespace apollo::cyber::perf

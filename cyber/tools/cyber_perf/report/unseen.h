@@ -1,0 +1,56 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_REPORT_UNSEEN_H_
+#define CYBER_TOOLS_CYBER_PERF_REPORT_UNSEEN_H_
+
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/figures/figures.h"
+#include "cyber/tools/cyber_perf/report/report.pb.h"
+#include "cyber/tools/cyber_perf/trace/catalog.h"
+
+namespace apollo::cyber::perf {
+
+// Works out what each figure did not see, and why.
+class UnseenFinder {
+ public:
+  // `report` must have its processes, and gets its pairs of clocks here. The
+  // arguments must outlive this.
+  UnseenFinder(const Catalog& catalog, const Figures& figures, Report* report);
+
+  // `channel` must have its counts already.
+  void Fill(const ChannelFigures& figures, Channel* channel) const;
+  void Fill(const TaskGroup& group, Task* task) const;
+
+ private:
+  using MachinePair = std::pair<int, int>;
+
+  MachinePair MachinesOf(int process, int other) const;
+  void FindWhatConcernsAll(const Catalog& catalog);
+  void FindUnnotedDrops(const ChannelFigures& channel);
+  void CompareClocks(const ChannelFigures& channel);
+
+  Unseen Explain(const UnseenTime& time) const;
+  // Returns what is unseen of the processes, apart from their blind spans.
+  Unseen BesidesBlindSpans(const std::vector<int>& processes) const;
+  Unseen OfReceipts(const ChannelFigures& figures,
+                    const Channel& channel) const;
+  Unseen OfClocks(const ChannelFigures& figures, const Channel& channel) const;
+
+  const Scope& scope_;
+  Report& report_;
+  // Nothing tells which channels and tasks this belongs to.
+  Unseen concerning_all_;
+  // Gaps in a writer's seq give these away.
+  std::map<int, Unseen> unnoted_drops_by_process_;
+  std::map<MachinePair, ClockPair> clocks_;
+};
+
+// Returns the fact as the report has it.
+BlindSpan BlindSpanOf(const Report& report, int process,
+                      const fact::BlindSpan& blind);
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_REPORT_UNSEEN_H_
