@@ -1,0 +1,195 @@
+#include "cyber/tools/cyber_perf/simulation/judge.h"
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <sstream>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+
+#include "cyber/testing/temporary_directory.h"
+#include "cyber/tools/cyber_perf/cli/commands.h"
+#include "cyber/tools/cyber_perf/report/analyze.h"
+#include "cyber/tools/cyber_perf/simulation/limits.h"
+#include "cyber/tools/cyber_perf/simulation/reported.h"
+#include "cyber/tools/cyber_perf/simulation/scenario.h"
+#include "cyber/tools/cyber_perf/simulation/truth.h"
+
+namespace apollo::cyber::perf::simulation {
+
+namespace {
+
+enum ExitStatus { kPass = 0, kFail = 1 };
+constexpr double kTolerance = 0.01;
+
+// A system has hundreds of limits, and each needs a `check` of its own. So they
+// are sampled, most heavily where the report's own figure would pass.
+enum Interest { kReportPasses, kShowsFault, kOther };
+constexpr int kSampleSizes[] = {4, 3, 1};
+
+class Trial {
+ public:
+  Trial(uint64_t seed, Score* score)
+      : seed_(seed), random_(seed), score_(*score) {}
+
+  std::vector<std::string> Run(const std::string& keep) {
+    score_.traits.insert(scenario_.traits.begin(), scenario_.traits.end());
+    for (const std::vector<Trace>& traces : scenario_.traces) {
+      for (const Trace& trace : traces) {
+        Write(trace, traces_);
+      }
+    }
+    const absl::StatusOr<Report> report = AnalyzeWithChains();
+    if (report.ok()) {
+      JudgeFigures(*report);
+    }
+    JudgeBrokenLimits(report);
+    if (scenario_.is_sound) {
+      JudgeSoundSystem();
+    }
+    if (!misses_.empty() && !keep.empty()) {
+      const std::string kept = absl::StrCat(keep, "/", seed_);
+      std::filesystem::create_directories(kept);
+      using Options = std::filesystem::copy_options;
+      std::filesystem::copy(directory_.path(), kept,
+                            Options::recursive | Options::overwrite_existing);
+    }
+    return misses_;
+  }
+
+ private:
+  // The analyser refuses a chain with a channel that spoils have hidden. That
+  // is warning enough, so the chains are then left out.
+  absl::StatusOr<Report> AnalyzeWithChains() const {
+    AnalysisOptions options;
+    for (const auto& [subject, facts] : truth_) {
+      if (subject.kind == "chain") {
+        options.chains.push_back(absl::StrSplit(subject.name, ','));
+      }
+    }
+    const absl::StatusOr<Report> report = Analyze({traces_}, options);
+    return report.ok() ? report : Analyze({traces_}, {});
+  }
+
+  // The report merges the tasks of one name, which the truth keeps apart.
+  bool IsComparable(const Subject& subject, const Report& report) const {
+    size_t processes = 0;
+    for (const auto& [other, facts] : truth_) {
+      processes += other.name == subject.name ? facts.processes.size() : 0;
+    }
+    return subject.kind == "task"
+               ? processes == 1
+               : subject.kind == "channel" || !report.chains().empty();
+  }
+
+  void JudgeFigures(const Report& report) {
+    for (const auto& [subject, facts] : truth_) {
+      if (!IsComparable(subject, report)) {
+        continue;
+      }
+      for (const auto& [figure, value] : ReportedFigures(report, subject)) {
+        const auto truth = facts.figures.find(figure);
+        if (truth == facts.figures.end()) {
+          continue;
+        }
+        ++score_.figures.tried;
+        const auto [low, high] = truth->second;
+        if ((value < low * (1 - kTolerance) ||
+             value > high * (1 + kTolerance)) &&
+            !WarnsOf(report, facts, scenario_)) {
+          Miss(score_.figures, "no warning: ", subject.kind, " ", subject.name,
+               " ", figure, " is ", low,
+               low < high ? absl::StrCat(" to ", high) : "", ", reported as ",
+               value);
+        }
+      }
+    }
+  }
+
+  void JudgeBrokenLimits(const absl::StatusOr<Report>& report) {
+    std::map<Interest, std::vector<Limit>> candidates;
+    for (const Limit& limit : BrokenLimits(scenario_, random_)) {
+      const auto figures = ReportedFigures(
+          report.ok() ? *report : Report::default_instance(), limit.subject);
+      const auto figure = figures.find(limit.figure);
+      const bool passes =
+          figure != figures.end() && limit.Allows(figure->second);
+      candidates[passes              ? kReportPasses
+                 : limit.shows_fault ? kShowsFault
+                                     : kOther]
+          .push_back(limit);
+    }
+    for (auto& [interest, limits] : candidates) {
+      for (int i = 0; i < kSampleSizes[interest] && !limits.empty(); ++i) {
+        std::swap(random_.OneOf(limits), limits.back());
+        JudgeBrokenLimit(limits.back(), report.ok());
+        limits.pop_back();
+      }
+    }
+  }
+
+  // `check` may refuse to judge only if no trace is readable.
+  void JudgeBrokenLimit(const Limit& limit, bool is_readable) {
+    ++score_.broken_limits.tried;
+    score_.kinds_of_limit.insert(limit.Kind());
+    const std::string name = absl::StrCat("broken", misses_.size());
+    if (const int status = Check(name, limit.Rule());
+        status == kPass || (status != kFail && is_readable)) {
+      Miss(score_.broken_limits, "false pass: ", limit.Rule(), " exits ",
+           status, ", but ", limit.subject.name, " has ", limit.truth, " (",
+           name, ".txt)");
+    }
+  }
+
+  void JudgeSoundSystem() {
+    ++score_.sound_systems.tried;
+    if (const int status = Check("sound", SoundBudget(scenario_, random_));
+        status != kPass) {
+      std::string verdict;
+      std::getline(std::ifstream(directory_.path() + "/sound.out"), verdict);
+      Miss(score_.sound_systems, "false failure: sound.txt exits ", status,
+           ": ", verdict);
+    }
+  }
+
+  int Check(const std::string& name, const std::string& budget) const {
+    const std::string path = absl::StrCat(directory_.path(), "/", name);
+    std::ofstream(path + ".txt") << budget << '\n';
+    std::ostringstream warnings;
+    std::streambuf* const original = std::cerr.rdbuf(warnings.rdbuf());
+    const int status = RunCommandLine({"check", "--budget=" + path + ".txt",
+                                       "--out=" + path + ".out", traces_});
+    std::cerr.rdbuf(original);
+    return status;
+  }
+
+  template <typename... Pieces>
+  void Miss(Bar& bar, const Pieces&... pieces) {
+    ++bar.missed;
+    misses_.push_back(absl::StrCat("seed ", seed_, " [",
+                                   absl::StrJoin(scenario_.traits, "; "), "] ",
+                                   pieces...));
+  }
+
+  const uint64_t seed_;
+  Random random_;
+  Score& score_;
+  const Scenario scenario_ = MakeScenario(random_);
+  const Truth truth_ = TruthOf(scenario_.recordings);
+  const test_support::TemporaryDirectory directory_;
+  const std::string traces_ = directory_.path() + "/traces";
+  std::vector<std::string> misses_;
+};
+
+}  // namespace
+
+std::vector<std::string> Judge(uint64_t seed, const std::string& keep,
+                               Score* score) {
+  return Trial(seed, score).Run(keep);
+}
+
+}  // namespace apollo::cyber::perf::simulation

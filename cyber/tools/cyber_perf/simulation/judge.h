@@ -1,0 +1,51 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_SIMULATION_JUDGE_H_
+#define CYBER_TOOLS_CYBER_PERF_SIMULATION_JUDGE_H_
+
+// Judges the analyser on random systems whose truth is known:
+//
+//   Score score;
+//   for (uint64_t seed = 1; seed <= 100; ++seed) {
+//     for (const std::string& miss : Judge(seed, /*keep=*/"", &score)) {
+//       std::cout << miss << '\n';
+//     }
+//   }
+//
+// A seed gives a plan (plan.h), which may get faults (faults.h). Playing it
+// gives a history (history.h), from which come both the truth (truth.h) and the
+// traces (traces.h), which may get spoils (spoils.h).
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace apollo::cyber::perf::simulation {
+
+struct Bar {
+  int64_t tried = 0;
+  int64_t missed = 0;
+};
+
+struct Score {
+  // `check` must not pass a limit that the truth breaks.
+  Bar broken_limits;
+  // A figure must be within 1% of the truth, or else have a warning.
+  Bar figures;
+  // A sound, fully traced system must pass a budget just looser than its truth.
+  Bar sound_systems;
+
+  // These are the varieties, faults and spoils that the systems had.
+  std::set<std::string> traits;
+  // These are the broken limits tried, such as "task wait.p99 by glob".
+  std::set<std::string> kinds_of_limit;
+};
+
+// Adds one system to `score`, and returns a line for each miss. If there is one
+// and `keep` is not empty, the traces and budgets are left in `keep`/SEED. It
+// redirects std::cerr while it runs, so it is not thread-safe.
+std::vector<std::string> Judge(uint64_t seed, const std::string& keep,
+                               Score* score);
+
+}  // namespace apollo::cyber::perf::simulation
+
+#endif  // CYBER_TOOLS_CYBER_PERF_SIMULATION_JUDGE_H_
