@@ -24,7 +24,10 @@ class Saboteur {
     return End(AnyWriter(), Ending::kKilledAndRecovered);
   }
   Victim ExitEarly() { return End(AnyWriter(), Ending::kExit); }
-  Victim KillReader() { return End(AnyReader(), AnyKilling()); }
+  Victim KillReader() {
+    const Reader& reader = AnyReader();
+    return End(reader, AnyKilling());
+  }
 
   Victim Restart() {
     const Ending ending = random_.Chance(30) ? Ending::kExit : AnyKilling();
@@ -38,14 +41,22 @@ class Saboteur {
     return victim;
   }
 
-  Victim Deafen() { return Befall(AnyReader(), {PerhapsForever(), 0, 100}); }
-  Victim Lose() { return Befall(AnyReader(), {when_, 0, Percent(5, 60)}); }
+  Victim Deafen() {
+    Reader& reader = AnyReader();
+    return Befall(reader,
+                  {PerhapsForever(), /*delay=*/0, /*lost_percent=*/100});
+  }
+
+  Victim Lose() {
+    Reader& reader = AnyReader();
+    return Befall(reader, {when_, /*delay=*/0, Percent(5, 60)});
+  }
 
   Victim Duplicate() {
     Reader& reader = AnyReader();
     // A duplicate could pass for another writer's lost message of that seq.
     const int lost = plan_.WritersOf(reader.input) == 1 ? Percent(0, 20) : 0;
-    return Befall(reader, {when_, 0, lost, Percent(10, 60)});
+    return Befall(reader, {when_, /*delay=*/0, lost, Percent(10, 60)});
   }
 
   Victim SpikeLatency() {
@@ -123,6 +134,7 @@ class Saboteur {
  private:
   int Percent(int low, int high) { return random_.Between(low, high); }
 
+  // Half of the time, this lets the fault last until the recording ends.
   Span PerhapsForever() {
     when_.end = random_.Chance(50) ? kForever : when_.end;
     return when_;

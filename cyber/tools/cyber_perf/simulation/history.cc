@@ -1,6 +1,7 @@
 #include "cyber/tools/cyber_perf/simulation/history.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "absl/algorithm/container.h"

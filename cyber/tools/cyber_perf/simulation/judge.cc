@@ -47,10 +47,11 @@ class Trial {
     if (report.ok()) {
       JudgeFigures(*report);
     }
-    JudgeBrokenLimits(report);
     if (scenario_.is_sound) {
       JudgeSoundSystem();
     }
+    // This comes last, because what it draws depends on the report.
+    JudgeBrokenLimits(report);
     if (!misses_.empty() && !keep.empty()) {
       const std::string kept = absl::StrCat(keep, "/", seed_);
       std::filesystem::create_directories(kept);

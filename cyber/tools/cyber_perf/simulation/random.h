@@ -2,8 +2,8 @@
 #define CYBER_TOOLS_CYBER_PERF_SIMULATION_RANDOM_H_
 
 #include <cstdint>
+#include <iterator>
 #include <random>
-#include <utility>
 #include <vector>
 
 namespace apollo::cyber::perf::simulation {

@@ -1,6 +1,7 @@
 #include "cyber/tools/cyber_perf/simulation/reported.h"
 
 #include <set>
+#include <type_traits>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"

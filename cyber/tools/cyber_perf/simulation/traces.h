@@ -12,7 +12,9 @@
 namespace apollo::cyber::perf::simulation {
 
 // The ways in which the events of a span of time fail to reach the analyser.
-// Those from kCutShort on strike whole parts.
+// The order matters: up to kPaused the events are never written, after
+// kCutShort whole parts are struck, and from kDataDeleted on a file is left
+// unreadable.
 enum class Damage {
   kNone,
   kDropped,
