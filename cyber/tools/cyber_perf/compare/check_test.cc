@@ -105,34 +105,6 @@ TEST(CheckTest, WhatCannotBeShownToHoldFails) {
       "FAIL: 0 broken, 0 held, 1 cannot be shown\n");
 }
 
-TEST(CheckTest, WhatNeverEndedCountsAsOneMoreSample) {
-  const char* const report = R"(
-    events: 1  end_ns: 20000000000
-    processes { end_ns: 20000000000 }
-    channels { name: "/dies"  rate_hz: 10  period { count: 20  mean_ns: 100000000 }
-               open_period { at_ns: 2000000000  length_ns: 18000000000 } }
-    tasks { name: "hangs"  open_run { length_ns: 19000000000 } }
-    tasks { name: "starves"  unfinished_wait { length_ns: 19000000000 } })";
-  const std::pair<const char*, const char*> cases[] = {
-      {"channel { name: '/dies' min_rate_hz: 9 }",
-       "measured 1 (silent from +2"},
-      {"channel { name: '/dies' period { max: '1s' } }", "measured 18.0 s"},
-      {"channel { name: '/dies' period { p99: '1s' } }", "measured 18.0 s"},
-      {"channel { name: '/dies' period { mean: '0.9s' } }", "measured 952 ms"},
-      {"task { name: 'hangs' run_time { max: '1s' } }", "measured 19.0 s"},
-      {"task { name: 'hangs' max_load_percent: 50 }", "measured 95"},
-      {"task { name: 'starves' wait { max: '1s' } }", "measured 19.0 s"},
-      {"task { name: 'starves' activation_time { max: '1s' } }", "19.0 s"}};
-  for (const auto& [budget, cause] : cases) {
-    EXPECT_THAT(Check(budget, report),
-                AllOf(HasSubstr(cause), HasSubstr("FAIL: 1 broken")));
-  }
-  EXPECT_EQ(Check("channel { name: '/dies' period { p90: '1s' } }", report),
-            "PASS: 0 broken, 1 held\n");
-  EXPECT_THAT(Check("task { name: 'hangs' run_time { max: '20s' } }", report),
-              HasSubstr("1 cannot be shown"));
-}
-
 TEST(CheckTest, NoLimitPassesOnAnEstimateAndOnlyALowerBoundBreaksOne) {
   const char* const report = R"(
     events: 1

@@ -337,6 +337,30 @@ TEST_F(Drive, ASilenceCountsInARangeThatCutsIt) {
   }
 }
 
+TEST_F(Drive, WhatNeverEndedCountsAsOneMoreSample) {
+  TestTrace stuck = Working(1, 20, kMs, Sending("/b", 0, 20));
+  stuck.Step(SchedPerf::SWAP_IN, "t", 2 * kSecond)
+      .Step(SchedPerf::NOTIFY_IN, "t", 3 * kSecond)
+      .Step(SchedPerf::NOTIFY_IN, "starves", kSecond);
+  Exit("stuck", stuck, 200);
+  const std::pair<const char*, const char*> cases[] = {
+      {"channel { name: '/b' min_rate_hz: 9 }", "0.9998 (silent from +2"},
+      {"channel { name: '/b' period { p99: '1s' } }", "18.0 s"},
+      {"channel { name: '/b' period { mean: '0.9s' } }", "953 ms"},
+      {"task { name: 't' run_time { max: '1s' } }", "18.0 s"},
+      {"task { name: 't' wait { max: '1s' } }", "17.0 s"},
+      {"task { name: 't' max_load_percent: 50 }", "measured 90.1"},
+      {"task { name: 'starves' wait { p50: '1s' } }", "19.0 s"},
+      {"task { name: 'starves' activation_time { max: '1s' } }", "19.0 s"}};
+  for (const auto& [budget, figure] : cases) {
+    EXPECT_THAT(Check(budget), IsBroken(figure));
+  }
+  const char* const lenient = "task { name: 't' run_time { max: '19s' } }";
+  EXPECT_THAT(Check(lenient), Passes());
+  Add("stuck", Sending("/c", 1, 200, stuck), "closed: false");
+  EXPECT_THAT(Check(lenient), CannotBeShown("for how long"));
+}
+
 TEST_F(Drive, AChannelThatBeginsLateHasNoRateForTheTimeBefore) {
   Exit("slow", Sending("/b", 100, 200), 200);
   const char* const budget = "channel { name: '/b' min_rate_hz: 9 }";

@@ -15,10 +15,6 @@ namespace apollo::cyber::perf {
 
 namespace {
 
-const Stall& Longer(const Stall& a, const Stall& b) {
-  return a.length_ns() >= b.length_ns() ? a : b;
-}
-
 // Returns how many receipts its readers would have had, had the channel's
 // writer not ended early.
 double CountOverdue(const Channel& channel, const Report& report) {
@@ -50,7 +46,12 @@ Measurement LimitMeter::MeasureCadence(const Channel& channel) const {
   if (channel.period().count() == 0 && channel.has_rate_unseen()) {
     cadence.value.reset();
   }
-  if (const Stall& start = channel.late_start();
+  if (limit_.figure != "max_rate_hz" &&
+      (channel.has_silence() || channel.has_open_period())) {
+    cadence.doubt = DoubtOnEnd(
+        std::max(channel.silence().at_ns(), channel.open_period().at_ns()));
+  }
+  if (const OpenSample& start = channel.late_start();
       start.length_ns() > 0 &&
       limit_.IsBrokenBy(WithSilence(channel, start).value.value_or(0))) {
     cadence.doubt = absl::StrCat(
@@ -62,18 +63,17 @@ Measurement LimitMeter::MeasureCadence(const Channel& channel) const {
 }
 
 Measurement LimitMeter::WithSilence(const Channel& channel,
-                                    const Stall& silence) const {
+                                    const OpenSample& silence) const {
   const Distribution& period = channel.period();
-  const Stall& shown = Longer(silence, channel.silence());
+  const int64_t silent_ns =
+      std::max(silence.at_ns(), channel.silence().at_ns());
   const std::string location =
-      shown.length_ns() > 0
-          ? "silent from " + RelativeTime(report_, shown.at_ns())
-          : "";
+      silent_ns > 0 ? "silent from " + RelativeTime(report_, silent_ns) : "";
   if (limit_.figure == "period") {
     return MeasureTime(period, location, silence);
   }
   if (limit_.figure == "max_rate_hz") {
-    return {channel.rate_hz()};
+    return {std::max(channel.rate_hz(), channel.active_rate_hz())};
   }
   const double span_ns = static_cast<double>(period.count()) *
                          static_cast<double>(period.mean_ns());
@@ -97,8 +97,8 @@ Measurement LimitMeter::MeasureLatency(const Channel& channel) const {
           ". Find out why.");
     }
   }
-  if (channel.late() >
-      IgnoredShare() * static_cast<double>(channel.latency().count())) {
+  if (channel.late() > 0 &&
+      (limit_.statistic == "max" || limit_.statistic == "mean")) {
     latency.doubt = Counted(channel.late(), "message") +
                     " seem to have come after the horizon. Raise --horizon to "
                     "time them.";
@@ -127,6 +127,15 @@ Measurement LimitMeter::MeasureLoss(const Channel& channel) const {
         RelativeTime(report_,
                      ProcessAt(report_, channel.silence().path()).end_ns()));
   }
+  for (const Reader& reader : channel.readers()) {
+    const Process& process = ProcessAt(report_, reader.path());
+    if (reader.has_silence() ||
+        (process.has_early_end() && !process.restarted() &&
+         reader.lost() + reader.maybe_lost() > 0)) {
+      loss.doubt = DoubtOnEnd(reader.has_silence() ? reader.silence().at_ns()
+                                                   : process.end_ns());
+    }
+  }
   const double share = maybe_lost / (maybe_lost + lost + channel.received());
   if (limit_.IsBrokenBy(in_unit_of_limit(lost + maybe_lost)) &&
       share > loss.unseen.share()) {
@@ -142,6 +151,10 @@ Measurement LimitMeter::MeasureLoss(const Channel& channel) const {
 Measurement LimitMeter::Measure(const Task& task) const {
   Measurement figure = MeasureTaskFigure(task);
   figure.unseen = task.unseen();
+  if (task.has_unfinished_run() || task.has_open_wait()) {
+    figure.doubt =
+        DoubtOnEnd(std::max(task.open_run().at_ns(), task.open_wait().at_ns()));
+  }
   if (task.starved()) {
     figure.doubt =
         "It was woken, but never ran a callback. Check that all its inputs "
@@ -156,15 +169,14 @@ Measurement LimitMeter::MeasureTaskFigure(const Task& task) const {
   };
   if (limit_.figure == "wait") {
     return MeasureTime(task.wait(), worst_at(task.worst_wait()),
-                       task.unfinished_wait());
+                       task.open_wait());
   }
   if (limit_.figure == "run_time") {
     return MeasureTime(task.run_time(), worst_at(task.worst_run()),
                        task.open_run());
   }
   if (limit_.figure == "activation_time") {
-    return MeasureTime(task.activation_time(), "",
-                       Longer(task.open_run(), task.unfinished_wait()));
+    return MeasureTime(task.activation_time(), "", task.open_activation());
   }
   const Process& process = ProcessAt(report_, task.open_run().path());
   const double life_ns =
@@ -212,33 +224,41 @@ Measurement LimitMeter::Measure(const Chain& chain) const {
 
 Measurement LimitMeter::MeasureTime(const Distribution& values,
                                     std::string location,
-                                    const Stall& unended) const {
+                                    const OpenSample& open) const {
+  // An open sample may yet grow, so it can break a limit but not help it.
+  const int64_t with_open_ns = StatisticOf(open.including());
+  if (open.length_ns() > 0 &&
+      (values.count() > 0 ? with_open_ns > StatisticOf(values)
+                          : limit_.IsBrokenBy(with_open_ns))) {
+    return {with_open_ns,
+            absl::StrCat("from ", RelativeTime(report_, open.at_ns()),
+                         " on, without an end")};
+  }
+  if (values.count() == 0) {
+    return {};
+  }
+  return {StatisticOf(values), std::move(location)};
+}
+
+int64_t LimitMeter::StatisticOf(const Distribution& values) const {
   const std::map<std::string, int64_t> statistics = {
       {"mean", values.mean_ns()}, {"p50", values.p50_ns()},
       {"p90", values.p90_ns()},   {"p99", values.p99_ns()},
       {"p999", values.p999_ns()}, {"max", values.max_ns()}};
-  const double count = values.count();
-  const double ended_ns = count > 0 ? statistics.at(limit_.statistic) : 0;
-  const double unended_ns = unended.length_ns();
-  if (count == 0 && !limit_.IsBrokenBy(unended_ns)) {
-    return {};
-  }
-  if (unended_ns > std::max(ended_ns, 0.0) &&
-      IgnoredShare() * (count + 1) < 1) {
-    return {limit_.statistic == "mean"
-                ? (ended_ns * count + unended_ns) / (count + 1)
-                : unended_ns,
-            absl::StrCat("from ", RelativeTime(report_, unended.at_ns()),
-                         " on, without an end")};
-  }
-  return {ended_ns, std::move(location)};
+  return statistics.at(limit_.statistic);
 }
 
-double LimitMeter::IgnoredShare() const {
-  const std::map<std::string, double> shares = {{"mean", 0},     {"p50", 0.5},
-                                                {"p90", 0.1},    {"p99", 0.01},
-                                                {"p999", 0.001}, {"max", 0}};
-  return shares.at(limit_.statistic);
+std::string LimitMeter::DoubtOnEnd(int64_t since_ns) const {
+  const bool end_is_sure =
+      report_.completeness().complete() &&
+      absl::c_all_of(report_.processes(), [](const Process& process) {
+        return process.ending() == Process::EXITED;
+      });
+  return end_is_sure
+             ? ""
+             : absl::StrCat("It stalled at ", RelativeTime(report_, since_ns),
+                            ", and the trace does not show for how long. Find "
+                            "out why, or end the range there with --to.");
 }
 
 }  // namespace apollo::cyber::perf

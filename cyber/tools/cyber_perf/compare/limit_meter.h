@@ -40,14 +40,14 @@ class LimitMeter {
   Measurement MeasureTaskFigure(const Task& task) const;
 
   // Returns the period or the rate, with a time that had no message.
-  Measurement WithSilence(const Channel& channel, const Stall& silence) const;
-  // `unended` is a wait or a run that never ended. It counts as one more
-  // sample.
+  Measurement WithSilence(const Channel& channel,
+                          const OpenSample& silence) const;
   Measurement MeasureTime(const Distribution& values, std::string location,
-                          const Stall& unended = {}) const;
-  // Returns the share of its samples that the limit's statistic ignores,
-  // however long they are.
-  double IgnoredShare() const;
+                          const OpenSample& open = {}) const;
+  int64_t StatisticOf(const Distribution& values) const;
+  // Returns a doubt if the trace does not show when the recording ended, and
+  // with it a silence or a stall that began at `since_ns`.
+  std::string DoubtOnEnd(int64_t since_ns) const;
 
   const Limit& limit_;
   const Report& report_;

@@ -30,20 +30,27 @@ void Cadence::Finish() {
     if (limit_ns > 0 && period.length_ns > limit_ns + limit_ns / 2) {
       AddPeriod(period);
       ++silences_;
+      silent_ns_ += static_cast<double>(period.length_ns);
     }
   }
 }
 
 void Cadence::Reset() {
   count_ = silences_ = 0;
+  silent_ns_ = 0;
   periods_ = {};
   longest_.clear();
 }
 
 double Cadence::RateHz(const Scope& scope) const {
-  if (periods_.count() > silences_ && periods_.sum() > 0) {
+  return ActiveRateHz(scope) *
+         (silences_ > 0 ? 1 - silent_ns_ / periods_.sum() : 1);
+}
+
+double Cadence::ActiveRateHz(const Scope& scope) const {
+  if (periods_.sum() > silent_ns_) {
     return static_cast<double>(periods_.count() - silences_) * 1e9 /
-           periods_.sum();
+           (periods_.sum() - silent_ns_);
   }
   const bool is_between_messages =
       scope.window && last_period_ns_ > 0 &&

@@ -59,6 +59,8 @@ class Cadence {
   // Returns 0 if no time lies between the messages. A live view may be shorter
   // than a period, so there the last period stands until a message is overdue.
   double RateHz(const Scope& scope) const;
+  // Does the same, but leaves out the silences.
+  double ActiveRateHz(const Scope& scope) const;
   // Returns a period that few exceed, or 0 if there has been none.
   int64_t LongPeriodNs() const;
 
@@ -95,6 +97,7 @@ class Cadence {
   std::vector<Silence> offered_;
   // So many of `periods_` are silences, which no message ends.
   int64_t silences_ = 0;
+  double silent_ns_ = 0;
 };
 
 }  // namespace apollo::cyber::perf

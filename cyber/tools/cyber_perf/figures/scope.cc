@@ -13,7 +13,11 @@ TimeSpan Scope::LifeOf(int process) const {
   }
   const Life& life = coverage().LifeOf(process);
   const TracedRecording& recording = coverage().RecordingOf(process);
-  TimeSpan span = life.span.Within({recording.first_event_ns, kMaxStampNs});
+  TimeSpan span = life.span;
+  // Only a .meta file vouches for the time from the opening to the first event.
+  if (life.machine < 0) {
+    span.begin_ns = std::max(span.begin_ns, recording.first_event_ns);
+  }
   if (life.ends_before_recording && !coverage().EndedEarly(process) &&
       coverage().IsWhole(process, life.absence)) {
     span.end_ns = recording.span.end_ns;

@@ -25,6 +25,8 @@ void TaskCounts::Add(const TaskCounts& other) {
   unfinished_run.Offer(other.unfinished_run);
   unfinished_wait.Offer(other.unfinished_wait);
   open_run.Offer(other.open_run);
+  open_wait.Offer(other.open_wait);
+  open_activation.Offer(other.open_activation);
 }
 
 void TaskGroup::Add(const TaskGroup& other) {
@@ -129,13 +131,25 @@ void TaskFigures::Add(const fact::UnmatchedSwap& swap) {
 void TaskFigures::Add(const fact::Unfinished& unfinished) {
   const Member& task = member_by_id_[unfinished.task];
   TaskCounts& counts = task.group->counts;
-  if (!unfinished.is_run) {
-    counts.unfinished_wait.Offer(
-        scope_.FindStall(task.process, unfinished.since_ns, counts.wait.max()));
-    return;
+  const auto stall_beyond = [&](int64_t longest_ended_ns) {
+    return scope_.FindStall(task.process, unfinished.since_ns,
+                            longest_ended_ns);
+  };
+  switch (unfinished.kind) {
+    case fact::Unfinished::kWait:
+      counts.unfinished_wait.Offer(stall_beyond(counts.wait.max()));
+      [[fallthrough]];
+    case fact::Unfinished::kWaitBehindOwnRun:
+      return counts.open_wait.Offer(stall_beyond(0));
+    case fact::Unfinished::kActivation:
+      return counts.open_activation.Offer(stall_beyond(0));
+    case fact::Unfinished::kRun:
+      break;
   }
-  counts.unfinished_run.Offer(scope_.FindStall(
-      task.process, unfinished.since_ns, counts.run_time.max()));
+  counts.unfinished_run.Offer(stall_beyond(counts.run_time.max()));
+  counts.open_run.Offer(stall_beyond(0));
+  // A scheduler that stops leaves tasks waiting, but not running. So a run
+  // counts however short it is.
   const TimeSpan run = {
       unfinished.since_ns,
       std::min(scope_.pairing.events.Of(task.process).span.end_ns,
@@ -144,7 +158,7 @@ void TaskFigures::Add(const fact::Unfinished& unfinished) {
       scope_.coverage().IsSeen(task.process, run)) {
     counts.open_run.Offer({task.process, run.begin_ns, run.length_ns()});
   }
-  counts.open_run.Offer(counts.unfinished_run);
+  counts.open_activation.Offer(counts.open_run);
 }
 
 void TaskFigures::Reset() {

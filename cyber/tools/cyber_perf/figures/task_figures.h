@@ -38,8 +38,10 @@ struct TaskCounts {
   // These are the longest stalls.
   StallSpan unfinished_run;
   StallSpan unfinished_wait;
-  // The longest run that was going on at its process's last event.
+  // These are the longest that had not ended, even if others took as long.
   StallSpan open_run;
+  StallSpan open_wait;
+  StallSpan open_activation;
 };
 
 // The tasks of one name in some processes.

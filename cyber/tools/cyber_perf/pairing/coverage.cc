@@ -49,7 +49,12 @@ class BlindSpanFinder {
       Add(fact::BlindSpan::kDamaged, span);
     }
     const bool lacks_lines = written > tally.events;
-    if (!tally.status.ok() || (lacks_lines && !tally.closed)) {
+    // A program that is killed at the end often leaves half a line.
+    const bool is_cut = lacks_lines ? !tally.closed
+                                    : tally.truncated &&
+                                          life_.ending == Ending::kUnknown &&
+                                          life_.ends_before_recording;
+    if (!tally.status.ok() || is_cut) {
       const int64_t cut_ns =
           std::max(tally.read_until_ns, SpanOf(part).begin_ns);
       Add(fact::BlindSpan::kDamaged,

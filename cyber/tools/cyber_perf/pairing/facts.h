@@ -305,10 +305,17 @@ struct HopSender {
 // The remaining facts may change as the trace goes on, so they are not
 // published. The Pairer or the Coverage gives them on request.
 
-// A task has been running, or waiting to run, since this time.
+// A run, a wait or an activation has begun, and has not ended.
 struct Unfinished {
+  enum Kind {
+    kRun,
+    kWait,
+    kWaitBehindOwnRun,  // The task was woken in a run that still goes on.
+    kActivation,
+  };
+
   TaskId task;
-  bool is_run;
+  Kind kind;
   int64_t since_ns;
 };
 

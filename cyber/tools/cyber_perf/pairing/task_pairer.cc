@@ -54,11 +54,20 @@ const TaskPairer::ProcessTasks& TaskPairer::TasksOf(size_t process) const {
 std::vector<fact::Unfinished> TaskPairer::Unfinished() const {
   std::vector<fact::Unfinished> unfinished;
   for (const TracedTask& task : tasks_) {
+    const auto add = [&](fact::Unfinished::Kind kind, int64_t since_ns) {
+      if (since_ns != kNoStamp) {
+        unfinished.push_back({task.id, kind, since_ns});
+      }
+    };
+    add(fact::Unfinished::kActivation, task.activation_begin_ns);
     if (task.runnable_ns != kNoStamp) {
-      unfinished.push_back({task.id, false, task.runnable_ns});
+      add(fact::Unfinished::kWait, task.woken_ns);
+      add(fact::Unfinished::kActivation, task.woken_ns);
     }
     for (const TracedTask::OpenRun& run : task.open_runs) {
-      unfinished.push_back({task.id, true, run.begin_ns});
+      add(fact::Unfinished::kRun, run.begin_ns);
+      add(fact::Unfinished::kWaitBehindOwnRun, task.woken_ns);
+      add(fact::Unfinished::kActivation, run.woken_ns);
     }
   }
   return unfinished;

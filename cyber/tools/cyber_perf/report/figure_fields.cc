@@ -59,10 +59,6 @@ class FieldWriter {
     channel->set_negative_latencies(figures.counts().negative_latencies);
     FillCadence(figures, channel);
     SetStall(figures.Silence(), &Channel::mutable_silence, channel);
-    SetStall(sends.empty() ? figures.Silence() : sends.open_period(),
-             &Channel::mutable_open_period, channel);
-    SetStall(sends.late_start(), &Channel::mutable_late_start, channel);
-
     Histogram latency;
     WorstSample worst;
     for (const ReaderFigures& reader : figures.readers()) {
@@ -141,7 +137,12 @@ class FieldWriter {
     }
     SetStall(counts.unfinished_run, &Task::mutable_unfinished_run, task);
     SetStall(counts.unfinished_wait, &Task::mutable_unfinished_wait, task);
-    SetStall(counts.open_run, &Task::mutable_open_run, task);
+    SetOpenSample(counts.open_run, counts.run_time, &Task::mutable_open_run,
+                  task);
+    SetOpenSample(counts.open_wait, counts.wait, &Task::mutable_open_wait,
+                  task);
+    SetOpenSample(counts.open_activation, counts.activation_time,
+                  &Task::mutable_open_activation, task);
     for (const auto& [process, run_ns] : group.run_ns_by_process) {
       task->add_paths(PathOf(process));
     }
@@ -256,6 +257,12 @@ class FieldWriter {
     if (IsDetailed()) {
       *channel->mutable_messages_over_time() = SeriesOf(cadence.over_time());
     }
+    SetOpenSample(
+        stand_in != nullptr ? figures.Silence() : figures.sends().open_period(),
+        cadence.periods(), &Channel::mutable_open_period, channel);
+    SetOpenSample(figures.sends().late_start(), cadence.periods(),
+                  &Channel::mutable_late_start, channel);
+    channel->set_active_rate_hz(cadence.ActiveRateHz(scope_));
     channel->set_rate_hz(cadence.RateHz(scope_));
     channel->set_gap_count(gaps.count);
     for (const Cadence::Period& period : gaps.longest) {
@@ -311,15 +318,26 @@ class FieldWriter {
     return worst;
   }
 
-  // Leaves the field unset if there is no stall.
-  template <typename Message>
-  void SetStall(const StallSpan& wait, Stall* (Message::*field)(),
+  // These two leave the field unset if there is no stall.
+  template <typename Field, typename Message>
+  void SetStall(const StallSpan& wait, Field* (Message::*field)(),
                 Message* message) const {
     if (wait.length_ns > 0) {
-      Stall* stall = (message->*field)();
+      Field* stall = (message->*field)();
       stall->set_at_ns(wait.since_ns);
       stall->set_length_ns(wait.length_ns);
       stall->set_path(PathOf(wait.process));
+    }
+  }
+
+  template <typename Message>
+  void SetOpenSample(const StallSpan& wait, const Histogram& ended,
+                     OpenSample* (Message::*field)(), Message* message) const {
+    if (wait.length_ns > 0) {
+      SetStall(wait, field, message);
+      Histogram all = ended;
+      all.Add(wait.length_ns);
+      *(message->*field)()->mutable_including() = DistributionOf(all);
     }
   }
 

@@ -46,6 +46,29 @@ Unseen Largest(std::initializer_list<Unseen> all) {
   return largest;
 }
 
+Unseen LargestOf(const std::map<int, Unseen>& by_process,
+                 const std::vector<int>& processes) {
+  Unseen largest;
+  for (const int process : processes) {
+    if (const auto found = by_process.find(process);
+        found != by_process.end()) {
+      largest = Largest({largest, found->second});
+    }
+  }
+  return largest;
+}
+
+// Where writers share seqs, a receipt too many or too few leaves it open which
+// send each of the others had.
+Unseen AmbiguousPairs(const Channel& channel, int64_t repeats) {
+  const int64_t odd = channel.lost() + channel.duplicates() + repeats;
+  return Share(
+      channel.close_calls() > 0 ? Ratio(odd, channel.received()) : 0,
+      "Several writers use the same seqs at once, and messages were "
+      "lost or repeated, so some may be paired wrongly. Mend the loss or "
+      "the repeats first.");
+}
+
 Unseen SkippedSeqs(int64_t skipped, int64_t recorded) {
   return Share(Ratio(skipped, recorded), "The seq skips ",
                Counted(skipped, "number"),
@@ -73,6 +96,7 @@ UnseenFinder::UnseenFinder(const Catalog& catalog, const Figures& figures,
     FindUnnotedDrops(*channel);
     CompareClocks(*channel);
   }
+  FindUnsureEnds();
   for (const auto& [machines, clocks] : clocks_) {
     *report->add_clock_pairs() = clocks;
   }
@@ -134,6 +158,10 @@ void UnseenFinder::CompareClocks(const ChannelFigures& channel) {
           counts.latency.count() > 0 &&
           scope_.coverage().LifeOf(writer).recording ==
               scope_.coverage().LifeOf(reader.process).recording;
+      has_distant_clock_ |=
+          are_known && machines.first != machines.second &&
+          (is_apart || -counts.latency.min() >
+                           scope_.coverage().RecordingOf(writer).moment_ns / 2);
       ClockPair clocks;
       if (is_timed && counts.latency.min() < 0) {
         clocks.set_state(ClockPair::SKEWED);
@@ -154,6 +182,38 @@ void UnseenFinder::CompareClocks(const ChannelFigures& channel) {
   }
 }
 
+// An early end shows only against the other processes' times. If those do not
+// line up, a shorter life than theirs is all that is left of it.
+void UnseenFinder::FindUnsureEnds() {
+  const Coverage& coverage = scope_.coverage();
+  int64_t longest_ns = 0;
+  const BlindSpan* unlisted_steps = nullptr;
+  for (const BlindSpan& blind : report_.blind_spans()) {
+    if (blind.cause() == BlindSpan::UNLISTED_CLOCK_STEPS) {
+      unlisted_steps = &blind;
+    }
+  }
+  for (int process = 0; process < coverage.process_count(); ++process) {
+    longest_ns =
+        std::max(longest_ns, coverage.LifeOf(process).span.length_ns());
+  }
+  for (int process = 0; process < coverage.process_count(); ++process) {
+    const int64_t life_ns =
+        std::max<int64_t>(coverage.LifeOf(process).span.length_ns(), 0);
+    if (unlisted_steps != nullptr) {
+      unsure_end_by_process_[process] =
+          Share(1, Describe(report_, *unlisted_steps));
+    } else if (has_distant_clock_ && !scope_.window &&
+               longest_ns - life_ns > coverage.RecordingOf(process).moment_ns) {
+      unsure_end_by_process_[process] = Share(
+          Ratio(longest_ns - life_ns, life_ns), "Process ",
+          report_.processes(process).label(),
+          " did not live as long as the others, and the clocks disagree on "
+          "when. Synchronise them.");
+    }
+  }
+}
+
 Unseen UnseenFinder::Explain(const UnseenTime& time) const {
   return time.share == 0
              ? Unseen()
@@ -164,14 +224,8 @@ Unseen UnseenFinder::Explain(const UnseenTime& time) const {
 
 Unseen UnseenFinder::BesidesBlindSpans(
     const std::vector<int>& processes) const {
-  Unseen unseen = concerning_all_;
-  for (const int process : processes) {
-    if (const auto drops = unnoted_drops_by_process_.find(process);
-        drops != unnoted_drops_by_process_.end()) {
-      unseen = Largest({unseen, drops->second});
-    }
-  }
-  return unseen;
+  return Largest(
+      {concerning_all_, LargestOf(unnoted_drops_by_process_, processes)});
 }
 
 Unseen UnseenFinder::OfReceipts(const ChannelFigures& figures,
@@ -194,9 +248,11 @@ Unseen UnseenFinder::OfReceipts(const ChannelFigures& figures,
           "that each writer is traced, or raise --horizon.");
     }
   }
+  unexplained = std::max(unexplained, channel.late());
   return Largest(
       {of_reader,
-       Share(Ratio(unexplained, channel.received() - unexplained),
+       Share(Ratio(unexplained,
+                   std::max<int64_t>(channel.received() - unexplained, 0)),
              Counted(unexplained, "receipt"),
              " had no send within the horizon. Add the writer's trace, or "
              "raise --horizon.")});
@@ -250,10 +306,12 @@ void UnseenFinder::Fill(const ChannelFigures& figures, Channel* channel) const {
   const Unseen clocks = OfClocks(figures, *channel);
   const Unseen others = BesidesBlindSpans(all);
 
-  const Unseen rate = Largest(
-      {Explain(scope_.UnseenOf(writers)), skipped, BesidesBlindSpans(writers)});
+  const Unseen rate = Largest({Explain(scope_.UnseenOf(writers)), skipped,
+                               BesidesBlindSpans(writers),
+                               LargestOf(unsure_end_by_process_, writers)});
   const Unseen latency = Largest(
-      {Explain(scope_.UnseenOf(all)), skipped, receipts, others, clocks});
+      {Explain(scope_.UnseenOf(all)), skipped, receipts, others,
+       AmbiguousPairs(*channel, figures.counts().repeated_receipts), clocks});
   Unseen loss = Largest({Explain(scope_.UnseenOf(all, may_hide_loss)), skipped,
                          receipts, others});
   if (clocks.distorts() && receipts.share() > 0) {
@@ -272,8 +330,17 @@ void UnseenFinder::Fill(const ChannelFigures& figures, Channel* channel) const {
 
 void UnseenFinder::Fill(const TaskGroup& group, Task* task) const {
   std::vector<int> processes;
+  Unseen stopped;
   for (const auto& [process, run_ns] : group.run_ns_by_process) {
     processes.push_back(process);
+    const Process& source = report_.processes(process);
+    if (source.has_early_end() && source.ending() == Process::UNKNOWN) {
+      stopped = Share(
+          Ratio(source.early_end().length_ns(),
+                source.end_ns() - source.begin_ns()),
+          DescribeEarlyEnd(report_, source),
+          " It may have died with events unwritten; find out why it stopped.");
+    }
   }
   const int64_t missing = group.counts.missing_swaps;
   const Unseen unseen = Largest(
@@ -281,7 +348,7 @@ void UnseenFinder::Fill(const TaskGroup& group, Task* task) const {
        Share(Ratio(missing, group.counts.runs), Counted(missing, "run"),
              " lacked a start or an end, so events were dropped. Record with a "
              "larger buffer."),
-       BesidesBlindSpans(processes)});
+       stopped, BesidesBlindSpans(processes)});
   if (unseen.share() > 0) {
     *task->mutable_unseen() = unseen;
   }

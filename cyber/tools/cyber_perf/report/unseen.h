@@ -30,6 +30,7 @@ class UnseenFinder {
   void FindWhatConcernsAll(const Catalog& catalog);
   void FindUnnotedDrops(const ChannelFigures& channel);
   void CompareClocks(const ChannelFigures& channel);
+  void FindUnsureEnds();
 
   Unseen Explain(const UnseenTime& time) const;
   // Returns what is unseen of the processes, apart from their blind spans.
@@ -45,6 +46,9 @@ class UnseenFinder {
   // Gaps in a writer's seq give these away.
   std::map<int, Unseen> unnoted_drops_by_process_;
   std::map<MachinePair, ClockPair> clocks_;
+  // Whether some clock is off by enough to hide an early end.
+  bool has_distant_clock_ = false;
+  std::map<int, Unseen> unsure_end_by_process_;
 };
 
 // Returns the fact as the report has it.

@@ -4,6 +4,8 @@
 #include <map>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/str_join.h"
+#include "absl/types/span.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/pairing/pairer.h"
@@ -259,16 +261,24 @@ class Warnings {
     }
   }
 
-  void OfChannel(const Channel& channel, const ChannelFigures& figures) {
+  void OfChannel(const Report& report, const Channel& channel,
+                 const ChannelFigures& figures) {
     const std::string& name = channel.name();
     AddCount(kNegativeLatency, name, channel.negative_latencies(), "message",
              " had a negative latency, down to ",
              FormatDuration(channel.latency().min_ns()),
              ". The reader's clock is behind the writer's, so each of its "
              "latencies is too low by that skew.");
-    AddCount(kUnrecordedSends, name, channel.unrecorded_sends(), "send",
-             " left a gap in the writer's seq: the recorder dropped those "
-             "events. They count as neither sent nor lost.");
+    const auto append_label = [&](std::string* out, int process) {
+      *out += report.processes(process).label();
+    };
+    const absl::Span<const int> writers = figures.sends().processes();
+    AddCount(
+        kUnrecordedSends, name, channel.unrecorded_sends(), "send",
+        " left a gap in the writer's seq: the recorder dropped those "
+        "events. They count as neither sent nor lost. Other events of process ",
+        absl::StrJoin(writers.subspan(0, kMaxOfAKind), " or ", append_label),
+        " may be missing too.");
     AddCount(kMaybeLost, name, channel.maybe_lost(), "message",
              " had no receipt where a reader's events are missing or could not "
              "be paired. The trace cannot tell if they were lost.");
@@ -403,7 +413,7 @@ void AddWarnings(const Merger& merger, const Figures& figures, bool has_unnamed,
   // The report has the channels, the chains and the hops in the figures' order.
   auto channel = report->channels().begin();
   for (const ChannelFigures* source : figures.ChannelsByName()) {
-    warnings.OfChannel(*channel++, *source);
+    warnings.OfChannel(*report, *channel++, *source);
   }
   for (const Task& task : TasksApart(*report)) {
     warnings.OfTask(task);

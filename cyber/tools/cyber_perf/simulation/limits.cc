@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
@@ -64,6 +65,26 @@ std::string GlobFor(const Subject& subject, Random& random) {
     return "?" + name.substr(1);
   }
   return name.substr(0, random.Between(0, name.size() - 1)) + "*";
+}
+
+// A chain is only an estimate without scheduler events. It is one too if
+// another stage on a hop's channel has that hop's input in its process, since
+// nothing shows whether it uses that input.
+bool CanBeTied(const std::string& chain, const Plan& plan) {
+  const auto is_in_chain = [&](const Reader& input, const Reader& stage) {
+    return absl::StrContains(
+        "," + chain + ",",
+        absl::StrCat(",", input.input, ",", stage.output, ","));
+  };
+  for (const Reader& stage : plan.readers) {
+    for (const Reader& other : plan.readers) {
+      if (other.program == stage.program && other.input != stage.input &&
+          is_in_chain(other, stage)) {
+        return false;
+      }
+    }
+  }
+  return !plan.is_stock;
 }
 
 }  // namespace
@@ -128,7 +149,7 @@ std::string SoundBudget(const Scenario& scenario, Random& random) {
     limit.value =
         limit.is_minimum ? limit.truth / margin : limit.truth * margin;
     if (limit.subject.kind != "chain" ||
-        !scenario.without_faults.plan.is_stock) {
+        CanBeTied(limit.subject.name, scenario.without_faults.plan)) {
       absl::StrAppend(&budget, limit.Rule(), "\n");
     }
   }

@@ -97,8 +97,10 @@ class Spoiler {
     const std::set<Role> before = RolesIn({-kForever, when_.begin});
     const std::set<Role> after = RolesIn({when_.end, kForever});
     return absl::c_any_of(RolesIn(when_), [&](const Role& role) {
+      // A gap in the receipts looks like lost messages.
       return std::get<Event::Kind>(role) == Event::kTransport &&
-             before.count(role) > 0 && after.count(role) > 0;
+             std::get<int>(role) == 0 && before.count(role) > 0 &&
+             after.count(role) > 0;
     });
   }
 

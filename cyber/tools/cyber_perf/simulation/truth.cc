@@ -81,6 +81,10 @@ class Accountant {
                         events.empty() ? kForever : events.front().time),
                std::max(span_.end, process.life.end)};
     }
+    // If all processes of a stock trace go quiet, the recording seems to end.
+    if (is_apparent_ && is_stock) {
+      span_.end = EndOfUnbrokenLives();
+    }
   }
 
   void Count() {
@@ -93,6 +97,19 @@ class Accountant {
   }
 
  private:
+  Nanos EndOfUnbrokenLives() const {
+    std::vector<Span> lives;
+    for (const Process& process : processes_) {
+      lives.push_back(process.life);
+    }
+    absl::c_sort(lives, [](Span a, Span b) { return a.begin < b.begin; });
+    Nanos end = lives.front().end;
+    for (const Span& life : lives) {
+      end = life.begin - end <= kSecond ? std::max(end, life.end) : end;
+    }
+    return end;
+  }
+
   Tally& TallyOf(const Subject& subject, int process) {
     Tally& tally = tallies_[subject];
     tally.facts.processes.emplace(recording_, process);
@@ -208,7 +225,8 @@ class Accountant {
     }
     Tally& tally =
         TallyOf({"task", activity.task, process.program}, activity.process);
-    tally.life += end - std::max(process.life.begin, span_.begin);
+    tally.life += end - std::max(process.life.begin,
+                                 history_.plan.is_stock ? span_.begin : 0);
     // A time that never ended counts as far as it got, if that is telling.
     const auto add = [&](const char* figure, Span span) -> Nanos {
       if (span.end >= end && end - span.begin < kTellingAbsence) {

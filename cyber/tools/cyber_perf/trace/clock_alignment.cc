@@ -96,8 +96,11 @@ std::vector<TimelineStep> AlignClocks(Catalog* catalog) {
 TimeSpan SpanOnTimeline(const TraceFile& file) {
   const int64_t begin_ns =
       Shifted(std::min(file.opening_ns, file.first_event_ns), file.shift_ns);
-  return {begin_ns,
-          std::max(begin_ns, StampOnTimeline(file, file.last_ns).end_ns)};
+  // An event is longer than a closing stamp, so this byte is in the last event.
+  constexpr uint64_t kClosingBytes = sizeof("1700000000000000000\r\n");
+  const int64_t shift_ns =
+      ShiftTracker(file).At(file.size - std::min(file.size, kClosingBytes));
+  return {begin_ns, std::max(begin_ns, Shifted(file.last_ns, shift_ns))};
 }
 
 TimeSpan StampOnTimeline(const TraceFile& file, int64_t stamp_ns) {
