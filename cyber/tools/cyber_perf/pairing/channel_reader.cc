@@ -86,7 +86,14 @@ bool ChannelReader::IsOldEnoughForHistory(const Match& match) {
     return false;
   }
   if (!match.found()) {
-    return sends_.HasClosed(receipt.seq, /*all_before_ns=*/joined_ns_);
+    // Its send may have left the horizon. Only a live writer replays it.
+    const std::optional<HeldSend>& last = sends_.last_closed();
+    if (!last || last->sent_ns() >= joined_ns_ ||
+        receipt.seq > sends_.highest_closed_seq()) {
+      return false;
+    }
+    const Life& writer = context_.coverage.LifeOf(last->process);
+    return !writer.HasKnownEnd() || writer.span.end_ns >= joined_ns_;
   }
   if (!first_live_delay_ns_) {
     first_live_delay_ns_ = FirstLiveDelay();
@@ -94,8 +101,7 @@ bool ChannelReader::IsOldEnoughForHistory(const Match& match) {
   // The trace may have opened at this very receipt. Then only its age sets it
   // apart from a message that was on its way.
   const int64_t age_ns = receipt.arrived_ns - sends_[match.send].sent_ns();
-  has_history_ |= age_ns > kOpeningNs &&
-                  age_ns / Match::kClearFactor > *first_live_delay_ns_;
+  has_history_ |= age_ns > kOpeningNs && age_ns / 2 > *first_live_delay_ns_;
   return has_history_;
 }
 
@@ -186,15 +192,17 @@ std::optional<Miss::Outcome> ChannelReader::JudgeTrailingMiss(int64_t sent_ns) {
 
   // A trace that may grow has no end, and only its .meta file shows it alive.
   const bool has_end = life.span.end_ns != kMaxStampNs;
+  const int64_t shutdown_ns =
+      life.ends_before_recording ? kStillAtWorkNs : moment_ns;
   is_deaf_ |= activity.span.end_ns - due_ns > kStillAtWorkNs ||
-              (has_end ? life.span.end_ns - due_ns > moment_ns
+              (has_end ? life.span.end_ns - due_ns > shutdown_ns
                        : life.ending == Ending::kUnclosed);
   if (is_deaf_ && sent_ns <= life.span.end_ns) {
     return Miss::kLost;
   }
 
   // Only a tool that listens may leave before the others.
-  const bool is_missed = life.HasDied() || activity.KeepsSending();
+  const bool is_missed = !life.MayLeave(activity);
   if (is_missed && !life.absence.empty() && sent_ns <= life.absence.end_ns) {
     is_absent_ |= life.is_restarted || life.absence.end_ns - due_ns > moment_ns;
     if (is_absent_) {

@@ -127,7 +127,9 @@ void HopLinker::Settle(int64_t now_ns, SettleMode mode) {
   while (!inputs_.empty() && is_older(inputs_.front().arrived_ns, 2)) {
     inputs_.PopFront();
   }
-  if (is_end) {
+  if (is_end ||
+      is_older(std::min(context_.coverage.LifeOf(process_).span.end_ns, now_ns),
+               1)) {
     LinkUndecided(unconsumed_.empty() ? Backlog::kAllHandled
                                       : Backlog::kCutShort);
   } else if (!unconsumed_.empty() &&

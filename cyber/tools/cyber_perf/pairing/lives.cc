@@ -43,6 +43,7 @@ Life LifeOf(const TraceProcess& process) {
     }
   }
   const TraceFile& first = process.parts.front();
+  life.is_module = first.meta && first.meta->module != first.meta->process_name;
   life.has_beginning = !first.meta || first.meta->part == 0;
   if (!life.has_beginning && first.meta->started_ns && !life.span.empty()) {
     life.span.begin_ns = std::min(

@@ -6,6 +6,7 @@
 
 #include "cyber/tools/cyber_perf/base/time_span.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
+#include "cyber/tools/cyber_perf/trace/event_extent.h"
 
 namespace apollo::cyber::perf {
 
@@ -36,6 +37,13 @@ struct Life {
   bool HasKnownEnd() const {
     return ending == Ending::kExited || ending == Ending::kRecovered;
   }
+  // Returns whether it is a tool that only listens, and so is not missed once
+  // it has gone. One that is known to be no module may also send a few
+  // requests.
+  bool MayLeave(const Activity& activity) const {
+    const bool may_ask = machine >= 0 && !is_module;
+    return !HasDied() && activity.sends < (may_ask ? Activity::kRhythm : 1);
+  }
   bool HasDied() const {
     return ending == Ending::kRecovered || ending == Ending::kUnclosed;
   }
@@ -52,6 +60,8 @@ struct Life {
   bool is_restarted = false;
   // Whether the trace has its first part.
   bool has_beginning = true;
+  // Whether it is a mainboard, and so a part of the system rather than a tool.
+  bool is_module = false;
   int recording = 0;
   // Runs of one program on one machine have the same number. A process without
   // a .meta file has one to itself.

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <optional>
 
 #include "cyber/tools/cyber_perf/base/ring.h"
 #include "cyber/tools/cyber_perf/base/time_span.h"
@@ -134,21 +135,18 @@ class SendLog : public SeqRing<HeldSend> {
   // Lets go of the oldest send.
   void CloseOldest() {
     highest_closed_seq_ = std::max(highest_closed_seq_, front().seq);
-    last_closed_ns_ = front().sent_ns();
+    last_closed_ = front();
     PopFront();
   }
 
-  // Returns whether a send of `seq` may be among those that were closed, and
-  // all of them were made before a time.
-  bool HasClosed(uint64_t seq, int64_t all_before_ns) const {
-    return seq <= highest_closed_seq_ && last_closed_ns_ < all_before_ns;
-  }
+  const std::optional<HeldSend>& last_closed() const { return last_closed_; }
+  uint64_t highest_closed_seq() const { return highest_closed_seq_; }
 
  private:
   static constexpr int64_t kNeighbours = 128;
 
   uint64_t highest_closed_seq_ = 0;
-  int64_t last_closed_ns_ = kMaxStampNs;
+  std::optional<HeldSend> last_closed_;
 };
 
 }  // namespace apollo::cyber::perf

@@ -32,10 +32,8 @@ Process::Ending EndingOf(const Life& life) {
 }
 
 // A tool reads some channels, sends little or nothing, and is no mainboard.
-bool HasLeftLikeATool(const Life& life, const Activity& activity,
-                      const Process& process) {
-  return !life.HasDied() && !activity.KeepsSending() && activity.stages > 0 &&
-         process.module() == process.name();
+bool HasLeftLikeATool(const Life& life, const Activity& activity) {
+  return life.MayLeave(activity) && activity.stages > 0 && !life.is_module;
 }
 
 const char* NameOf(BlindSpan::Cause cause) {
@@ -143,7 +141,7 @@ void AddCoverage(const Scope& scope, Report* report) {
     }
     if (coverage.EndedEarly(index) && life.absence.begin_ns < range.end_ns &&
         life.absence.end_ns >= range.begin_ns &&
-        !HasLeftLikeATool(life, scope.pairing.events.Of(index), *process)) {
+        !HasLeftLikeATool(life, scope.pairing.events.Of(index))) {
       Stall* end = process->mutable_early_end();
       end->set_at_ns(life.span.end_ns);
       end->set_length_ns(life.absence.length_ns());

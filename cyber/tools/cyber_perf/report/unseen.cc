@@ -1,6 +1,7 @@
 #include "cyber/tools/cyber_perf/report/unseen.h"
 
 #include <algorithm>
+#include <functional>
 #include <initializer_list>
 #include <string>
 
@@ -61,12 +62,12 @@ Unseen LargestOf(const std::map<int, Unseen>& by_process,
 // Where writers share seqs, a receipt too many or too few leaves it open which
 // send each of the others had.
 Unseen AmbiguousPairs(const Channel& channel, int64_t repeats) {
-  const int64_t odd = channel.lost() + channel.duplicates() + repeats;
-  return Share(
-      channel.close_calls() > 0 ? Ratio(odd, channel.received()) : 0,
-      "Several writers use the same seqs at once, and messages were "
-      "lost or repeated, so some may be paired wrongly. Mend the loss or "
-      "the repeats first.");
+  const int64_t odd =
+      (channel.writers() > 1 ? channel.duplicates() : 0) +
+      (channel.close_calls() > 0 ? channel.lost() + repeats : 0);
+  return Share(Ratio(odd, channel.received()),
+               "Several writers use the same seqs, and messages were lost or "
+               "repeated, so some may be paired wrongly. Mend that first.");
 }
 
 Unseen SkippedSeqs(int64_t skipped, int64_t recorded) {
@@ -96,7 +97,10 @@ UnseenFinder::UnseenFinder(const Catalog& catalog, const Figures& figures,
     FindUnnotedDrops(*channel);
     CompareClocks(*channel);
   }
-  FindUnsureEnds();
+  if (!scope_.window) {
+    FindMisplacedProcesses();
+    FindUnwitnessedEnds();
+  }
   for (const auto& [machines, clocks] : clocks_) {
     *report->add_clock_pairs() = clocks;
   }
@@ -159,7 +163,7 @@ void UnseenFinder::CompareClocks(const ChannelFigures& channel) {
           scope_.coverage().LifeOf(writer).recording ==
               scope_.coverage().LifeOf(reader.process).recording;
       has_distant_clock_ |=
-          are_known && machines.first != machines.second &&
+          machines.first != machines.second &&
           (is_apart || -counts.latency.min() >
                            scope_.coverage().RecordingOf(writer).moment_ns / 2);
       ClockPair clocks;
@@ -182,34 +186,70 @@ void UnseenFinder::CompareClocks(const ChannelFigures& channel) {
   }
 }
 
-// An early end shows only against the other processes' times. If those do not
-// line up, a shorter life than theirs is all that is left of it.
-void UnseenFinder::FindUnsureEnds() {
+// An early end, and which recording a process belongs to, show only against the
+// times of the other processes.
+void UnseenFinder::FindMisplacedProcesses() {
   const Coverage& coverage = scope_.coverage();
+  std::vector<int> all(coverage.process_count());
+  absl::c_iota(all, 0);
+  const Unseen unlisted_steps =
+      Explain(scope_.UnseenOf(all, [](int, const fact::BlindSpan& blind) {
+        return blind.cause == fact::BlindSpan::kUnlistedSteps;
+      }));
   int64_t longest_ns = 0;
-  const BlindSpan* unlisted_steps = nullptr;
-  for (const BlindSpan& blind : report_.blind_spans()) {
-    if (blind.cause() == BlindSpan::UNLISTED_CLOCK_STEPS) {
-      unlisted_steps = &blind;
+  std::map<int, int> runs_by_program;
+  std::map<int, int> processes_by_recording;
+  for (const int process : all) {
+    const Life& life = coverage.LifeOf(process);
+    longest_ns = std::max(longest_ns, life.span.length_ns());
+    ++runs_by_program[life.program];
+    ++processes_by_recording[life.recording];
+  }
+  const bool has_orderly_end = absl::c_any_of(
+      coverage.recordings(), std::mem_fn(&TracedRecording::ends_in_order));
+  for (const int process : all) {
+    const Life& life = coverage.LifeOf(process);
+    const std::string who = "Process " + report_.processes(process).label();
+    const bool is_adrift =
+        has_distant_clock_ && (runs_by_program[life.program] > 1 ||
+                               longest_ns - life.span.length_ns() >
+                                   coverage.RecordingOf(process).moment_ns);
+    const bool died_alone = life.HasDied() && has_orderly_end &&
+                            processes_by_recording[life.recording] == 1 &&
+                            !life.span.Within(scope_.range).empty();
+    misplaced_by_process_[process] = Largest(
+        {unlisted_steps,
+         Share(is_adrift ? 1 : 0, who,
+               " did not live throughout, and the clocks disagree on when it "
+               "did. Synchronise them."),
+         Share(died_alone ? 1 : 0, who,
+               " died while no other was traced, so nothing shows how early "
+               "that was. Find out why, and record again.")});
+  }
+}
+
+// If all but one of a recording's last processes lack the end of their trace,
+// that one may have ended before them.
+void UnseenFinder::FindUnwitnessedEnds() {
+  const Coverage& coverage = scope_.coverage();
+  std::map<int, Unseen> missing_end_by_recording;
+  std::map<int, std::vector<int>> last_by_recording;
+  for (int process = 0; process < coverage.process_count(); ++process) {
+    const Life& life = coverage.LifeOf(process);
+    const auto is_after_end = [&](int, const fact::BlindSpan& blind) {
+      return !life.HasDied() && blind.span.end_ns > life.span.end_ns;
+    };
+    if (const UnseenTime end = scope_.UnseenOf({process}, is_after_end);
+        end.share > 0) {
+      missing_end_by_recording[life.recording] = Explain(end);
+    } else if (!life.ends_before_recording) {
+      last_by_recording[life.recording].push_back(process);
     }
   }
-  for (int process = 0; process < coverage.process_count(); ++process) {
-    longest_ns =
-        std::max(longest_ns, coverage.LifeOf(process).span.length_ns());
-  }
-  for (int process = 0; process < coverage.process_count(); ++process) {
-    const int64_t life_ns =
-        std::max<int64_t>(coverage.LifeOf(process).span.length_ns(), 0);
-    if (unlisted_steps != nullptr) {
-      unsure_end_by_process_[process] =
-          Share(1, Describe(report_, *unlisted_steps));
-    } else if (has_distant_clock_ && !scope_.window &&
-               longest_ns - life_ns > coverage.RecordingOf(process).moment_ns) {
-      unsure_end_by_process_[process] = Share(
-          Ratio(longest_ns - life_ns, life_ns), "Process ",
-          report_.processes(process).label(),
-          " did not live as long as the others, and the clocks disagree on "
-          "when. Synchronise them.");
+  for (const auto& [recording, missing_end] : missing_end_by_recording) {
+    if (const std::vector<int>& last = last_by_recording[recording];
+        last.size() == 1) {
+      unwitnessed_by_process_[last.front()] = missing_end;
     }
   }
 }
@@ -278,6 +318,24 @@ Unseen UnseenFinder::OfClocks(const ChannelFigures& figures,
   return unseen;
 }
 
+// The sends of several machines make one rate only if their clocks agree. A
+// step on one of them shows that they did not, either before it or after. And a
+// receipt that seems to precede its send is taken for a repeat.
+Unseen UnseenFinder::OfWritersClocks(const std::vector<int>& writers,
+                                     int64_t repeats) const {
+  const bool spans_machines = absl::c_any_of(writers, [&](int writer) {
+    const MachinePair machines = MachinesOf(writer, writers.front());
+    return machines.first != machines.second;
+  });
+  const bool may_disagree =
+      has_distant_clock_ || repeats > 0 || !report_.clock_steps().empty() ||
+      absl::c_any_of(clocks_, [](const auto& entry) {
+        return entry.second.state() != ClockPair::UNCHECKED;
+      });
+  return Share(spans_machines && may_disagree ? 1 : 0,
+               "Its writers may read clocks that disagree. Synchronise them.");
+}
+
 void UnseenFinder::Fill(const ChannelFigures& figures, Channel* channel) const {
   std::vector<int> writers = figures.sends().processes();
   Unseen skipped = SkippedSeqs(channel->unrecorded_sends(), channel->sent());
@@ -304,16 +362,21 @@ void UnseenFinder::Fill(const ChannelFigures& figures, Channel* channel) const {
   };
   const Unseen receipts = OfReceipts(figures, *channel);
   const Unseen clocks = OfClocks(figures, *channel);
+  const Unseen ambiguous =
+      AmbiguousPairs(*channel, figures.counts().repeated_receipts);
   const Unseen others = BesidesBlindSpans(all);
 
-  const Unseen rate = Largest({Explain(scope_.UnseenOf(writers)), skipped,
-                               BesidesBlindSpans(writers),
-                               LargestOf(unsure_end_by_process_, writers)});
-  const Unseen latency = Largest(
-      {Explain(scope_.UnseenOf(all)), skipped, receipts, others,
-       AmbiguousPairs(*channel, figures.counts().repeated_receipts), clocks});
-  Unseen loss = Largest({Explain(scope_.UnseenOf(all, may_hide_loss)), skipped,
-                         receipts, others});
+  const Unseen rate = Largest(
+      {Explain(scope_.UnseenOf(writers)), skipped, BesidesBlindSpans(writers),
+       LargestOf(misplaced_by_process_, writers),
+       LargestOf(unwitnessed_by_process_, writers),
+       OfWritersClocks(writers, channel->duplicates() +
+                                    figures.counts().repeated_receipts)});
+  const Unseen latency = Largest({Explain(scope_.UnseenOf(all)), skipped,
+                                  receipts, others, ambiguous, clocks});
+  Unseen loss =
+      Largest({Explain(scope_.UnseenOf(all, may_hide_loss)), skipped, receipts,
+               others, channel->duplicates() > 0 ? ambiguous : Unseen()});
   if (clocks.distorts() && receipts.share() > 0) {
     loss.set_reason(clocks.reason());
   }
@@ -348,7 +411,8 @@ void UnseenFinder::Fill(const TaskGroup& group, Task* task) const {
        Share(Ratio(missing, group.counts.runs), Counted(missing, "run"),
              " lacked a start or an end, so events were dropped. Record with a "
              "larger buffer."),
-       stopped, BesidesBlindSpans(processes)});
+       stopped, BesidesBlindSpans(processes),
+       LargestOf(misplaced_by_process_, processes)});
   if (unseen.share() > 0) {
     *task->mutable_unseen() = unseen;
   }

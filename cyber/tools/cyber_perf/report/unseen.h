@@ -30,13 +30,16 @@ class UnseenFinder {
   void FindWhatConcernsAll(const Catalog& catalog);
   void FindUnnotedDrops(const ChannelFigures& channel);
   void CompareClocks(const ChannelFigures& channel);
-  void FindUnsureEnds();
+  void FindMisplacedProcesses();
+  void FindUnwitnessedEnds();
 
   Unseen Explain(const UnseenTime& time) const;
   // Returns what is unseen of the processes, apart from their blind spans.
   Unseen BesidesBlindSpans(const std::vector<int>& processes) const;
   Unseen OfReceipts(const ChannelFigures& figures,
                     const Channel& channel) const;
+  Unseen OfWritersClocks(const std::vector<int>& writers,
+                         int64_t repeats) const;
   Unseen OfClocks(const ChannelFigures& figures, const Channel& channel) const;
 
   const Scope& scope_;
@@ -48,7 +51,8 @@ class UnseenFinder {
   std::map<MachinePair, ClockPair> clocks_;
   // Whether some clock is off by enough to hide an early end.
   bool has_distant_clock_ = false;
-  std::map<int, Unseen> unsure_end_by_process_;
+  std::map<int, Unseen> misplaced_by_process_;
+  std::map<int, Unseen> unwitnessed_by_process_;
 };
 
 // Returns the fact as the report has it.

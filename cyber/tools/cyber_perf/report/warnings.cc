@@ -153,7 +153,7 @@ class Warnings {
     }
   }
 
-  void OfProcesses(const Report& report) {
+  void OfProcesses(const Report& report, const Scope& scope) {
     bool clocks_are_apart = false;
     for (const ClockPair& clocks : report.clock_pairs()) {
       clocks_are_apart |= clocks.state() == ClockPair::APART;
@@ -161,13 +161,21 @@ class Warnings {
                                                  : kClocksDisagree,
           Describe(report, clocks));
     }
-    for (const Process& process : report.processes()) {
+    for (int index = 0; index < report.processes_size(); ++index) {
+      const Process& process = report.processes(index);
       if (process.has_early_end()) {
         Add(kEarlyEnd, DescribeEarlyEnd(report, process));
       } else if (DiedAmongExits(process, report)) {
         Add(kEarlyEnd, "Process ", process.label(), " died at ",
             RelativeTime(report, process.end_ns()),
             ", as the others were stopping.");
+      } else if (process.ending() == Process::UNKNOWN &&
+                 scope.coverage().EndedEarly(index) &&
+                 scope.InRange(process.end_ns())) {
+        Add(kEarlyEnd, "The trace of process ", process.label(), " stops at ",
+            RelativeTime(report, process.end_ns()),
+            ". It only listened, so it is taken to have left; without a .meta "
+            "file, a death or a deaf reader looks the same.");
       }
     }
     for (const BlindSpan& blind : report.blind_spans()) {
@@ -407,7 +415,7 @@ class Warnings {
 void AddWarnings(const Merger& merger, const Figures& figures, bool has_unnamed,
                  const std::vector<StallNote>& stalls, Report* report) {
   Warnings warnings(figures.scope());
-  warnings.OfProcesses(*report);
+  warnings.OfProcesses(*report, figures.scope());
   warnings.OfFiles(merger);
   warnings.OfClockSteps(*report);
   // The report has the channels, the chains and the hops in the figures' order.

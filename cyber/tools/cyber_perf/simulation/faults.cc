@@ -174,7 +174,10 @@ class Saboteur {
         absl::c_any_of(plan_.processes, [&](const Process& other) {
           return !other.is_tool && other.life.end < plan_.duration - kStagger;
         });
-    if (one_has_ended || !process.life.Contains(when_.begin)) {
+    // In a stock trace, a listener that dies looks like one that leaves.
+    const bool seems_to_leave = plan_.is_stock && !plan_.Sends(task.program);
+    if (one_has_ended || seems_to_leave ||
+        !process.life.Contains(when_.begin)) {
       return std::nullopt;
     }
     process.life.end = when_.begin;

@@ -1,5 +1,7 @@
 #include "cyber/tools/cyber_perf/simulation/scenario.h"
 
+#include <algorithm>
+#include <map>
 #include <optional>
 
 #include "cyber/tools/cyber_perf/simulation/faults.h"
@@ -18,10 +20,34 @@ constexpr int kPidsPerRecording = 100;
 // A fault or a spoil that does not suit the system is drawn again.
 constexpr int kAttempts = 20;
 
-std::vector<Fault> AddFaults(size_t count, Plan& plan, Random& random) {
+// A stock trace has no closing stamps. If all its processes go quiet together,
+// it cannot be told from that of a shorter recording.
+bool SeemsShorter(const Plan& plan, Random jitter) {
+  if (!plan.is_stock) {
+    return false;
+  }
+  std::map<Nanos, Nanos> traced;
+  const History history = Play(plan, jitter);
+  for (size_t i = 0; i < plan.processes.size(); ++i) {
+    if (!history.events[i].empty()) {
+      traced[plan.processes[i].life.begin] = history.events[i].back().time;
+    }
+  }
+  Nanos end = kStagger;
+  for (const auto& [first, last] : traced) {
+    end = first <= end ? std::max(end, last) : end;
+  }
+  return plan.duration - end > kTellingAbsence;
+}
+
+std::vector<Fault> AddFaults(size_t count, Plan& plan, const Random& jitter,
+                             Random& random) {
   std::vector<Fault> faults;
   for (int i = 0; i < kAttempts && faults.size() < count; ++i) {
-    if (const std::optional<Fault> fault = TryFault(plan, random)) {
+    Plan faulty = plan;
+    if (const std::optional<Fault> fault = TryFault(faulty, random);
+        fault && !SeemsShorter(faulty, jitter)) {
+      plan = faulty;
       faults.push_back(*fault);
     }
   }
@@ -72,12 +98,12 @@ Scenario MakeScenario(Random& random) {
   Nanos origin = kFirstOrigin;
   for (int i = 0; i < recordings; ++i) {
     Plan plan = sound;
+    const Random jitter(random.Between(0, kForever));
     const std::vector<Fault> faults =
-        AddFaults(i == unlucky ? fault_count : 0, plan, random);
+        AddFaults(i == unlucky ? fault_count : 0, plan, jitter, random);
     for (const Fault& fault : faults) {
       traits.push_back(fault.name);
     }
-    const Random jitter(random.Between(0, kForever));
     const History& history =
         scenario.recordings.emplace_back(Play(plan, jitter));
     std::vector<Trace>& traces = scenario.traces.emplace_back(
@@ -89,7 +115,12 @@ Scenario MakeScenario(Random& random) {
         traits.push_back(spoil);
       }
     }
-    origin += plan.duration + random.OneOf(kBreaks);
+    // A clock that was stepped forward does not go back for the next recording.
+    Nanos step = 0;
+    for (const Trace& trace : traces) {
+      step = std::max(step, trace.clock.step);
+    }
+    origin += plan.duration + step + random.OneOf(kBreaks);
   }
   scenario.is_sound = traits.size() == sound_traits;
   return scenario;

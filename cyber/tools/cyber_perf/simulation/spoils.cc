@@ -47,8 +47,21 @@ class Spoiler {
   }
 
   bool CutShort() {
-    // A stock listener's trace may end anywhere, even within a line.
-    return (HasMeta() || history_.plan.Sends(victim_.process.program)) &&
+    // A stock trace may end anywhere, even within a line. So a cut shows only
+    // in a writer's, and only against another that goes on to the end.
+    const bool has_witness =
+        absl::c_any_of(traces_,
+                       [&](const Trace& other) {
+                         return &other != &victim_ && !other.events.empty() &&
+                                history_.plan.duration -
+                                        other.events.back().time <
+                                    kTellingAbsence;
+                       }) &&
+        absl::c_none_of(traces_, [](const Trace& other) {
+          return other.damage == Damage::kCutShort;
+        });
+    return (HasMeta() ||
+            (has_witness && history_.plan.Sends(victim_.process.program))) &&
            Hide(Damage::kCutShort,
                 {when_.begin, HasMeta() ? when_.end : kForever});
   }

@@ -81,10 +81,6 @@ class Accountant {
                         events.empty() ? kForever : events.front().time),
                std::max(span_.end, process.life.end)};
     }
-    // If all processes of a stock trace go quiet, the recording seems to end.
-    if (is_apparent_ && is_stock) {
-      span_.end = EndOfUnbrokenLives();
-    }
   }
 
   void Count() {
@@ -97,19 +93,6 @@ class Accountant {
   }
 
  private:
-  Nanos EndOfUnbrokenLives() const {
-    std::vector<Span> lives;
-    for (const Process& process : processes_) {
-      lives.push_back(process.life);
-    }
-    absl::c_sort(lives, [](Span a, Span b) { return a.begin < b.begin; });
-    Nanos end = lives.front().end;
-    for (const Span& life : lives) {
-      end = life.begin - end <= kSecond ? std::max(end, life.end) : end;
-    }
-    return end;
-  }
-
   Tally& TallyOf(const Subject& subject, int process) {
     Tally& tally = tallies_[subject];
     tally.facts.processes.emplace(recording_, process);

@@ -14,9 +14,6 @@ struct Activity {
   // Fewer messages or events show no rhythm that could be said to stop.
   static constexpr int64_t kRhythm = 5;
 
-  // A process that sends less is taken for a tool that only listens or asks.
-  bool KeepsSending() const { return sends >= kRhythm; }
-
   TimeSpan span;
   int64_t events = 0;
   // These count its transport events, and the sends among them.
