@@ -43,6 +43,13 @@ Measurement LimitMeter::Measure(const Channel& channel) const {
 Measurement LimitMeter::MeasureCadence(const Channel& channel) const {
   Measurement cadence = WithSilence(channel, channel.open_period());
   cadence.unseen = channel.rate_unseen();
+  // Receipts without a send can only make the true rate higher.
+  if (limit_.figure == "max_rate_hz" && channel.sent() > 0 &&
+      channel.unpaired() > channel.late() &&
+      channel.latency_unseen().share() > cadence.unseen.share()) {
+    cadence.unseen = channel.latency_unseen();
+    cadence.unseen.set_distorts(false);
+  }
   if (channel.period().count() == 0 && channel.has_rate_unseen()) {
     cadence.value.reset();
   }

@@ -57,9 +57,12 @@ TEST(Stalls, AReaderThatGoesDeafLosesWhatFollowsButOneThatLeavesDoesNot) {
 
   const Report report = ReportOn(directory);
   EXPECT_EQ(Named(report.channels(), "/a").lost(), 180);
-  EXPECT_EQ(Warnings(report),
-            "/a stopped reaching a reader at +2.001 s, while the sends and its "
-            "process cyber_perf_b.data went on for 18.0 s.\n");
+  EXPECT_THAT(
+      report.warnings(),
+      testing::ElementsAre(
+          HasSubstr("cyber_perf_c.data stops at +2.001 s. It only listened"),
+          "/a stopped reaching a reader at +2.001 s, while the sends and its "
+          "process cyber_perf_b.data went on for 18.0 s."));
 }
 
 TEST(Stalls, ATaskHangsOrStarves) {
