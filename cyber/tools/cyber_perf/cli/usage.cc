@@ -78,7 +78,7 @@ const std::vector<Command>& Commands() {
       {Action::kCheck,
        "check",
        "--budget=FILE PATH...",
-       "Hold a run to a budget, and name each broken limit",
+       "Hold a run to a budget: each limit held, is broken or cannot be shown",
        Command::kOneOrMore,
        {"budget", "from", "to", "name", "horizon", "verbose", "out"},
        {"budget"},
@@ -116,7 +116,8 @@ void PrintHelp(const Command* command, std::ostream& out) {
           << each.summary << ".\n";
     }
     out << "  cyber_perf COMMAND --help\n  cyber_perf --version\n\n"
-           "PATH is a trace, or a directory of cyber_perf_*.data files.\n"
+           "PATH is a trace, or a directory of cyber_perf_*.data files, with "
+           "its subfolders.\n"
            "--from, --to and --name narrow what is read.\n\nExamples:\n";
     for (const Command& each : Commands()) {
       PrintExample(each, each.examples.front(), out);
@@ -136,10 +137,14 @@ A budget is protobuf text. Names may be globs:
   channel { name: "/sensor/*"  latency { p99: "2ms" }  max_lost: 0  min_rate_hz: 9.5 }
   task    { name: "planning*"  wait { p99: "1ms" }  run_time { max: "20ms" } }
   chain   { name: "/lidar,/objects,/control"  latency { p50: "30ms" max: "100ms" } }
+
+A limit cannot be shown if the trace has not seen all that could break it. A rule may allow for some:
+  channel { name: "/debug/*"  max_lost: 0  max_unseen_percent: 2 }
 )";
     }
   }
-  out << "\nExit status: 0 done, 1 a budget is broken, 2 a wrong call, no "
+  out << "\nExit status: 0 done, 1 a limit is broken or cannot be shown,\n2 a "
+         "wrong call, no "
          "readable trace or a failed write.\n";
 }
 

@@ -130,7 +130,7 @@ void ChannelPairer::SettleReceipts(int64_t now_ns, SettleMode mode,
     if (!overdue && !IsFinal(match, receipt, age_ns, mode)) {
       return;
     }
-    if (reader->IsHistory(match)) {
+    if (reader->TakeAsHistory(match)) {
       LeaveUnpaired(match, UnpairedReceipt::kHistory, reader);
     } else if (match.found()) {
       Deliver(match, reader);

@@ -150,11 +150,12 @@ bool ChannelReader::IsConcernedFrom(int64_t sent_ns) const {
 }
 
 std::optional<Miss> ChannelReader::CloseMissed(int64_t send) {
+  const bool came_as_history = arrivals_.Has(send);
   if (arrivals_.Contains(send)) {
     arrivals_.PopFront();
   }
   // A reader may join late, so it misses nothing before its first message.
-  if (last_arrival_ns_ == kNoStamp) {
+  if (came_as_history || last_arrival_ns_ == kNoStamp) {
     return std::nullopt;
   }
   const int64_t sent_ns = sends_[send].sent_ns();

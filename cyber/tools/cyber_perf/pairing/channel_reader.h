@@ -48,12 +48,17 @@ class ChannelReader {
                            sends_[match.send].sent_ns() <= receipt.arrived_ns);
     return is_plain ? match : ChooseAmongSends(match);
   }
-  bool IsHistory(const Match& match) {
+  bool TakeAsHistory(const Match& match) {
     if (first_arrival_ns_ == kNoStamp) {
       first_arrival_ns_ = receipts_.front().arrived_ns;
     }
-    return (!match.found() || sends_[match.send].sent_ns() < joined_ns_) &&
-           IsOldEnoughForHistory(match);
+    const bool is_history =
+        (!match.found() || sends_[match.send].sent_ns() < joined_ns_) &&
+        IsOldEnoughForHistory(match);
+    if (is_history && match.found()) {
+      arrivals_.Set(match.send, kAsHistory);
+    }
+    return is_history;
   }
   // Takes it to have no send of its own.
   bool IsDuplicate();
@@ -74,7 +79,7 @@ class ChannelReader {
   // Must be called for each send in turn, when no receipt can come for it any
   // more. Returns a Miss without the send's fields if the reader has missed it.
   std::optional<fact::Miss> Close(int64_t send) {
-    if (arrivals_.Has(send)) {
+    if (arrivals_.Contains(send) && arrivals_.front() >= 0) {
       last_arrival_ns_ = arrivals_.front();
       last_delay_ns_ = last_arrival_ns_ - sends_[send].sent_ns();
       is_deaf_ = is_absent_ = false;
@@ -88,6 +93,10 @@ class ChannelReader {
   void ReleaseIfEnded(int64_t now_ns);
 
  private:
+  // This stands for the arrival of a message that does not start the count of
+  // losses, and that can arrive again only as a duplicate.
+  static constexpr int64_t kAsHistory = kNoStamp - 1;
+
   const Life& life() const { return context_.coverage.LifeOf(id_.process); }
 
   Match ChooseAmongSends(Match nearest) const;

@@ -91,6 +91,15 @@ TEST(History, HasNoLatencyWithinTheHorizonOrBeyond) {
   }
 }
 
+TEST(History, ThatComesTwiceIsADuplicate) {
+  TestTrace writer, reader(kSecond);
+  SendAll(1, 1, &writer);
+  reader.Receive("/a", 1, kSecond + kMs).Receive("/a", 1, 3 * kSecond);
+  const Channel channel = ReportOnAll({writer, reader}).channels(0);
+  EXPECT_EQ(channel.duplicates(), 1);
+  EXPECT_EQ(channel.latency().count(), 0);
+}
+
 TEST(History, BeginsWhenTheReaderIsMadeIfTheTraceShowsThat) {
   TestTrace writer, reader;
   writer.Send("/a", 1, kSecond);

@@ -35,6 +35,7 @@ cc_test(
     name = "simulation_test",
     size = "medium",
     srcs = ["simulation_test.cc"],
+    tags = ["slow_with_sanitizers"],
     deps = [
         ":simulation",
         "@com_google_googletest//:gtest_main",
