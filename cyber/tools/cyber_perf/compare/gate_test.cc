@@ -177,6 +177,10 @@ TEST_F(Drive, AReaderThatOnlyItsClosingStampShowsAliveHasGoneDeaf) {
   EXPECT_THAT(Check(kLoss), IsBroken("measured 160"));
   EXPECT_THAT(Check(kLatency),
               CannotBeShown("stopped reaching process reader 7"));
+
+  const std::string path = directory_.path() + "/cyber_perf_reader.data";
+  std::filesystem::resize_file(path, std::filesystem::file_size(path) - 1);
+  EXPECT_THAT(Check(kLoss), IsBroken("measured 160"));
 }
 
 TEST_F(Drive, MessagesBeyondTheHorizonAreNeitherLostNorQuick) {

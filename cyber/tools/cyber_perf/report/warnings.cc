@@ -283,7 +283,8 @@ class Warnings {
     const absl::Span<const int> writers = figures.sends().processes();
     AddCount(
         kUnrecordedSends, name, channel.unrecorded_sends(), "send",
-        " left a gap in the writer's seq: the recorder dropped those "
+        " left a gap in the writer's seq: the recorder dropped or skipped "
+        "those "
         "events. They count as neither sent nor lost. Other events of process ",
         absl::StrJoin(writers.subspan(0, kMaxOfAKind), " or ", append_label),
         " may be missing too.");

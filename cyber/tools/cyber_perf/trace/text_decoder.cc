@@ -7,6 +7,8 @@
 #include "cyber/tools/cyber_perf/trace/limits.h"
 #include "cyber/tools/cyber_perf/trace/line_parser.h"
 
+#include "absl/strings/numbers.h"
+
 namespace apollo::cyber::perf {
 
 namespace {
@@ -65,6 +67,15 @@ void TextDecoder::FindLastStamp(absl::string_view tail, TraceFile* file) {
             type == LineType::kStamp ? std::optional(stamp_ns) : std::nullopt;
         return true;
       });
+  // A closing stamp that has all its digits has lost only its newline.
+  constexpr size_t kStampDigits = 19;
+  const size_t line_begin = tail.rfind('\n') + 1;
+  if (int64_t stamp_ns = 0;
+      line_begin > 0 && tail.size() - line_begin == kStampDigits &&
+      absl::SimpleAtoi(tail.substr(line_begin), &stamp_ns) && stamp_ns > 0 &&
+      stamp_ns <= kMaxStampNs) {
+    file->closing_ns = stamp_ns;
+  }
 }
 
 TextDecoder::TextDecoder(const TraceFile& file, uint64_t offset, int process,
