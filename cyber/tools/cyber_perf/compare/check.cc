@@ -191,19 +191,39 @@ void CheckRule(const Rule& rule, const Entries& entries, const Report& report,
   }
 }
 
-// An average over all recordings may hide what one of them breaks.
-void AddBrokenIn(int recording, const std::vector<Verdict>& found,
-                 std::vector<Verdict>* verdicts) {
+// Returns whether a module of the recording has also run in another.
+bool IsRepeated(int recording, const Report& whole) {
+  std::set<std::string> inside;
+  std::set<std::string> outside;
+  for (const Process& process : whole.processes()) {
+    (process.recording() == recording ? inside : outside)
+        .insert(process.module());
+  }
+  return absl::c_any_of(inside, [&](const std::string& module) {
+    return !module.empty() && outside.count(module) > 0;
+  });
+}
+
+// The figures of all recordings together may hide what fails in one. That one
+// may lack a rule's subject only if it is of another system.
+void AddFailuresIn(int recording, const Report& whole,
+                   const std::vector<Verdict>& found,
+                   std::vector<Verdict>* verdicts) {
   for (Verdict verdict : found) {
-    if (verdict.result != Result::kBroken) {
+    if (Passed({verdict})) {
       continue;
     }
-    absl::StrAppend(&verdict.remark, " in recording ", recording + 1);
     const auto overall = absl::c_find_if(*verdicts, [&](const Verdict& known) {
       return known.limit == verdict.limit;
     });
+    const bool is_broken = verdict.result == Result::kBroken;
+    absl::StrAppend(&verdict.remark,
+                    is_broken ? " in recording " : " (In recording ",
+                    recording + 1, is_broken ? "" : ".)");
     if (overall == verdicts->end()) {
-      verdicts->push_back(verdict);
+      if (is_broken || IsRepeated(recording, whole)) {
+        verdicts->push_back(verdict);
+      }
     } else if (overall->result == Result::kHeld) {
       *overall = verdict;
     }
@@ -274,8 +294,10 @@ absl::StatusOr<CheckResult> CheckTraces(
     options.origin_ns = report->origin_ns();
     CYBER_PERF_RETURN_IF_ERROR(AnalyzeEachRecording(
         paths, options, [&](int recording, const Report& part) {
-          AddBrokenIn(recording, CheckBudget(rules, part, name_globs),
-                      &verdicts);
+          if (part.events() > 0) {
+            AddFailuresIn(recording, *report,
+                          CheckBudget(rules, part, name_globs), &verdicts);
+          }
         }));
   }
   return CheckResult{*std::move(report), std::move(verdicts)};

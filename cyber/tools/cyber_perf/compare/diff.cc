@@ -126,7 +126,8 @@ bool HidesMore(const Channel& before, const Channel& after) {
   return after.has_silence() || after.has_open_period() ||
          ReaderSilence(after).length_ns() > 0 ||
          after.readers_size() < before.readers_size() ||
-         after.has_latency_unseen() || after.maybe_lost() > 0;
+         after.has_latency_unseen() || after.has_deaf_start() ||
+         after.maybe_lost() > 0;
 }
 bool HidesMore(const Task& /*before*/, const Task& after) {
   return after.has_unseen() || after.starved() || after.has_unfinished_run() ||

@@ -317,6 +317,50 @@ TEST_F(Drive, AnotherMachineOfTheSameNameMayHaveAnotherClock) {
   EXPECT_THAT(Check(kLoss), CannotBeShown("The clocks of"));
 }
 
+TEST_F(Drive, AGoodRecordingDoesNotMakeUpForAnother) {
+  constexpr int kLater = 108'000;
+  Exit("reader_1", Receiving("/a", 1, 200), 200);
+  Exit("reader_2",
+       Working(kLater, kLater + 200, kMs, TestTrace(kLater * kPeriod)),
+       kLater + 200);
+  EXPECT_THAT(Check(kLoss), CannotBeShown("matches nothing"));
+  Exit("driver_2",
+       Sending("/a", kLater, kLater + 200, TestTrace(kLater * kPeriod)),
+       kLater + 200);
+  EXPECT_THAT(Check(kLoss), CannotBeShown("no such figure"));
+}
+
+TEST_F(Drive, ASystemThatDiesAsAWholeAndIsRespawnedIsOneRecording) {
+  Exit("driver", Sending("/a", 1, 200), 200, "recovered: true");
+  Exit("driver_2", Sending("/a", 300, 400, TestTrace(30 * kSecond)), 400);
+  EXPECT_THAT(Findings(Analysis()), StartsWith("Process driver 7 died"));
+  EXPECT_THAT(Check("channel { name: '/a' period { max: '1s' } }"),
+              IsBroken("10.0 s"));
+}
+
+TEST_F(Drive, AReaderThatWasMadeMustHearSomething) {
+  Exit("sound", Receiving("/a", 1, 200), 200);
+  const auto add_reader = [&](int64_t created_ns, int first_seq) {
+    TestTrace reader = Receiving("/a", first_seq, 200);
+    Exit("other", reader.Step(SchedPerf::RT_CREATE, "my_node_/a", created_ns),
+         200);
+  };
+  add_reader(14 * kSecond, 150);
+  EXPECT_THAT(Check(kLoss), Passes());
+  for (const int first_seq : {150, 201}) {
+    add_reader(0, first_seq);
+    EXPECT_THAT(Check(kLoss), CannotBeShown("received nothing"));
+  }
+}
+
+TEST_F(Drive, ALoadCountsThePartOfARunThatLiesInTheRange) {
+  Exit("busy", TestTrace().Run("t", kSecond, 9 * kSecond), 200);
+  options_.from = TimeBound{2 * kSecond};
+  options_.to = TimeBound{12 * kSecond};
+  EXPECT_THAT(Check("task { name: 't' max_load_percent: 50 }"),
+              IsBroken("measured 70"));
+}
+
 TEST_F(Drive, SubfoldersAreRead) {
   Exit("sound", Receiving("/a", 1, 200), 200);
   std::filesystem::create_directories(directory_.path() + "/ecu/planning");

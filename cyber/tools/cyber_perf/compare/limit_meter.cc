@@ -31,13 +31,19 @@ double CountOverdue(const Channel& channel, const Report& report) {
 }  // namespace
 
 Measurement LimitMeter::Measure(const Channel& channel) const {
-  if (limit_.figure == "latency") {
-    return MeasureLatency(channel);
+  const bool is_loss =
+      limit_.figure == "max_lost" || limit_.figure == "max_lost_percent";
+  if (!is_loss && limit_.figure != "latency") {
+    return MeasureCadence(channel);
   }
-  if (limit_.figure == "max_lost" || limit_.figure == "max_lost_percent") {
-    return MeasureLoss(channel);
+  Measurement figure = is_loss ? MeasureLoss(channel) : MeasureLatency(channel);
+  if (const Stall& deaf = channel.deaf_start(); deaf.length_ns() > 0) {
+    figure.doubt =
+        absl::StrCat("A reader in process ", LabelOf(report_, deaf.path()),
+                     " received nothing for its first ",
+                     FormatDuration(deaf.length_ns()), ". Find out why.");
   }
-  return MeasureCadence(channel);
+  return figure;
 }
 
 Measurement LimitMeter::MeasureCadence(const Channel& channel) const {
@@ -106,9 +112,9 @@ Measurement LimitMeter::MeasureLatency(const Channel& channel) const {
   }
   if (channel.late() > 0 &&
       (limit_.statistic == "max" || limit_.statistic == "mean")) {
-    latency.doubt = Counted(channel.late(), "message") +
-                    " seem to have come after the horizon. Raise --horizon to "
-                    "time them.";
+    latency.doubt =
+        absl::StrCat("The horizon seems too short for ",
+                     Counted(channel.late(), "message"), ". Raise --horizon.");
   }
   return latency;
 }
@@ -164,7 +170,7 @@ Measurement LimitMeter::Measure(const Task& task) const {
   }
   if (task.starved()) {
     figure.doubt =
-        "It was woken, but never ran a callback. Check that all its inputs "
+        "It was woken, but ran no callback. Check that all its inputs "
         "have messages.";
   }
   return figure;

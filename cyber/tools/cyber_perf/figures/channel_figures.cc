@@ -129,8 +129,40 @@ inline void ChannelFigures::CountStages(const StageStamps& stamps,
   }
 }
 
-void ChannelFigures::Finish() {
+void ChannelFigures::JudgeStartOf(const fact::Subscription& subscription) {
+  const int process = subscription.process;
+  const auto reader = absl::c_find_if(
+      readers_,
+      [&](const ReaderFigures& known) { return known.process == process; });
+  // Callbacks without receipts mean that only scheduler events were recorded.
+  if (reader != readers_.end() ? reader->has_unexplained
+                               : subscription.has_callbacks) {
+    return;
+  }
+  const Coverage& coverage = scope_.coverage();
+  const TimeSpan unheard =
+      TimeSpan{subscription.created_ns, reader != readers_.end()
+                                            ? reader->first_arrival_ns
+                                            : kMaxStampNs}
+          .Within(coverage.LifeOf(process).span)
+          .Within(sends_.SpanIn(coverage.LifeOf(process).recording))
+          .Within(scope_.range);
+  // Less than the longest period may hold no send at all.
+  if (unheard.length_ns() - sends_.cadence().periods().max() >
+          2 * coverage.RecordingOf(process).moment_ns &&
+      coverage.IsWhole(process, unheard)) {
+    deaf_start_.Offer({process, unheard.begin_ns, unheard.length_ns()});
+  }
+}
+
+void ChannelFigures::Finish(
+    const std::vector<fact::Subscription>& subscriptions) {
   sends_.Finish(last_unpaired_ns_);
+  for (const fact::Subscription& subscription : subscriptions) {
+    if (!scope_.window) {
+      JudgeStartOf(subscription);
+    }
+  }
   for (ReaderFigures& reader : readers_) {
     reader.cadence.Finish();
   }

@@ -72,7 +72,7 @@ class ChannelFigures {
   void Add(const fact::SendClosed& closed);
 
   // This comes after the facts, and before the figures are read.
-  void Finish();
+  void Finish(const std::vector<fact::Subscription>& subscriptions);
   // Starts the figures anew, but remembers the messages in flight.
   void Reset();
 
@@ -95,16 +95,21 @@ class ChannelFigures {
   // did, and whether a reader stopped receiving while the sends went on.
   StallSpan Silence() const;
   StallSpan SilenceOf(const ReaderFigures& reader) const;
+  // The longest time in which a reader that had been made got no first message,
+  // if that is more than joining takes.
+  StallSpan deaf_start() const { return deaf_start_; }
 
  private:
   ReaderFigures& ReaderOf(ReaderId id);
   void AddWithoutSend(const fact::Receipt& receipt, ReaderFigures* reader);
+  void JudgeStartOf(const fact::Subscription& subscription);
   void CountStages(const StageStamps& stamps, StageSet stages);
 
   const Scope& scope_;
   const absl::string_view name_;
   bool closed_sends_early_ = false;
   int64_t last_unpaired_ns_ = kNoStamp;
+  StallSpan deaf_start_;
   SendFigures sends_;
   std::vector<ReaderFigures> readers_;
   Counts counts_;

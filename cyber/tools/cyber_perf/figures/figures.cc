@@ -1,5 +1,7 @@
 #include "cyber/tools/cyber_perf/figures/figures.h"
 
+#include <map>
+
 #include "absl/algorithm/container.h"
 
 namespace apollo::cyber::perf {
@@ -9,10 +11,14 @@ void Figures::Add(const fact::NewChannel& f) {
   channel_by_id_[f.id] = std::make_unique<ChannelFigures>(f.name, scope_);
 }
 
-void Figures::Finish() {
+void Figures::Finish(const std::vector<fact::Subscription>& subscriptions) {
+  std::map<absl::string_view, std::vector<fact::Subscription>> by_channel;
+  for (const fact::Subscription& subscription : subscriptions) {
+    by_channel[subscription.channel].push_back(subscription);
+  }
   for (const auto& channel : channel_by_id_) {
     if (channel != nullptr) {
-      channel->Finish();
+      channel->Finish(by_channel[channel->name()]);
     }
   }
 }

@@ -47,7 +47,7 @@ class Figures final : public FactSink {
   void Add(const fact::HopSender& f) override { chains_[f.hop.chain].Add(f); }
 
   // This comes after the facts, and before the figures are read.
-  void Finish();
+  void Finish(const std::vector<fact::Subscription>& subscriptions);
   // Starts the figures of channels and tasks anew.
   void Reset();
 

@@ -14,8 +14,10 @@ TimeSpan Scope::LifeOf(int process) const {
   const Life& life = coverage().LifeOf(process);
   const TracedRecording& recording = coverage().RecordingOf(process);
   TimeSpan span = life.span;
-  // Only a .meta file vouches for the time from the opening to the first event.
-  if (life.machine < 0) {
+  // Only a .meta file vouches for the time from the opening to the first event,
+  // and a long wait for the system to start would dilute every load.
+  if (!life.HasMeta() ||
+      recording.first_event_ns - span.begin_ns > recording.moment_ns) {
     span.begin_ns = std::max(span.begin_ns, recording.first_event_ns);
   }
   if (life.ends_before_recording && !coverage().EndedEarly(process) &&
@@ -71,9 +73,8 @@ UnseenTime Scope::UnseenOf(
     return static_cast<double>(SpanSet(spans).LengthWithin(covered) + 1);
   };
   const double unseen_ns = length_of_union();
-  // Parts that are gone may lie outside what is left of their recording.
-  for (const TracedRecording& recording : coverage().recordings()) {
-    spans.push_back(recording.span);
+  for (const int process : processes) {
+    spans.push_back(coverage().LifeOf(process).span);
   }
   unseen.share = unseen_ns / length_of_union();
   return unseen;

@@ -70,7 +70,7 @@ bool SendFigures::IsSeenSinceLastSend(const fact::Send& send,
 void SendFigures::AddToWriter(const fact::Send& send, SeqGaps::Place place,
                               bool is_new, bool is_seen) {
   if (writers_.empty()) {
-    writers_[0].cadence = cadence_;
+    writers_[0] = {processes_.front(), cadence_, {}};
   }
   if (const auto last = writers_.find(last_writer_);
       is_new && is_seen && last != writers_.end()) {
@@ -87,11 +87,21 @@ void SendFigures::AddToWriter(const fact::Send& send, SeqGaps::Place place,
   }
   Writer& writer = writers_[last_writer_ = place.writer];
   writer.cadence.Add(scope_, send.sent_ns, send.seq, place.follows_on);
+  writer.process = send.process;
   writer.until_successor = {};
 }
 
-// The time that a writer takes to restart is a gap too.
+// The time that a writer takes to restart is a gap too, and so is its silence
+// while its process and the other writers go on.
 void SendFigures::FinishWriter(Writer* writer) const {
+  const Cadence& cadence = writer->cadence;
+  if (writer->until_successor.empty() && cadence.count() >= Activity::kRhythm) {
+    const StallSpan stall =
+        scope_.FindStall(writer->process, cadence.last_ns(),
+                         cadence.periods().max(), cadence_.last_ns());
+    writer->until_successor = {stall.since_ns,
+                               stall.since_ns + stall.length_ns};
+  }
   writer->cadence.OfferSilence(
       std::exchange(writer->until_successor, {}).Within(scope_.range),
       writer->cadence.last_seq());
@@ -128,10 +138,11 @@ void SendFigures::JudgeEnd(const fact::Send& last, int64_t received_until_ns) {
   const Coverage& coverage = scope_.coverage();
   const TracedRecording& recording = coverage.RecordingOf(last.process);
   const bool has_rhythm = last.id.number + 1 >= Activity::kRhythm;
-  const StallSpan stall = has_rhythm
-                              ? scope_.FindStall(last.process, last.sent_ns,
-                                                 cadence_.periods().max())
-                              : StallSpan();
+  const StallSpan stall =
+      has_rhythm ? scope_.FindStall(last.process, last.sent_ns,
+                                    std::max(cadence_.periods().max(),
+                                             cadence_.LongPeriodNs()))
+                 : StallSpan();
   silence_.Offer(stall);
 
   TimeSpan quiet = {last.sent_ns, recording.span.end_ns};
@@ -159,6 +170,15 @@ void SendFigures::JudgeEnd(const fact::Send& last, int64_t received_until_ns) {
   } else if (quiet.length_ns() > cadence_.LongPeriodNs()) {
     open_period_.Offer(StallOver(quiet, last.process));
   }
+}
+
+TimeSpan SendFigures::SpanIn(int recording) const {
+  for (const auto& [first, last] : ends_) {
+    if (scope_.coverage().LifeOf(first.process).recording == recording) {
+      return {first.sent_ns, last.sent_ns};
+    }
+  }
+  return {};
 }
 
 SendFigures::Gaps SendFigures::CountGaps() const {

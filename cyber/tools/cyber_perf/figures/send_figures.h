@@ -41,6 +41,8 @@ class SendFigures {
 
   const Cadence& cadence() const { return cadence_; }
   Gaps CountGaps() const;
+  // Returns the time from the first send of a recording to its last.
+  TimeSpan SpanIn(int recording) const;
 
   // Each is the longest of its kind. report.proto explains them.
   StallSpan silence() const { return silence_; }
@@ -54,6 +56,7 @@ class SendFigures {
     fact::Send last;
   };
   struct Writer {
+    int process = 0;
     Cadence cadence;
     // This is set if another writer began after this one's last send so far.
     TimeSpan until_successor;

@@ -14,6 +14,7 @@ void TaskCounts::Add(const TaskCounts& other) {
   activations += other.activations;
   unmatched_swaps += other.unmatched_swaps;
   missing_swaps += other.missing_swaps;
+  wake_ups_in_vain = std::max(wake_ups_in_vain, other.wake_ups_in_vain);
   total_run_ns = SaturatingAdd(total_run_ns, other.total_run_ns);
   run_time.Add(other.run_time);
   wait.Add(other.wait);
@@ -58,8 +59,15 @@ void TaskFigures::Add(const fact::NewTask& task) {
   TaskName& name = names_[task.name_index];
   name.name = task.name;
   name.is_shown = task.is_shown;
-  TaskGroup& group =
-      name.by_program[scope_.coverage().LifeOf(task.process).program];
+  // Each process without a .meta file may be another program, but not hundreds.
+  constexpr size_t kMaxUnknownPrograms = 32;
+  const Life& life = scope_.coverage().LifeOf(task.process);
+  int program = life.program;
+  if (!life.HasMeta() && name.by_program.size() >= kMaxUnknownPrograms) {
+    program = name.overflow_program.value_or(program);
+    name.overflow_program = program;
+  }
+  TaskGroup& group = name.by_program[program];
   member_by_id_.push_back(
       {&group, &group.run_ns_by_process[task.process], task.process});
 }
@@ -80,16 +88,24 @@ void TaskFigures::Add(const fact::Run& run) {
   if (IsPinnedProcessor(run.processor)) {
     AddToProcessor(run, &task);
   }
+  if (const TimeSpan busy = run.span.Within(scope_.range);
+      run.is_timed && !busy.empty()) {
+    *task.run_ns = SaturatingAdd(*task.run_ns, busy.length_ns());
+  }
   if (!scope_.InRange(run.span.begin_ns)) {
     return;
   }
   TaskCounts& counts = task.group->counts;
+  if (run.end_state == TaskState::READY) {
+    counts.wake_ups_in_vain = 0;
+  } else if (run.wait_ns && run.span.length_ns() < TaskCounts::kEmptyRunNs) {
+    ++counts.wake_ups_in_vain;
+  }
   ++counts.runs;
   counts.callbacks += run.end_state == TaskState::READY ? 1 : 0;
   if (run.is_timed) {
     const int64_t run_ns = run.span.length_ns();
     counts.total_run_ns = SaturatingAdd(counts.total_run_ns, run_ns);
-    *task.run_ns = SaturatingAdd(*task.run_ns, run_ns);
     counts.run_time.Add(run_ns);
     counts.worst_run.Offer({run_ns, run.span.begin_ns, 0, task.process});
     counts.run_over_time.AddSpan(scope_.grid, run.span);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -18,6 +19,9 @@
 namespace apollo::cyber::perf {
 
 struct TaskCounts {
+  // A run that finds nothing to work on is shorter than this.
+  static constexpr int64_t kEmptyRunNs = 50'000;
+
   void Add(const TaskCounts& other);
 
   int64_t runs = 0;
@@ -26,6 +30,8 @@ struct TaskCounts {
   int64_t unmatched_swaps = 0;
   // These are the unmatched swaps that the start of the trace does not explain.
   int64_t missing_swaps = 0;
+  // These led to an empty run, and came after the last callback.
+  int64_t wake_ups_in_vain = 0;
   int64_t total_run_ns = 0;
   // Runs and activations that could not be timed are in none of these.
   Histogram run_time;
@@ -65,6 +71,8 @@ struct TaskName {
   bool is_shown = true;
   // The key is Life::program.
   std::map<int, TaskGroup> by_program;
+  // If set, this entry also takes all later processes without a .meta file.
+  std::optional<int> overflow_program;
 };
 
 struct ProcessorLoad {

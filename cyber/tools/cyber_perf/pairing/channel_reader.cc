@@ -80,19 +80,32 @@ Match ChannelReader::ChooseAmongSends(Match nearest) const {
   return nearest;
 }
 
+const HeldSend* ChannelReader::SendBeforeHorizon(uint64_t seq) const {
+  const HeldSend* found = nullptr;
+  sends_.ForEach(seq, [&](int64_t index) {
+    if (sends_[index].sent_ns() < receipts_.front().arrived_ns &&
+        !arrivals_.Has(index)) {
+      found = &sends_[index];
+    }
+    return found == nullptr;
+  });
+  const bool may_be_closed =
+      sends_.last_closed() && seq <= sends_.highest_closed_seq();
+  return found == nullptr && may_be_closed ? &*sends_.last_closed() : found;
+}
+
 bool ChannelReader::IsOldEnoughForHistory(const Match& match) {
   const HeldReceipt& receipt = receipts_.front();
   if (receipt.arrived_ns - first_arrival_ns_ > kHistoryReplayNs) {
     return false;
   }
   if (!match.found()) {
-    // Its send may have left the horizon. Only a live writer replays it.
-    const std::optional<HeldSend>& last = sends_.last_closed();
-    if (!last || last->sent_ns() >= joined_ns_ ||
-        receipt.seq > sends_.highest_closed_seq()) {
+    const HeldSend* send = SendBeforeHorizon(receipt.seq);
+    if (send == nullptr || send->sent_ns() >= joined_ns_) {
       return false;
     }
-    const Life& writer = context_.coverage.LifeOf(last->process);
+    // Only a live writer replays its history.
+    const Life& writer = context_.coverage.LifeOf(send->process);
     return !writer.HasKnownEnd() || writer.span.end_ns >= joined_ns_;
   }
   if (!first_live_delay_ns_) {

@@ -100,6 +100,9 @@ class ChannelReader {
   const Life& life() const { return context_.coverage.LifeOf(id_.process); }
 
   Match ChooseAmongSends(Match nearest) const;
+  // Returns the send of a receipt that found none within the horizon or, if
+  // that has been closed, a send that is no older. It may be null.
+  const HeldSend* SendBeforeHorizon(uint64_t seq) const;
   bool IsOldEnoughForHistory(const Match& match);
   // Returns how long the first message that was sent after joining took.
   int64_t FirstLiveDelay() const;

@@ -50,6 +50,15 @@ TEST(Lockstep, AGapOfOneWriterShowsThoughTheOtherSendsOnAlsoInARange) {
   EXPECT_EQ(channel.gaps(0).length_ns(), 600 * kMs);
 }
 
+TEST(Lockstep, OneOfTwoWritersFallingSilentIsAGap) {
+  TestTrace trace;
+  SendAll(1, 500, &trace);
+  SendAll(1, 100, &trace, /*offset_ns=*/3 * kMs);
+  const Channel channel = ReportOn(trace).channels(0);
+  ASSERT_EQ(channel.gap_count(), 1);
+  EXPECT_EQ(channel.gaps(0).after_seq(), 100);
+}
+
 TEST(Lockstep, TheTimeThatAWriterTakesToRestartIsAGap) {
   TestTrace trace;
   SendAll(1, 50, &trace);
@@ -89,6 +98,13 @@ TEST(History, HasNoLatencyWithinTheHorizonOrBeyond) {
     EXPECT_EQ(channel.unpaired() + channel.lost(), 0);
     EXPECT_EQ(channel.latency().max_ns(), kMs);
   }
+}
+
+TEST(History, MayBeAnIdleChannelsOnlyMessage) {
+  TestTrace writer, reader(60 * kSecond);
+  SendAll(1, 1, &writer);
+  reader.Receive("/a", 1, 60 * kSecond + kMs).Send("/b", 1, 70 * kSecond);
+  EXPECT_EQ(ReportOnAll({writer, reader}).channels(0).history(), 1);
 }
 
 TEST(History, ThatComesTwiceIsADuplicate) {

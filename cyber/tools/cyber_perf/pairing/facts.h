@@ -319,6 +319,15 @@ struct Unfinished {
   int64_t since_ns;
 };
 
+// A process made a reader of a channel that the trace has.
+struct Subscription {
+  absl::string_view channel;
+  int process;
+  int64_t created_ns;
+  // Whether the reader's task has run a callback.
+  bool has_callbacks;
+};
+
 // Messages on one channel lead to messages on another.
 struct Edge {
   absl::string_view from;

@@ -240,10 +240,19 @@ fact::Link::Uncertainty HopLinker::JudgeOutputWithoutRun(
 
 fact::Link::Uncertainty HopLinker::JudgeOutputInRun(const DelayedEvent& event,
                                                     Run* run) {
-  const bool is_further_output = std::exchange(run->has_output, true);
+  const bool is_further_output = run->outputs++ > 0;
   run->was_among_tasks |= event.is_among_tasks;
   if (task_is_driven_) {
-    return is_further_output && run->was_among_tasks
+    // A callback may send twice, but then it does so each time, and the sends
+    // do not end the runs of another task.
+    const bool is_unusual =
+        run->outputs > fewest_outputs_ ||
+        absl::c_any_of(output_port_->at_sends.counts, [&](const auto& count) {
+          return count.candidate != task_ &&
+                 !count.candidate->runs_on_threads &&
+                 count.near_end * 3 > output_port_->at_sends.samples;
+        });
+    return is_further_output && run->was_among_tasks && is_unusual
                ? Uncertainty::kSeveralSenders
                : Uncertainty::kNone;
   }
@@ -301,12 +310,13 @@ void HopLinker::ReplayRunEnd(const DelayedEvent& event) {
   }
   const bool sleeps =
       event.state == TaskState::SLEEP || event.state == TaskState::IO_WAIT;
-  if (sleeps && (task_is_driven_ || !run->has_output)) {
+  if (sleeps && (task_is_driven_ || run->outputs == 0)) {
     run->is_asleep = true;
     return;
   }
-  if (run->has_output && run->inputs.newest != newest_) {
-    fell_behind_ns_ = event.stamp_ns;
+  if (run->outputs > 0) {
+    fewest_outputs_ = std::min(fewest_outputs_, run->outputs);
+    fell_behind_ns_ = run->inputs.newest != newest_ ? event.stamp_ns : kNoStamp;
   }
   if (event.state == TaskState::READY) {
     ConsumeOldestInput(&*run);

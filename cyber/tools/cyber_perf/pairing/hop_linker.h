@@ -66,7 +66,7 @@ class HopLinker {
     bool is_callback = false;
     // A task that sleeps goes on with the same work in its next run.
     bool is_asleep = false;
-    bool has_output = false;
+    int64_t outputs = 0;
     bool was_among_tasks = false;
     Uncertainty uncertainty = Uncertainty::kNone;
   };
@@ -136,6 +136,8 @@ class HopLinker {
   int64_t fetches_since_output_ = 0;
   bool has_replayed_output_ = false;
   bool is_out_of_step_ = false;
+  // This is among the runs that sent at all.
+  int64_t fewest_outputs_ = INT64_MAX;
   // This is when the last run that sent ended, if an input came during it.
   int64_t fell_behind_ns_ = kNoStamp;
   std::vector<Run> open_runs_;

@@ -75,6 +75,17 @@ TEST(Estimates, TwoStagesOfOneProcessOnOneChannelGiveNoLowerBound) {
   EXPECT_THAT(Warnings(report), HasSubstr("several tasks or writers"));
 }
 
+TEST(Estimates, ACallbackMaySendTwiceWhileAnotherTaskRuns) {
+  TestTrace trace = Reading(20 * kMs);
+  for (int seq = 1; seq <= 60; ++seq) {
+    const int64_t at_ns = seq * kPeriod;
+    trace.Send("/b", 2 * seq - 1, at_ns + 10 * kMs)
+        .Send("/b", 2 * seq, at_ns + 20 * kMs);
+    trace.Run("other", at_ns, at_ns + 80 * kMs, TaskState::READY);
+  }
+  EXPECT_FALSE(Follow(trace).chains(0).estimated());
+}
+
 TEST(Estimates, ACallbackThatSleepsKeepsItsInput) {
   TestTrace trace;
   for (int seq = 1; seq <= 20; ++seq) {

@@ -17,6 +17,9 @@ namespace {
 constexpr int64_t kShortestMomentNs = 1'000'000'000;
 constexpr int64_t kLongestMomentNs = 2'000'000'000;
 
+// A system that died as a whole and is back within this time was restarted.
+constexpr int64_t kLongestRespawnNs = 30'000'000'000;
+
 Ending EndingOf(const TraceFile& last) {
   if (last.meta && last.meta->continued) {
     return Ending::kUnknown;
@@ -87,15 +90,23 @@ std::vector<TracedRecording> GroupIntoRecordings(
     const std::vector<Life*>& by_start) {
   std::vector<TracedRecording> recordings;
   std::map<int, Life*> last_run_of_program;
+  const Life* last_to_end = nullptr;
   for (Life* life : by_start) {
     Life* const previous =
         std::exchange(last_run_of_program[life->program], life);
     const bool runs_again =
         previous != nullptr &&
         previous->recording + 1 == static_cast<int>(recordings.size());
-    const int64_t longest_pause_ns =
-        runs_again && previous->ending == Ending::kExited ? 0
-                                                          : kShortestMomentNs;
+    int64_t longest_pause_ns = kShortestMomentNs;
+    if (runs_again && previous->ending == Ending::kExited) {
+      longest_pause_ns = 0;
+    } else if (runs_again && previous->HasDied() && last_to_end->HasDied()) {
+      longest_pause_ns = kLongestRespawnNs;
+    }
+    if (last_to_end == nullptr ||
+        life->span.end_ns > last_to_end->span.end_ns) {
+      last_to_end = life;
+    }
     if (recordings.empty() ||
         life->span.begin_ns - recordings.back().span.end_ns >
             longest_pause_ns) {
@@ -124,13 +135,14 @@ void CompareWithRecording(Life* life, TracedRecording* recording) {
     recording->steady =
         recording->steady.Within({life->span.begin_ns, kMaxStampNs});
   }
-  // A death is no part of an orderly stop, so in a short recording it gets less
-  // than a moment.
+  // A death is no part of an orderly stop, unless the others' work ends with
+  // it.
+  const int64_t last_work_ns = std::clamp(
+      whole.length_ns() / 4, kShortestMomentNs / 4, kShortestMomentNs);
   life->ends_before_recording =
-      whole.end_ns - life->span.end_ns >
-      (life->HasDied() ? std::clamp(whole.length_ns() / 4,
-                                    kShortestMomentNs / 4, kLongestMomentNs)
-                       : recording->moment_ns);
+      whole.end_ns - life->span.end_ns > recording->moment_ns ||
+      (life->HasDied() &&
+       recording->last_event_ns - life->span.end_ns > last_work_ns);
   if (!life->ends_before_recording) {
     recording->steady = recording->steady.Within({0, life->span.end_ns});
     recording->ends_in_order |= life->ending == Ending::kExited;
@@ -159,14 +171,17 @@ Lives::Lives(const Catalog& catalog, Growth growth) {
     return a->span.begin_ns < b->span.begin_ns;
   });
   recordings = GroupIntoRecordings(by_start);
-  for (Life* life : by_start) {
+  for (const Life* life : by_start) {
     TracedRecording& recording = recordings[life->recording];
-    CompareWithRecording(life, &recording);
-    const TraceFile& first =
-        catalog.processes()[life - processes.data()].parts.front();
+    const auto& parts = catalog.processes()[life - processes.data()].parts;
     recording.first_event_ns =
         std::min(recording.first_event_ns,
-                 Shifted(first.first_event_ns, first.shift_ns));
+                 Shifted(parts.front().first_event_ns, parts.front().shift_ns));
+    recording.last_event_ns =
+        std::max(recording.last_event_ns, SpanOnTimeline(parts.back()).end_ns);
+  }
+  for (Life* life : by_start) {
+    CompareWithRecording(life, &recordings[life->recording]);
   }
   // A process without a single stamp is counted in the first recording.
   recordings.resize(std::max<size_t>(recordings.size(), 1));

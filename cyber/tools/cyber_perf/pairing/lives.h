@@ -17,6 +17,7 @@ namespace apollo::cyber::perf {
 struct TracedRecording {
   TimeSpan span;
   int64_t first_event_ns = kMaxStampNs;
+  int64_t last_event_ns = 0;
   // Processes that start or stop within this time do so together.
   int64_t moment_ns = 0;
   // The span without its first and last moments, in which some processes were
@@ -34,6 +35,7 @@ enum class Ending {
 };
 
 struct Life {
+  bool HasMeta() const { return machine >= 0; }
   bool HasKnownEnd() const {
     return ending == Ending::kExited || ending == Ending::kRecovered;
   }
@@ -41,7 +43,7 @@ struct Life {
   // it has gone. One that is known to be no module may also send a few
   // requests.
   bool MayLeave(const Activity& activity) const {
-    const bool may_ask = machine >= 0 && !is_module;
+    const bool may_ask = HasMeta() && !is_module;
     return !HasDied() && activity.sends < (may_ask ? Activity::kRhythm : 1);
   }
   bool HasDied() const {

@@ -1,6 +1,7 @@
 #include "cyber/tools/cyber_perf/pairing/pairer.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "cyber/tools/cyber_perf/base/text.h"
@@ -181,6 +182,30 @@ void Pairer::Settle(int64_t now_ns, SettleMode mode) {
   for (ChainLinker& chain : chains_) {
     chain.Settle(now_ns, mode);
   }
+}
+
+// Cyber RT names a reader's task <node>_<channel>, and either may have a '_'.
+std::vector<fact::Subscription> Pairer::Subscriptions() const {
+  std::set<absl::string_view> names;
+  for (const ChannelEntry& entry : channels_) {
+    names.insert(entry.name);
+  }
+  std::vector<fact::Subscription> subscriptions;
+  for (const Route& route : route_by_source_) {
+    if (route.task == nullptr || route.task->created_ns == kNoStamp) {
+      continue;
+    }
+    const TracedTask& task = *route.task;
+    for (size_t at = 0; (at = task.name.find('_', at)) != task.name.npos;) {
+      if (const auto name = names.find(task.name.substr(++at));
+          name != names.end()) {
+        subscriptions.push_back(
+            {*name, task.process, task.created_ns, task.callbacks > 0});
+        break;
+      }
+    }
+  }
+  return subscriptions;
 }
 
 std::optional<std::string> Pairer::MissingChainChannel() const {

@@ -59,6 +59,7 @@ class Pairer {
   std::vector<fact::Unfinished> Unfinished() const {
     return tasks_.Unfinished();
   }
+  std::vector<fact::Subscription> Subscriptions() const;
   std::vector<fact::Edge> Edges() const { return dataflow_.Edges(); }
 
  private:

@@ -59,7 +59,10 @@ struct Match {
 
   bool found() const { return send != kNoIndex; }
   bool close_call() const {
-    return found() && runner_up_ns / kClearFactor <= distance_ns;
+    // Writers this close may be in lockstep, and a guess may have any of them.
+    constexpr int64_t kLockstepNs = 50'000'000;
+    return found() && (runner_up_ns / kClearFactor <= distance_ns ||
+                       (is_guess && runner_up_ns <= kLockstepNs));
   }
 
   int64_t send = kNoIndex;

@@ -32,12 +32,15 @@ const char* RuleName(fact::LinkRule rule) {
 // Cyber RT ends a callback's run in the state READY. A run that ends otherwise,
 // and at once, has found nothing to work on.
 bool IsStarved(absl::string_view name, const TaskGroup& group) {
-  constexpr int64_t kEmptyRunNs = 50'000;
+  constexpr int64_t kManyWakeUps = 20;
   const TaskCounts& counts = group.counts;
-  return !group.runs_on_threads && !fact::IsPoolTaskName(name) &&
-         counts.callbacks == 0 && counts.wait.count() >= Activity::kRhythm &&
-         counts.run_time.count() > 0 &&
-         counts.run_time.Permille(900) < kEmptyRunNs;
+  if (group.runs_on_threads || fact::IsPoolTaskName(name)) {
+    return false;
+  }
+  return counts.callbacks > 0
+             ? counts.wake_ups_in_vain >= kManyWakeUps
+             : counts.wake_ups_in_vain >= Activity::kRhythm &&
+                   counts.run_time.Permille(900) < TaskCounts::kEmptyRunNs;
 }
 
 class FieldWriter {
@@ -59,6 +62,7 @@ class FieldWriter {
     channel->set_negative_latencies(figures.counts().negative_latencies);
     FillCadence(figures, channel);
     SetStall(figures.Silence(), &Channel::mutable_silence, channel);
+    SetStall(figures.deaf_start(), &Channel::mutable_deaf_start, channel);
     Histogram latency;
     WorstSample worst;
     for (const ReaderFigures& reader : figures.readers()) {
@@ -108,7 +112,9 @@ class FieldWriter {
       const Process& first = report_.processes(program);
       part->set_program(!first.module().empty() && uses[first.module()] == 1
                             ? first.module()
-                            : first.label());
+                            : first.label() + (program == name.overflow_program
+                                                   ? " and later ones"
+                                                   : ""));
     }
   }
 
@@ -185,7 +191,9 @@ class FieldWriter {
     chain->set_unpaired(figures.untraced);
     chain->set_doubtful(figures.Doubtful());
     chain->set_estimated(chain->doubtful() > 0);
-    chain->set_lower_bound(figures.IsLowerBound());
+    // An offset between two clocks can add to a time, too.
+    chain->set_lower_bound(figures.IsLowerBound() &&
+                           report_.clock_pairs().empty());
     *chain->mutable_latency() = DistributionOf(figures.latency);
     *chain->mutable_worst() = WorstOf(figures.worst);
     if (IsDetailed()) {

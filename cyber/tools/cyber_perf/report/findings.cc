@@ -94,12 +94,12 @@ enum Rank {
 
 MaybeCandidate Clocks(const Report& report) {
   const ClockPair* clocks = Highest(
-      report.clock_pairs(), [](const ClockPair& c) { return c.state(); });
+      report.clock_pairs(),
+      [](const ClockPair& c) { return c.state() + (c.far_apart() ? 2 : 0); });
   if (clocks == nullptr) {
     return std::nullopt;
   }
-  const Rank rank =
-      clocks->state() == ClockPair::APART ? kClocksApart : kClocksSkewed;
+  const Rank rank = clocks->far_apart() ? kClocksApart : kClocksSkewed;
   return Candidate{Finding::PROBLEM, static_cast<double>(rank), "",
                    Describe(report, *clocks)};
 }
@@ -135,10 +135,13 @@ MaybeCandidate Starved(const Tasks& tasks) {
   }
   return Candidate{
       Finding::PROBLEM, kStarved, task->name(),
-      absl::StrCat("Task ", task->name(), " was woken ",
-                   Counted(task->wait().count(), "time"),
-                   " and never ran a callback. If it fuses several channels, "
-                   "one of them may never have had a message.")};
+      absl::StrCat(
+          "Task ", task->name(), " was woken ",
+          Counted(task->wait().count(), "time"),
+          task->callbacks() > 0 ? " and stopped running callbacks after " +
+                                      FormatCount(task->callbacks())
+                                : " and never ran a callback",
+          ". If it fuses several channels, one of them may lack messages.")};
 }
 
 MaybeCandidate Late(const Report& report) {
@@ -149,10 +152,11 @@ MaybeCandidate Late(const Report& report) {
   }
   return Candidate{
       Finding::PROBLEM, kLate, channel->name(),
-      absl::StrCat("On ", channel->name(), ", ",
+      absl::StrCat(channel->name(),
+                   " seems to have taken longer than the horizon for ",
                    Counted(channel->late(), "message"),
-                   " seem to have taken longer than the horizon. Its latency "
-                   "leaves them out; raise --horizon to time them.")};
+                   ". Its latency shows only the others; raise --horizon to "
+                   "time them all.")};
 }
 
 MaybeCandidate Loss(const Report& report) {
@@ -200,6 +204,7 @@ MaybeCandidate Incomplete(const Report& report) {
     return Candidate{Finding::PROBLEM, kIncomplete, "",
                      "The trace is incomplete. " + Describe(report, *blind)};
   }
+  dropped = blind != nullptr ? dropped : 0;
   if (dropped == 0 && unrecorded == 0) {
     return std::nullopt;
   }

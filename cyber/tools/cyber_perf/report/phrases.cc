@@ -181,6 +181,8 @@ std::vector<StallNote> DescribeStalls(const Report& report) {
     } else {
       note(channel.name(), silence, "fell silent", ", while");
     }
+    note(channel.name(), channel.deaf_start(), "got a reader",
+         " that received nothing, while the sends and its");
     for (const Reader& reader : channel.readers()) {
       note(channel.name(), reader.silence(), "stopped reaching a reader",
            ", while the sends and its");

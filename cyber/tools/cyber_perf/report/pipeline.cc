@@ -89,7 +89,7 @@ Report Pipeline::TakeReport(const Merger& merger) {
   for (const fact::Unfinished& unfinished : pairer_.Unfinished()) {
     figures_.Add(unfinished);
   }
-  figures_.Finish();
+  figures_.Finish(pairer_.Subscriptions());
   AddFigures(catalog_, figures_, pairer_.Edges(), &report);
   AddCompleteness(catalog_, scope_, &report);
   const std::vector<StallNote> stalls = DescribeStalls(report);

@@ -96,8 +96,16 @@ TEST(Stalls, ATaskThatIsWokenInVainIsAFinding) {
     }
     trace.Run("reader", at_ns + kUs, at_ns + 9 * kUs, TaskState::READY);
   }
+  for (int64_t at_ns = 0; at_ns < 2 * kSecond; at_ns += 50 * kMs) {
+    trace.Step(SchedPerf::NOTIFY_IN, "starves_later", at_ns)
+        .Run("starves_later", at_ns + kMs, at_ns + kMs + 2 * kUs,
+             at_ns < kSecond / 2 ? TaskState::READY : TaskState::DATA_WAIT);
+  }
   const Report report = ReportOn(trace);
-  EXPECT_THAT(report.findings(0).text(),
+  EXPECT_TRUE(Named(report.tasks(), "starves_later").starved());
+  AnalysisOptions early;
+  early.to = TimeBound{kSecond};
+  EXPECT_THAT(ReportOn(trace, early).findings(0).text(),
               HasSubstr("fusion was woken 20 times and never ran a callback"));
   EXPECT_FALSE(Named(report.tasks(), "reader").starved());
   EXPECT_FALSE(Named(report.tasks(), "/internal/task1").starved());

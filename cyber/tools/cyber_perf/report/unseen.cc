@@ -113,13 +113,13 @@ UnseenFinder::MachinePair UnseenFinder::MachinesOf(int process,
 }
 
 void UnseenFinder::FindWhatConcernsAll(const Catalog& catalog) {
-  std::vector<int> without_events;
+  std::vector<int> hardly_seen;
   for (int process = 0; process < report_.processes_size(); ++process) {
-    if (scope_.pairing.events.Of(process).events == 0) {
-      without_events.push_back(process);
+    if (scope_.pairing.events.Of(process).events < Activity::kRhythm) {
+      hardly_seen.push_back(process);
     }
   }
-  concerning_all_ = Explain(scope_.UnseenOf(without_events));
+  concerning_all_ = Explain(scope_.UnseenOf(hardly_seen));
   for (const SkippedFile& file : catalog.skipped()) {
     if (file.is_unknown) {
       concerning_all_ = Share(
@@ -134,7 +134,7 @@ void UnseenFinder::FindUnnotedDrops(const ChannelFigures& channel) {
   const SendFigures& sends = channel.sends();
   for (const int process : sends.processes()) {
     if (sends.seq_gaps().skipped() > 0 &&
-        scope_.coverage().LifeOf(process).machine < 0) {
+        !scope_.coverage().LifeOf(process).HasMeta()) {
       Unseen& known = unnoted_drops_by_process_[process];
       known = Largest(
           {known,
@@ -162,11 +162,13 @@ void UnseenFinder::CompareClocks(const ChannelFigures& channel) {
           counts.latency.count() > 0 &&
           scope_.coverage().LifeOf(writer).recording ==
               scope_.coverage().LifeOf(reader.process).recording;
-      has_distant_clock_ |=
-          machines.first != machines.second &&
-          (is_apart || -counts.latency.min() >
-                           scope_.coverage().RecordingOf(writer).moment_ns / 2);
       ClockPair clocks;
+      clocks.set_far_apart(
+          machines.first != machines.second &&
+          (is_apart ||
+           -counts.latency.min() >
+               scope_.coverage().RecordingOf(writer).moment_ns / 2));
+      has_distant_clock_ |= clocks.far_apart();
       if (is_timed && counts.latency.min() < 0) {
         clocks.set_state(ClockPair::SKEWED);
       } else if (are_known && is_apart &&
@@ -174,6 +176,8 @@ void UnseenFinder::CompareClocks(const ChannelFigures& channel) {
         clocks.set_state(ClockPair::APART);
       } else if (!are_known || !is_timed) {
         continue;
+      } else {
+        clocks.set_far_apart(false);
       }
       const auto known = clocks_.find(machines);
       if (machines.first != machines.second &&
@@ -366,17 +370,30 @@ void UnseenFinder::Fill(const ChannelFigures& figures, Channel* channel) const {
       AmbiguousPairs(*channel, figures.counts().repeated_receipts);
   const Unseen others = BesidesBlindSpans(all);
 
+  // Against a clock that is far off, a process may only seem to end early.
+  const bool end_may_be_false =
+      absl::c_any_of(report_.clock_pairs(),
+                     std::mem_fn(&ClockPair::far_apart)) &&
+      absl::c_any_of(all, [&](int process) {
+        return report_.processes(process).has_early_end();
+      });
+  Unseen false_end = Share(end_may_be_false ? 1 : 0,
+                           "One of its processes seems to end early, but the "
+                           "clocks disagree. Synchronise them.");
+  false_end.set_distorts(end_may_be_false);
+
   const Unseen rate = Largest(
       {Explain(scope_.UnseenOf(writers)), skipped, BesidesBlindSpans(writers),
        LargestOf(misplaced_by_process_, writers),
        LargestOf(unwitnessed_by_process_, writers),
-       OfWritersClocks(writers, channel->duplicates() +
-                                    figures.counts().repeated_receipts)});
+       OfWritersClocks(
+           writers, channel->duplicates() + figures.counts().repeated_receipts),
+       false_end});
   const Unseen latency = Largest({Explain(scope_.UnseenOf(all)), skipped,
                                   receipts, others, ambiguous, clocks});
-  Unseen loss =
-      Largest({Explain(scope_.UnseenOf(all, may_hide_loss)), skipped, receipts,
-               others, channel->duplicates() > 0 ? ambiguous : Unseen()});
+  Unseen loss = Largest(
+      {Explain(scope_.UnseenOf(all, may_hide_loss)), skipped, receipts, others,
+       channel->duplicates() > 0 ? ambiguous : Unseen(), false_end});
   if (clocks.distorts() && receipts.share() > 0) {
     loss.set_reason(clocks.reason());
   }
