@@ -91,25 +91,15 @@ BlindSpan BlindSpanOf(const Report& report, int process,
 
 UnseenFinder::UnseenFinder(const Catalog& catalog, const Figures& figures,
                            Report* report)
-    : scope_(figures.scope()), report_(*report) {
+    : scope_(figures.scope()), report_(*report), clocks_(figures, report) {
   FindWhatConcernsAll(catalog);
   for (const ChannelFigures* channel : figures.ChannelsByName()) {
     FindUnnotedDrops(*channel);
-    CompareClocks(*channel);
   }
   if (!scope_.window) {
     FindMisplacedProcesses();
     FindUnwitnessedEnds();
   }
-  for (const auto& [machines, clocks] : clocks_) {
-    *report->add_clock_pairs() = clocks;
-  }
-}
-
-UnseenFinder::MachinePair UnseenFinder::MachinesOf(int process,
-                                                   int other) const {
-  return std::minmax(scope_.coverage().LifeOf(process).machine,
-                     scope_.coverage().LifeOf(other).machine);
 }
 
 void UnseenFinder::FindWhatConcernsAll(const Catalog& catalog) {
@@ -146,50 +136,6 @@ void UnseenFinder::FindUnnotedDrops(const ChannelFigures& channel) {
   }
 }
 
-// Without .meta files, only a negative latency shows that there are two clocks.
-void UnseenFinder::CompareClocks(const ChannelFigures& channel) {
-  for (const ReaderFigures& reader : channel.readers()) {
-    for (const int writer : channel.sends().processes()) {
-      if (reader.process < 0) {
-        break;
-      }
-      const ReaderFigures::Counts& counts = reader.counts;
-      const MachinePair machines = MachinesOf(writer, reader.process);
-      const bool are_known = machines.first >= 0;
-      const bool is_apart =
-          reader.IsNeverPaired() || counts.unexplained * 2 > counts.received;
-      const bool is_timed =
-          counts.latency.count() > 0 &&
-          scope_.coverage().LifeOf(writer).recording ==
-              scope_.coverage().LifeOf(reader.process).recording;
-      ClockPair clocks;
-      clocks.set_far_apart(
-          machines.first != machines.second &&
-          (is_apart ||
-           -counts.latency.min() >
-               scope_.coverage().RecordingOf(writer).moment_ns / 2));
-      has_distant_clock_ |= clocks.far_apart();
-      if (is_timed && counts.latency.min() < 0) {
-        clocks.set_state(ClockPair::SKEWED);
-      } else if (are_known && is_apart &&
-                 scope_.coverage().BlindSpansOf(writer).empty()) {
-        clocks.set_state(ClockPair::APART);
-      } else if (!are_known || !is_timed) {
-        continue;
-      } else {
-        clocks.set_far_apart(false);
-      }
-      const auto known = clocks_.find(machines);
-      if (machines.first != machines.second &&
-          (known == clocks_.end() || known->second.state() < clocks.state())) {
-        clocks.set_writer_path(report_.processes(writer).path());
-        clocks.set_reader_path(report_.processes(reader.process).path());
-        clocks_[machines] = clocks;
-      }
-    }
-  }
-}
-
 // An early end, and which recording a process belongs to, show only against the
 // times of the other processes.
 void UnseenFinder::FindMisplacedProcesses() {
@@ -214,10 +160,10 @@ void UnseenFinder::FindMisplacedProcesses() {
   for (const int process : all) {
     const Life& life = coverage.LifeOf(process);
     const std::string who = "Process " + report_.processes(process).label();
-    const bool is_adrift =
-        has_distant_clock_ && (runs_by_program[life.program] > 1 ||
-                               longest_ns - life.span.length_ns() >
-                                   coverage.RecordingOf(process).moment_ns);
+    const bool is_adrift = clocks_.has_distant_clock() &&
+                           (runs_by_program[life.program] > 1 ||
+                            longest_ns - life.span.length_ns() >
+                                coverage.RecordingOf(process).moment_ns);
     const bool died_alone = life.HasDied() && has_orderly_end &&
                             processes_by_recording[life.recording] == 1 &&
                             !life.span.Within(scope_.range).empty();
@@ -309,12 +255,11 @@ Unseen UnseenFinder::OfClocks(const ChannelFigures& figures,
             "A reader's clock is behind the writer's. Synchronise the clocks.");
   for (const ReaderFigures& reader : figures.readers()) {
     for (const int writer : figures.sends().processes()) {
-      const auto clocks =
-          reader.process < 0 ? clocks_.end()
-                             : clocks_.find(MachinesOf(writer, reader.process));
-      if (clocks != clocks_.end() &&
-          clocks->second.state() != ClockPair::UNCHECKED) {
-        unseen = Share(1, Describe(report_, clocks->second));
+      if (const ClockPair* clocks =
+              reader.process < 0
+                  ? nullptr
+                  : clocks_.Disagreement(writer, reader.process)) {
+        unseen = Share(1, Describe(report_, *clocks));
       }
     }
   }
@@ -328,14 +273,12 @@ Unseen UnseenFinder::OfClocks(const ChannelFigures& figures,
 Unseen UnseenFinder::OfWritersClocks(const std::vector<int>& writers,
                                      int64_t repeats) const {
   const bool spans_machines = absl::c_any_of(writers, [&](int writer) {
-    const MachinePair machines = MachinesOf(writer, writers.front());
-    return machines.first != machines.second;
+    return scope_.coverage().LifeOf(writer).machine !=
+           scope_.coverage().LifeOf(writers.front()).machine;
   });
-  const bool may_disagree =
-      has_distant_clock_ || repeats > 0 || !report_.clock_steps().empty() ||
-      absl::c_any_of(clocks_, [](const auto& entry) {
-        return entry.second.state() != ClockPair::UNCHECKED;
-      });
+  const bool may_disagree = clocks_.has_distant_clock() ||
+                            clocks_.HasDisagreement() || repeats > 0 ||
+                            !report_.clock_steps().empty();
   return Share(spans_machines && may_disagree ? 1 : 0,
                "Its writers may read clocks that disagree. Synchronise them.");
 }

@@ -2,11 +2,10 @@
 #define CYBER_TOOLS_CYBER_PERF_REPORT_UNSEEN_H_
 
 #include <map>
-#include <optional>
-#include <utility>
 #include <vector>
 
 #include "cyber/tools/cyber_perf/figures/figures.h"
+#include "cyber/tools/cyber_perf/report/clock_check.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 
@@ -24,12 +23,8 @@ class UnseenFinder {
   void Fill(const TaskGroup& group, Task* task) const;
 
  private:
-  using MachinePair = std::pair<int, int>;
-
-  MachinePair MachinesOf(int process, int other) const;
   void FindWhatConcernsAll(const Catalog& catalog);
   void FindUnnotedDrops(const ChannelFigures& channel);
-  void CompareClocks(const ChannelFigures& channel);
   void FindMisplacedProcesses();
   void FindUnwitnessedEnds();
 
@@ -43,14 +38,12 @@ class UnseenFinder {
   Unseen OfClocks(const ChannelFigures& figures, const Channel& channel) const;
 
   const Scope& scope_;
-  Report& report_;
+  const Report& report_;
+  const ClockCheck clocks_;
   // Nothing tells which channels and tasks this belongs to.
   Unseen concerning_all_;
   // Gaps in a writer's seq give these away.
   std::map<int, Unseen> unnoted_drops_by_process_;
-  std::map<MachinePair, ClockPair> clocks_;
-  // Whether some clock is off by enough to hide an early end.
-  bool has_distant_clock_ = false;
   std::map<int, Unseen> misplaced_by_process_;
   std::map<int, Unseen> unwitnessed_by_process_;
 };
