@@ -47,6 +47,46 @@ struct TransportFields {
   Text adder;  // It has at most kMaxTextBytes.
 };
 
+// The structs below come from perf_flow.h. They hold more than a line of text
+// can, and an encoder leaves out what its format has no place for.
+
+// A writer id of 0 is unknown.
+struct MessageFields {
+  EventName channel;
+  uint64_t writer_id;
+  uint64_t seq;
+};
+
+// A stage of a message whose writer is known, with the adder "-".
+struct StageFields {
+  int stage;  // A TransPerf.
+  MessageFields message;
+  uint64_t stamp_ns;
+};
+
+// FETCH, CALLBACK, or the TRANS_END that ends a callback, in one named reader.
+struct CallbackFields {
+  int stage;  // A TransPerf.
+  MessageFields message;
+  uint64_t stamp_ns;
+  EventName reader;
+};
+
+// A TRANSMIT_BEGIN, with the work that made the message.
+struct SendFields {
+  MessageFields message;
+  uint64_t stamp_ns;
+  // There is at most one cause for each channel, and at most kMaxCauses.
+  const MessageFields* causes;
+  size_t cause_count;
+  // Whether the work had further causes, which there was no room for.
+  bool omits_causes;
+  // The reader or the timer whose call began the work. It may be empty.
+  EventName task;
+  // How long before the send the work began, or 0 if that is unknown.
+  uint64_t work_ns;
+};
+
 // Encoded events that are written with one call. A batch does not depend on
 // earlier ones, so it may follow a batch that was lost, or begin a new file.
 struct EncodedBatch {

@@ -38,6 +38,13 @@ inline const char* StageName(TransPerf stage) {
   return index >= 0 && index < kStageCount ? kNames[index] : "";
 }
 
+// The adder of FETCH and of CALLBACK is the name of the reader. The end of the
+// callback is a TRANS_END whose adder is this, followed by the same name.
+constexpr char kCallbackEndPrefix[] = "end of ";
+
+// The most channels whose messages one send can name as its causes.
+constexpr int kMaxCauses = 32;
+
 // What happens to a task.
 enum class SchedPerf {
   SWAP_IN = 1,    // It begins to run.
@@ -50,6 +57,9 @@ enum class SchedPerf {
 // The state in a scheduler event. From 0 on, these are the values of Cyber RT's
 // croutine::RoutineState.
 enum class TaskState {
+  // Only at NOTIFY_IN: a pool task has taken a job. The event is recorded then,
+  // but has the stamp of when the job was queued.
+  JOB_QUEUED = -2,
   NOT_GIVEN = -1,
   READY = 0,  // At SWAP_OUT, the task has yielded and has more to do.
   FINISHED = 1,

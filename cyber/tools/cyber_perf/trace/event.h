@@ -23,29 +23,49 @@ struct Scheduling {
   TaskState state;
 };
 
+// What an Event stands for. The notes on a send are no events of the trace.
+// They come just before their TRANSMIT_BEGIN, and have its stamp.
+enum class Role : uint8_t {
+  kEvent,
+  // A TRANSMIT_BEGIN whose causes were recorded, though there may be none.
+  kSendWithCauses,
+  // The same, but the recorder had no room for all of the causes.
+  kSendWithSomeCauses,
+  // A note with the source and the seq of a cause. Its type is TRANS_EVENT.
+  kCause,
+  // A note with `work_ns`. Its source is the task that began the work, which
+  // may have an empty name, and its type is SCHED_EVENT.
+  kOrigin,
+};
+
 // An event as a decoder gives it, whatever the format of its file.
 struct Event {
   // The first is for transport events, and the second for scheduler events.
   TransPerf stage() const { return static_cast<TransPerf>(id); }
   SchedPerf step() const { return static_cast<SchedPerf>(id); }
+  bool is_note() const { return role >= Role::kCause; }
 
   int64_t stamp_ns;
   union {
     uint64_t seq;           // For transport events.
     Scheduling scheduling;  // For scheduler events.
+    int64_t work_ns;        // How long before the send its work began.
   };
   // The index of its Source: which channel or task, in which process.
   uint32_t source;
   EventType type : 8;
-  uint8_t id;
+  uint8_t id;  // It is 0 in a note.
+  Role role;
 };
 static_assert(sizeof(Event) == 24, "millions of events are copied each second");
 
 // A timer records its NOTIFY_IN when it runs, but stamps it with the due time.
+// A pool task does likewise with the time at which its job was queued.
 inline bool IsBackDated(const Event& event) {
   return event.type == EventType::SCHED_EVENT &&
          event.step() == SchedPerf::NOTIFY_IN &&
-         IsThreadProcessor(event.scheduling.processor);
+         (IsThreadProcessor(event.scheduling.processor) ||
+          event.scheduling.state == TaskState::JOB_QUEUED);
 }
 
 }  // namespace apollo::cyber::perf

@@ -27,7 +27,7 @@ absl::StatusOr<uint32_t> SourceTable::Add(EventType type, int process,
   }
 
   const auto added = static_cast<uint32_t>(sources_.size());
-  sources_.push_back({type, process, entry->second, entry->first});
+  sources_.push_back({type, process, entry->second, entry->first, added});
   if (sources_.size() * 4 > slots_.size()) {
     slots_.assign(slots_.size() * 2, kNone);
     for (uint32_t index = 0; index < added; ++index) {

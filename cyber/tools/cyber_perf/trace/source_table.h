@@ -15,7 +15,8 @@
 
 namespace apollo::cyber::perf {
 
-// A channel or a task, as one process knows it.
+// A channel or a task, as one process knows it. A channel has a further source
+// for each writer id, each named reader, and each pair of these that occurs.
 struct Source {
   EventType type;
   int process;
@@ -23,6 +24,14 @@ struct Source {
   uint32_t name_index;
   // It is as the trace has it, not printable, and lives as long as the table.
   std::string_view name;
+
+  // The index of the source that has neither a writer id nor a reader. That one
+  // comes first, and has its own index here.
+  uint32_t base;
+  uint64_t writer_id = 0;  // It is 0 if it is unknown.
+  // Only a FETCH, a CALLBACK and the TRANS_END that ends a callback can have a
+  // reader. It is like `name`, and empty if there is none.
+  std::string_view reader = {};
 };
 
 // Gives each source an index, in the order of their first events.
