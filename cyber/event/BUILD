@@ -32,9 +32,8 @@ cc_library(
     deps = [
         ":perf_event",
         ":perf_settings",
-        ":process_recorder",
-        ":recording_switch",
         ":this_process",
+        ":this_thread",
         "//cyber:state",
         "//cyber/base:bounded_queue",
         "//cyber/common:global_data",
@@ -43,6 +42,19 @@ cc_library(
         "//cyber/proto:perf_conf_cc_proto",
         "//cyber/time",
         "//cyber/time:report_to_stderr",
+    ],
+)
+
+cc_library(
+    name = "perf_flow",
+    srcs = ["perf_flow.cc"],
+    hdrs = ["perf_flow.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":perf_event_cache",
+        ":perf_span",
+        ":this_thread",
+        ":work",
     ],
 )
 
@@ -171,6 +183,7 @@ cc_library(
     deps = [
         ":decimal",
         ":encoding",
+        ":event",
         ":text",
     ],
 )
@@ -325,7 +338,14 @@ cc_library(
         ":name_table",
         ":pool_layout",
         ":text",
+        ":work",
     ],
+)
+
+cc_library(
+    name = "work",
+    hdrs = ["buffer/work.h"],
+    deps = [":event"],
 )
 
 cc_test(
@@ -377,6 +397,7 @@ cc_library(
         ":journal",
         ":lane_merger",
         ":pool_layout",
+        ":record_fields",
         ":text_encoder",
         ":tick_converter",
     ],
@@ -401,6 +422,16 @@ cc_library(
         ":posix_file",
         ":text",
         ":text_encoder",
+    ],
+)
+
+cc_library(
+    name = "record_fields",
+    hdrs = ["output/record_fields.h"],
+    deps = [
+        ":encoding",
+        ":event",
+        ":pool_layout",
     ],
 )
 
@@ -565,6 +596,19 @@ cc_library(
         ":part_info",
         ":posix_file",
         ":tick_clock",
+    ],
+)
+
+cc_library(
+    name = "this_thread",
+    srcs = ["runtime/this_thread.cc"],
+    hdrs = ["runtime/this_thread.h"],
+    deps = [
+        ":process_recorder",
+        ":recording_switch",
+        ":thread_writer",
+        ":tick_clock",
+        ":work",
     ],
 )
 

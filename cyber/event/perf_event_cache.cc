@@ -8,9 +8,8 @@
 #include <mutex>
 
 #include "cyber/event/runtime/perf_settings.h"
-#include "cyber/event/runtime/process_recorder.h"
-#include "cyber/event/runtime/recording_switch.h"
 #include "cyber/event/runtime/this_process.h"
+#include "cyber/event/runtime/this_thread.h"
 #include "cyber/time/report_to_stderr.h"
 
 namespace apollo {
@@ -19,42 +18,19 @@ namespace event {
 
 namespace {
 
+using recorder_internal::AttachedWriter;
+using recorder_internal::process;
+using recorder_internal::ThisThread;
+using recorder_internal::Ticks;
 using time_internal::kRecorderPrefix;
 using time_internal::ReportToStderr;
 
-struct ThreadState {
-  ThreadWriter writer;
-  int processor = 0;
-};
-
-thread_local ThreadState this_thread;
-
+// Guards the creation of the cache, which fills in `process`.
 std::mutex creation_mutex;
-// The next three are set once, under `creation_mutex`, before
-// PerfEventCache::instance_ is published.
-ProcessRecorder* process_recorder = nullptr;
-RecordingSwitch* recording_switch = nullptr;
-bool counts_cycles = false;
-
-uint64_t Ticks() {
-  return cyber_likely(counts_cycles) ? ReadCycleCounter() : MonotonicNs();
-}
 
 std::string LookUpName(RecordKind kind, uint64_t id) {
   return kind == RecordKind::kSched ? common::GlobalData::GetTaskNameById(id)
                                     : common::GlobalData::GetChannelById(id);
-}
-
-// Returns the calling thread's writer, or null if there is no recorder.
-ThreadWriter* AttachedWriter() {
-  ThreadWriter* const writer = &this_thread.writer;
-  if (!writer->attached()) {
-    if (!process_recorder->Attach(writer)) {
-      return nullptr;
-    }
-    recording_switch->NoteTrace(process_recorder->Get()->pause_log());
-  }
-  return writer;
 }
 
 // The fields are separate arguments so that they stay in registers, and the
@@ -69,11 +45,8 @@ __attribute__((noinline)) void AppendSlowly(RecordKind kind, int event_id,
 }
 
 __attribute__((always_inline)) inline void Append(const EventArgs& event) {
-  ThreadWriter* writer = &this_thread.writer;
-  // In a shared library, finding a thread_local costs a call, which GCC would
-  // repeat at each use. The empty asm makes it keep the address in a register.
-  asm("" : "+r"(writer));
-  if (cyber_unlikely(!counts_cycles ||
+  ThreadWriter* const writer = &ThisThread()->writer;
+  if (cyber_unlikely(!process.counts_cycles ||
                      !writer->TryAppend(event, ReadCycleCounter()))) {
     AppendSlowly(event.kind, event.event, event.id, event.payload,
                  event.stamp_ns, nullptr);
@@ -87,21 +60,22 @@ __attribute__((constructor)) void PrepareForForks() {
   pthread_atfork(
       [] {
         creation_mutex.lock();
-        if (process_recorder != nullptr) {
-          process_recorder->BeforeFork();
+        if (process.recorder != nullptr) {
+          process.recorder->BeforeFork();
         }
       },
       [] {
-        if (process_recorder != nullptr) {
-          process_recorder->AfterForkInParent();
+        if (process.recorder != nullptr) {
+          process.recorder->AfterForkInParent();
         }
         creation_mutex.unlock();
       },
       [] {
-        this_thread = ThreadState();
-        if (process_recorder != nullptr) {
-          recording_switch->AfterForkInChild();
-          process_recorder->AfterForkInChild();
+        ThisThread()->writer = ThreadWriter();
+        ThisThread()->processor = 0;
+        if (process.recorder != nullptr) {
+          process.recording_switch->AfterForkInChild();
+          process.recorder->AfterForkInChild();
         }
         creation_mutex.unlock();
       });
@@ -117,7 +91,7 @@ __attribute__((destructor(101))) void CloseTraceAtExit() {
 }  // namespace
 
 int ThisThreadProcessor() {
-  ThreadState& state = this_thread;
+  recorder_internal::ThreadState& state = *ThisThread();
   if (cyber_unlikely(state.processor == 0)) {
     state.processor =
         kFirstThreadProcessor + static_cast<int>(syscall(SYS_gettid));
@@ -155,46 +129,48 @@ PerfEventCache::PerfEventCache() {
                          (settings.transport ? Bit(EventType::TRANS_EVENT) : 0);
 
   auto* const clock = new SystemTickClock();
-  counts_cycles = clock->counts_cycles();
-  recording_switch = new RecordingSwitch(&recorded_types_, types, clock);
-  process_recorder = new ProcessRecorder(settings.options, clock);
+  process.counts_cycles = clock->counts_cycles();
+  process.recording_switch =
+      new RecordingSwitch(&recorded_types_, types, clock);
+  process.recorder = new ProcessRecorder(settings.options, clock);
   SetRecording(settings.enable);
 }
 
 PerfEventCache::~PerfEventCache() { Shutdown(); }
 
 void PerfEventCache::SetRecording(bool on) {
-  Recorder* const recorder = on ? process_recorder->GetOrStart() : nullptr;
+  Recorder* const recorder = on ? process.recorder->GetOrStart() : nullptr;
   if (recorder != nullptr) {
-    recording_switch->SwitchOn(recorder->pause_log());
+    process.recording_switch->SwitchOn(recorder->pause_log());
   } else {
-    recording_switch->SwitchOff();
+    process.recording_switch->SwitchOff();
+    process.pauses.fetch_add(1, std::memory_order_relaxed);
   }
 }
 
 bool PerfEventCache::Mark(const std::string& reason) {
   // While recording is on, a missing recorder is no reason to refuse: a forked
   // child starts its own at its first event or mark.
-  if (recording_switch->is_shut_down() ||
-      (!recording_switch->is_recording() &&
-       process_recorder->Get() == nullptr)) {
+  if (process.recording_switch->is_shut_down() ||
+      (!process.recording_switch->is_recording() &&
+       process.recorder->Get() == nullptr)) {
     return false;
   }
   ThreadWriter* const writer = AttachedWriter();
   if (writer == nullptr || !writer->AppendMark(Ticks(), reason)) {
     return false;
   }
-  process_recorder->Get()->FlushSoon();
+  process.recorder->Get()->FlushSoon();
   return true;
 }
 
 bool PerfEventCache::Flush() {
-  Recorder* const recorder = process_recorder->Get();
+  Recorder* const recorder = process.recorder->Get();
   return recorder == nullptr || recorder->Flush();
 }
 
 PerfCounters PerfEventCache::Counters() {
-  const Recorder* const recorder = process_recorder->Get();
+  const Recorder* const recorder = process.recorder->Get();
   if (recorder == nullptr) {
     return {};
   }
@@ -202,13 +178,13 @@ PerfCounters PerfEventCache::Counters() {
 }
 
 std::string PerfEventCache::PerfFile() {
-  const Recorder* const recorder = process_recorder->Get();
+  const Recorder* const recorder = process.recorder->Get();
   return recorder == nullptr ? "" : recorder->trace_path();
 }
 
 void PerfEventCache::Shutdown() {
-  recording_switch->ShutDown();
-  process_recorder->Stop();
+  process.recording_switch->ShutDown();
+  process.recorder->Stop();
 }
 
 void PerfEventCache::RecordSched(SchedPerf event_id, uint64_t cr_id,

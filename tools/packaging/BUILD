@@ -17,6 +17,7 @@ cc_binary(
         "//cyber/base:bounded_queue",
         "//cyber/common",
         "//cyber/event:perf_event_cache",
+        "//cyber/event:perf_flow",
         "//cyber/event:perf_span",
         "//cyber/event:recovery",
         "//cyber/task",

@@ -45,7 +45,9 @@ class ChunkPool {
   void Park(Chunk* chunk) { parked_.Push(chunk); }
   Chunk* Adopt() { return parked_.Pop(); }
 
-  void CountDrop() { dropped_->fetch_add(1, std::memory_order_relaxed); }
+  void CountDrops(int events) {
+    dropped_->fetch_add(events, std::memory_order_relaxed);
+  }
 
   // Only the IO thread may call the following methods.
 

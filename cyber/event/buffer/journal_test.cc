@@ -40,7 +40,7 @@ TEST(JournalTest, APartIsBeingCreatedOnlyUntilTheNextCommit) {
 TEST(JournalTest, EachDropIsCountedInOnePart) {
   InMemoryRecorder recorder;
   const PoolHeader& header = *recorder.pool.header();
-  recorder.chunks.CountDrop();
+  recorder.chunks.CountDrops(1);
   EXPECT_TRUE(recorder.journal.StagePoolDrops(1, 2));
   recorder.journal.Commit();
   EXPECT_EQ(header.checkpoint().part.dropped, 1u);

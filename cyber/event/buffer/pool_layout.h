@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "cyber/event/buffer/pause_log.h"
 #include "cyber/event/clock/tick_converter.h"
@@ -24,21 +25,36 @@ namespace event {
 // A pool contains no pointers, and a new one is all zeros except for its
 // header. Any change to this layout needs a new kPoolVersion.
 //
-// Version 2 only adds fields at the end of the header. A pool of version 1 has
-// zeros there, which mean no machine id and no pause, so one reader serves
+// Version 2 only adds kinds of record, and fields where version 1 has zeros.
+// Those mean no machine id, no pause and the text format, so one reader serves
 // both.
 
 constexpr uint64_t kPoolMagic = 0x4c4f4f5052425943;  // "CYBRPOOL"
 constexpr uint32_t kPoolVersion = 2;
 constexpr uint32_t kOldestPoolVersion = 1;  // Recovery reads from this one on.
 
-// The kind of an event's record is its EventType. A mark is not an event: it
-// goes to the .meta file.
 enum class RecordKind : uint8_t {
+  // The events of PerfEventCache have their EventType as their kind.
   kSched = static_cast<uint8_t>(EventType::SCHED_EVENT),
   kTransport = static_cast<uint8_t>(EventType::TRANS_EVENT),
+  // A mark is not an event: it goes to the .meta file.
   kMark = 2,
+  // The rest come from perf_flow.h, and have a writer id in place of a stamp.
+  kStage = 3,
+  // The trailer of these two is the reader's NameRef, and then its name if that
+  // is inline. The first stands for both FETCH and CALLBACK.
+  kCallbackBegin = 4,
+  kCallbackEnd = 5,
+  // Its trailer is a SendTrailer, and then a CauseEntry for each cause.
+  kSend = 6,
 };
+
+// Returns how many events a record stands for.
+constexpr int EventCount(RecordKind kind) {
+  return kind == RecordKind::kMark            ? 0
+         : kind == RecordKind::kCallbackBegin ? 2
+                                              : 1;
+}
 
 // Locates a name by its offset and size, packed into 32 bits. An interned name
 // is in the pool's names section, and is always plain. An inline name has the
@@ -61,11 +77,12 @@ static_assert(kMaxTextBytes < 1u << NameRef::kSizeBits,
               "the size of a name must fit");
 
 // One event or mark. If it has text, the text takes the place of the next
-// records in the same chunk: first an inline name, and then the adder or the
-// mark's reason.
+// records in the same chunk: first an inline name, and then the trailer, which
+// is the adder, the mark's reason, or what RecordKind says. A trailer need not
+// be aligned.
 struct Record {
-  // The `adder_size` of an event that was recorded without an adder.
-  static constexpr uint16_t kNoAdder = 0xffff;
+  // The `trailer_size` of an event that was recorded without an adder.
+  static constexpr uint16_t kNoTrailer = 0xffff;
 
   static uint64_t SchedPayload(int processor, int state) {
     return uint64_t{static_cast<uint32_t>(processor)} << 32 |
@@ -76,23 +93,54 @@ struct Record {
 
   size_t inline_name_size() const { return name.is_inline() ? name.size() : 0; }
   size_t text_size() const {
-    return inline_name_size() + (adder_size == kNoAdder ? 0 : adder_size);
+    return inline_name_size() + (trailer_size == kNoTrailer ? 0 : trailer_size);
   }
   // Returns how many records the event occupies, including this one.
-  uint32_t length() const {
-    return static_cast<uint32_t>(1 + (text_size() + sizeof(Record) - 1) /
+  uint32_t length() const { return LengthWith(text_size()); }
+  static uint32_t LengthWith(size_t text_size) {
+    return static_cast<uint32_t>(1 + (text_size + sizeof(Record) - 1) /
                                          sizeof(Record));
   }
 
+  // These point behind the record, so it must be in its chunk.
+  const char* text() const { return reinterpret_cast<const char*>(this + 1); }
+  const char* trailer() const { return text() + inline_name_size(); }
+  template <typename T>
+  T ReadTrailer(size_t offset = 0) const {
+    T value;
+    std::memcpy(&value, trailer() + offset, sizeof(T));
+    return value;
+  }
+
   uint64_t ticks;
-  uint64_t stamp_ns;  // The caller's stamp, or 0 to convert `ticks`.
-  uint64_t payload;   // A message's seq, or SchedPayload().
+  union {
+    uint64_t stamp_ns;   // The caller's stamp, or 0 to convert `ticks`.
+    uint64_t writer_id;  // From kStage on.
+  };
+  uint64_t payload;  // A message's seq, or SchedPayload().
   NameRef name;
   int8_t event;  // A SchedPerf or a TransPerf.
   RecordKind kind;
-  uint16_t adder_size;
+  uint16_t trailer_size;
 };
 static_assert(sizeof(Record) == 32, "two records to a cache line");
+
+// The names in these two have no text if they are inline, and are then left out
+// of the trace.
+struct SendTrailer {
+  uint64_t began_ticks;  // When the work began, or 0.
+  NameRef task;
+  uint32_t omits_causes;
+};
+struct CauseEntry {
+  uint64_t writer_id;
+  uint64_t seq;
+  NameRef channel;
+  uint32_t unused;
+};
+static_assert(sizeof(SendTrailer) + kMaxCauses * sizeof(CauseEntry) <=
+                  kMaxTextBytes,
+              "a send is no longer than an event with an adder");
 
 // A page of records, which one thread at a time fills. The chunks that a thread
 // fills one after another form a lane, within which events keep their order.
@@ -113,7 +161,7 @@ struct Chunk {
   Record records[kCapacity];
 };
 static_assert(sizeof(Chunk) == 4096, "a chunk is a page");
-static_assert(1 + 2 * kMaxTextBytes / sizeof(Record) <= Chunk::kCapacity,
+static_assert(2 + 2 * kMaxTextBytes / sizeof(Record) <= Chunk::kCapacity,
               "the longest event fits in a chunk");
 
 // Says how much of the trace has been written. Only Journal changes it.

@@ -18,20 +18,13 @@ void ThreadWriter::Detach() {
 
 void ThreadWriter::Append(const EventArgs& event, uint64_t ticks,
                           const std::string* adder) {
-  NameRef ref;
   std::string name;
-  if (!context_.names->Find(event.kind, event.id, &ref)) {
-    name = context_.look_up(event.kind, event.id);
-    ref = context_.names->Add(event.kind, event.id,
-                              Clip({name.data(), name.size()}));
-  }
+  const NameRef ref = Intern(event.kind, event.id, &name);
   const size_t adder_size = adder == nullptr
-                                ? size_t{Record::kNoAdder}
+                                ? size_t{Record::kNoTrailer}
                                 : std::min(adder->size(), kMaxTextBytes);
-  if (!Put(ToRecord(event, ticks, ref, adder_size), name.data(),
-           adder == nullptr ? "" : adder->data())) {
-    context_.chunks->CountDrop();
-  }
+  Put(ToRecord(event, ticks, ref, adder_size), name.data(),
+      adder == nullptr ? "" : adder->data());
 }
 
 bool ThreadWriter::AppendMark(uint64_t ticks, const std::string& reason) {
@@ -40,20 +33,67 @@ bool ThreadWriter::AppendMark(uint64_t ticks, const std::string& reason) {
   return Put(ToRecord(mark, ticks, NameRef{0}, size), "", reason.data());
 }
 
-bool ThreadWriter::Put(const Record& record, const char* name,
-                       const char* adder) {
+NameRef ThreadWriter::Intern(RecordKind kind, uint64_t id, std::string* text) {
+  NameRef name;
+  if (context_.names->Find(kind, id, &name)) {
+    return name;
+  }
+  *text = context_.look_up(kind, id);
+  return context_.names->Add(kind, id, Clip({text->data(), text->size()}));
+}
+
+NameRef ThreadWriter::InternSlowly(RecordKind kind, uint64_t id) {
+  std::string ignored;
+  return Intern(kind, id, &ignored);
+}
+
+ThreadWriter::Draft ThreadWriter::BeginSlowly(RecordKind kind, TransPerf stage,
+                                              const MessageId& message,
+                                              uint64_t ticks,
+                                              size_t trailer_size) {
+  std::string name;
+  const NameRef ref = Intern(RecordKind::kTransport, message.channel_id, &name);
+  return Place(ToRecord(ArgsOf(kind, stage, message), ticks, ref, trailer_size),
+               name.data());
+}
+
+ThreadWriter::Draft ThreadWriter::Place(const Record& record,
+                                        const char* name) {
   while (used_ + record.length() > Chunk::kCapacity) {
     if (!NextChunk()) {
-      return false;
+      context_.chunks->CountDrops(EventCount(record.kind));
+      return {nullptr, 0};
     }
   }
   Record* const slot = chunk_->records + used_;
   *slot = record;
-  const size_t name_size = record.inline_name_size();
   char* const text = reinterpret_cast<char*>(slot + 1);
-  std::copy_n(name, name_size, text);
-  std::copy_n(adder, record.text_size() - name_size, text + name_size);
-  Commit(record.length());
+  return {std::copy_n(name, record.inline_name_size(), text), record.length()};
+}
+
+void ThreadWriter::AppendCallbackSlowly(RecordKind kind, uint64_t reader_id,
+                                        const MessageId& message,
+                                        uint64_t ticks) {
+  std::string name;
+  const NameRef reader = Intern(RecordKind::kSched, reader_id, &name);
+  const size_t name_size = reader.is_inline() ? reader.size() : 0;
+  const Draft draft = BeginSlowly(kind, TransPerf::CALLBACK, message, ticks,
+                                  sizeof(reader) + name_size);
+  if (draft.trailer != nullptr) {
+    std::copy_n(name.data(), name_size, PutBytes(reader, draft.trailer));
+    Commit(draft.length);
+  }
+}
+
+bool ThreadWriter::Put(const Record& record, const char* name,
+                       const char* trailer) {
+  const Draft draft = Place(record, name);
+  if (draft.trailer == nullptr) {
+    return false;
+  }
+  std::copy_n(trailer, record.text_size() - record.inline_name_size(),
+              draft.trailer);
+  Commit(draft.length);
   return true;
 }
 

@@ -3,11 +3,13 @@
 
 #include <atomic>
 #include <cstdint>
+#include <cstring>
 #include <string>
 
 #include "cyber/event/buffer/chunk_pool.h"
 #include "cyber/event/buffer/name_table.h"
 #include "cyber/event/buffer/pool_layout.h"
+#include "cyber/event/buffer/work.h"
 #include "cyber/event/format/text.h"
 
 namespace apollo {
@@ -67,7 +69,7 @@ class ThreadWriter {
     if (spare_ != nullptr) {
       PrefetchForWrite(spare_->records + used_);
     }
-    chunk_->records[used_] = ToRecord(event, ticks, name, Record::kNoAdder);
+    chunk_->records[used_] = ToRecord(event, ticks, name, Record::kNoTrailer);
     Commit(1);
     return true;
   }
@@ -79,16 +81,42 @@ class ThreadWriter {
   // Returns false if the pool is full.
   bool AppendMark(uint64_t ticks, const std::string& reason);
 
+  // These append the events of perf_flow.h, and handle every case once the
+  // writer is attached. `kind` is kCallbackBegin or kCallbackEnd.
+  void AppendStage(TransPerf stage, const MessageId& message, uint64_t ticks);
+  void AppendCallback(RecordKind kind, uint64_t reader_id,
+                      const MessageId& message, uint64_t ticks);
+  void AppendSend(const MessageId& message, const flow_internal::Work& work,
+                  uint64_t ticks);
+
  private:
+  // A record that is in the chunk but not yet committed.
+  struct Draft {
+    char* trailer;  // It is null if the record was dropped.
+    uint32_t length;
+  };
+
+  template <typename T>
+  static char* PutBytes(const T& value, char* out) {
+    std::memcpy(out, &value, sizeof(T));
+    return out + sizeof(T);
+  }
+
   static Record ToRecord(const EventArgs& event, uint64_t ticks, NameRef name,
-                         size_t adder_size) {
+                         size_t trailer_size) {
     return {ticks,
-            event.stamp_ns,
+            {event.stamp_ns},
             event.payload,
             name,
             static_cast<int8_t>(event.event),
             event.kind,
-            static_cast<uint16_t>(adder_size)};
+            static_cast<uint16_t>(trailer_size)};
+  }
+
+  static EventArgs ArgsOf(RecordKind kind, TransPerf stage,
+                          const MessageId& message) {
+    return {kind, static_cast<int>(stage), message.channel_id, message.seq,
+            message.writer_id};
   }
 
   void Commit(uint32_t records) {
@@ -97,7 +125,29 @@ class ThreadWriter {
     chunk_->committed.store(used_, std::memory_order_release);
   }
 
-  bool Put(const Record& record, const char* name, const char* adder);
+  // Returns the name of a task or a channel, and interns it if possible. If the
+  // result is inline, `text` has the name.
+  NameRef Intern(RecordKind kind, uint64_t id, std::string* text);
+  // The same, for a name that is left out unless it is interned.
+  NameRef Intern(RecordKind kind, uint64_t id) {
+    NameRef name;
+    return __builtin_expect(context_.names->Find(kind, id, &name), 1)
+               ? name
+               : InternSlowly(kind, id);
+  }
+  NameRef InternSlowly(RecordKind kind, uint64_t id);
+
+  // These write a record up to its trailer. If the pool is full, they count its
+  // events as dropped.
+  Draft Begin(RecordKind kind, TransPerf stage, const MessageId& message,
+              uint64_t ticks, size_t trailer_size);
+  Draft BeginSlowly(RecordKind kind, TransPerf stage, const MessageId& message,
+                    uint64_t ticks, size_t trailer_size);
+  Draft Place(const Record& record, const char* name);
+
+  void AppendCallbackSlowly(RecordKind kind, uint64_t reader_id,
+                            const MessageId& message, uint64_t ticks);
+  bool Put(const Record& record, const char* name, const char* trailer);
   bool NextChunk();
 
   Chunk* chunk_ = nullptr;
@@ -110,6 +160,78 @@ class ThreadWriter {
   uint64_t lane_ = 0;  // It is 0 until the thread has had a chunk.
   WriterContext context_ = {};
 };
+
+// The functions below run for every message, so they are always inlined.
+
+__attribute__((always_inline)) inline ThreadWriter::Draft ThreadWriter::Begin(
+    RecordKind kind, TransPerf stage, const MessageId& message, uint64_t ticks,
+    size_t trailer_size) {
+  const uint32_t length = Record::LengthWith(trailer_size);
+  NameRef name;
+  if (__builtin_expect(used_ + length > Chunk::kCapacity ||
+                           !context_.names->Find(RecordKind::kTransport,
+                                                 message.channel_id, &name),
+                       0)) {
+    return BeginSlowly(kind, stage, message, ticks, trailer_size);
+  }
+  if (spare_ != nullptr) {
+    for (uint32_t i = 0; i < length; i += 2) {
+      PrefetchForWrite(spare_->records + used_ + i);
+    }
+  }
+  Record* const slot = chunk_->records + used_;
+  *slot = ToRecord(ArgsOf(kind, stage, message), ticks, name, trailer_size);
+  return {reinterpret_cast<char*>(slot + 1), length};
+}
+
+__attribute__((always_inline)) inline void ThreadWriter::AppendStage(
+    TransPerf stage, const MessageId& message, uint64_t ticks) {
+  const Draft draft = Begin(RecordKind::kStage, stage, message, ticks, 0);
+  if (draft.trailer != nullptr) {
+    Commit(draft.length);
+  }
+}
+
+__attribute__((always_inline)) inline void ThreadWriter::AppendCallback(
+    RecordKind kind, uint64_t reader_id, const MessageId& message,
+    uint64_t ticks) {
+  NameRef reader;
+  if (__builtin_expect(
+          !context_.names->Find(RecordKind::kSched, reader_id, &reader), 0)) {
+    AppendCallbackSlowly(kind, reader_id, message, ticks);
+    return;
+  }
+  const Draft draft =
+      Begin(kind, TransPerf::CALLBACK, message, ticks, sizeof(reader));
+  if (draft.trailer != nullptr) {
+    PutBytes(reader, draft.trailer);
+    Commit(draft.length);
+  }
+}
+
+__attribute__((always_inline)) inline void ThreadWriter::AppendSend(
+    const MessageId& message, const flow_internal::Work& work, uint64_t ticks) {
+  const flow_internal::Work::Summary& summary = work.summary;
+  const int count = summary.cause_count;
+  const Draft draft =
+      Begin(RecordKind::kSend, TransPerf::TRANSMIT_BEGIN, message, ticks,
+            sizeof(SendTrailer) + count * sizeof(CauseEntry));
+  if (draft.trailer == nullptr) {
+    return;
+  }
+  const NameRef task = summary.task_id == 0
+                           ? NameRef::At(NameRef::kInline, 0)
+                           : Intern(RecordKind::kSched, summary.task_id);
+  char* out =
+      PutBytes(SendTrailer{summary.began_ticks, task, summary.omits_causes},
+               draft.trailer);
+  for (int i = 0; i < count; ++i) {
+    const MessageId& cause = work.causes[i];
+    const NameRef channel = Intern(RecordKind::kTransport, cause.channel_id);
+    out = PutBytes(CauseEntry{cause.writer_id, cause.seq, channel, 0}, out);
+  }
+  Commit(draft.length);
+}
 
 }  // namespace event
 }  // namespace cyber

@@ -9,6 +9,7 @@
 
 #include "cyber/event/format/decimal.h"
 #include "cyber/event/format/encoding.h"
+#include "cyber/event/format/event.h"
 #include "cyber/event/format/text.h"
 
 namespace apollo {
@@ -61,8 +62,14 @@ class TextEncoder {
    public:
     char* Put(const SchedFields& fields, char* out);
     char* Put(const TransportFields& fields, char* out);
+    char* Put(const StageFields& fields, char* out);
+    char* Put(const CallbackFields& fields, char* out);
+    char* Put(const SendFields& fields, char* out);
 
    private:
+    // Writes a transport line up to its adder.
+    char* PutBeforeAdder(int type, int stage, const EventName& channel,
+                         uint64_t seq, uint64_t stamp_ns, char* out);
     char* PutStamp(uint64_t stamp_ns, char* out);
 
     // All stamps within 100 ms differ only in their last eight digits, so the
@@ -83,11 +90,14 @@ class TextEncoder {
   // Writes the three columns that both kinds of line begin with.
   static char* PutHead(int type, int event, const EventName& name, char* out);
 
+  static char* PutName(const EventName& name, char* out);
+
   // Writes control characters as \xNN and every other byte unchanged.
   static char* PutEscaped(Text text, char* out);
 
   LineWriter lines_;
-  std::vector<char> buffer_ = std::vector<char>(kBatchBytes + kMaxLineBytes);
+  std::vector<char> buffer_ =
+      std::vector<char>(kBatchBytes + 2 * kMaxLineBytes);
 };
 
 // Appends events to one batch. Make it a local variable: its methods are
@@ -96,7 +106,8 @@ class TextEncoder::BatchBuilder {
  public:
   bool is_full() const { return end_ >= begin_ + kBatchBytes; }
 
-  // Takes SchedFields or TransportFields. The batch must not be full.
+  // Takes any of the fields in encoding.h. Two events may be added after
+  // is_full() has returned false.
   template <typename Fields>
   __attribute__((always_inline)) void Add(const Fields& fields) {
     end_ = lines_->Put(fields, end_);
@@ -133,6 +144,11 @@ __attribute__((always_inline)) inline char* TextEncoder::PutHead(
   *out++ = '\t';
   out = PutSigned(event, out);
   *out++ = '\t';
+  return PutName(name, out);
+}
+
+__attribute__((always_inline)) inline char* TextEncoder::PutName(
+    const EventName& name, char* out) {
   if (!name.is_interned) {
     return PutEscaped(name.text, out);
   }
@@ -159,16 +175,54 @@ __attribute__((always_inline)) inline char* TextEncoder::LineWriter::Put(
 
 __attribute__((always_inline)) inline char* TextEncoder::LineWriter::Put(
     const TransportFields& fields, char* out) {
-  out = PutHead(fields.type, fields.stage, fields.channel, out);
-  *out++ = '\t';
-  out = PutUnsigned(fields.seq, out);
-  *out++ = '\t';
-  out = PutStamp(fields.stamp_ns, out);
-  *out++ = '\t';
+  out = PutBeforeAdder(fields.type, fields.stage, fields.channel, fields.seq,
+                       fields.stamp_ns, out);
   if (fields.has_adder) {
     return PutEscaped(fields.adder, out);
   }
   *out++ = '-';
+  return out;
+}
+
+__attribute__((always_inline)) inline char* TextEncoder::LineWriter::Put(
+    const StageFields& fields, char* out) {
+  out = PutBeforeAdder(static_cast<int>(EventType::TRANS_EVENT), fields.stage,
+                       fields.message.channel, fields.message.seq,
+                       fields.stamp_ns, out);
+  *out++ = '-';
+  return out;
+}
+
+__attribute__((always_inline)) inline char* TextEncoder::LineWriter::Put(
+    const CallbackFields& fields, char* out) {
+  out = PutBeforeAdder(static_cast<int>(EventType::TRANS_EVENT), fields.stage,
+                       fields.message.channel, fields.message.seq,
+                       fields.stamp_ns, out);
+  if (fields.stage == static_cast<int>(TransPerf::TRANS_END)) {
+    constexpr size_t kPrefixSize = sizeof(kCallbackEndPrefix) - 1;
+    std::memcpy(out, kCallbackEndPrefix, kPrefixSize);
+    out += kPrefixSize;
+  }
+  return PutName(fields.reader, out);
+}
+
+__attribute__((always_inline)) inline char* TextEncoder::LineWriter::Put(
+    const SendFields& fields, char* out) {
+  return Put(StageFields{static_cast<int>(TransPerf::TRANSMIT_BEGIN),
+                         fields.message, fields.stamp_ns},
+             out);
+}
+
+__attribute__((always_inline)) inline char*
+TextEncoder::LineWriter::PutBeforeAdder(int type, int stage,
+                                        const EventName& channel, uint64_t seq,
+                                        uint64_t stamp_ns, char* out) {
+  out = PutHead(type, stage, channel, out);
+  *out++ = '\t';
+  out = PutUnsigned(seq, out);
+  *out++ = '\t';
+  out = PutStamp(stamp_ns, out);
+  *out++ = '\t';
   return out;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cyber/event/output/record_fields.h"
+
 namespace apollo {
 namespace cyber {
 namespace event {
@@ -32,37 +34,11 @@ uint64_t WithoutStep(uint64_t stamp_ns, uint64_t recorded_ns, int64_t step_ns) {
   return has_step ? stamp_ns - step_ns : stamp_ns;
 }
 
-// Returns the text that follows `record` in its chunk.
-const char* TextOf(const Record& record) {
-  return reinterpret_cast<const char*>(&record + 1);
-}
-
-EventName NameOf(const Record& record, const PoolView& pool) {
-  const NameRef name = record.name;
-  const char* const data =
-      name.is_inline() ? TextOf(record) : pool.names() + name.offset();
-  return {{data, name.size()}, !name.is_inline()};
-}
-
-SchedFields SchedFieldsOf(const Record& record, const PoolView& pool,
-                          uint64_t stamp_ns) {
-  return {static_cast<int>(EventType::SCHED_EVENT),
-          record.event,
-          NameOf(record, pool),
-          record.processor(),
-          record.state(),
-          stamp_ns};
-}
-
-TransportFields TransportFieldsOf(const Record& record, const PoolView& pool,
-                                  uint64_t stamp_ns) {
-  return {static_cast<int>(EventType::TRANS_EVENT),
-          record.event,
-          NameOf(record, pool),
-          record.payload,
-          stamp_ns,
-          record.adder_size != Record::kNoAdder,
-          {TextOf(record) + record.inline_name_size(), record.adder_size}};
+// Returns the caller's stamp if there is one, and otherwise the recorder's.
+uint64_t StampOf(const Record& record, uint64_t recorded_ns, int64_t step_ns) {
+  return record.stamp_ns == 0
+             ? recorded_ns
+             : WithoutStep(record.stamp_ns, recorded_ns, step_ns);
 }
 
 }  // namespace
@@ -155,22 +131,44 @@ bool Drain::FinishAfterCrash() {
 Drain::Batch Drain::Encode(const TickMapping& mapping, int64_t step_ns,
                            uint64_t begin_ticks, uint64_t end_ticks) {
   TextEncoder::BatchBuilder builder = encoder_.BeginBatch();
+  const char* const names = pool_.names();
+  MessageFields causes[kMaxCauses];
   uint64_t ticks = begin_ticks;
   const Record* record = nullptr;
   while (!builder.is_full() && (record = merger_.Next()) != nullptr) {
     // Stamps must not decrease. If a record is older than one already written,
     // its call was still in progress then, so the later time is also correct.
     ticks = std::min(std::max(ticks, record->ticks), end_ticks);
-    uint64_t stamp_ns = mapping.WallNs(ticks);
-    if (record->stamp_ns != 0) {
-      stamp_ns = WithoutStep(record->stamp_ns, stamp_ns, step_ns);
-    }
-    if (record->kind == RecordKind::kTransport) {
-      builder.Add(TransportFieldsOf(*record, pool_, stamp_ns));
-    } else if (record->kind == RecordKind::kSched) {
-      builder.Add(SchedFieldsOf(*record, pool_, stamp_ns));
-    } else {
-      marks_.push_back({stamp_ns, {TextOf(*record), record->text_size()}});
+    const uint64_t stamp_ns = mapping.WallNs(ticks);
+    switch (record->kind) {
+      case RecordKind::kSched:
+        builder.Add(
+            SchedFieldsOf(*record, names, StampOf(*record, stamp_ns, step_ns)));
+        break;
+      case RecordKind::kTransport:
+        builder.Add(TransportFieldsOf(*record, names,
+                                      StampOf(*record, stamp_ns, step_ns)));
+        break;
+      case RecordKind::kMark:
+        marks_.push_back({stamp_ns, {record->text(), record->text_size()}});
+        break;
+      case RecordKind::kStage:
+        builder.Add(StageFieldsOf(*record, names, stamp_ns));
+        break;
+      case RecordKind::kCallbackBegin:
+        builder.Add(
+            CallbackFieldsOf(*record, names, TransPerf::FETCH, stamp_ns));
+        builder.Add(
+            CallbackFieldsOf(*record, names, TransPerf::CALLBACK, stamp_ns));
+        break;
+      case RecordKind::kCallbackEnd:
+        builder.Add(
+            CallbackFieldsOf(*record, names, TransPerf::TRANS_END, stamp_ns));
+        break;
+      case RecordKind::kSend:
+        builder.Add(SendFieldsOf(*record, names, stamp_ns, ticks,
+                                 mapping.ns_per_tick, causes));
+        break;
     }
   }
   return {builder.Finish(), ticks, record == nullptr};

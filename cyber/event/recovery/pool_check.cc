@@ -51,16 +51,64 @@ bool IsValid(const TickMapping& mapping) {
          mapping.ticks <= UINT64_MAX - (uint64_t{1} << 60);
 }
 
-bool IsValid(const Record& record, const PoolView& pool) {
-  const NameRef name = record.name;
-  if (record.kind > RecordKind::kMark || name.size() > kMaxTextBytes ||
-      (record.adder_size != Record::kNoAdder &&
-       record.adder_size > kMaxTextBytes)) {
+bool IsValid(NameRef name, const PoolView& pool) {
+  return name.size() <= kMaxTextBytes &&
+         (name.is_inline() ||
+          (name.offset() + name.size() <= pool.names_size() &&
+           IsPlain({pool.names() + name.offset(), name.size()})));
+}
+
+bool HasValidReader(const Record& record, const PoolView& pool) {
+  if (record.trailer_size < sizeof(NameRef)) {
     return false;
   }
-  return name.is_inline() ||
-         (name.offset() + name.size() <= pool.names_size() &&
-          IsPlain({pool.names() + name.offset(), name.size()}));
+  const auto reader = record.ReadTrailer<NameRef>();
+  return IsValid(reader, pool) &&
+         record.trailer_size ==
+             sizeof(NameRef) + (reader.is_inline() ? reader.size() : 0);
+}
+
+bool HasValidCauses(const Record& record, const PoolView& pool) {
+  if (record.trailer_size < sizeof(SendTrailer) ||
+      !IsValid(record.ReadTrailer<SendTrailer>().task, pool)) {
+    return false;
+  }
+  const size_t size = record.trailer_size - sizeof(SendTrailer);
+  if (size % sizeof(CauseEntry) != 0 ||
+      size / sizeof(CauseEntry) > kMaxCauses) {
+    return false;
+  }
+  for (size_t at = sizeof(SendTrailer); at < record.trailer_size;
+       at += sizeof(CauseEntry)) {
+    if (!IsValid(record.ReadTrailer<CauseEntry>(at).channel, pool)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// `room` is the number of committed records from this one on.
+bool IsValid(const Record& record, uint32_t room, const PoolView& pool) {
+  if (!IsValid(record.name, pool) || record.length() > room) {
+    return false;
+  }
+  if (record.trailer_size == Record::kNoTrailer) {
+    return record.kind <= RecordKind::kMark;
+  }
+  switch (record.kind) {
+    case RecordKind::kSched:
+    case RecordKind::kTransport:
+    case RecordKind::kMark:
+      return record.trailer_size <= kMaxTextBytes;
+    case RecordKind::kStage:
+      return record.trailer_size == 0;
+    case RecordKind::kCallbackBegin:
+    case RecordKind::kCallbackEnd:
+      return HasValidReader(record, pool);
+    case RecordKind::kSend:
+      return HasValidCauses(record, pool);
+  }
+  return false;
 }
 
 // Also adds the number of unwritten events in the chunk to `events`.
@@ -74,16 +122,15 @@ bool CheckChunk(const Chunk& chunk, const PoolView& pool, uint64_t* events) {
     return false;
   }
   bool written_ends_an_event = written == committed;
-  uint32_t at = 0;
-  for (; at < committed; at += chunk.records[at].length()) {
+  for (uint32_t at = 0; at < committed; at += chunk.records[at].length()) {
     const Record& record = chunk.records[at];
-    if (!IsValid(record, pool)) {
+    if (!IsValid(record, committed - at, pool)) {
       return false;
     }
     written_ends_an_event |= at == written;
-    *events += at >= written && record.kind != RecordKind::kMark;
+    *events += at >= written ? EventCount(record.kind) : 0;
   }
-  return at == committed && written_ends_an_event;
+  return written_ends_an_event;
 }
 
 // A chunk that has records which are not yet in the trace.

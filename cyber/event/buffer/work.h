@@ -1,0 +1,71 @@
+#ifndef CYBER_EVENT_BUFFER_WORK_H_
+#define CYBER_EVENT_BUFFER_WORK_H_
+
+#include <cstdint>
+
+#include "cyber/event/format/event.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+// Identifies one message.
+struct MessageId {
+  uint64_t channel_id;  // It comes from GlobalData::RegisterChannel().
+  uint64_t writer_id;   // It tells a channel's writers apart. 0 is unknown.
+  uint64_t seq;
+};
+
+namespace flow_internal {
+
+// What some work rests on, and where it began. The type is trivial, so that a
+// thread_local needs no initialisation check and a local variable costs nothing
+// until it is used. All zeros is no work. Use CopyFrom() rather than
+// assignment, which would also copy the unused causes.
+struct Work {
+  struct Summary {
+    uint64_t task_id;      // The reader or the timer that began it, or 0.
+    uint64_t began_ticks;  // It is 0 if unknown.
+    // How many times recording had been switched off when the work began.
+    uint32_t pauses;
+    uint8_t cause_count;
+    bool omits_causes;
+    // Whether a callback or a WorkScope began it, which fixes `began_ticks`.
+    bool is_call;
+  };
+
+  void Clear() { summary = {}; }
+
+  void CopyFrom(const Work& other) {
+    summary = other.summary;
+    for (int i = 0; i < summary.cause_count; ++i) {
+      causes[i] = other.causes[i];
+    }
+  }
+
+  // Adds a cause, in place of an earlier one of the same channel.
+  void Use(const MessageId& message) {
+    for (int i = 0; i < summary.cause_count; ++i) {
+      if (causes[i].channel_id == message.channel_id) {
+        causes[i] = message;
+        return;
+      }
+    }
+    if (summary.cause_count < kMaxCauses) {
+      causes[summary.cause_count++] = message;
+    } else {
+      summary.omits_causes = true;
+    }
+  }
+
+  Summary summary;
+  MessageId causes[kMaxCauses];
+};
+
+}  // namespace flow_internal
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_EVENT_BUFFER_WORK_H_
