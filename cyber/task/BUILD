@@ -6,6 +6,7 @@ cc_library(
     deps = [
         ":task_manager",
         "//cyber/common:global_data",
+        "//cyber/event:perf_flow",
         "//cyber/scheduler:scheduler_factory",
     ],
 )

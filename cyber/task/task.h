@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "cyber/common/global_data.h"
+#include "cyber/event/perf_flow.h"
 #include "cyber/scheduler/scheduler_factory.h"
 #include "cyber/task/task_manager.h"
 
@@ -19,14 +20,15 @@ namespace cyber {
 
 // Calls `function(args...)` on the process's pool of threads. The future holds
 // the result or the exception. After TaskManager::CleanUp() the call is
-// dropped, and the future reports broken_promise.
+// dropped, and the future reports broken_promise. In a trace, what the call
+// sends has the causes of the work that called Async().
 //
 // In simulation mode each call has its own thread, and the future's destructor
 // waits for it.
 template <typename Function, typename... Args>
 auto Async(Function&& function, Args&&... args) {
-  auto call =
-      std::bind(std::forward<Function>(function), std::forward<Args>(args)...);
+  auto call = event::WithCauses(
+      std::bind(std::forward<Function>(function), std::forward<Args>(args)...));
   if (!common::GlobalData::Instance()->IsRealityMode()) {
     return std::async(std::launch::async, std::move(call));
   }

@@ -72,6 +72,7 @@ cc_library(
         ":timer_task",
         ":timer_trace",
         "//cyber:state",
+        "//cyber/event:perf_flow",
         "//cyber/time",
         "//cyber/time:logging",
         "//cyber/time:report_to_stderr",

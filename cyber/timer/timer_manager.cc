@@ -5,6 +5,7 @@
 #include <system_error>
 #include <utility>
 
+#include "cyber/event/perf_flow.h"
 #include "cyber/state.h"
 #include "cyber/time/report_to_stderr.h"
 #include "cyber/timer/async_probe.h"
@@ -43,6 +44,8 @@ std::string Invoke(const std::function<void()>& callback,
                    const TimerTask::Plan& plan, Time due_since) {
   try {
     const TracedCall traced(plan, due_since);
+    // A runner has the causes of whoever posted it, and calls many timers.
+    const event::WorkScope fresh_work(plan.trace_id);
     callback();
     return "";
   } catch (const std::exception& exception) {
