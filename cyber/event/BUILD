@@ -147,6 +147,67 @@ cc_test(
 # ---- format/ ----
 
 cc_library(
+    name = "compact_encoder",
+    srcs = [
+        "format/compact_dictionary.cc",
+        "format/compact_encoder.cc",
+        "format/compact_fields.h",
+    ],
+    hdrs = [
+        "format/compact_dictionary.h",
+        "format/compact_encoder.h",
+        "format/index_table.h",
+    ],
+    visibility = ["//cyber:__subpackages__"],
+    deps = [
+        ":compact_frame",
+        ":encoding",
+        ":event",
+        ":text",
+    ],
+)
+
+cc_library(
+    name = "compact_frame",
+    srcs = [
+        "format/compact_frame.cc",
+        "format/crc32.cc",
+    ],
+    hdrs = [
+        "format/compact_frame.h",
+        "format/crc32.h",
+        "format/wire_format.h",
+    ],
+    visibility = ["//cyber:__subpackages__"],
+    deps = [":text"],
+)
+
+# Only readers use the generated code, so a fork does not get these two.
+proto_library(
+    name = "compact_trace_proto",
+    srcs = ["format/compact_trace.proto"],
+    visibility = ["//visibility:public"],
+)
+
+cc_proto_library(
+    name = "compact_trace_cc_proto",
+    visibility = ["//visibility:public"],
+    deps = [":compact_trace_proto"],
+)
+
+cc_test(
+    name = "compact_encoder_test",
+    size = "small",
+    srcs = ["format/compact_encoder_test.cc"],
+    deps = [
+        ":compact_encoder",
+        ":compact_frame",
+        ":compact_trace_cc_proto",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_library(
     name = "decimal",
     srcs = ["format/decimal.cc"],
     hdrs = ["format/decimal.h"],
@@ -173,6 +234,7 @@ cc_library(
 
 cc_library(
     name = "text",
+    srcs = ["format/text.cc"],
     hdrs = ["format/text.h"],
 )
 
@@ -180,6 +242,7 @@ cc_library(
     name = "text_encoder",
     srcs = ["format/text_encoder.cc"],
     hdrs = ["format/text_encoder.h"],
+    visibility = ["//cyber:__subpackages__"],
     deps = [
         ":decimal",
         ":encoding",
@@ -192,6 +255,7 @@ cc_test(
     name = "format_test",
     size = "small",
     srcs = [
+        "format/compact_frame_test.cc",
         "format/decimal_test.cc",
         "format/part_info_test.cc",
         "format/text_encoder_test.cc",
@@ -203,6 +267,7 @@ cc_test(
         "threaded",
     ],
     deps = [
+        ":compact_frame",
         ":decimal",
         ":helpers",
         ":part_info",

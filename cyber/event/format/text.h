@@ -31,6 +31,13 @@ inline bool IsPlain(Text text) {
   return std::none_of(text.data, text.data + text.size, IsControl);
 }
 
+// Escaping can turn each byte of a name or an adder into four.
+constexpr size_t kMaxEscapedBytes = 4 * kMaxTextBytes;
+
+// Writes control characters as \xNN and every other byte unchanged. Returns the
+// end of its output.
+char* PutEscaped(Text text, char* out);
+
 }  // namespace event
 }  // namespace cyber
 }  // namespace apollo

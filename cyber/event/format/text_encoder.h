@@ -92,9 +92,6 @@ class TextEncoder {
 
   static char* PutName(const EventName& name, char* out);
 
-  // Writes control characters as \xNN and every other byte unchanged.
-  static char* PutEscaped(Text text, char* out);
-
   LineWriter lines_;
   std::vector<char> buffer_ =
       std::vector<char>(kBatchBytes + 2 * kMaxLineBytes);
