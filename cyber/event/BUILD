@@ -121,6 +121,7 @@ cc_test(
     srcs = ["perf_event_cache_test.cc"],
     tags = ["threaded"],
     deps = [
+        ":allocation_count",
         ":helpers",
         ":perf_event_cache",
         ":perf_span",
@@ -129,6 +130,20 @@ cc_test(
         "//cyber:state",
         "//cyber/testing:eventually",
         "//cyber/testing:file_contents",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "perf_flow_test",
+    size = "small",
+    srcs = ["perf_flow_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":allocation_count",
+        ":perf_flow",
+        ":program_fixture",
+        ":recovery",
         "@com_google_googletest//:gtest_main",
     ],
 )
@@ -223,6 +238,17 @@ cc_library(
     name = "event",
     hdrs = ["format/event.h"],
     visibility = ["//cyber:__subpackages__"],
+)
+
+cc_library(
+    name = "file_format",
+    srcs = ["format/file_format.cc"],
+    hdrs = ["format/file_format.h"],
+    deps = [
+        ":compact_encoder",
+        ":text",
+        ":text_encoder",
+    ],
 )
 
 cc_library(
@@ -376,6 +402,7 @@ cc_library(
     hdrs = ["buffer/pool_layout.h"],
     deps = [
         ":event",
+        ":file_format",
         ":part_info",
         ":pause_log",
         ":text",
@@ -458,7 +485,9 @@ cc_library(
     deps = [
         ":batch_sink",
         ":chunk_pool",
+        ":compact_encoder",
         ":encoding",
+        ":file_format",
         ":journal",
         ":lane_merger",
         ":pool_layout",
@@ -483,10 +512,10 @@ cc_library(
     srcs = ["output/part_files.cc"],
     hdrs = ["output/part_files.h"],
     deps = [
+        ":file_format",
         ":part_info",
         ":posix_file",
         ":text",
-        ":text_encoder",
     ],
 )
 
@@ -517,10 +546,10 @@ cc_library(
     hdrs = ["output/trace_writer.h"],
     deps = [
         ":batch_sink",
+        ":file_format",
         ":journal",
         ":part_files",
         ":posix_file",
-        ":text_encoder",
     ],
 )
 
@@ -560,6 +589,7 @@ cc_test(
     srcs = ["recovery/recovery_test.cc"],
     tags = ["threaded"],
     deps = [
+        ":flow_crash",
         ":helpers",
         ":pool_layout",
         ":recovery",
@@ -576,7 +606,10 @@ cc_binary(
     srcs = ["recovery/recovery_fuzz_test.cc"],
     linkopts = ["-fsanitize=fuzzer"],
     tags = ["manual"],
-    deps = [":stored_crash"],
+    deps = [
+        ":flow_crash",
+        ":stored_crash",
+    ],
 )
 
 # ---- runtime/ ----
@@ -626,6 +659,7 @@ cc_library(
         ":background_thread",
         ":chunk_pool",
         ":drain",
+        ":file_format",
         ":journal",
         ":maintenance_thread",
         ":name_table",
@@ -726,6 +760,41 @@ cc_test(
 # ---- testing/ ----
 
 cc_library(
+    name = "compact_reader",
+    testonly = True,
+    srcs = ["testing/compact_reader.cc"],
+    hdrs = ["testing/compact_reader.h"],
+    visibility = ["//cyber:__subpackages__"],
+    deps = [
+        ":compact_frame",
+        ":compact_trace_cc_proto",
+    ],
+)
+
+cc_library(
+    name = "allocation_count",
+    testonly = True,
+    srcs = ["testing/allocation_count.cc"],
+    hdrs = ["testing/allocation_count.h"],
+    linkstatic = True,
+    alwayslink = True,
+)
+
+cc_library(
+    name = "flow_crash",
+    testonly = True,
+    hdrs = ["testing/flow_crash.h"],
+    deps = [
+        ":in_memory_recorder",
+        ":recovery",
+        ":stored_crash",
+        ":trace_reader",
+        "//cyber/testing:file_contents",
+        "//cyber/testing:temporary_directory",
+    ],
+)
+
+cc_library(
     name = "helpers",
     testonly = True,
     hdrs = ["testing/helpers.h"],
@@ -781,6 +850,7 @@ cc_library(
     hdrs = ["testing/trace_reader.h"],
     visibility = ["//cyber:__subpackages__"],
     deps = [
+        ":compact_reader",
         ":helpers",
         ":posix_file",
         "//cyber/proto:perf_conf_cc_proto",

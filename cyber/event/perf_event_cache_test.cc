@@ -21,25 +21,12 @@
 
 #include "cyber/event/buffer/pool_memory.h"
 #include "cyber/event/perf_span.h"
+#include "cyber/event/testing/allocation_count.h"
 #include "cyber/event/testing/helpers.h"
 #include "cyber/event/testing/program_fixture.h"
 #include "cyber/state.h"
 #include "cyber/testing/eventually.h"
 #include "cyber/testing/file_contents.h"
-
-namespace {
-thread_local size_t allocations = 0;
-}  // namespace
-
-void* operator new(size_t size) {
-  ++allocations;
-  return std::malloc(size);
-}
-void* operator new(size_t size, const std::nothrow_t&) noexcept {
-  return operator new(size);
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t) noexcept { std::free(memory); }
 
 namespace apollo {
 namespace cyber {
@@ -193,6 +180,31 @@ TEST_F(PerfEventCacheTest, TheConfigAndTheEnvironmentChooseTheTypes) {
   }
 }
 
+TEST_F(PerfEventCacheTest, TheConfigOrFullChoosesTheCompactFormat) {
+  const struct {
+    const char* conf;
+    const char* variable;
+    const char* extension;
+  } cases[] = {
+      {"enable: true", "", ".data"},
+      {"enable: true format: COMPACT", "", ".trace"},
+      {"format: COMPACT", "all", ".trace"},
+      {"type: SCHED format: TEXT", "Full", ".trace"},
+  };
+  for (const auto& test : cases) {
+    SCOPED_TRACE(std::string(test.conf) + ", " + test.variable);
+    Configure(test.conf);
+    const Trace trace = Record([&] {
+      setenv("CYBER_PERF", test.variable, 1);
+      RecordOneOfEachType();
+      EXPECT_EQ(Cache()->PerfFile(), FilesIn(dir(), test.extension).at(0));
+    });
+    EXPECT_TRUE(trace.IsComplete());
+    ASSERT_EQ(trace.lines.size(), 2u);
+    std::remove(trace.parts[0].path.c_str());
+  }
+}
+
 TEST_F(PerfEventCacheTest, NamesASettingThatMakesNoSenseAndGoesOn) {
   Configure("enable: true buffer_mb: 0");
   ASSERT_EQ(Run([] {
@@ -201,8 +213,8 @@ TEST_F(PerfEventCacheTest, NamesASettingThatMakesNoSenseAndGoesOn) {
             }),
             0);
   EXPECT_EQ(Stderr(),
-            "cyber_perf: CYBER_PERF=yes is not off, sched, transport or all; "
-            "it is ignored\n"
+            "cyber_perf: CYBER_PERF=yes is not off, sched, transport, all or "
+            "full; it is ignored\n"
             "cyber_perf: buffer_mb: 0 is not from 1 to 4096; using 16\n");
   EXPECT_EQ(Trace(dir()).seqs, CountTo(1));
 }
@@ -418,15 +430,15 @@ TEST_F(PerfEventCacheTest, TheUsualCallAllocatesNothingAndKeepsErrno) {
       Cache()->AddTransportEvent(TransPerf::SEND, channel, 1);
       Cache()->AddTransportEvent(TransPerf::SEND, channel, 1, 5, name);
     };
-    const size_t at_start = allocations;
+    const size_t at_start = AllocationCount();
     errno = EDOM;
     record();
-    const size_t when_warm = allocations;
+    const size_t when_warm = AllocationCount();
     EXPECT_GT(when_warm, at_start);
     for (int i = 1; i < 2000; ++i) {
       record();
     }
-    EXPECT_EQ(allocations, when_warm);
+    EXPECT_EQ(AllocationCount(), when_warm);
     EXPECT_EQ(errno, EDOM);
   });
   EXPECT_EQ(trace.lines.size(), 10000u);

@@ -26,7 +26,7 @@ namespace event {
 //   TraceWriter  decides which part is current. It owns `creating_ns`, and
 //                replaces `part` and its pauses as a whole.
 //
-// Not thread-safe, except for run() and machine().
+// Not thread-safe, except for run(), machine() and format().
 class Journal {
  public:
   // Says what became of one batch of events.
@@ -52,6 +52,7 @@ class Journal {
 
   const RunInfo& run() const { return header_->run; }
   const MachineId& machine() const { return header_->machine; }
+  TraceFormat format() const { return header_->format; }
 
   // Returns the last checkpoint, with any staged changes applied.
   const Checkpoint& checkpoint() const { return checkpoint_; }

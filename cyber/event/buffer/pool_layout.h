@@ -9,6 +9,7 @@
 #include "cyber/event/buffer/pause_log.h"
 #include "cyber/event/clock/tick_converter.h"
 #include "cyber/event/format/event.h"
+#include "cyber/event/format/file_format.h"
 #include "cyber/event/format/part_info.h"
 #include "cyber/event/format/text.h"
 
@@ -204,7 +205,7 @@ struct PoolHeader {
   uint64_t magic;
   uint32_t version;
 
-  uint32_t unused;
+  TraceFormat format;
   uint64_t size;                  // Bytes in the whole pool.
   std::atomic<uint64_t> dropped;  // Events that found the pool full.
   RunInfo run;
@@ -253,10 +254,11 @@ class PoolView {
   }
 
   // Turns zeroed memory into an empty pool whose trace begins at `start`.
-  void Format(const RunInfo& run, const MachineId& machine,
+  void Format(const RunInfo& run, const MachineId& machine, TraceFormat format,
               const TickMapping& start) const {
     header()->magic = kPoolMagic;
     header()->version = kPoolVersion;
+    header()->format = format;
     header()->size = size_;
     header()->run = run;
     header()->machine = machine;

@@ -63,7 +63,7 @@ class CompactEncoder {
   static constexpr size_t kBatchBytes = 128 * 1024;
   // The most that an event adds to `events` and `seq_steps`.
   static constexpr size_t kMaxEventBytes = 8 + kMaxVarintBytes;
-  static constexpr size_t kMaxEvents = kBatchBytes / kMaxEventBytes + 1;
+  static constexpr size_t kMaxEvents = kBatchBytes / kMaxEventBytes + 2;
 
   // A stamp is listed unless its ZigZag delta has at most this many bits, which
   // is 34 seconds either way. With its kind, it then makes a short varint.
@@ -115,7 +115,7 @@ class CompactEncoder::BatchBuilder {
            limit_;
   }
 
-  // The batch must not be full.
+  // Two events may be added after is_full() has returned false.
   void Add(const SchedFields& fields);
   void Add(const TransportFields& fields);
   void Add(const StageFields& fields);

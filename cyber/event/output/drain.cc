@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cyber/event/format/file_format.h"
 #include "cyber/event/output/record_fields.h"
 
 namespace apollo {
@@ -44,7 +45,13 @@ uint64_t StampOf(const Record& record, uint64_t recorded_ns, int64_t step_ns) {
 }  // namespace
 
 Drain::Drain(const PoolView& pool, Journal* journal, BatchSink* sink)
-    : pool_(pool), journal_(journal), sink_(sink) {}
+    : pool_(pool), journal_(journal), sink_(sink) {
+  if (journal->format() == TraceFormat::kCompact) {
+    compact_encoder_ = std::make_unique<CompactEncoder>();
+  } else {
+    text_encoder_ = std::make_unique<TextEncoder>();
+  }
+}
 
 void Drain::Pass(const Segment& segment, ChunkPool* chunks) {
   for (Chunk* chunk : chunks->Collect()) {
@@ -64,7 +71,7 @@ void Drain::Pass(const Segment& segment, ChunkPool* chunks) {
     const uint64_t begin_ticks = batch.end_ticks;
     batch = Encode(segment.during, segment.step_ns, begin_ticks,
                    segment.after.ticks);
-    const size_t kept = Write(batch);
+    const size_t kept = Write(&batch);
     // Any write may start a new part, so pauses advance with the batches.
     StagePauses(segment.during, begin_ticks,
                 batch.is_last ? segment.after.ticks : batch.end_ticks,
@@ -106,7 +113,7 @@ bool Drain::FinishAfterCrash() {
   batch.end_ticks = mapping.ticks;
   while (!batch.is_last) {
     batch = Encode(mapping, 0, batch.end_ticks, end_ticks);
-    const size_t kept = Write(batch);
+    const size_t kept = Write(&batch);
     if (kept < batch.encoded.bytes.size) {
       return false;
     }
@@ -130,7 +137,18 @@ bool Drain::FinishAfterCrash() {
 
 Drain::Batch Drain::Encode(const TickMapping& mapping, int64_t step_ns,
                            uint64_t begin_ticks, uint64_t end_ticks) {
-  TextEncoder::BatchBuilder builder = encoder_.BeginBatch();
+  return compact_encoder_ != nullptr
+             ? EncodeWith(compact_encoder_.get(), mapping, step_ns, begin_ticks,
+                          end_ticks)
+             : EncodeWith(text_encoder_.get(), mapping, step_ns, begin_ticks,
+                          end_ticks);
+}
+
+template <typename Encoder>
+Drain::Batch Drain::EncodeWith(Encoder* encoder, const TickMapping& mapping,
+                               int64_t step_ns, uint64_t begin_ticks,
+                               uint64_t end_ticks) {
+  auto builder = encoder->BeginBatch();
   const char* const names = pool_.names();
   MessageFields causes[kMaxCauses];
   uint64_t ticks = begin_ticks;
@@ -174,10 +192,22 @@ Drain::Batch Drain::Encode(const TickMapping& mapping, int64_t step_ns,
   return {builder.Finish(), ticks, record == nullptr};
 }
 
-size_t Drain::Write(const Batch& batch) {
-  const Text bytes = batch.encoded.bytes;
-  return bytes.size != 0 && sink_->Prepare(bytes.size) ? sink_->Append(bytes)
-                                                       : 0;
+// A compact batch builds on the dictionary of those before it, which it can do
+// only if they are in the same file.
+size_t Drain::Write(Batch* batch) {
+  EncodedBatch& encoded = batch->encoded;
+  size_t kept = 0;
+  if (encoded.bytes.size != 0 && sink_->Prepare(encoded.bytes.size)) {
+    if (compact_encoder_ != nullptr &&
+        journal_->checkpoint().part.written == 0) {
+      encoded = compact_encoder_->Restate();
+    }
+    kept = sink_->Append(encoded.bytes);
+  }
+  if (compact_encoder_ != nullptr && kept < encoded.bytes.size) {
+    compact_encoder_->Restart();
+  }
+  return kept;
 }
 
 uint64_t Drain::StagePauses(const TickMapping& mapping, uint64_t begin_ticks,
@@ -198,7 +228,8 @@ uint64_t Drain::StagePauses(const TickMapping& mapping, uint64_t begin_ticks,
 void Drain::Stage(const Batch& batch, size_t kept, const TickMapping& mapping) {
   const Text bytes = batch.encoded.bytes;
   const uint64_t refused =
-      TextEncoder::CountEvents({bytes.data + kept, bytes.size - kept});
+      FileFormat::Of(journal_->format())
+          .count_events({bytes.data + kept, bytes.size - kept});
   const uint64_t written = batch.encoded.events - refused;
   journal_->StageBatch({kept, written, refused, batch.end_ticks,
                         mapping.WallNs(batch.end_ticks)});

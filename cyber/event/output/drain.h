@@ -4,12 +4,14 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "cyber/event/buffer/chunk_pool.h"
 #include "cyber/event/buffer/journal.h"
 #include "cyber/event/buffer/pool_layout.h"
 #include "cyber/event/clock/tick_converter.h"
+#include "cyber/event/format/compact_encoder.h"
 #include "cyber/event/format/encoding.h"
 #include "cyber/event/format/text_encoder.h"
 #include "cyber/event/output/batch_sink.h"
@@ -53,8 +55,11 @@ class Drain {
   // Their ticks are clamped to the range from `begin_ticks` to `end_ticks`.
   Batch Encode(const TickMapping& mapping, int64_t step_ns,
                uint64_t begin_ticks, uint64_t end_ticks);
-  // Returns how many bytes the sink kept.
-  size_t Write(const Batch& batch);
+  template <typename Encoder>
+  Batch EncodeWith(Encoder* encoder, const TickMapping& mapping,
+                   int64_t step_ns, uint64_t begin_ticks, uint64_t end_ticks);
+  // Returns how many bytes the sink kept. It may have to encode the batch anew.
+  size_t Write(Batch* batch);
   // Stages the beginnings and ends of pauses up to `end_ticks`, and returns the
   // ticks of the last, or `begin_ticks` if there is none. Their ticks are
   // clamped as in Encode(). Those beyond `stale_ticks` are not waited for.
@@ -68,7 +73,9 @@ class Drain {
   BatchSink* const sink_;
 
   LaneMerger merger_;
-  TextEncoder encoder_;
+  // Only the encoder of the pool's format exists.
+  std::unique_ptr<TextEncoder> text_encoder_;
+  std::unique_ptr<CompactEncoder> compact_encoder_;
   // The marks that the current batch has met, and the chunks it has finished.
   std::vector<PendingMark> marks_;
   std::vector<Chunk*> finished_;

@@ -207,6 +207,61 @@ TEST(DrainTest, CoversEveryPauseOfAFlood) {
   }
 }
 
+// The name of channel N is /chN, and that of task N is taskN.
+void AppendCallbacks(uint64_t count, uint64_t ticks, ThreadWriter* writer) {
+  for (uint64_t seq = 0; seq < count; ++seq) {
+    writer->AppendCallback(RecordKind::kCallbackBegin, 2, {1, 7, seq}, ticks);
+  }
+}
+
+TEST(DrainTest, CountsTheStartOfACallbackAsTwoEvents) {
+  for (const TraceFormat format : kTraceFormats) {
+    InMemoryRecorder recorder(16, {}, format);
+    ThreadWriter writer = recorder.NewWriter();
+    AppendCallbacks(1000, 10, &writer);
+    recorder.DrainUpTo(100);
+    EXPECT_EQ(recorder.drain.written(), recorder.capacity());
+    EXPECT_EQ(recorder.dropped(), 2000 - recorder.capacity());
+
+    recorder.is_refusing = true;
+    AppendCallbacks(5, 110, &writer);
+    recorder.DrainUpTo(200);
+    EXPECT_EQ(recorder.drain.refused(), 10u);
+  }
+}
+
+TEST(DrainTest, TheTwoEventsOfACallbackFitAtTheEndOfAnyBatch) {
+  for (const TraceFormat format : kTraceFormats) {
+    for (const int before : {0, 1}) {
+      InMemoryRecorder recorder(512, {}, format);
+      ThreadWriter writer = recorder.NewWriter();
+      for (int i = 0; i < before; ++i) {
+        writer.Append(Message(1, 0), 10, nullptr);
+      }
+      AppendCallbacks(20000, 10, &writer);
+      recorder.DrainUpTo(100);
+      EXPECT_EQ(FileFormat::Of(format).count_events(
+                    {recorder.text.data(), recorder.text.size()}),
+                40000u + before);
+    }
+  }
+}
+
+TEST(DrainTest, AClockStepLiesBetweenTwoCompactBlocks) {
+  InMemoryRecorder recorder(16, {}, TraceFormat::kCompact);
+  ThreadWriter writer = recorder.NewWriter();
+  AppendCallbacks(3, 10, &writer);
+  AppendCallbacks(4, 2 * kMs, &writer);
+  recorder.DrainUpTo(kMs, -5 * kMs);
+  recorder.DrainUpTo(3 * kMs, -5 * kMs);
+  const auto& steps = recorder.journal.checkpoint().part.clock_steps;
+  ASSERT_EQ(steps.size, 1u);
+  const Text before = {recorder.text.data(), steps.begin()->offset};
+  EXPECT_EQ(CompactEncoder::IntactPrefixSize(before), before.size);
+  EXPECT_EQ(CompactEncoder::CountEvents(before), 6u);
+  EXPECT_EQ(recorder.drain.written(), 14u);
+}
+
 }  // namespace
 }  // namespace event
 }  // namespace cyber

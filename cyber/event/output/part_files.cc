@@ -9,9 +9,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <iterator>
 #include <utility>
-
-#include "cyber/event/format/text_encoder.h"
 
 namespace apollo {
 namespace cyber {
@@ -58,9 +57,10 @@ bool ExchangeFiles(const std::string& a, const std::string& b) {
 }  // namespace
 
 PartPaths::PartPaths(const std::string& directory, const RunInfo& run,
-                     uint64_t opened_ns)
+                     TraceFormat format, uint64_t opened_ns)
     : stem_(directory + '/' + kPrefix +
-            FormatStamp(opened_ns, run.utc_offset_s)) {}
+            FormatStamp(opened_ns, run.utc_offset_s)),
+      format_(format) {}
 
 std::vector<PartPaths> PartPaths::List(const std::string& directory) {
   std::vector<PartPaths> parts;
@@ -71,22 +71,26 @@ std::vector<PartPaths> PartPaths::List(const std::string& directory) {
   return parts;
 }
 
-std::string PartPaths::data() const {
-  return stem_ + TextEncoder::kFileExtension;
-}
-
 std::string PartPaths::spare() const {
   return (stem_ + ".spare").insert(stem_.rfind('/') + 1, ".");
 }
 
 bool PartPaths::Exist() const {
-  return access(data().c_str(), F_OK) == 0 || access(meta().c_str(), F_OK) == 0;
+  const auto has_file = [this](TraceFormat format) {
+    return access((stem_ + FileFormat::Of(format).extension).c_str(), F_OK) ==
+           0;
+  };
+  return access(meta().c_str(), F_OK) == 0 ||
+         std::any_of(std::begin(kTraceFormats), std::end(kTraceFormats),
+                     has_file);
 }
 
 void PartPaths::Remove() const {
   // The .meta file goes last, so that List() still finds the part if the
   // process dies in between.
-  unlink(data().c_str());
+  for (const TraceFormat format : kTraceFormats) {
+    unlink((stem_ + FileFormat::Of(format).extension).c_str());
+  }
   unlink(spare().c_str());
   unlink(meta().c_str());
 }
@@ -143,7 +147,7 @@ size_t PartFiles::Append(Text bytes) {
   size_t kept = data_.WriteAt(size_, bytes);
   if (kept < bytes.size) {
     const int cause = errno;
-    kept = TextEncoder::IntactPrefixSize({bytes.data, kept});
+    kept = paths_.format().intact_prefix_size({bytes.data, kept});
     has_partial_event_ = !data_.Truncate(size_ + kept);
     errno = cause;
   }

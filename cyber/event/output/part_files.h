@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cyber/event/format/file_format.h"
 #include "cyber/event/format/part_info.h"
 #include "cyber/event/format/text.h"
 #include "cyber/event/os/posix_file.h"
@@ -19,22 +20,29 @@ class PartPaths {
  public:
   PartPaths() = default;
   PartPaths(const std::string& directory, const RunInfo& run,
-            uint64_t opened_ns);
+            TraceFormat format, uint64_t opened_ns);
 
-  // Returns the parts in `directory` that have a .meta file.
+  // Returns the parts in `directory` that have a .meta file. Their format is
+  // unknown, so data() and format() mean nothing for them.
   static std::vector<PartPaths> List(const std::string& directory);
 
-  std::string data() const;
+  const FileFormat& format() const { return FileFormat::Of(format_); }
+
+  // The trace file, which has the events.
+  std::string data() const { return stem_ + format().extension; }
   std::string meta() const { return stem_ + ".meta"; }
   // While the part is open, this hidden file reserves disk space for the next
   // version of the .meta file.
   std::string spare() const;
 
+  // The two formats share the name of the .meta file, so these look at the
+  // trace files of both.
   bool Exist() const;
   void Remove() const;
 
  private:
   std::string stem_;
+  TraceFormat format_ = TraceFormat::kText;
 };
 
 // A run locks this byte of its trace directory while it is alive. Unlike a
@@ -47,11 +55,11 @@ class PartFiles {
  public:
   PartFiles() = default;
 
-  // Creates the .meta file and then an empty .data file. On failure the result
-  // is not open, and the files are removed unless the .data file already
+  // Creates the .meta file and then an empty trace file. On failure the result
+  // is not open, and the files are removed unless the trace file already
   // existed.
   static PartFiles Create(const PartPaths& paths, const std::string& meta);
-  // Opens an existing part and truncates its .data file to `size`. The result
+  // Opens an existing part and truncates its trace file to `size`. The result
   // is not open if the file is missing or shorter.
   static PartFiles Reopen(const PartPaths& paths, uint64_t size);
 
@@ -62,7 +70,7 @@ class PartFiles {
   const PartPaths& paths() const { return paths_; }
   uint64_t size() const { return size_; }
 
-  // Returns false if the .data file has been deleted, replaced or shortened.
+  // Returns false if the trace file has been deleted, replaced or shortened.
   bool IsInPlace() const;
 
   // Returns how many bytes it kept. After a short write it truncates the file,

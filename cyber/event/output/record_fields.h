@@ -4,6 +4,7 @@
 // Turns the records of a pool into the fields that an encoder takes. The
 // functions run for every event, so they are inline.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -91,9 +92,10 @@ inline SendFields SendFieldsOf(const Record& record, const char* names,
   uint64_t work_ns = 0;
   if (send.began_ticks != 0 && send.began_ticks <= ticks) {
     const double ns =
-        static_cast<double>(ticks - send.began_ticks) * ns_per_tick + 1;
-    work_ns =
-        ns < static_cast<double>(stamp_ns) ? static_cast<uint64_t>(ns) : 0;
+        static_cast<double>(ticks - send.began_ticks) * ns_per_tick;
+    work_ns = ns < static_cast<double>(stamp_ns)
+                  ? std::max<uint64_t>(static_cast<uint64_t>(ns), 1)
+                  : 0;
   }
   const EventName task = send.task.is_inline() ? EventName{{"", 0}, false}
                                                : InternedName(send.task, names);

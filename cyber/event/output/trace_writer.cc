@@ -6,8 +6,6 @@
 
 #include <utility>
 
-#include "cyber/event/format/text_encoder.h"
-
 namespace apollo {
 namespace cyber {
 namespace event {
@@ -64,7 +62,7 @@ bool TraceWriter::Prepare(size_t size) {
   }
   const bool fits =
       max_part_bytes_ == 0 ||
-      files_.size() + size + TextEncoder::kMaxClosingBytes <= max_part_bytes_;
+      files_.size() + size + format().max_closing_bytes <= max_part_bytes_;
   return fits || Rotate();
 }
 
@@ -98,7 +96,7 @@ bool TraceWriter::Close(PartStatus status) {
 
 bool TraceWriter::FinishPart(PartStatus status) {
   const bool ended =
-      AppendAll(TextEncoder::Closing(checkpoint().mapping.wall_ns), &files_) ||
+      AppendAll(format().closing(checkpoint().mapping.wall_ns), &files_) ||
       Fail("cannot write", files_.paths().data());
   const bool saved = files_.SaveMeta(CurrentMeta(status), true) ||
                      Fail("cannot write", files_.paths().meta());
@@ -131,7 +129,7 @@ bool TraceWriter::CreateCurrentPart() {
   return true;
 }
 
-// Moves on from a part whose .data file has been removed or changed.
+// Moves on from a part whose trace file has been removed or changed.
 bool TraceWriter::ReplacePart() {
   const PartPaths old_paths = files_.paths();
   const std::string continued = CurrentMeta(PartStatus::kContinued);
@@ -172,7 +170,7 @@ bool TraceWriter::CreatePart(PartInfo* part, const PauseList& pauses,
   if (!created.is_open()) {
     return Fail("cannot create", paths.data());
   }
-  if (!AppendAll(TextEncoder::Opening(part->opened_ns), &created)) {
+  if (!AppendAll(format().opening(part->opened_ns), &created)) {
     Fail("cannot write", paths.data());
     paths.Remove();
     return false;
@@ -204,7 +202,7 @@ std::string TraceWriter::CurrentMeta(PartStatus status) const {
 }
 
 PartPaths TraceWriter::PathsOf(uint64_t opened_ns) const {
-  return PartPaths(directory_, journal_->run(), opened_ns);
+  return PartPaths(directory_, journal_->run(), journal_->format(), opened_ns);
 }
 
 bool TraceWriter::Fail(const char* what, const std::string& path) const {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "cyber/event/buffer/journal.h"
+#include "cyber/event/format/file_format.h"
 #include "cyber/event/os/posix_file.h"
 #include "cyber/event/output/batch_sink.h"
 #include "cyber/event/output/part_files.h"
@@ -24,7 +25,7 @@ class TraceWriter final : public BatchSink {
  public:
   using ErrorHandler = std::function<void(const std::string& message)>;
 
-  // A batch that would take the .data file past `max_part_bytes` starts a new
+  // A batch that would take the trace file past `max_part_bytes` starts a new
   // part; 0 means no limit. `on_error` is called for every failure.
   TraceWriter(Journal* journal, std::string directory, uint64_t max_part_bytes,
               ErrorHandler on_error);
@@ -43,11 +44,14 @@ class TraceWriter final : public BatchSink {
   // Brings the .meta file up to date.
   void SaveMeta();
 
-  // Ends the .data file, and writes the final .meta file.
+  // Ends the trace file, and writes the final .meta file.
   bool Close(PartStatus status);
 
  private:
   const Checkpoint& checkpoint() const { return journal_->checkpoint(); }
+  const FileFormat& format() const {
+    return FileFormat::Of(journal_->format());
+  }
 
   bool FinishPart(PartStatus status);
   bool Rotate();

@@ -179,7 +179,8 @@ std::string CheckHeader(const PoolView& pool) {
            " bytes, not " + std::to_string(header.size);
   }
   const Checkpoint& checkpoint = header.checkpoint();
-  if (!IsValid(header.run) || header.epoch > Journal::kMaxEpoch ||
+  if (header.format > TraceFormat::kCompact || !IsValid(header.run) ||
+      header.epoch > Journal::kMaxEpoch ||
       checkpoint.checksum != checkpoint.Checksum(header.epoch) ||
       !IsValid(checkpoint.part) || !IsValid(checkpoint.mapping) ||
       checkpoint.drops_counted > header.dropped ||

@@ -53,7 +53,8 @@ class OrphanedPool {
   const PoolHeader& header() const { return *memory_.view().header(); }
   const PartInfo& part() const { return header().checkpoint().part; }
   std::string TraceIn(const std::string& directory) const {
-    return PartPaths(directory, header().run, part().opened_ns).data();
+    return PartPaths(directory, header().run, header().format, part().opened_ns)
+        .data();
   }
 
   bool IsTraceGone() const;

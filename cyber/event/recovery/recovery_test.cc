@@ -14,6 +14,7 @@
 #include "gtest/gtest.h"
 
 #include "cyber/event/buffer/pool_layout.h"
+#include "cyber/event/testing/flow_crash.h"
 #include "cyber/event/testing/helpers.h"
 #include "cyber/event/testing/stored_crash.h"
 #include "cyber/testing/file_contents.h"
@@ -131,6 +132,7 @@ TEST(RecoveryTest, RefusesADamagedPoolAndSaysWhy) {
       {intact + std::string(4096, '\0'), "it has 69632 bytes, not 65536"},
       {PoolWith(0, 'x'), "does not start like a buffer"},
       {PoolWith(offsetof(PoolHeader, version), 3), "has version 3"},
+      {PoolWith(offsetof(PoolHeader, format), 2), "its header makes no sense"},
       {PoolWith(trace_size, 20), "its header makes no sense"},
       {PoolWith(part_number + 5, 1), "makes no sense"},
       {PoolWith(offsetof(PoolHeader, run.utc_offset_s), 12),
@@ -180,6 +182,54 @@ TEST(RecoveryTest, DoesNoHarmWhateverIsInThePauseLog) {
 
 TEST(RecoveryTest, WritesNothingTwiceWhenAChunkLandsInAnothersLane) {
   ExpectHarmlessRecovery({'\xe0', 0, 126, '\xa0', 8, 0});
+}
+
+constexpr size_t kFirstRecord =
+    PoolView::kHeaderBytes + sizeof(Chunk) + offsetof(Chunk, records);
+
+TEST(RecoveryTest, WritesMessageFlowInThePoolsFormat) {
+  const FlowRecovery recovery(PoolWithFlow(TraceFormat::kCompact));
+  EXPECT_EQ(recovery.orphan.events, 10u);
+  EXPECT_TRUE(Contains(recovery.orphan.trace_path, ".trace"));
+  const Trace trace(recovery.traces.path());
+  EXPECT_TRUE(trace.IsComplete());
+  const EventFlow& send = trace.lines.at(2).flow;
+  EXPECT_EQ(send.causes, (std::vector<std::string>{"/ch1 7 1", "/ch2 8 5"}));
+  EXPECT_EQ(send.task, "task1");
+  EXPECT_EQ(send.work_ns, 20u);
+}
+
+TEST(RecoveryTest, RefusesARecordWhoseTrailerMakesNoSense) {
+  constexpr size_t kSend = kFirstRecord + 2 * sizeof(Record);
+  constexpr size_t kCause = kSend + sizeof(Record) + sizeof(SendTrailer);
+  // The last byte of a NameRef is the highest of its offset.
+  const std::pair<size_t, char> cases[] = {
+      {kFirstRecord + offsetof(Record, kind), 7},
+      {kFirstRecord + offsetof(Record, trailer_size), 5},
+      {kFirstRecord + sizeof(Record) + 3, 1},
+      {kSend + offsetof(Record, trailer_size), 63},
+      {kSend + sizeof(Record) + offsetof(SendTrailer, task) + 3, 1},
+      {kCause + offsetof(CauseEntry, channel) + 3, 1},
+  };
+  for (const auto& damage : cases) {
+    std::string pool = PoolWithFlow(TraceFormat::kCompact);
+    pool.at(damage.first) = damage.second;
+    EXPECT_TRUE(
+        Contains(FlowRecovery(pool).orphan.error, "chunk 0 makes no sense"))
+        << damage.first;
+  }
+}
+
+TEST(RecoveryTest, DoesNoHarmWhicheverByteOfMessageFlowIsDamaged) {
+  std::mt19937 random(1);
+  const size_t end = kFirstRecord + 18 * sizeof(Record);
+  for (size_t at = kFirstRecord; at < end && !HasFailure();
+       at += 1 + random() % 3) {
+    SCOPED_TRACE(at);
+    ExpectHarmlessFlowRecovery({static_cast<char>(at >> 8),
+                                static_cast<char>(at),
+                                static_cast<char>(random())});
+  }
 }
 
 TEST(TidyTest, RemovesAnotherDirectorysPoolWhoseTraceIsGone) {

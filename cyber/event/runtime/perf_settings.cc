@@ -18,6 +18,10 @@ bool ApplyMode(const char* mode, proto::PerfConf* conf) {
     conf->set_enable(false);
     return true;
   }
+  if (strcasecmp(mode, "full") == 0) {
+    conf->set_format(proto::PerfConf::COMPACT);
+    mode = "all";
+  }
   for (const auto type : {proto::SCHED, proto::TRANSPORT, proto::ALL}) {
     if (strcasecmp(mode, proto::PerfType_Name(type).c_str()) == 0) {
       conf->set_enable(true);
@@ -37,7 +41,7 @@ PerfSettings ResolveSettings(const proto::PerfConf& conf, const char* mode,
   if (IsSet(mode) && !ApplyMode(mode, &chosen)) {
     settings.warnings.push_back(
         std::string("CYBER_PERF=") + mode +
-        " is not off, sched, transport or all; it is ignored");
+        " is not off, sched, transport, all or full; it is ignored");
   }
   if (chosen.buffer_mb() < 1 || chosen.buffer_mb() > kMaxBufferMb) {
     chosen.clear_buffer_mb();
@@ -55,6 +59,9 @@ PerfSettings ResolveSettings(const proto::PerfConf& conf, const char* mode,
   RecorderOptions& options = settings.options;
   options.directory = IsSet(directory) ? directory : chosen.output_dir();
   options.pool_bytes = size_t{chosen.buffer_mb()} << 20;
+  options.format = chosen.format() == proto::PerfConf::COMPACT
+                       ? TraceFormat::kCompact
+                       : TraceFormat::kText;
   options.crash_safe = chosen.crash_safe();
   options.block_when_full = chosen.on_full() == proto::PerfConf::BLOCK;
   options.max_part_bytes = uint64_t{chosen.max_file_mb()} << 20;

@@ -63,7 +63,7 @@ std::unique_ptr<Recorder> Recorder::Start(const RecorderOptions& options,
   memory.view().Format(
       DescribeThisProcess(options.directory, options.utc_offset_s,
                           converter.mapping().wall_ns),
-      ReadMachineId(), converter.mapping());
+      ReadMachineId(), options.format, converter.mapping());
   std::string error;
   if (memory.is_shared() && !memory.Publish(options.pool_directory, &error)) {
     WarnNotCrashSafe(error);
@@ -136,7 +136,9 @@ void Recorder::Stop() {
 }
 
 std::string Recorder::trace_path() const {
-  return PartPaths(options_.directory, journal_.run(), part_opened_ns_).data();
+  return PartPaths(options_.directory, journal_.run(), journal_.format(),
+                   part_opened_ns_)
+      .data();
 }
 
 uint64_t Recorder::dropped() const {

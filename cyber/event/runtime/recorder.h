@@ -15,6 +15,7 @@
 #include "cyber/event/buffer/thread_writer.h"
 #include "cyber/event/clock/tick_clock.h"
 #include "cyber/event/clock/tick_converter.h"
+#include "cyber/event/format/file_format.h"
 #include "cyber/event/os/background_thread.h"
 #include "cyber/event/output/drain.h"
 #include "cyber/event/output/retention.h"
@@ -30,6 +31,7 @@ struct RecorderOptions {
   std::string directory;  // It must come from ResolvePath().
   std::string pool_directory = kSharedMemoryDirectory;
   size_t pool_bytes = 16 << 20;  // It must be a size that PoolView accepts.
+  TraceFormat format = TraceFormat::kText;
   bool crash_safe = true;
   bool block_when_full = false;
   uint64_t max_part_bytes = 0;  // 0 means no limit.
@@ -73,7 +75,7 @@ class Recorder {
   // recovery.
   void Stop();
 
-  // Returns the path of the current .data file.
+  // Returns the path of the current trace file.
   std::string trace_path() const;
   bool is_crash_safe() const { return memory_.is_published(); }
   uint64_t written() const { return drain_.written(); }

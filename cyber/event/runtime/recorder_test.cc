@@ -276,6 +276,72 @@ TEST_F(RecorderTest, AHungDiskHoldsUpNeitherWritersNorExit) {
       Eventually([&] { return FilesIn(pools_.path(), ".pool").empty(); }));
 }
 
+TEST_F(RecorderTest, EachCompactPartHasItsOwnDictionary) {
+  options_.format = TraceFormat::kCompact;
+  options_.max_part_bytes = 1000;
+  {
+    Recording recording(options_);
+    for (int batch = 0; batch < 60; ++batch) {
+      recording.Write(50);
+    }
+  }
+  const Trace trace = Written();
+  EXPECT_TRUE(trace.IsComplete());
+  EXPECT_EQ(trace.seqs, CountTo(3000));
+  ASSERT_GT(FilesIn(traces_.path(), ".trace").size(), 3u);
+  for (const TracePart& part : trace.parts) {
+    EXPECT_LE(ReadFile(part.path).size(), options_.max_part_bytes);
+  }
+}
+
+TEST_F(RecorderTest, ACompactPartThatReplacesALostOneStandsAlone) {
+  options_.format = TraceFormat::kCompact;
+  CaptureStderr();
+  {
+    Recording recording(options_);
+    recording.WriteParts(5);
+    std::remove(recording->trace_path().c_str());
+    recording.Write(1);
+  }
+  EXPECT_TRUE(Contains(GetCapturedStderr(), ".trace was removed or changed"));
+  EXPECT_EQ(Written().seqs, std::vector<uint64_t>{5});
+}
+
+TEST_F(RecorderTest, AFullDiskLeavesNoHalfBlockAndNoGapInADictionary) {
+  options_.format = TraceFormat::kCompact;
+  CaptureStderr();
+  {
+    Recording recording(options_);
+    for (int round = 0; round < 5; ++round) {
+      // This many events keep the limit above the size of the .meta file.
+      recording.Write(2000);
+      const ScopedLimit full(RLIMIT_FSIZE,
+                             ReadFile(recording->trace_path()).size() + 15);
+      recording.Write(100);
+    }
+    recording.Write(1);
+  }
+  EXPECT_EQ(CountLines(GetCapturedStderr()), 1u);
+  const Trace trace = Written();
+  EXPECT_TRUE(trace.IsComplete());
+  EXPECT_EQ(trace.written, 10001u);
+  EXPECT_EQ(trace.dropped, 500u);
+  EXPECT_EQ(trace.seqs.back(), 10500u);
+}
+
+TEST_F(RecorderTest, DeletesOldPartsOfEitherFormat) {
+  options_.max_part_bytes = 1;
+  options_.retention.max_files = 2;
+  for (const TraceFormat format :
+       {TraceFormat::kText, TraceFormat::kCompact, TraceFormat::kText}) {
+    options_.format = format;
+    Recording(options_).WriteParts(3);
+    EXPECT_EQ(Written().seqs, (std::vector<uint64_t>{1, 2}));
+    EXPECT_EQ(FilesIn(traces_.path(), FileFormat::Of(format).extension).size(),
+              2u);
+  }
+}
+
 TEST_F(RecorderTest, WithoutSharedMemoryItWarnsOnceAndRecords) {
   options_.pool_directory += "/absent";
   CaptureStderr();

@@ -59,9 +59,10 @@ class InMemoryRecorder : public BatchSink {
   };
 
   explicit InMemoryRecorder(size_t pages = 16,
-                            std::chrono::nanoseconds max_wait = {})
+                            std::chrono::nanoseconds max_wait = {},
+                            TraceFormat format = TraceFormat::kText)
       : memory_(pages),
-        pool(Formatted(&memory_)),
+        pool(Formatted(&memory_, format)),
         chunks(pool, max_wait, &backlog),
         names(new NameTable(pool)),
         journal(pool),
@@ -111,9 +112,9 @@ class InMemoryRecorder : public BatchSink {
   }
 
  private:
-  static PoolView Formatted(std::vector<Chunk>* memory) {
+  static PoolView Formatted(std::vector<Chunk>* memory, TraceFormat format) {
     const PoolView view(memory->data(), memory->size() * sizeof(Chunk));
-    view.Format({}, {}, {1, kStartNs + 1, 1.0});
+    view.Format({}, {}, format, {1, kStartNs + 1, 1.0});
     return view;
   }
 

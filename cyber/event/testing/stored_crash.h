@@ -14,6 +14,21 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
+// Returns a path at which Recover() looks for a pool of the directory `traces`.
+inline std::string PoolPath(const std::string& pools,
+                            const std::string& traces) {
+  return pools + "/cyber_perf_" + HexId(StableHash(traces)) + "_1.pool";
+}
+
+// Each three bytes of `damage` give a two-byte offset and the value to store
+// there.
+inline std::string Damaged(std::string pool, const std::string& damage) {
+  for (size_t i = 0; i + 3 <= damage.size(); i += 3) {
+    pool.at((damage[i] & 0xff) << 8 | (damage[i + 1] & 0xff)) = damage[i + 2];
+  }
+  return pool;
+}
+
 // A temporary copy of the files that a crashed process left, in format version
 // 1. The trace has three events and half a line, and the pool has the rest.
 class StoredCrash {
@@ -32,9 +47,7 @@ class StoredCrash {
   const std::string& pools() const { return pools_.path(); }
   std::string data_path() const { return stem() + ".data"; }
   std::string meta_path() const { return stem() + ".meta"; }
-  std::string pool_path() const {
-    return pools() + "/cyber_perf_" + HexId(StableHash(traces())) + "_1.pool";
-  }
+  std::string pool_path() const { return PoolPath(pools(), traces()); }
 
   std::vector<Orphan> Recover() const {
     return event::Recover(traces(), pools());
@@ -49,17 +62,12 @@ class StoredCrash {
   const test_support::TemporaryDirectory pools_;
 };
 
-// Damages the stored pool and recovers it. Each three bytes of `damage` give a
-// two-byte offset and the value to store there. Whatever the damage, the events
+// Damages the stored pool and recovers it. Whatever the damage, the events
 // already in the trace must stay, and only whole lines may be added.
 inline void ExpectHarmlessRecovery(const std::string& damage) {
   static const std::string intact = StoredCrash::Stored("crashed.pool");
   static const std::string before = StoredCrash::Stored("crashed.data");
-  std::string pool = intact;
-  for (size_t i = 0; i + 3 <= damage.size(); i += 3) {
-    pool.at((damage[i] & 0xff) << 8 | (damage[i + 1] & 0xff)) = damage[i + 2];
-  }
-  const StoredCrash crash(pool);
+  const StoredCrash crash(Damaged(intact, damage));
   const std::vector<Orphan> orphans = crash.Recover();
   ASSERT_EQ(orphans.size(), 1u);
   const std::string after = test_support::ReadFile(crash.data_path());

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "google/protobuf/text_format.h"
@@ -15,6 +16,7 @@
 #include "cyber/proto/perf_conf.pb.h"
 
 #include "cyber/event/os/posix_file.h"
+#include "cyber/event/testing/compact_reader.h"
 #include "cyber/event/testing/helpers.h"
 #include "cyber/testing/file_contents.h"
 
@@ -48,14 +50,32 @@ struct TraceLine {
   std::string name;
   uint64_t seq;  // For a scheduler event, this is the processor.
   uint64_t stamp;
+  EventFlow flow;  // It is empty in the text format.
 };
 
-// One .data file and its .meta file.
+// Returns the sorted paths of the trace files of both formats.
+inline std::vector<std::string> TraceFilesIn(const std::string& directory) {
+  std::vector<std::string> paths = FilesIn(directory, ".data");
+  for (const std::string& path : FilesIn(directory, ".trace")) {
+    paths.insert(std::lower_bound(paths.begin(), paths.end(), path), path);
+  }
+  return paths;
+}
+
+// One .data or .trace file and its .meta file.
 struct TracePart {
   // Fails the test unless the file is an opening stamp, then whole event lines,
   // then at most one closing stamp.
   explicit TracePart(const std::string& data_path) : path(data_path) {
-    std::vector<std::string> texts = Split(test_support::ReadFile(path), '\n');
+    std::string text = test_support::ReadFile(path);
+    std::vector<EventFlow> flows;
+    if (path.substr(path.rfind('.')) == ".trace") {
+      CompactFile file(text);
+      text = std::move(file.text);
+      flows = std::move(file.flows);
+    }
+    std::vector<std::string> texts = Split(text, '\n');
+    flows.resize(texts.size());
     EXPECT_EQ(texts.back(), "") << "half a line in " << path;
     texts.pop_back();
     opening = std::stoull(texts.at(0));
@@ -69,7 +89,8 @@ struct TracePart {
       const int type = std::stoi(fields[0]);
       lines.push_back({texts[i], type, std::stoi(fields.at(1)), fields.at(2),
                        std::stoull(fields.at(3)),
-                       std::stoull(fields.at(type == 0 ? 5 : 4))});
+                       std::stoull(fields.at(type == 0 ? 5 : 4)),
+                       flows[i - 1]});
     }
     EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(
         test_support::ReadFile(path.substr(0, path.rfind('.')) + ".meta"),
@@ -86,7 +107,7 @@ struct TracePart {
 // All parts in a directory, in the order of their names.
 struct Trace {
   explicit Trace(const std::string& directory) {
-    for (const std::string& path : FilesIn(directory, ".data")) {
+    for (const std::string& path : TraceFilesIn(directory)) {
       parts.emplace_back(path);
       for (const TraceLine& line : parts.back().lines) {
         lines.push_back(line);
