@@ -1,5 +1,6 @@
 cc_binary(
     name = "faults",
+    testonly = True,
     srcs = [
         "disk_trial.cc",
         "event_stream.cc",
@@ -14,7 +15,9 @@ cc_binary(
     ],
     deps = [
         "//cyber/benchmarks:harness",
+        "//cyber/event:compact_reader",
         "//cyber/event:perf_event_cache",
+        "//cyber/event:perf_flow",
         "//cyber/event:recovery",
         "//cyber/testing:file_contents",
         "//cyber/testing:subprocess",

@@ -79,10 +79,11 @@ void FillAndFree(const std::string& name, const TrialDirectory& trial_directory,
   std::mt19937 random(seed);
   EventStream stream(0);
   uint64_t offered = 0;
-  // Records a batch of events, and returns whether any were dropped.
+  // Records a batch of events, and returns whether any were dropped. In either
+  // format it is larger than the room that a full disk may have left.
   const auto record = [&] {
     const uint64_t dropped = cache->Counters().dropped;
-    for (int left = 500 + random() % 1000; left > 0; --left) {
+    for (int left = 2500 + random() % 1000; left > 0; --left) {
       offered = stream.RecordNext();
     }
     cache->Flush();
@@ -146,9 +147,9 @@ void UnderAFileSizeLimit(const TrialDirectory& trial_directory, int fills,
 
 }  // namespace
 
-void DiskTrial(int fills, unsigned seed) {
-  const TrialDirectory rotating("max_file_mb: 1");
-  const TrialDirectory plain("");
+void DiskTrial(Encoding format, int fills, unsigned seed) {
+  const TrialDirectory rotating(format, "max_file_mb: 1");
+  const TrialDirectory plain(format, "");
   Require(RequireExit(
               Spawn([&] { OnAFullFilesystem(rotating, fills, seed); })) == 0,
           "the program survives a full filesystem");

@@ -14,7 +14,8 @@ namespace faults {
 
 // Records one thread's events. Every field of a line except its stamp follows
 // from the stream's id and the seq, so any corruption can be detected. The
-// channel name changes regularly, and some events have an adder.
+// channel name changes regularly, some events have an adder, and some go
+// through perf_flow.h with a writer id and causes.
 class EventStream {
  public:
   explicit EventStream(int id) : id_(id) {}

@@ -1,6 +1,9 @@
 // Kills a recording program, fills its disk, forks it and runs it for a long
 // time, and checks every event that it recorded.
 
+#include <cstdio>
+#include <functional>
+
 #include "gflags/gflags.h"
 
 #include "cyber/benchmarks/harness.h"
@@ -12,16 +15,40 @@ DEFINE_int32(forks, 200, "Children to fork.");
 DEFINE_int32(soak_seconds, 600, "How long to record at 1 M events/s.");
 DEFINE_uint32(seed, 1, "For the moments and the sizes.");
 
+namespace {
+
+namespace faults = apollo::cyber::faults;
+using apollo::cyber::proto::PerfConf;
+using faults::Encoding;
+
+std::function<void()> InBothFormats(void (*trial)(Encoding)) {
+  return [trial] {
+    for (const Encoding format : {PerfConf::TEXT, PerfConf::COMPACT}) {
+      std::printf("\nformat: %s\n\n", PerfConf::Format_Name(format).c_str());
+      std::fflush(stdout);  // Or each forked child would print it again.
+      trial(format);
+    }
+  };
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
-  namespace faults = apollo::cyber::faults;
   return apollo::cyber::benchmarks::RunSections(
       argc, argv,
-      {{"kills", "Kills at random moments",
-        [] { faults::KillTrial(FLAGS_kills, FLAGS_seed); }},
+      {{"kills", "Kills at random moments", InBothFormats([](Encoding format) {
+          faults::KillTrial(format, FLAGS_kills, FLAGS_seed);
+        })},
        {"disk", "A disk that fills and frees",
-        [] { faults::DiskTrial(FLAGS_fills, FLAGS_seed); }},
+        InBothFormats([](Encoding format) {
+          faults::DiskTrial(format, FLAGS_fills, FLAGS_seed);
+        })},
        {"forks", "Forks while other threads record",
-        [] { faults::ForkTrial(FLAGS_forks, FLAGS_seed); }},
+        InBothFormats([](Encoding format) {
+          faults::ForkTrial(format, FLAGS_forks, FLAGS_seed);
+        })},
        {"soak", "1 M events/s with rotation",
-        [] { faults::SoakTrial(FLAGS_soak_seconds); }}});
+        InBothFormats([](Encoding format) {
+          faults::SoakTrial(format, FLAGS_soak_seconds);
+        })}});
 }

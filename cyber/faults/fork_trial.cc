@@ -96,8 +96,8 @@ void ForkWhileRecording(const TrialDirectory& trial_directory, int forks,
 
 }  // namespace
 
-void ForkTrial(int forks, unsigned seed) {
-  const TrialDirectory trial_directory("on_full: BLOCK max_file_mb: 4");
+void ForkTrial(Encoding format, int forks, unsigned seed) {
+  const TrialDirectory trial_directory(format, "on_full: BLOCK max_file_mb: 4");
   Require(RequireExit(Spawn(
               [&] { ForkWhileRecording(trial_directory, forks, seed); })) == 0,
           "the parent succeeds");

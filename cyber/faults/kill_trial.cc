@@ -51,7 +51,7 @@ bool KillAfter(Duration delay, pid_t child) {
 
 }  // namespace
 
-void KillTrial(int kills, unsigned seed) {
+void KillTrial(Encoding format, int kills, unsigned seed) {
   auto* const acknowledged = static_cast<Acknowledged*>(
       mmap(nullptr, sizeof(Acknowledged), PROT_READ | PROT_WRITE,
            MAP_SHARED | MAP_ANONYMOUS, -1, 0));
@@ -63,7 +63,7 @@ void KillTrial(int kills, unsigned seed) {
 
   for (int round = 0; round < kills; ++round) {
     const TrialDirectory trial_directory(
-        "on_full: BLOCK buffer_mb: 2 max_file_mb: 1");
+        format, "on_full: BLOCK buffer_mb: 2 max_file_mb: 1");
     for (std::atomic<uint64_t>& seq : *acknowledged) {
       seq = 0;
     }

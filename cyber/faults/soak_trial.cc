@@ -98,14 +98,14 @@ void Soak(const TrialDirectory& trial_directory, int seconds) {
 
 }  // namespace
 
-void SoakTrial(int seconds) {
+void SoakTrial(Encoding format, int seconds) {
   if (seconds == 0) {
     std::printf("SKIPPED: --soak_seconds is 0.\n");
     return;
   }
   const TrialDirectory trial_directory(
-      "max_file_mb: " + std::to_string(kPartMib) +
-      " max_files: " + std::to_string(kParts));
+      format, "max_file_mb: " + std::to_string(kPartMib) +
+                  " max_files: " + std::to_string(kParts));
   Require(RequireExit(Spawn([&] { Soak(trial_directory, seconds); }),
                       std::chrono::seconds(seconds + 60)) == 0,
           "the program succeeds");

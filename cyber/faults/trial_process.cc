@@ -16,11 +16,13 @@ int RequireExit(pid_t child, std::chrono::seconds timeout) {
   return status;
 }
 
-TrialDirectory::TrialDirectory(const std::string& perf_conf) {
+TrialDirectory::TrialDirectory(Encoding format, const std::string& perf_conf) {
   std::filesystem::create_directory(traces());
   std::filesystem::create_directory(root_.path() + "/conf");
-  test_support::WriteFile(root_.path() + "/conf/cyber.pb.conf",
-                          "perf_conf { " + perf_conf + " }");
+  test_support::WriteFile(
+      root_.path() + "/conf/cyber.pb.conf",
+      "perf_conf { format: " + proto::PerfConf::Format_Name(format) + ' ' +
+          perf_conf + " }");
 }
 
 void TrialDirectory::UseInThisProcess() const {

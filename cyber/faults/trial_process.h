@@ -9,11 +9,15 @@
 #include <filesystem>
 #include <string>
 
+#include "cyber/proto/perf_conf.pb.h"
+
 #include "cyber/testing/temporary_directory.h"
 
 namespace apollo {
 namespace cyber {
 namespace faults {
+
+using Encoding = proto::PerfConf::Format;
 
 // Returns the wait status of `child`. Fails the trial if the child has not
 // ended within `timeout`.
@@ -24,8 +28,8 @@ int RequireExit(pid_t child,
 // destroyed.
 class TrialDirectory {
  public:
-  // `perf_conf` is the text of the config's section of that name.
-  explicit TrialDirectory(const std::string& perf_conf);
+  // `perf_conf` has the other fields of the config's section of that name.
+  TrialDirectory(Encoding format, const std::string& perf_conf);
 
   // Makes this process use both. Call it before the first event.
   void UseInThisProcess() const;

@@ -1,6 +1,8 @@
 #ifndef CYBER_FAULTS_TRIALS_H_
 #define CYBER_FAULTS_TRIALS_H_
 
+#include "cyber/faults/trial_process.h"
+
 namespace apollo {
 namespace cyber {
 namespace faults {
@@ -8,10 +10,10 @@ namespace faults {
 // Each trial prints its figures, and ends the program with a failure if the
 // recorder loses or damages an event without accounting for it. A trial that
 // cannot run prints a line that starts with "SKIPPED:".
-void KillTrial(int kills, unsigned seed);
-void DiskTrial(int fills, unsigned seed);
-void ForkTrial(int forks, unsigned seed);
-void SoakTrial(int seconds);
+void KillTrial(Encoding format, int kills, unsigned seed);
+void DiskTrial(Encoding format, int fills, unsigned seed);
+void ForkTrial(Encoding format, int forks, unsigned seed);
+void SoakTrial(Encoding format, int seconds);
 
 }  // namespace faults
 }  // namespace cyber
