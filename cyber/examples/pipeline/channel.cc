@@ -9,88 +9,77 @@ namespace apollo {
 namespace cyber {
 namespace examples {
 
-using common::GlobalData;
-using event::PerfEventCache;
-using event::SchedPerf;
-using event::TaskState;
+namespace {
+
+using event::MessageId;
 using event::TransPerf;
 
-Channel::Channel(const std::string& name, const std::string& reader_node,
-                 Callback callback)
-    : channel_id_(GlobalData::RegisterChannel(name)),
-      task_id_(GlobalData::RegisterTaskName(reader_node + "_" + name)),
-      callback_(std::move(callback)) {
-  constexpr uint64_t kDepth = 16;
-  wire_.Init(kDepth, new base::BlockWaitStrategy());
-  inbox_.Init(kDepth, new base::BlockWaitStrategy());
-  RecordTask(SchedPerf::RT_CREATE, task_id_);
+// Each channel here has one writer.
+constexpr uint64_t kWriterId = 1;
+
+// Records one of the stages that only show where a message's time went.
+void Record(TransPerf stage, const MessageId& id) {
+  event::PerfEventCache::Instance()->AddTransportEvent(stage, id.channel_id,
+                                                       id.seq);
+}
+
+}  // namespace
+
+Channel::Channel(const std::string& name,
+                 const std::vector<Reader::Options>& readers)
+    : last_written_{common::GlobalData::RegisterChannel(name), kWriterId, 0} {
+  wire_.Init(16, new base::BlockWaitStrategy());
+  for (const Reader::Options& options : readers) {
+    readers_.emplace_back(name, options);
+  }
   dispatcher_ = std::thread(&Channel::Dispatch, this);
-  reader_ = std::thread(&Channel::Read, this);
 }
 
 Channel::~Channel() {
   wire_.WaitEnqueue(std::nullopt);
   dispatcher_.join();
-  inbox_.WaitEnqueue(std::nullopt);
-  reader_.join();
 }
 
 void Channel::Write(const Points& points) {
-  const uint64_t seq = ++last_seq_;
-  Record(TransPerf::TRANSMIT_BEGIN, seq);
+  ++last_written_.seq;
+  const MessageId id = last_written_;
+  event::TraceSend(id);
   const auto* bytes = reinterpret_cast<const char*>(points.data());
-  Packet packet{seq, {bytes, bytes + points.size() * sizeof(Point)}};
-  Record(TransPerf::SERIALIZE, seq);
-  Record(TransPerf::SEND, seq);
+  Packet packet{id, {bytes, bytes + points.size() * sizeof(Point)}};
+  Record(TransPerf::SERIALIZE, id);
+  Record(TransPerf::SEND, id);
   wire_.WaitEnqueue(std::move(packet));
+}
+
+std::shared_ptr<const Points> Channel::Latest() const {
+  const std::lock_guard lock(latest_mutex_);
+  if (latest_.points != nullptr) {
+    event::TraceUse(latest_.id);
+  }
+  return latest_.points;
 }
 
 void Channel::Dispatch() {
   for (std::optional<Packet> packet; wire_.WaitDequeue(&packet) && packet;) {
-    const uint64_t seq = packet->seq;
-    Record(TransPerf::MESSAGE_ARRIVE, seq);
-    Message message{seq, Points(packet->bytes.size() / sizeof(Point))};
-    Record(TransPerf::OBTAIN, seq);
+    const MessageId id = packet->id;
+    Record(TransPerf::MESSAGE_ARRIVE, id);
+    auto points =
+        std::make_shared<Points>(packet->bytes.size() / sizeof(Point));
+    Record(TransPerf::OBTAIN, id);
     std::copy(packet->bytes.begin(), packet->bytes.end(),
-              reinterpret_cast<char*>(message.points.data()));
-    Record(TransPerf::DESERIALIZE, seq);
-    Record(TransPerf::DISPATCH, seq);
-    // These are recorded before the reader gets the message, or the reader's
+              reinterpret_cast<char*>(points->data()));
+    Record(TransPerf::DESERIALIZE, id);
+    // These are recorded before a reader gets the message, or the reader's
     // events could have earlier stamps.
-    RecordTask(SchedPerf::NOTIFY_IN, task_id_);
-    Record(TransPerf::NOTIFY, seq);
-    inbox_.WaitEnqueue(std::move(message));
-  }
-}
-
-void Channel::Read() {
-  const auto swap_in = [this] {
-    RecordTask(SchedPerf::NEXT_RT, task_id_);
-    RecordTask(SchedPerf::SWAP_IN, task_id_, TaskState::READY);
-  };
-  for (std::optional<Message> message;
-       inbox_.WaitDequeue(&message) && message;) {
-    swap_in();
-    Record(TransPerf::FETCH, message->seq);
-    Record(TransPerf::CALLBACK, message->seq);
-    callback_(message->points);
-    RecordTask(SchedPerf::SWAP_OUT, task_id_, TaskState::READY);
-    // As in Cyber RT, the task runs once more, finds no message, and then
-    // waits.
-    if (inbox_.Empty()) {
-      swap_in();
-      RecordTask(SchedPerf::SWAP_OUT, task_id_, TaskState::DATA_WAIT);
+    event::TraceDispatch(id);
+    Record(TransPerf::NOTIFY, id);
+    const Message message{id, std::move(points)};
+    for (Reader& reader : readers_) {
+      reader.Deliver(message);
     }
+    const std::lock_guard lock(latest_mutex_);
+    latest_ = message;
   }
-}
-
-void Channel::Record(TransPerf stage, uint64_t seq) const {
-  PerfEventCache::Instance()->AddTransportEvent(stage, channel_id_, seq);
-}
-
-void RecordTask(SchedPerf what, uint64_t task_id, TaskState state) {
-  PerfEventCache::Instance()->AddSchedEvent(what, task_id, /*proc_id=*/-1,
-                                            static_cast<int>(state));
 }
 
 }  // namespace examples

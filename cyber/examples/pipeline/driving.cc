@@ -17,10 +17,9 @@ float SquaredDistance(const Point& a, const Point& b) {
   return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
 }
 
-Points Arc(float curvature) {
+Points Arc(Point position, float curvature) {
   constexpr float kStep = 0.25F;
   Points arc(120);
-  Point position{};
   float heading = 0;
   for (Point& waypoint : arc) {
     heading += curvature * kStep;
@@ -77,12 +76,16 @@ Points FindObstacles(const Points& scan) {
   return obstacles;
 }
 
-Points PlanPath(const Points& obstacles) {
+Point Localize(uint64_t tick) {
+  return {0, 0.2F * std::sin(0.01F * static_cast<float>(tick)), 0};
+}
+
+Points PlanPath(const Point& start, const Points& obstacles) {
   Points best;
   float lowest_cost = std::numeric_limits<float>::infinity();
   for (int turn = -100; turn <= 100; ++turn) {
     const float curvature = 0.0005F * turn;
-    Points arc = Arc(curvature);
+    Points arc = Arc(start, curvature);
     float cost = 1000 * std::abs(curvature);
     for (const Point& waypoint : arc) {
       for (const Point& obstacle : obstacles) {

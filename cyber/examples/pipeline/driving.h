@@ -15,7 +15,8 @@ struct Point {
   float x, y, z;
 };
 
-// Every message is a list of points: returns, obstacle centres or waypoints.
+// Every message is a list of points: returns, obstacle centres, waypoints or a
+// pose. A steering command is one point, whose x is the angle.
 using Points = std::vector<Point>;
 
 // Simulates one lidar sweep. Every 25th sweep sees many more objects.
@@ -25,8 +26,12 @@ Points Scan(uint64_t frame);
 // this is the slow stage that the report is meant to find.
 Points FindObstacles(const Points& scan);
 
-// Returns the arc that best trades distance from the obstacles against turning.
-Points PlanPath(const Points& obstacles);
+// Simulates where the car is, relative to where the lidar believes it to be.
+Point Localize(uint64_t tick);
+
+// Returns the arc from `start` that best trades distance from the obstacles
+// against turning.
+Points PlanPath(const Point& start, const Points& obstacles);
 
 // Returns the steering angle, in radians, that follows `path`. The path must
 // not be empty.

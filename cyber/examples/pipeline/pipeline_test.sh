@@ -17,13 +17,18 @@ with open(sys.argv[1], encoding="utf-8") as file:
     report = json.load(file)
 [trace] = report["files"]
 assert [int(trace[key]) for key in ("bad_lines", "dropped")] == [0, 0], trace
-assert len(report["channels"]) == 3, report["channels"]
-for channel in report["channels"]:
-    counts = [int(channel[key]) for key in ("sent", "received", "lost")]
-    assert counts == [30, 30, 0], channel
-    assert [int(s["latency"]["count"]) for s in channel["stages"]] == [30] * 9, channel
+channels = {channel["name"]: channel for channel in report["channels"]}
+assert len(channels) == 6, list(channels)
+for channel in channels.values():
+    assert int(channel["sent"]) == int(channel["received"]) > 0, channel
+    assert int(channel["lost"]) == 0, channel
+for name in "/sensor/lidar", "/perception/obstacles", "/planning/trajectory", "/control/command":
+    assert int(channels[name]["sent"]) == 30, channels[name]
+stages = channels["/perception/obstacles"]["stages"]
+assert [int(stage["latency"]["count"]) for stage in stages[:9]] == [30] * 9, stages
 runs = {task["name"]: int(task["runs"]) for task in report["tasks"]}
-assert len(runs) == 4 and runs["lidar_driver"] == 30, runs
+assert len(runs) == 8 and runs["lidar_driver"] == 30, runs
+assert runs["localization"] == int(channels["/localization/pose"]["sent"]), runs
 [chain] = report["chains"]
 assert int(chain["latency"]["count"]) == 30, chain
 PYTHON
