@@ -74,11 +74,23 @@ cc_library(
 # library here may depend on it.
 cc_library(
     name = "probes",
-    srcs = ["probes.cc"],
-    hdrs = ["probes.h"],
+    srcs = [
+        "probes/messages.cc",
+        "probes/tasks.cc",
+        "probes/transport.cc",
+    ],
+    hdrs = [
+        "probes.h",
+        "probes/messages.h",
+        "probes/services.h",
+        "probes/tasks.h",
+        "probes/transport.h",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         ":perf_event_cache",
+        ":perf_flow",
+        ":perf_span",
         "//cyber/time",
     ],
 )

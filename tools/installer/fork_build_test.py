@@ -1,15 +1,57 @@
-"""Installs into each style of stand-in fork, builds it, and runs a program."""
+"""Installs into each style of stand-in fork, builds it, and runs its programs."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
+from typing import List
 
-from .testing import first_release
+from .testing import compact_trace, first_release
+from .testing.compact_trace import SCHED, TRANSPORT, Event, Message
 from .testing.fixture import InstallerTestCase
 
 # Each task must record these pairs of event and state: RT_CREATE, NOTIFY_IN and
 # NEXT_RT with no state, SWAP_IN as READY, and SWAP_OUT as DATA_WAIT.
 TASK_EVENTS = [(5, -1), (3, -1), (4, -1), (1, 0), (2, 4)]
+
+SEND, DISPATCH, FETCH, CALLBACK, CALLBACK_END = 0, 6, 8, 9, 10
+SWAP_IN, SWAP_OUT, NOTIFY_IN, RT_CREATE = 1, 2, 3, 5
+JOB_QUEUED = -2
+
+# These are the sends of flow.cc that have a task or causes. A message is written
+# as its channel and seq, with a prime if it is from that channel's second writer.
+CAUSES = {
+    "/fused:1": ("one", "/trigger:1"),
+    "/fused:2": ("two", "/b':2 /trigger:1"),
+    "/fused:3": ("three", "/b':2 /c:3 /trigger:1"),
+    "/fused:4": ("four", "/b':2 /c:3 /d:4 /trigger:1"),
+    "/plan:1": ("planning_/tick", "/pose:2 /tick:1"),
+    "/plan:2": ("planning_/tick", "/pose:1 /tick:2"),
+    "/plan:3": ("planning_/tick", "/tick:3"),
+    "/command:1": ("control", "/pose:2"),
+    "/polled:1": ("", "/pose:2"),
+    "/threaded:1": ("worker_/job", "/job:1"),
+    "/threaded:3": ("worker_/job", "/job:2"),
+    "/done:1": ("worker_/job", "/job:1"),
+    "/done:2": ("worker_/job", "/job:2"),
+    "/map__SRV__REQUEST:1": ("router_/ask", "/ask:1"),
+    "/map__SRV__RESPONSE:1": ("map_/map__SRV__REQUEST", "/map__SRV__REQUEST:1"),
+    "/answered:1": ("router_/ask", "/ask:1 /map__SRV__RESPONSE:1"),
+    "/answered:2": ("router_/ask", "/ask:1"),
+    "/map__SRV__REQUEST':1": ("router_/ask", "/ask:1"),
+    "/map__SRV__RESPONSE':1": ("map_/map__SRV__REQUEST", "/map__SRV__REQUEST':1"),
+    "/answered:3": ("router_/ask", "/ask:1 /map__SRV__RESPONSE':1"),
+    "/after:1": ("end_/relay", ""),
+    "/after:2": ("end_/relay", ""),
+}
+
+CALLBACKS = {
+    **{component: "/trigger:1" for component in ("one", "two", "three", "four")},
+    "planning_/tick": "/tick:1 /tick:2 /tick:3",
+    "worker_/job": "/job:1 /job:2",
+    "router_/ask": "/ask:1",
+    "map_/map__SRV__REQUEST": "/map__SRV__REQUEST:1 /map__SRV__REQUEST':1",
+    "racer_/shared": "/shared:2 /shared:1",
+}
 
 
 class ForkBuildTest(InstallerTestCase):
@@ -25,13 +67,69 @@ class ForkBuildTest(InstallerTestCase):
             *flags, "//cyber/...",
         ], cwd=str(fork), env={**os.environ, "HOME": str(fork.parent)})
         self.addCleanup(self.run_command, ["chmod", "-R", "u+w", str(fork.parent)])
-        self.check_trace_of(fork / "bazel-bin/cyber/examples/drive")
+        self.check_programs(fork / "bazel-bin/cyber/examples")
 
-    def check_trace_of(self, program: Path) -> None:
+    def check_programs(self, directory: Path) -> None:
+        [text] = self.record(directory / "drive", "all").glob("*.data")
+        self.check_stages(text)
+        [compact] = self.record(directory / "flow", "full").glob("*.trace")
+        events = compact_trace.read(compact)
+        self.check_messages([event for event in events if event.type == TRANSPORT])
+        self.check_tasks([event for event in events if event.type == SCHED])
+        self.record(directory / "flow", "off")
+
+    def record(self, program: Path, mode: str) -> Path:
         traces = self.directory()
-        tracing = {"CYBER_PERF": "all", "CYBER_PERF_DIR": str(traces)}
+        tracing = {"CYBER_PERF": mode, "CYBER_PERF_DIR": str(traces)}
         self.run_command([str(program)], env={**os.environ, **tracing})
-        [trace] = traces.glob("*.data")
+        return traces
+
+    def check_messages(self, events: List[Event]) -> None:
+        sends = [event for event in events if event.id == SEND]
+        writers = defaultdict(list)
+        for channel, writer in dict.fromkeys(send.subject[:2] for send in sends):
+            writers[channel].append(writer)
+
+        def label(message: Message) -> str:
+            primes = "'" * writers[message.channel].index(message.writer)
+            return f"{message.channel}{primes}:{message.seq}"
+
+        self.assertEqual({
+            label(send.subject): (send.task, " ".join(sorted(map(label, send.causes))))
+            for send in sends if send.task or send.causes
+        }, CAUSES)
+        self.assertEqual(writers["/map__SRV__RESPONSE"], writers["/map__SRV__REQUEST"])
+
+        for stage in (FETCH, CALLBACK, CALLBACK_END):
+            triggers = defaultdict(list)
+            for event in events:
+                if event.id == stage:
+                    triggers[event.reader].append(label(event.subject))
+            self.assertEqual({name: " ".join(ids) for name, ids in triggers.items()}, CALLBACKS)
+
+        # Every message on a channel that has readers arrives once. One more
+        # arrives from an unknown writer.
+        dispatches = Counter(event.subject for event in events if event.id == DISPATCH)
+        read = {message.channel for message in dispatches}
+        self.assertLessEqual({"/kept", "/pose", "/map__SRV__RESPONSE"}, read)
+        expected = [send.subject for send in sends if send.subject.channel in read]
+        self.assertEqual(dispatches, Counter(expected + [Message("/relay", 0, 0)]))
+
+    def check_tasks(self, events: List[Event]) -> None:
+        names = {RT_CREATE: "create", NOTIFY_IN: "notify", SWAP_IN: "in", SWAP_OUT: "out"}
+        tasks = defaultdict(list)
+        for event in events:
+            name = "job" if event.state == JOB_QUEUED else names.get(event.id, "pick")
+            tasks[event.subject.channel].append(name)
+        self.assertEqual(tasks["control"], ["notify", "in", "out"])
+        pool = Counter(name for n in range(3) for name in tasks[f"/internal/task{n}"])
+        # The timer has one job and Async has three, of which two yield once.
+        self.assertEqual(pool, {"create": 3, "job": 4, "in": 6, "out": 6})
+        for n in range(3):
+            swaps = [name for name in tasks[f"/internal/task{n}"] if name in ("in", "out")]
+            self.assertEqual(swaps, ["in", "out"] * (len(swaps) // 2))
+
+    def check_stages(self, trace: Path) -> None:
         tasks, messages = defaultdict(list), defaultdict(list)
         for line in trace.read_text().splitlines()[1:-1]:
             kind, event, name, *rest = line.split("\t")
@@ -69,4 +167,4 @@ class ForkBuildTest(InstallerTestCase):
         self.run_command(["cmake", str(build)])
         self.installed(fork)
         self.run_command(["cmake", "--build", str(build), "--parallel", "2"])
-        self.check_trace_of(build / "drive")
+        self.check_programs(build)

@@ -71,7 +71,7 @@ class InstallTest(InstallerTestCase):
             if style != "cmake":
                 self.assertNotIn("probes", (fork / "cyber/event/BUILD").read_text())
             self.install(fork, "--instrument")
-            self.assertTrue((fork / "cyber/event/probes.cc").exists())
+            self.assertTrue((fork / "cyber/event/probes/tasks.cc").exists())
 
     def test_a_file_of_the_forks_own_in_our_subfolder_is_left_alone(self) -> None:
         for style in STYLES:

@@ -1,84 +1,30 @@
-"""Finds where --instrument puts calls to the probes of cyber/event/probes.h."""
+"""Finds the places of places.py in a fork, and works out the lines to add."""
 
 import re
-from typing import Dict, Iterator, List, NamedTuple, Optional, Tuple
+from typing import Dict, Iterator, List, Match, NamedTuple, Optional, Set, Tuple
 
 from .additions import Addition
-from .cpp_source import CppSource
+from .cpp_source import CppSource, Function
+from .places import EVENTS, FEATURES, HEADER, Edit, Place
 
-DIRECTORIES = ("cyber/croutine", "cyber/scheduler", "cyber/transport")
-HEADER = "cyber/event/probes.h"
+_PARAMETERS = {
+    "info": "MessageInfo",
+    "role": "RoleAttributes",
+    "config": "TimerComponentConfig",
+}
 
-
-class Place(NamedTuple):
-    """Where in a fork's source one event is recorded.
-
-    In each of `functions`, `call` goes before (or `after`) every statement that
-    matches the regular expression `anchor`. Forks name some functions
-    differently, so it is enough that one of them has a match.
-
-    In `call`, `{0}` stands for the variable that the anchor's group captured,
-    and `{info}` for the function's MessageInfo parameter.
-    """
-
-    event: str
-    functions: Tuple[str, ...]
-    anchor: str
-    call: str
-    after: bool = False
-
-
-_SWAP = r"\bSwapContext\("
-_PICK = r"\breturn\s+(?!nullptr\b)(\w+);"
-_WAKE = r"\b(\w+)->state\(\)(?=[^;]*SetUpdateFlag)"
-_QUEUE = r"\b(?:emplace|emplace_back|push_back)\((?:[^;]*,\s*)?(\w+)\);"
-_SERIALIZE = r"\bSerializeTo(?:Array|String|ArenaMessageWrapper)\("
-_DELIVER = r"\blistener\(\s*[^;]+,\s*(\w+)\);"
-
-_SHM_TRANSMIT = ("ShmTransmitter::Transmit",)
-_RTPS_TRANSMIT = ("RtpsTransmitter::Transmit",)
-
-PLACES = [
-    Place("SWAP_IN", ("CRoutine::Resume",), _SWAP, "ProbeSwapIn(*this)"),
-    Place("SWAP_OUT", ("CRoutine::Resume",), _SWAP, "ProbeSwapOut(*this)",
-          after=True),
-    *(Place("NOTIFY_IN", (f"Scheduler{policy}::NotifyProcessor",), _WAKE,
-            "ProbeNotify(*{0})")
-      for policy in ("Classic", "Choreography")),
-    *(Place("NEXT_RT", (f"{policy}Context::NextRoutine",), _PICK,
-            "ProbeNextRoutine(*{0})")
-      for policy in ("Classic", "Choreography")),
-    # The choreography scheduler queues a pinned task in Enqueue, and any other
-    # task in DispatchTask.
-    *(Place("RT_CREATE", (function,), _QUEUE, "ProbeCreate(*{0})")
-      for function in ("SchedulerClassic::DispatchTask",
-                       "SchedulerChoreography::DispatchTask",
-                       "ChoreographyContext::Enqueue")),
-    *(Place("SERIALIZE", functions, _SERIALIZE,
-            "ProbeSerialize(this->attr_, {info})", after=True)
-      for functions in (_SHM_TRANSMIT, _RTPS_TRANSMIT)),
-    Place("SEND", _SHM_TRANSMIT + ("ShmTransmitter::Publish",),
-          r"->Notify\(", "ProbeSend(this->attr_, {info})"),
-    Place("SEND", _RTPS_TRANSMIT, r"->[Ww]rite\(",
-          "ProbeSend(this->attr_, {info})"),
-    Place("MESSAGE_ARRIVE", ("ShmDispatcher::ThreadFunc",), r"->Listen\(",
-          "ProbeShmArrive()", after=True),
-    Place("MESSAGE_ARRIVE", ("SubListener::onNewDataMessage",
-                             "SubscriberListener::on_data_available"),
-          r"\bcallback_\([^;]*?\b(\w*channel\w*)\s*[,)]",
-          "ProbeRtpsArrive({0})"),
-    Place("OBTAIN", ("ShmDispatcher::ReadMessage",
-                     "ShmDispatcher::ReadArenaMessage"),
-          r"\bOn(?:Arena)?Message\(\s*(\w+),", "ProbeObtain({0})"),
-    *(Place("DESERIALIZE", (f"{transport}Dispatcher::AddListener",), _DELIVER,
-            "ProbeDeserialize({0}.seq_num())")
-      for transport in ("Shm", "Rtps")),
-]
+# The lines of one edit, or None if it cannot safely be made.
+_Lines = Optional[List[Addition]]
 
 
 class Instrumentation(NamedTuple):
     additions: Dict[str, List[Addition]]
-    missing: List[Place]
+    warnings: List[str]
+
+
+class _Found(NamedTuple):
+    lines: List[Tuple[str, Addition]]  # Each has the path of its file.
+    is_complete: bool
 
 
 def is_source(path: str) -> bool:
@@ -88,34 +34,78 @@ def is_source(path: str) -> bool:
 def locate(texts: Dict[str, str]) -> Instrumentation:
     """Looks for every place in `texts`, which maps paths to source code."""
     sources = {path: CppSource(text) for path, text in texts.items()}
-    result = Instrumentation({}, [])
-    for place in PLACES:
-        calls = [
-            (path, call)
-            for path, source in sources.items()
-            for call in _calls(place, source)
-        ]
-        if not calls or any(call is None for _, call in calls):
-            result.missing.append(place)
-        for path, call in calls:
-            if call is not None:
-                result.additions.setdefault(path, []).append(call)
-    for path, additions in result.additions.items():
-        additions.append(sources[path].include(HEADER))
-    return result
+    lines: List[Tuple[str, Addition]] = []
+    warnings: List[str] = []
+    for place in EVENTS:
+        found = _find(place, sources)
+        lines += found.lines
+        if not found.is_complete:
+            warnings.append(_no_place_for(place))
+
+    lacking: Set[str] = set()
+    for feature in FEATURES:
+        finds = {place: _find(place, sources) for place in feature.places}
+        reasons = [_no_place_for(p) for p in finds if not finds[p].is_complete]
+        reasons += [f"cannot record {f.gain}" for f in feature.needs if f.gain in lacking]
+        if reasons:
+            lacking.add(feature.gain)
+            reason = ", and ".join(dict.fromkeys(reasons))
+            warnings.append(f"{reason}, so traces will lack {feature.gain}")
+        else:
+            lines += [line for found in finds.values() for line in found.lines]
+
+    additions: Dict[str, List[Addition]] = {}
+    for path, line in lines:
+        additions.setdefault(path, [sources[path].include(HEADER)]).append(line)
+    return Instrumentation(additions, warnings)
 
 
-def _calls(place: Place, source: CppSource) -> Iterator[Optional[Addition]]:
-    """Yields a call for each match, or None where no call can safely go."""
-    beside = source.after if place.after else source.before
-    for name in place.functions:
+def _no_place_for(place: Place) -> str:
+    return f"found no place for {place.what} in " + " or ".join(place.scopes)
+
+
+def _find(place: Place, sources: Dict[str, CppSource]) -> _Found:
+    edits = [(path, edit) for path in sources for edit in _edits(place, sources[path])]
+    return _Found(
+        [(path, line) for path, edit in edits for line in edit or []],
+        all(edit for _, edit in edits) and (bool(edits) or place.optional),
+    )
+
+
+def _edits(place: Place, source: CppSource) -> Iterator[_Lines]:
+    for name in place.scopes:
+        if place.edit is Edit.MEMBER:
+            for _, end in source.classes(name):
+                yield source.last_member(end, place.code)
+            continue
         for function in source.definitions(name):
-            info = re.search(r"\bMessageInfo\s*&\s*(\w+)", function.parameters)
             for anchor in re.compile(place.anchor).finditer(
                 source.code, function.begin, function.end
             ):
-                call = place.call.format(
-                    *anchor.groups(),
-                    info=info.group(1) if info else "this->msg_info_",
-                )
-                yield beside(anchor.start(), f"event::{call};")
+                yield _edit(place, source, function, anchor)
+
+
+def _edit(place: Place, source: CppSource, function: Function, anchor: Match[str]) -> _Lines:
+    offset = anchor.start()
+    groups = anchor.groups()
+    if place.shape:
+        shape = re.fullmatch(place.shape, source.statement(offset) or "")
+        if not shape:
+            return None
+        groups = shape.groups()
+    try:
+        code = place.code.format(*groups, **_parameters(source.code[function.head:offset]))
+    except KeyError:
+        return None
+    edits = {Edit.BEFORE: source.before, Edit.AFTER: source.after, Edit.INSTEAD: source.instead}
+    return edits[place.edit](offset, code)
+
+
+def _parameters(code: str) -> Dict[str, str]:
+    """Names the last parameter of each type, be it a function's or a lambda's."""
+    # A transmitter that is given no MessageInfo sends its own.
+    names = {"info": "this->msg_info_"}
+    for key, kind in _PARAMETERS.items():
+        for name in re.findall(rf"\b{kind}\s*&\s*(\w+)\s*[,)]", code):
+            names[key] = name
+    return names

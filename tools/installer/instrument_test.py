@@ -64,6 +64,65 @@ class InstrumentTest(InstallerTestCase):
         )
         self.assertEqual(policies.read_text().count("ProbeNextRoutine"), 1)
 
+    def test_a_replaced_statement_is_kept_and_disabled(self) -> None:
+        head = "bool TimerComponent::Initialize(const TimerComponentConfig& c) {\n"
+        stock = "  t_.reset(new Timer(\n      c.ms(), f, false));\n"
+        text = head + stock + "}\n"
+        self.assertEqual(instrumented(text), (
+            INCLUDE + head + "#if 0  // cyber_perf\n" + stock + "#endif  // cyber_perf\n"
+            "  t_.reset(new Timer(event::ProbeTimer(TimerOption(c.ms(), f, false), c.name())));"
+            "  // NOLINT  // cyber_perf\n}\n"
+        ))
+        self.assertEqual(additions.remove(instrumented(text)), text)
+        for unsafe in [
+            "  if (on)\n    t_.reset(new Timer(1, f, false));\n",
+            "  t_.reset(new Timer(1, f, false)); t_->Start();\n",
+            '  t_.reset(new Timer(Period("a  b"), f, false));\n',
+            "  t_.reset(new Timer(1,  // The period.\n f, false));\n",
+            "  t_.reset(new Timer(options));\n",
+        ]:
+            self.assertEqual(instrumented(head + unsafe + "}\n"), head + unsafe + "}\n")
+
+    def test_a_feature_is_added_whole_or_not_at_all(self) -> None:
+        fork = self.make_fork("cmake")
+        services = fork / "cyber/service/service.h"
+        replace(services, "void SendResponse(", "void Reply(")
+        output = self.install(fork, "--instrument")
+        self.assertEqual(
+            [line for line in output.splitlines() if line.startswith("warning")],
+            ["warning: found no place for a response in Service::SendResponse, "
+             "so traces will lack service calls"],
+        )
+        self.assertNotIn("cyber_perf", services.read_text())
+        self.assertIn("ProbeUse", (fork / "cyber/node/reader.h").read_text())
+
+    def test_nothing_sets_causes_unless_they_follow_their_coroutine(self) -> None:
+        fork = self.make_fork("cmake")
+        replace(fork / "cyber/croutine/croutine.h", "class CRoutine", "class Fiber")
+        self.assertIn(
+            "cannot record the causes of work in coroutines, so traces will lack the callbacks",
+            self.install(fork, "--instrument"),
+        )
+        added = "".join(
+            line for path in fork.glob("cyber/*/*") if path.is_file()
+            for line in additions.find(path.read_text())
+        )
+        self.assertIn("ProbeSwapIn", added)
+        self.assertIn("ProbeDispatch", added)
+        self.assertNotRegex(added, "Scope|ProbeCallback|ProbeUse|ProbeJob")
+
+    def test_an_unmarked_directive_is_not_left_behind(self) -> None:
+        for directive in ("#if 0", "#endif"):
+            fork = self.make_fork("cmake")
+            reader = fork / "cyber/node/reader.h"
+            stock = reader.read_text()
+            self.install(fork, "--instrument")
+            marked = directive + "  // cyber_perf"
+            reader.write_text(reader.read_text().replace(marked, directive, 1))
+            self.assert_refused(fork, "reader.h (a line marked cyber_perf)", "--uninstall")
+            reader.write_text(stock)
+            self.install(fork, "--uninstall")
+
     def test_a_rule_with_sources_for_each_architecture_is_extended(self) -> None:
         fork = self.make_fork("per_header")
         build = fork / "cyber/croutine/BUILD"

@@ -8,7 +8,9 @@ older release had.
 
 from typing import Dict, List, NamedTuple, Optional
 
-from . import additions, bazel, cmake, fork, instrument, ledger, proto_fields
+from . import (
+    additions, bazel, cmake, fork, instrument, ledger, places, proto_fields,
+)
 from .additions import Addition
 from .ledger import Ledger
 from .release import (
@@ -230,14 +232,10 @@ def _probe_additions(
     """The probe calls, and the BUILD lines that link them, by file."""
     found = instrument.locate({
         path: stock.text(path)
-        for directory in instrument.DIRECTORIES
+        for directory in places.DIRECTORIES
         for path in filter(instrument.is_source, stock.walk(directory))
     })
-    for place in found.missing:
-        warnings.append(
-            f"found no place for {place.event} in "
-            + " or ".join(place.functions)
-        )
+    warnings += found.warnings
     if style.bazel is None:
         return found.additions
     label = bazel.label_in_fork(PROBES_LABEL, style.bazel)

@@ -1,7 +1,8 @@
 """Creates small stand-ins for the three styles of fork.
 
-Their code comes from testdata/host. It declares only what every real fork
-offers, so shipped code that uses anything else fails to build in a stand-in.
+Their code comes from testdata/host. Its headers have only those names of a real
+fork that shipped code may use, so code that uses any other fails to build in a
+stand-in.
 """
 
 import json
@@ -44,21 +45,36 @@ _PACKAGES = {
         "perf_event.h": "common:global_data",
         "perf_event_cache.h perf_event_cache.cc": "event:perf_event time:time",
     },
-    "croutine": {"croutine.h croutine.cc": "event:perf_event_cache"},
+    "croutine": {
+        "croutine.h croutine.cc": "event:perf_event_cache",
+        "routine_factory.h": "croutine:croutine",
+    },
     "scheduler": {
-        "scheduler_factory.h": "",
+        "scheduler_factory.h": "scheduler:policies common:global_data",
         "policy/policies.h policy/policies.cc": "croutine:croutine base:macros",
     },
-    "task": {"task.h": "croutine:croutine scheduler:scheduler_factory"},
+    "task": {
+        "task.h": "task:task_manager",
+        "task_manager.h task_manager.cc": "base:bounded_queue scheduler:scheduler_factory",
+    },
     "timer": {
         "timer_task.h": "",
         "timer_bucket.h": "timer:timer_task",
         "timing_wheel.h timing_wheel.cc": "timer:timer_bucket task:task",
         "timer.h timer.cc": "timer:timing_wheel common:global_data",
     },
-    "transport": {"transport.h transport.cc": ""},
+    "transport": {
+        "transport.h transport.cc": "",
+        "bus.h": "transport:transport common:global_data event:perf_event_cache",
+    },
+    "node": {"reader.h": "croutine:routine_factory scheduler:scheduler_factory transport:bus"},
+    "service": {"service.h": "transport:bus"},
+    "component": {"component.h": "node:reader timer:timer"},
 }
-_DRIVE_DEPS = ":cyber base:bounded_queue scheduler:policies transport:transport"
+_PROGRAMS = {
+    "drive": "common:global_data scheduler:policies transport:transport",
+    "flow": ":cyber component:component event:perf_flow service:service task:task",
+}
 _PROTOS = {
     "perf_conf": [],
     "run_mode_conf": [],
@@ -118,8 +134,9 @@ def _bazel_files(per_header: bool) -> Dict[str, str]:
         protos += _rule("cc_proto_library", name=name + "_cc_proto", deps=[target])
     files = {f"cyber/{p}/BUILD": _build_file(p, per_header) for p in _PACKAGES}
     files["cyber/proto/BUILD"] = protos
-    files["cyber/examples/BUILD"] = _rule(
-        "cc_binary", name="drive", srcs=["drive.cc"], deps=_labels(_DRIVE_DEPS, per_header)
+    files["cyber/examples/BUILD"] = "".join(
+        _rule("cc_binary", name=name, srcs=[name + ".cc"], deps=_labels(deps, per_header))
+        for name, deps in _PROGRAMS.items()
     )
     files["tools/BUILD"] = ""
     files["tools/cpplint.bzl"] = "def cpplint():\n    pass\n"

@@ -15,10 +15,13 @@ endif()
 
 file(GLOB sources
   cyber/common/*.cc cyber/croutine/*.cc cyber/event/*.cc cyber/proto/*.cc
-  cyber/scheduler/*/*.cc cyber/time/*.cc cyber/timer/*.cc cyber/transport/*.cc)
+  cyber/scheduler/*/*.cc cyber/task/*.cc cyber/time/*.cc cyber/timer/*.cc
+  cyber/transport/*.cc)
 list(FILTER sources EXCLUDE REGEX "test[.]cc$")
 add_library(cyber SHARED ${sources})
 target_link_libraries(cyber glog gflags protobuf pthread)
 
-add_executable(drive cyber/examples/drive.cc)
-target_link_libraries(drive cyber)
+foreach(program drive flow)
+  add_executable(${program} cyber/examples/${program}.cc)
+  target_link_libraries(${program} cyber)
+endforeach()

@@ -24,7 +24,7 @@ uint64_t GlobalData::RegisterChannel(const std::string& name) {
 
 std::string GlobalData::GetChannelById(uint64_t id) {
   const std::lock_guard<std::mutex> lock(mutex);
-  return names[id];
+  return names.count(id) == 0 ? "" : names[id];
 }
 
 uint64_t GlobalData::RegisterTaskName(const std::string& name) {

@@ -1,9 +1,7 @@
-// This program passes through every place that gets a probe, and then waits for
-// a timer.
+// This program passes through the probes of the scheduler and of the
+// transports.
 
-#include "cyber/base/bounded_queue.h"
 #include "cyber/common/global_data.h"
-#include "cyber/cyber.h"
 #include "cyber/scheduler/policy/policies.h"
 #include "cyber/transport/transport.h"
 
@@ -44,16 +42,6 @@ void PassMessages() {
   rtps_writer.Transmit(1, {9});
 }
 
-bool AwaitTimer() {
-  base::BoundedQueue<bool> fired;
-  fired.Init(1, new base::BlockWaitStrategy);
-  const auto callback = [&fired] { fired.Enqueue(true); };
-  Timer timer(1, callback, true);
-  timer.Start();
-  bool result = false;
-  return fired.WaitDequeue(&result) && result;
-}
-
 }  // namespace cyber
 }  // namespace apollo
 
@@ -63,7 +51,4 @@ int main() {
   RunTask("pooled", -1, &scheduler::SchedulerChoreography::pool);
   RunTask("pinned", 2, &scheduler::SchedulerChoreography::pinned);
   PassMessages();
-  const bool fired = AwaitTimer();
-  TimingWheel::CleanUp();
-  return fired ? 0 : 1;
 }

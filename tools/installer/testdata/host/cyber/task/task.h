@@ -8,20 +8,22 @@
 
 #include "cyber/croutine/croutine.h"
 #include "cyber/scheduler/scheduler_factory.h"
+#include "cyber/task/task_manager.h"
 
 namespace apollo {
 namespace cyber {
 
 template <typename F, typename... Args>
 auto Async(F&& f, Args&&... args) {
-  auto call = std::bind(std::forward<F>(f), std::forward<Args>(args)...);
-  std::packaged_task<decltype(call())()> task(std::move(call));
-  auto result = task.get_future();
-  std::thread(std::move(task)).detach();
-  return result;
+  return TaskManager::Instance()->Enqueue(
+      std::bind(std::forward<F>(f), std::forward<Args>(args)...));
 }
 
-inline void Yield() { std::this_thread::yield(); }
+inline void Yield() {
+  if (croutine::CRoutine::GetCurrentRoutine() != nullptr) {
+    croutine::CRoutine::Yield(croutine::RoutineState::READY);
+  }
+}
 
 template <typename Rep, typename Period>
 void SleepFor(const std::chrono::duration<Rep, Period>& time) {

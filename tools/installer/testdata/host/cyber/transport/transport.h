@@ -5,19 +5,34 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 
 namespace apollo {
 namespace cyber {
 namespace transport {
 
-struct Role {
+struct RoleAttributes {
   uint64_t channel_id() const { return channel; }
+  const std::string& channel_name() const { return name; }
+  const std::string& node_name() const { return node; }
   uint64_t channel;
+  std::string name = "";
+  std::string node = "";
+};
+
+struct Identity {
+  uint64_t HashValue() const { return hash; }
+  uint64_t hash;
 };
 
 struct MessageInfo {
   uint64_t seq_num() const { return seq; }
+  void set_seq_num(uint64_t number) { seq = number; }
+  const Identity& sender_id() const { return sender; }
+  const Identity& spare_id() const { return spare; }
   uint64_t seq;
+  Identity sender = {0};
+  Identity spare = {0};
 };
 
 struct Frame {
@@ -62,14 +77,14 @@ bool SerializeToArray(const M& message, int* payload) {
 template <typename M>
 struct ShmTransmitter {
   void Transmit(const M& message, const MessageInfo& header);
-  Role attr_;
+  RoleAttributes attr_;
   Notifier* notifier;
 };
 
 template <typename M>
 struct RtpsTransmitter {
   void Transmit(const M& message, const MessageInfo& header);
-  Role attr_;
+  RoleAttributes attr_;
   SubListener* publisher;
 };
 

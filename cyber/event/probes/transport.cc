@@ -1,4 +1,4 @@
-#include "cyber/event/probes.h"
+#include "cyber/event/probes/transport.h"
 
 #include <utility>
 
