@@ -17,8 +17,8 @@ namespace {
 constexpr uint64_t kShortestDictionaryLife = 32 * 1024;
 constexpr uint64_t kDictionaryLifeFactor = 32;
 
-// It is also replaced at this size. One batch can add kBatchBytes and one
-// event's names, which leaves it under the format's limit of 512 KiB.
+// It is also replaced at this size. One batch can add kBatchBytes and the names
+// of two events, which leaves even a restated frame under kMaxFrameBytes.
 constexpr size_t kFullDictionaryBytes = 224 * 1024;
 
 // An id below this takes two bytes.

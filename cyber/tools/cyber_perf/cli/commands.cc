@@ -190,6 +190,7 @@ bool WouldOverwriteInput(const Invocation& call) {
   };
   return is_out(call.budget) || absl::c_any_of(call.paths, is_out) ||
          NameMatches("cyber_perf_*.data", out.filename().string()) ||
+         NameMatches("cyber_perf_*.trace", out.filename().string()) ||
          NameMatches("cyber_perf_*.meta", out.filename().string());
 }
 

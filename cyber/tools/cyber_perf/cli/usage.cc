@@ -116,8 +116,8 @@ void PrintHelp(const Command* command, std::ostream& out) {
           << each.summary << ".\n";
     }
     out << "  cyber_perf COMMAND --help\n  cyber_perf --version\n\n"
-           "PATH is a trace, or a directory of cyber_perf_*.data files, with "
-           "its subfolders.\n"
+           "PATH is a trace, or a directory of cyber_perf_*.data and .trace "
+           "files,\nwith its subfolders.\n"
            "--from, --to and --name narrow what is read.\n\nExamples:\n";
     for (const Command& each : Commands()) {
       PrintExample(each, each.examples.front(), out);

@@ -54,7 +54,7 @@ class BlindSpanFinder {
                                     : tally.truncated &&
                                           life_.ending == Ending::kUnknown &&
                                           life_.ends_before_recording;
-    if (!tally.status.ok() || is_cut) {
+    if (!tally.status.ok() || is_cut || tally.ends_in_damage) {
       const int64_t cut_ns =
           std::max(tally.read_until_ns, SpanOf(part).begin_ns);
       Add(fact::BlindSpan::kDamaged,

@@ -39,6 +39,10 @@ bool Pairer::IsShown(absl::string_view name) const {
 }
 
 __attribute__((noinline)) void Pairer::AddRoute(const Source& source) {
+  if (source.base != route_by_source_.size()) {
+    route_by_source_.push_back(route_by_source_[source.base]);
+    return;
+  }
   const std::string name =
       source.name.empty() ? std::string{kUnnamed}
                           : Printable({source.name.data(), source.name.size()});
@@ -142,6 +146,9 @@ __attribute__((flatten)) void Pairer::Add(const Batch& batch) {
   }
   int64_t now_ns = 0;
   for (const Event& event : batch.events) {
+    if (event.is_note()) {
+      continue;
+    }
     Route& route = route_by_source_[event.source];
     now_ns = std::max(now_ns, event.stamp_ns);
     if (event.type == EventType::TRANS_EVENT) {

@@ -346,13 +346,14 @@ class TextReport {
     for (const File& file : report_.files()) {
       const bool first_part = listed.insert(file.process()).second;
       if (abridged && !first_part && !file.truncated() &&
-          file.dropped() + file.bad_lines() == 0) {
+          file.dropped() + file.bad_lines() + file.damaged_bytes() == 0) {
         continue;
       }
+      const char* const damage = file.damaged_bytes() > 0 ? "damaged" : "";
       table.AddRow({labels_by_path_[file.process()], FormatCount(file.events()),
                     file.has_meta() ? FormatCount(file.dropped()) : "unknown",
                     CountIfAny(file.bad_lines()),
-                    file.truncated() ? "cut short" : "", file.path()});
+                    file.truncated() ? "cut short" : damage, file.path()});
     }
     table.PrintSection(abridged ? "Files: first parts, and those with faults "
                                   "(--verbose shows all)"

@@ -25,7 +25,9 @@ std::string Label(const Process& process) {
   constexpr size_t kDateBytes = sizeof("000-01-01_") - 1;
   absl::string_view stamp = label;
   if (absl::ConsumePrefix(&stamp, "cyber_perf_2") &&
-      absl::ConsumeSuffix(&stamp, ".data") && stamp.size() > kDateBytes &&
+      (absl::ConsumeSuffix(&stamp, ".data") ||
+       absl::ConsumeSuffix(&stamp, ".trace")) &&
+      stamp.size() > kDateBytes &&
       stamp.find_first_not_of("0123456789-_ :.") == absl::string_view::npos) {
     label = stamp.substr(kDateBytes);
   }
@@ -94,6 +96,7 @@ void AddFiles(const Merger& merger, Report* report) {
       file->set_unknown_events(tally.unknown_events);
       file->set_excess_channel_events(tally.excess_channel_events);
       file->set_excess_task_events(tally.excess_task_events);
+      file->set_damaged_bytes(static_cast<int64_t>(tally.damaged_bytes));
       file->set_truncated(tally.truncated);
       file->set_closed(tally.closed);
       file->set_has_meta(part.meta.has_value());

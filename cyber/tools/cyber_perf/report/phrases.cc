@@ -81,7 +81,7 @@ std::string Describe(const Report& report, const BlindSpan& blind) {
       return who + " died, and is missing" + when +
              ". Find out why, and record again.";
     case BlindSpan::DAMAGED:
-      return who + " has lines that are bad or missing" + when +
+      return who + " has lines or blocks that are bad or missing" + when +
              ". Copy its trace again.";
     case BlindSpan::UNUSABLE_META:
       return who + " may have dropped events" + when +

@@ -206,7 +206,16 @@ class Warnings {
           ", the first at line ", tally.first_bad_line,
           ". A message whose receipt was among them looks lost.");
     }
-    if (tally.truncated) {
+    if (tally.damaged_places > (tally.ends_in_damage ? 1 : 0)) {
+      Add(kBadLines, path, ": skipped damaged or missing blocks in ",
+          Counted(tally.damaged_places, "place"), " (",
+          Counted(tally.damaged_bytes, "byte"), "), the first at byte ",
+          tally.first_damaged_byte, ". The time that they held is not seen.");
+    }
+    if (tally.ends_in_damage) {
+      Add(kTruncated, path,
+          " is truncated: its last block is cut or damaged, and is ignored.");
+    } else if (tally.truncated) {
       Add(kTruncated, path,
           " is truncated: its last line has no newline, and is ignored.");
     }

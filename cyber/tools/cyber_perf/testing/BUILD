@@ -10,9 +10,17 @@ cc_library(
     srcs = ["test_trace.cc"],
     hdrs = ["test_trace.h"],
     deps = [
+        "//cyber/event:compact_encoder",
+        "//cyber/event:text_encoder",
         "//cyber/testing:temporary_directory",
         "//cyber/tools/cyber_perf/trace",
     ],
+)
+
+cc_library(
+    name = "test_reading",
+    hdrs = ["test_reading.h"],
+    deps = ["//cyber/tools/cyber_perf/trace"],
 )
 
 cc_library(

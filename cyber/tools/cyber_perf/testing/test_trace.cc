@@ -4,16 +4,23 @@
 #include <fstream>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+#include "cyber/event/format/compact_encoder.h"
+#include "cyber/event/format/text_encoder.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
 
-std::string SchedulerLine(SchedPerf step, absl::string_view task, int64_t at_ns,
-                          int processor, TaskState state) {
-  return absl::StrCat("0\t", static_cast<int>(step), "\t", task, "\t",
-                      processor, "\t", static_cast<int>(state), "\t",
-                      TestStamp(at_ns), "\n");
+constexpr int64_t kFlushNs = 40 * kMs;
+
+event::EventName NameOf(const std::string& name) {
+  return {{name.data(), name.size()}, /*is_interned=*/false};
+}
+
+event::MessageFields FieldsOf(const TestMessage& message) {
+  return {NameOf(message.channel), message.writer_id, message.seq};
 }
 
 }  // namespace
@@ -24,15 +31,44 @@ std::string TestStamp(int64_t at_ns) {
 
 TestTrace& TestTrace::Stage(TransPerf stage, absl::string_view channel,
                             uint64_t seq, int64_t at_ns) {
-  lines_.emplace(
-      at_ns, absl::StrCat("1\t", static_cast<int>(stage), "\t", channel, "\t",
-                          seq, "\t", TestStamp(at_ns), "\t-\n"));
+  return Stage(stage, {std::string{channel}, /*writer_id=*/0, seq}, at_ns);
+}
+
+TestTrace& TestTrace::Stage(TransPerf stage, const TestMessage& message,
+                            int64_t at_ns) {
+  entries_.emplace(at_ns, Entry{at_ns, Staged{stage, message, {}, {}}});
   return *this;
+}
+
+TestTrace& TestTrace::Send(const TestMessage& message, int64_t at_ns,
+                           const TestWork& work) {
+  entries_.emplace(
+      at_ns,
+      Entry{at_ns, Staged{TransPerf::TRANSMIT_BEGIN, message, {}, work}});
+  return *this;
+}
+
+TestTrace& TestTrace::ReaderStage(TransPerf stage, absl::string_view reader,
+                                  const TestMessage& message, int64_t at_ns) {
+  entries_.emplace(
+      at_ns, Entry{at_ns, Staged{stage, message, std::string{reader}, {}}});
+  return *this;
+}
+
+TestTrace& TestTrace::Callback(absl::string_view reader,
+                               const TestMessage& message, int64_t begin_ns,
+                               int64_t end_ns) {
+  ReaderStage(TransPerf::FETCH, reader, message, begin_ns);
+  ReaderStage(TransPerf::CALLBACK, reader, message, begin_ns);
+  return end_ns == kNoStamp
+             ? *this
+             : ReaderStage(TransPerf::TRANS_END, reader, message, end_ns);
 }
 
 TestTrace& TestTrace::Step(SchedPerf step, absl::string_view task,
                            int64_t at_ns, int processor, TaskState state) {
-  lines_.emplace(at_ns, SchedulerLine(step, task, at_ns, processor, state));
+  entries_.emplace(at_ns, Entry{at_ns, Scheduled{step, std::string{task},
+                                                 processor, state}});
   return *this;
 }
 
@@ -44,22 +80,90 @@ TestTrace& TestTrace::Run(absl::string_view task, int64_t begin_ns,
 
 TestTrace& TestTrace::TimerRun(absl::string_view task, int64_t due_ns,
                                int64_t begin_ns, int64_t end_ns, int thread) {
-  lines_.emplace(begin_ns, SchedulerLine(SchedPerf::NOTIFY_IN, task, due_ns,
-                                         thread, TaskState::NOT_GIVEN));
+  entries_.emplace(
+      begin_ns, Entry{due_ns, Scheduled{SchedPerf::NOTIFY_IN, std::string{task},
+                                        thread, TaskState::NOT_GIVEN}});
   return Run(task, begin_ns, end_ns, TaskState::FINISHED, thread);
 }
 
-TestTrace& TestTrace::Close(int64_t at_ns) {
-  lines_.emplace(at_ns, TestStamp(at_ns) + "\n");
+TestTrace& TestTrace::JobTaken(absl::string_view task, int64_t queued_ns,
+                               int64_t taken_ns, int processor) {
+  entries_.emplace(
+      taken_ns,
+      Entry{queued_ns, Scheduled{SchedPerf::NOTIFY_IN, std::string{task},
+                                 processor, TaskState::JOB_QUEUED}});
   return *this;
 }
 
-std::string TestTrace::Text() const {
-  std::string text = TestStamp(opening_ns_) + "\n";
-  for (const auto& [at_ns, line] : lines_) {
-    text += line;
+TestTrace& TestTrace::Close(int64_t at_ns) {
+  entries_.emplace(at_ns, Entry{at_ns, Closed{}});
+  return *this;
+}
+
+template <typename Builder>
+void TestTrace::AddTo(const Entry& entry, Builder* builder) {
+  const uint64_t stamp_ns = kTestEpochNs + entry.stamp_ns;
+  if (const auto* step = std::get_if<Scheduled>(&entry.what)) {
+    builder->Add(event::SchedFields{static_cast<int>(EventType::SCHED_EVENT),
+                                    static_cast<int>(step->step),
+                                    NameOf(step->task), step->processor,
+                                    static_cast<int>(step->state), stamp_ns});
+    return;
   }
-  return text;
+  const Staged& staged = std::get<Staged>(entry.what);
+  const auto stage = static_cast<int>(staged.stage);
+  const event::MessageFields message = FieldsOf(staged.message);
+  if (staged.reader) {
+    builder->Add(event::CallbackFields{stage, message, stamp_ns,
+                                       NameOf(*staged.reader)});
+  } else if (const std::optional<TestWork>& work = staged.work) {
+    std::vector<event::MessageFields> causes;
+    for (const TestMessage& cause : work->causes) {
+      causes.push_back(FieldsOf(cause));
+    }
+    builder->Add(event::SendFields{
+        message, stamp_ns, causes.data(), causes.size(), work->omits_causes,
+        NameOf(work->task), static_cast<uint64_t>(work->work_ns)});
+  } else {
+    builder->Add(event::StageFields{stage, message, stamp_ns});
+  }
+}
+
+template <typename Encoder>
+std::vector<std::string> TestTrace::Encode() const {
+  Encoder encoder;
+  std::vector<std::string> pieces = {
+      Encoder::Opening(kTestEpochNs + opening_ns_)};
+  auto next = entries_.begin();
+  const auto is_closing = [&] {
+    return std::holds_alternative<Closed>(next->second.what);
+  };
+  while (next != entries_.end()) {
+    if (is_closing()) {
+      pieces.push_back(Encoder::Closing(kTestEpochNs + next++->first));
+      continue;
+    }
+    auto builder = encoder.BeginBatch();
+    for (const int64_t flush = next->first / kFlushNs;
+         next != entries_.end() && next->first / kFlushNs == flush &&
+         !is_closing() && !builder.is_full();
+         ++next) {
+      AddTo(next->second, &builder);
+    }
+    const event::Text bytes = builder.Finish().bytes;
+    pieces.emplace_back(bytes.data, bytes.size);
+  }
+  return pieces;
+}
+
+std::string TestTrace::Text() const {
+  return absl::StrJoin(Encode<event::TextEncoder>(), "");
+}
+
+std::string TestTrace::Compact() const { return absl::StrJoin(Frames(), ""); }
+
+std::vector<std::string> TestTrace::Frames() const {
+  return Encode<event::CompactEncoder>();
 }
 
 std::string TestDirectory::Write(absl::string_view name,
@@ -75,12 +179,21 @@ std::string TestDirectory::Append(absl::string_view name,
   return file;
 }
 
-std::string TestDirectory::Add(absl::string_view stem, absl::string_view text,
+std::string TestDirectory::Add(absl::string_view stem, const TestTrace& trace,
+                               absl::string_view meta) const {
+  return Add(
+      stem, trace.format(),
+      trace.format() == TraceFormat::kText ? trace.Text() : trace.Compact(),
+      meta);
+}
+
+std::string TestDirectory::Add(absl::string_view stem, TraceFormat format,
+                               absl::string_view bytes,
                                absl::string_view meta) const {
   if (!meta.empty()) {
     Write(absl::StrCat("cyber_perf_", stem, ".meta"), meta);
   }
-  return Write(absl::StrCat("cyber_perf_", stem, ".data"), text);
+  return Write(absl::StrCat("cyber_perf_", stem, ExtensionOf(format)), bytes);
 }
 
 }  // namespace apollo::cyber::perf

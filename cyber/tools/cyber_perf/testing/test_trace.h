@@ -1,16 +1,20 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TESTING_TEST_TRACE_H_
 #define CYBER_TOOLS_CYBER_PERF_TESTING_TEST_TRACE_H_
 
-// For tests: traces written line by line, and a directory to hold them.
+// For tests: traces written event by event, and a directory to hold them.
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+#include <variant>
+#include <vector>
 
 #include "absl/strings/string_view.h"
 
 #include "cyber/testing/temporary_directory.h"
 #include "cyber/tools/cyber_perf/trace/event.h"
+#include "cyber/tools/cyber_perf/trace/trace_file.h"
 
 namespace apollo::cyber::perf {
 
@@ -21,8 +25,24 @@ constexpr int64_t kSecond = 1'000'000'000;
 // The times of a TestTrace count from here. No double holds this number.
 constexpr int64_t kTestEpochNs = 1'800'000'000'000'000'001;
 
-// The trace of one process. Lines may be added in any order; the text has them
-// in the order of their times.
+// A message whose writer is known.
+struct TestMessage {
+  std::string channel;
+  uint64_t writer_id;
+  uint64_t seq;
+};
+
+// What a send says of the work that made it.
+struct TestWork {
+  std::vector<TestMessage> causes = {};
+  // The reader or the timer whose call began it, and how long before the send.
+  std::string task = {};
+  int64_t work_ns = 0;
+  bool omits_causes = false;
+};
+
+// The trace of one process. Events may be added in any order; the file has them
+// in the order of their times, and those of one time as they were added.
 class TestTrace {
  public:
   explicit TestTrace(int64_t opening_ns = 0) : opening_ns_(opening_ns) {}
@@ -36,6 +56,21 @@ class TestTrace {
     return Stage(TransPerf::DISPATCH, channel, seq, at_ns);
   }
 
+  // These record what perf_flow.h does. As text, they lose the writer ids and
+  // the work.
+  TestTrace& Stage(TransPerf stage, const TestMessage& message, int64_t at_ns);
+  TestTrace& Send(const TestMessage& message, int64_t at_ns,
+                  const TestWork& work = {});
+  TestTrace& Receive(const TestMessage& message, int64_t at_ns) {
+    return Stage(TransPerf::DISPATCH, message, at_ns);
+  }
+  // Adds FETCH and CALLBACK at `begin_ns`, and the end unless it is kNoStamp.
+  TestTrace& Callback(absl::string_view reader, const TestMessage& message,
+                      int64_t begin_ns, int64_t end_ns);
+  // Adds one of those three stages.
+  TestTrace& ReaderStage(TransPerf stage, absl::string_view reader,
+                         const TestMessage& message, int64_t at_ns);
+
   TestTrace& Step(SchedPerf step, absl::string_view task, int64_t at_ns,
                   int processor = -1, TaskState state = TaskState::NOT_GIVEN);
   TestTrace& Run(absl::string_view task, int64_t begin_ns, int64_t end_ns,
@@ -44,14 +79,56 @@ class TestTrace {
   TestTrace& TimerRun(absl::string_view task, int64_t due_ns, int64_t begin_ns,
                       int64_t end_ns, int thread = kFirstThreadProcessor);
 
+  // A pool task writes when a job was queued at the time that it takes the job.
+  TestTrace& JobTaken(absl::string_view task, int64_t queued_ns,
+                      int64_t taken_ns, int processor = -1);
+
   // Adds the stamp that an exit or a recovery writes.
   TestTrace& Close(int64_t at_ns);
 
+  // Chooses the format in which TestDirectory::Add() writes the trace.
+  TestTrace& SetFormat(TraceFormat format) {
+    format_ = format;
+    return *this;
+  }
+  TraceFormat format() const { return format_; }
+
+  // These return the bytes of a .data file, and of a .trace file.
   std::string Text() const;
+  std::string Compact() const;
+
+  // Returns the frames of the .trace file. As in a recorder, a block has the
+  // events of 40 ms.
+  std::vector<std::string> Frames() const;
 
  private:
+  struct Scheduled {
+    SchedPerf step;
+    std::string task;
+    int processor;
+    TaskState state;
+  };
+  struct Staged {
+    TransPerf stage;
+    TestMessage message;
+    std::optional<std::string> reader;
+    std::optional<TestWork> work;
+  };
+  struct Closed {};
+  struct Entry {
+    int64_t stamp_ns;
+    std::variant<Scheduled, Staged, Closed> what;
+  };
+
+  template <typename Builder>
+  static void AddTo(const Entry& entry, Builder* builder);
+  template <typename Encoder>
+  std::vector<std::string> Encode() const;
+
   int64_t opening_ns_;
-  std::multimap<int64_t, std::string> lines_;
+  TraceFormat format_ = TraceFormat::kText;
+  // The key is the time at which the entry is written.
+  std::multimap<int64_t, Entry> entries_;
 };
 
 // Returns the text of the stamp `at_ns` after kTestEpochNs.
@@ -66,11 +143,14 @@ class TestDirectory : public test_support::TemporaryDirectory {
 
   // Writes cyber_perf_<stem>.data, and a .meta file unless `meta` is empty.
   std::string Add(absl::string_view stem, absl::string_view text,
-                  absl::string_view meta = "") const;
-  std::string Add(absl::string_view stem, const TestTrace& trace,
                   absl::string_view meta = "") const {
-    return Add(stem, trace.Text(), meta);
+    return Add(stem, TraceFormat::kText, text, meta);
   }
+  // Does the same, but writes a .trace file if that is the trace's format.
+  std::string Add(absl::string_view stem, const TestTrace& trace,
+                  absl::string_view meta = "") const;
+  std::string Add(absl::string_view stem, TraceFormat format,
+                  absl::string_view bytes, absl::string_view meta = "") const;
 };
 
 }  // namespace apollo::cyber::perf

@@ -22,9 +22,10 @@ namespace apollo::cyber::perf {
 namespace {
 
 // The first report covers this much time, and reads at most this much of each
-// process.
+// process's text. A .trace file holds as many events in a tenth of the bytes.
 constexpr int64_t kFirstWindowNs = 1'000'000'000;
 constexpr uint64_t kFirstReadBytes = 4 << 20;
+constexpr uint64_t kTextBytesPerCompactByte = 10;
 
 // It reads a quiet process too, if one of its channels may merely be this slow.
 constexpr int64_t kSlowestPeriodNs = 60'000'000'000;
@@ -165,11 +166,15 @@ class Follower::Reading {
         // A decoder that begins midway skips to the end of the current event.
         // So it begins at the last byte at the latest, or it would skip a new
         // one.
-        const uint64_t bytes = std::min(
-            part->size, is_old ? 1 : std::max<uint64_t>(bytes_left, 1));
+        const uint64_t weight = part->format == TraceFormat::kCompact
+                                    ? kTextBytesPerCompactByte
+                                    : 1;
+        const uint64_t bytes =
+            std::min(part->size,
+                     is_old ? 1 : std::max<uint64_t>(bytes_left / weight, 1));
         merger_.CursorOf(*part) = {
             part->size - bytes, bytes == 1 && part != process.parts.rbegin()};
-        bytes_left -= std::min(bytes, bytes_left);
+        bytes_left -= std::min(bytes * weight, bytes_left);
       }
     }
     return end_ns;

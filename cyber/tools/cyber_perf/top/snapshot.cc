@@ -61,7 +61,7 @@ std::vector<std::string> Snapshot::Lines(size_t max_lines,
                                          size_t columns) const {
   std::vector<std::string> lines = {
       report_.files().empty() && report_.warnings().empty()
-          ? "Waiting for a cyber_perf_*.data file."
+          ? "Waiting for a cyber_perf_*.data or .trace file."
           : absl::StrCat(Counted(report_.events(), "new event"), " in ",
                          Counted(report_.files_size(), "file"))};
   if (!last_mark_.empty()) {

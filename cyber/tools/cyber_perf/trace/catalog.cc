@@ -46,44 +46,58 @@ void ExpandDirectory(const std::string& directory, Paths* files,
   for (const std::string& entry : entries) {
     std::filesystem::path stem =
         std::filesystem::path(entry).replace_extension();
-    if (absl::EndsWith(entry, ".data")) {
+    if (TraceStem(entry)) {
       files->push_back(entry);
     } else if (absl::EndsWith(entry, ".meta")) {
-      const std::string trace = stem.native() + ".data";
-      const auto next = absl::c_lower_bound(entries, trace);
-      if (next == entries.end() || !absl::StartsWith(*next, trace)) {
+      const auto is_listed = [&](TraceFormat format) {
+        const std::string trace = stem.native() + ExtensionOf(format);
+        const auto next = absl::c_lower_bound(entries, trace);
+        return next != entries.end() && absl::StartsWith(*next, trace);
+      };
+      if (!is_listed(TraceFormat::kText) && !is_listed(TraceFormat::kCompact)) {
         unread->push_back(
-            {Printable(entry) + ": its .data file is gone", entry});
+            {Printable(entry) + ": its trace file is gone", entry});
       }
-    } else if (stem.extension() == ".data" &&
+    } else if (TraceStem(stem.native()) &&
                !absl::c_binary_search(entries, stem.native())) {
-      unread->push_back({Printable(entry) +
-                             ": the name does not end in .data; if it is "
-                             "compressed, unpack it first",
+      unread->push_back({Printable(entry) + ": the name does not end in " +
+                             stem.extension().native() +
+                             "; if it is compressed, unpack it first",
                          stem.replace_extension(".meta")});
     }
   }
   if (files->size() + unread->size() == known) {
     unread->push_back(
         {Printable(directory) +
-         ": no cyber_perf_*.data file in this directory; record with "
-         "CYBER_PERF=all, or give the directory that holds the traces"});
+         ": no cyber_perf_*.data or .trace file in this directory; record with "
+         "CYBER_PERF=full, or give the directory that holds the traces"});
   }
 }
 
 // A shell's * also gives the .meta files, which stand for their traces.
 std::string TraceOf(std::filesystem::path path) {
-  return path.extension() == ".meta" ? path.replace_extension(".data") : path;
+  if (path.extension() != ".meta") {
+    return path;
+  }
+  std::error_code ignored;
+  path.replace_extension(ExtensionOf(TraceFormat::kCompact));
+  return std::filesystem::exists(path, ignored)
+             ? path
+             : path.replace_extension(ExtensionOf(TraceFormat::kText));
 }
 
-// Without a run id, a copy is known by its name, its stamps and its size.
-std::string RunIdOf(const TraceFile& file) {
-  if (file.meta && !file.meta->run_id.empty()) {
-    return file.meta->run_id;
-  }
-  return absl::StrCat(std::filesystem::path(file.path).filename().native(),
-                      "\n", file.opening_ns, "\n", file.last_ns, "\n",
-                      file.size);
+// A file and what it was converted to have the same name and stamps.
+std::string NameAndStamps(const TraceFile& file) {
+  const std::string name = std::filesystem::path(file.path).filename();
+  return absl::StrCat(TraceStem(name).value_or(name), "\n", file.opening_ns,
+                      "\n", file.last_ns, "\n");
+}
+
+// A copy that was taken while the file grew is the shorter. Of equals, the
+// compact one may say more.
+bool IsBetterCopy(const TraceFile& file, const TraceFile& twin) {
+  return std::pair(file.last_ns, file.format == TraceFormat::kCompact) >
+         std::pair(twin.last_ns, twin.format == TraceFormat::kCompact);
 }
 
 uint32_t PartNumber(const TraceFile& file) {
@@ -143,6 +157,18 @@ bool Catalog::HasPartAfter(const std::string& meta_path) const {
          PartNumber(processes_[run->second].parts.back()) > meta->part;
 }
 
+// Without a run id, a copy is known by its name and its stamps, and within one
+// format by its size too.
+std::string Catalog::RunIdOf(const TraceFile& file) {
+  if (file.meta && !file.meta->run_id.empty()) {
+    return file.meta->run_id;
+  }
+  const std::string name = NameAndStamps(file);
+  const auto [format, size] =
+      first_by_name_.try_emplace(name, file.format, file.size).first->second;
+  return absl::StrCat(name, format == file.format ? file.size : size);
+}
+
 void Catalog::Add(TraceFile file, Growth growth) {
   const auto [entry, is_new] =
       by_run_id_.try_emplace(RunIdOf(file), processes_.size());
@@ -154,8 +180,7 @@ void Catalog::Add(TraceFile file, Growth growth) {
        --place) {
     TraceFile& twin = *std::prev(place);
     if (PartNumber(twin) == PartNumber(file)) {
-      // A copy that was taken while the file grew is the shorter.
-      if (growth == Growth::kNone && file.last_ns > twin.last_ns) {
+      if (growth == Growth::kNone && IsBetterCopy(file, twin)) {
         file.id = twin.id;
         std::swap(file, twin);
         process.path = Printable(process.parts.front().path);

@@ -5,6 +5,7 @@
 #include <deque>
 #include <list>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -47,7 +48,8 @@ class Catalog {
       const std::vector<std::string>& paths);
 
   // Adds `file` to the process that has its run id, or else to a new one. Of
-  // two copies, the longer is kept, unless the first may be being read already.
+  // two copies, in whichever formats, the longer is kept, unless the first may
+  // be being read already.
   void Add(TraceFile file, Growth growth);
 
   std::deque<TraceProcess>& processes() { return processes_; }
@@ -58,9 +60,13 @@ class Catalog {
  private:
   // Returns whether `meta_path` describes a part before one that is here.
   bool HasPartAfter(const std::string& meta_path) const;
+  std::string RunIdOf(const TraceFile& file);
 
   std::deque<TraceProcess> processes_;
   absl::flat_hash_map<std::string, size_t> by_run_id_;
+  // Has the format and the size of the first file with some name and stamps.
+  absl::flat_hash_map<std::string, std::pair<TraceFormat, uint64_t>>
+      first_by_name_;
   std::vector<SkippedFile> skipped_;
   int files_added_ = 0;
 };

@@ -96,7 +96,7 @@ std::vector<TimelineStep> AlignClocks(Catalog* catalog) {
 TimeSpan SpanOnTimeline(const TraceFile& file) {
   const int64_t begin_ns =
       Shifted(std::min(file.opening_ns, file.first_event_ns), file.shift_ns);
-  // An event is longer than a closing stamp, so this byte is in the last event.
+  // In either format, this byte is in the last event's line or frame.
   constexpr uint64_t kClosingBytes = sizeof("1700000000000000000\r\n");
   const int64_t shift_ns =
       ShiftTracker(file).At(file.size - std::min(file.size, kClosingBytes));

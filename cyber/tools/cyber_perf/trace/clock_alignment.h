@@ -39,8 +39,8 @@ class ShiftTracker {
   explicit ShiftTracker(const TraceFile& file)
       : file_(file), shift_ns_(file.shift_ns) {}
 
-  // Returns what moves the event at `offset` onto the timeline. The offset must
-  // not be below that of an earlier call.
+  // Returns what moves the event at `offset` onto the timeline. A step that an
+  // earlier call has passed stays passed.
   int64_t At(uint64_t offset) {
     if (offset >= next_step_offset_) {
       PassStepsUpTo(offset);

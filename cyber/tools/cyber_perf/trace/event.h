@@ -2,6 +2,7 @@
 #define CYBER_TOOLS_CYBER_PERF_TRACE_EVENT_H_
 
 #include <cstdint>
+#include <string_view>
 
 #include "cyber/event/format/event.h"
 
@@ -58,6 +59,28 @@ struct Event {
   Role role;
 };
 static_assert(sizeof(Event) == 24, "millions of events are copied each second");
+
+inline bool IsSchedulerStep(uint64_t id) {
+  return id >= static_cast<uint64_t>(SchedPerf::SWAP_IN) &&
+         id <= static_cast<uint64_t>(SchedPerf::RT_CREATE);
+}
+
+// Returns the name of the reader that a stage's adder gives, or "".
+inline std::string_view ReaderIn(TransPerf stage, std::string_view adder) {
+  if (stage < TransPerf::FETCH) {
+    return {};
+  }
+  if (stage == TransPerf::TRANS_END) {
+    constexpr std::string_view kPrefix = event::kCallbackEndPrefix;
+    if (adder.substr(0, kPrefix.size()) != kPrefix) {
+      return {};
+    }
+    adder.remove_prefix(kPrefix.size());
+  }
+  // Spaces at the end of a line are not read, so they count in neither format.
+  adder = adder.substr(0, adder.find_last_not_of(' ') + 1);
+  return adder == "-" ? std::string_view() : adder;
+}
 
 // A timer records its NOTIFY_IN when it runs, but stamps it with the due time.
 // A pool task does likewise with the time at which its job was queued.

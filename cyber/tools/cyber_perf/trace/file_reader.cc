@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "cyber/tools/cyber_perf/base/status.h"
+#include "cyber/tools/cyber_perf/trace/compact_decoder.h"
+#include "cyber/tools/cyber_perf/trace/text_decoder.h"
 
 namespace apollo::cyber::perf {
 
@@ -12,10 +14,28 @@ FileReader::FileReader(const TraceFile& file, int process, ReadContext* context)
       cursor_(context->cursors[file.id]),
       tally_(context->tallies[file.id]),
       began_at_start_(cursor_.offset == 0),
-      decoder_(file, cursor_.offset, process, &context->sources, &tally_) {}
+      ledger_(file, began_at_start_, process, &context->sources, &tally_) {
+  if (file.format == TraceFormat::kText) {
+    decoder_ = std::make_unique<TextDecoder>(cursor_.offset, &ledger_);
+    return;
+  }
+  const uint64_t first_block_offset = cursor_.offset;
+  if (!began_at_start_) {
+    // If the file cannot be opened, Read() will report that.
+    if (const auto input = InputFile::Open(file.path); input.ok()) {
+      cursor_.offset = CompactReader::DictionaryOffset(**input, cursor_.offset);
+    }
+  }
+  decoder_ = std::make_unique<CompactDecoder>(cursor_.offset,
+                                              first_block_offset, &ledger_);
+}
 
 absl::StatusOr<bool> FileReader::Read(std::vector<Event>* events) {
-  const absl::StatusOr<size_t> used = decoder_.Decode(ReadBlock(), events);
+  absl::StatusOr<size_t> used = Decode(decoder_->usual_read_bytes(), events);
+  if (used.ok() && *used == 0 && tally_.status.ok() &&
+      !context_.block.reaches_end()) {
+    used = Decode(kMaxReadBytes, events);
+  }
   CYBER_PERF_RETURN_IF_ERROR(used.status());
   cursor_.offset += *used;
   tally_.bytes = cursor_.offset;
@@ -23,7 +43,8 @@ absl::StatusOr<bool> FileReader::Read(std::vector<Event>* events) {
   return *used > 0;
 }
 
-absl::string_view FileReader::ReadBlock() {
+absl::StatusOr<size_t> FileReader::Decode(size_t size,
+                                          std::vector<Event>* events) {
   if (input_ == nullptr) {
     auto opened = InputFile::Open(file_.path);
     tally_.status = opened.status();
@@ -31,13 +52,13 @@ absl::string_view FileReader::ReadBlock() {
     context_.spare_descriptors -= input_ != nullptr ? 1 : 0;
   }
   if (!tally_.status.ok()) {
-    return {};
+    return 0;
   }
-  tally_.status = input_->Read(cursor_.offset, &context_.block);
+  tally_.status = input_->Read(cursor_.offset, &context_.block, size);
   if (context_.spare_descriptors < 0 && tally_.status.ok()) {
     Close();
   }
-  return context_.block.bytes();
+  return decoder_->Decode(context_.block, events);
 }
 
 void FileReader::Close() {
@@ -46,7 +67,7 @@ void FileReader::Close() {
 }
 
 void FileReader::Finish() {
-  decoder_.Finish();
+  decoder_->Finish();
   tally_.read_from_start_to_end = began_at_start_;
   cursor_.finished = true;
 }

@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/strings/string_view.h"
 
+#include "cyber/tools/cyber_perf/trace/decoder.h"
 #include "cyber/tools/cyber_perf/trace/event.h"
 #include "cyber/tools/cyber_perf/trace/file_tally.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
+#include "cyber/tools/cyber_perf/trace/ledger.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 #include "cyber/tools/cyber_perf/trace/source_table.h"
-#include "cyber/tools/cyber_perf/trace/text_decoder.h"
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
 
 namespace apollo::cyber::perf {
@@ -28,7 +28,7 @@ struct FileCursor {
 // What the readers of all files share.
 struct ReadContext {
   SourceTable sources;
-  Block block{kMaxLineBytes};
+  Block block{kMaxReadBytes};
   uint64_t bytes_read = 0;
   // How many more files may stay open between two reads.
   int64_t spare_descriptors = InputFile::DescriptorsToSpare();
@@ -37,7 +37,8 @@ struct ReadContext {
   std::unordered_map<int, FileTally> tallies;
 };
 
-// Feeds a file to its decoder, a block at a time, from its cursor on.
+// Feeds a file to its decoder, a block at a time, from its cursor on. If that
+// lies within a line or a frame, reading begins with the next.
 class FileReader {
  public:
   FileReader(const TraceFile& file, int process, ReadContext* context);
@@ -57,14 +58,15 @@ class FileReader {
   const TraceFile& file() const { return file_; }
 
  private:
-  absl::string_view ReadBlock();
+  absl::StatusOr<size_t> Decode(size_t size, std::vector<Event>* events);
 
   const TraceFile& file_;
   ReadContext& context_;
   FileCursor& cursor_;
   FileTally& tally_;
   const bool began_at_start_;
-  TextDecoder decoder_;
+  Ledger ledger_;
+  std::unique_ptr<Decoder> decoder_;
   std::unique_ptr<InputFile> input_;
 };
 

@@ -20,13 +20,20 @@ struct FileTally {
   int64_t events = 0;
   int64_t bad_lines = 0;
   int64_t first_bad_line = 0;
-  // The times between the events around bad lines, on the timeline. Once the
-  // list is full, its last span grows.
+  // The stretches of a .trace file that are cut, damaged or missing.
+  int64_t damaged_places = 0;
+  uint64_t damaged_bytes = 0;
+  uint64_t first_damaged_byte = 0;
+  // The times between the events around bad lines and damaged places, on the
+  // timeline. Once the list is full, its last span grows.
   std::vector<TimeSpan> damage;
   int64_t unknown_events = 0;
   // These events were left out, because their process has too many names.
   int64_t excess_channel_events = 0;
   int64_t excess_task_events = 0;
+  // These events and causes were read without their writer id and their reader,
+  // because their process has too many of those.
+  int64_t missing_variants = 0;
   // The furthest that a stamp lies behind the previous one, and where.
   int64_t step_back_ns = 0;
   int64_t step_back_line = 0;
@@ -41,6 +48,8 @@ struct FileTally {
   bool read_from_start_to_end = false;
   int64_t read_until_ns = 0;
   bool truncated = false;
+  // It is truncated within a block, which may have held many events.
+  bool ends_in_damage = false;
   bool closed = false;
 };
 

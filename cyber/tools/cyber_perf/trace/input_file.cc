@@ -39,9 +39,11 @@ int64_t InputFile::DescriptorsToSpare() { return sysconf(_SC_OPEN_MAX) / 4; }
 
 InputFile::~InputFile() { close(descriptor_); }
 
-absl::Status InputFile::Read(uint64_t offset, Block* block) const {
+absl::Status InputFile::Read(uint64_t offset, Block* block,
+                             size_t limit) const {
   char* const bytes = block->buffer_.data();
-  const size_t capacity = block->buffer_.size() - Block::kPadding;
+  const size_t capacity =
+      std::min(block->buffer_.size() - Block::kPadding, limit);
   size_t filled = 0;
   absl::Status status;
   while (status.ok() && filled < capacity) {
@@ -57,6 +59,7 @@ absl::Status InputFile::Read(uint64_t offset, Block* block) const {
   }
   bytes[filled] = '\0';
   block->size_ = filled;
+  block->reaches_end_ = filled < capacity;
   return status;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -19,13 +20,24 @@ class Block {
 
   explicit Block(size_t capacity) : buffer_(capacity + kPadding) {}
 
+  // Holds a copy of `bytes`.
+  explicit Block(std::string_view bytes)
+      : buffer_(bytes.begin(), bytes.end()), size_(bytes.size()) {
+    buffer_.resize(size_ + kPadding);
+  }
+
   absl::string_view bytes() const { return {buffer_.data(), size_}; }
+  std::string_view view() const { return {buffer_.data(), size_}; }
+
+  // Whether the read gave fewer bytes than it could have.
+  bool reaches_end() const { return reaches_end_; }
 
  private:
   friend class InputFile;
 
   std::vector<char> buffer_;
   size_t size_ = 0;
+  bool reaches_end_ = false;
 };
 
 // A regular file, open for reading. Errors give the cause without the path.
@@ -46,9 +58,10 @@ class InputFile {
   uint64_t size() const { return size_; }
   int64_t modified_ns() const { return modified_ns_; }
 
-  // Fills `block` from `offset` on, unless the file ends first. After an error,
-  // `block` has the bytes that could be read.
-  absl::Status Read(uint64_t offset, Block* block) const;
+  // Fills `block` from `offset` on, with at most `limit` bytes, unless the file
+  // ends first. After an error, `block` has the bytes that could be read.
+  absl::Status Read(uint64_t offset, Block* block,
+                    size_t limit = SIZE_MAX) const;
 
  private:
   explicit InputFile(int descriptor) : descriptor_(descriptor) {}

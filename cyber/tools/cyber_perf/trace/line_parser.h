@@ -188,11 +188,6 @@ class FieldCursor {
   const char* const end_;
 };
 
-inline bool IsSchedulerStep(uint64_t id) {
-  return id >= static_cast<uint64_t>(SchedPerf::SWAP_IN) &&
-         id <= static_cast<uint64_t>(SchedPerf::RT_CREATE);
-}
-
 inline bool ParseScheduling(FieldCursor* fields, Event* event) {
   int32_t processor = 0;
   int32_t state = 0;
@@ -217,7 +212,7 @@ inline LineType ParseSchedulerFields(uint64_t id, FieldCursor* fields,
 
 // Parses the fields after a transport event's name.
 inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
-                                     Event* event) {
+                                     Event* event, std::string_view* adder) {
   uint64_t seq = 0;
   if (!(fields->Unsigned(&seq) && fields->Tab() &&
         fields->Stamp(&event->stamp_ns))) {
@@ -240,8 +235,8 @@ inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
   }
   // A seventh field means that a cut line ran into the next, and its stamp may
   // be half a number.
-  std::string_view adder;
-  if (fields->Rest().size() > 1 && fields->Text(&adder) &&
+  *adder = fields->Rest();
+  if (!adder->empty() && fields->Text(adder) &&
       fields->Rest().find_first_not_of('\t') != std::string_view::npos) {
     return LineType::kBad;
   }
@@ -249,10 +244,10 @@ inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
   return id < kStageCount ? LineType::kEvent : LineType::kUnknown;
 }
 
-// Parses a line without its newline. An event fills in `name` and all of
-// `event` but its source; a stamp, only the event's stamp.
+// Parses a line without its newline. An event fills in `name`, `adder` if it
+// has one, and all of `event` but its source; a stamp, only the event's stamp.
 inline LineType ParseLine(std::string_view line, Event* event,
-                          std::string_view* name) {
+                          std::string_view* name, std::string_view* adder) {
   while (!line.empty() && (line.back() == '\r' || line.back() == ' ')) {
     line.remove_suffix(1);
   }
@@ -280,7 +275,7 @@ inline LineType ParseLine(std::string_view line, Event* event,
     case EventType::SCHED_EVENT:
       return ParseSchedulerFields(id, &fields, event);
     case EventType::TRANS_EVENT:
-      return ParseTransportFields(id, &fields, event);
+      return ParseTransportFields(id, &fields, event, adder);
     default:
       return LineType::kUnknown;
   }

@@ -41,10 +41,12 @@ absl::Status Merger::Next(Batch* batch) {
   if (!started_) {
     Start();
   }
-  batch->events.resize(kBatchEvents);
+  // A batch does not end between a send and its notes.
+  constexpr size_t kMaxNotes = 1 + event::kMaxCauses;
+  batch->events.resize(kBatchEvents + kMaxNotes);
   Event* out = batch->events.data();
   Event* const full = out + kBatchEvents;
-  while (out != full && !heads_.empty()) {
+  while ((out < full || out[-1].is_note()) && !heads_.empty()) {
     ProcessStream* const stream = heads_.front().stream;
     if (!stream->empty()) {
       *out++ = stream->Take();

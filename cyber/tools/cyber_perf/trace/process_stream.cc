@@ -13,6 +13,7 @@ namespace {
 bool Overtakes(const Event& event, const Event& ahead) {
   const bool same_thread =
       event.type == EventType::SCHED_EVENT && IsBackDated(ahead) &&
+      !event.is_note() &&
       event.scheduling.processor == ahead.scheduling.processor;
   return event.stamp_ns < ahead.stamp_ns ||
          (IsBackDated(ahead) && !same_thread);
@@ -36,6 +37,10 @@ absl::Status ProcessStream::Refill() {
     }
   }
   ready_ = events_.size() - (has_more ? kReorderEvents : 0);
+  // Nothing may be sorted in between a send and its notes.
+  while (ready_ > 0 && events_[ready_ - 1].is_note()) {
+    --ready_;
+  }
   if (ready_ > 0) {
     ready_until_ns_ = events_[ready_ - 1].stamp_ns;
     return absl::OkStatus();
@@ -82,7 +87,8 @@ void ProcessStream::SortIn(size_t first) {
     }
   }
   int64_t& late_events = context_.tallies[reader_->file().id].late_events;
-  size_t moves_left = 16 * events_.size();
+  auto moves_left = static_cast<int64_t>(16 * events_.size());
+  bool follows_note = false;
   for (size_t i = first; i < events_.size(); ++i) {
     const Event event = events_[i];
     if (event.stamp_ns >= latest_ns || IsBackDated(event)) {
@@ -91,15 +97,21 @@ void ProcessStream::SortIn(size_t first) {
     }
     // Nothing is held back at the end of a growing trace, so there a late event
     // is no defect of the file.
-    late_events += event.stamp_ns < ready_until_ns_ && growth_ == Growth::kNone;
+    late_events += event.stamp_ns < ready_until_ns_ && !event.is_note() &&
+                   growth_ == Growth::kNone;
+    // A send and its notes all move, or none of them does.
+    if (moves_left <= 0 && !follows_note) {
+      continue;
+    }
+    follows_note = event.is_note();
     size_t place = i;
-    for (; place > 0 && moves_left > 0 && Overtakes(event, events_[place - 1]);
+    for (; place > 0 && Overtakes(event, events_[place - 1]);
          --place, --moves_left) {
       events_[place] = events_[place - 1];
     }
     events_[place] = event;
   }
-  if (moves_left == 0) {
+  if (moves_left <= 0) {
     absl::c_stable_sort(events_, [](const Event& a, const Event& b) {
       return a.stamp_ns < b.stamp_ns;
     });

@@ -21,20 +21,52 @@ absl::StatusOr<uint32_t> SourceTable::Add(EventType type, int process,
   ++names;
   const auto entry =
       indexes.try_emplace(std::string(name), indexes.size()).first;
-  if (sources_.size() == kMaxSources) {
+  if (sources_.size() - variants_.size() == kMaxSources) {
     return Error("the channels and tasks of all processes pass the limit of ",
                  FormatCount(kMaxSources), "; give fewer files at a time");
   }
 
   const auto added = static_cast<uint32_t>(sources_.size());
   sources_.push_back({type, process, entry->second, entry->first, added});
-  if (sources_.size() * 4 > slots_.size()) {
+  if ((sources_.size() - variants_.size()) * 4 > slots_.size()) {
     slots_.assign(slots_.size() * 2, kNone);
     for (uint32_t index = 0; index < added; ++index) {
-      Place(index);
+      if (sources_[index].base == index) {
+        Place(index);
+      }
     }
   }
   Place(added);
+  return added;
+}
+
+uint32_t SourceTable::VariantOf(uint32_t base, uint64_t writer_id,
+                                std::string_view reader) {
+  if (writer_id == 0 && reader.empty()) {
+    return base;
+  }
+  if (const auto known = variants_.find({base, writer_id, reader});
+      known != variants_.end()) {
+    return known->second;
+  }
+  Source variant = sources_[base];
+  int& variants = variants_by_process_[variant.process];
+  if (variants == kMaxVariantsPerProcess || variants_.size() == kMaxVariants ||
+      reader.size() > kMaxNameBytes) {
+    return kNone;
+  }
+  if (!reader.empty()) {
+    auto& readers = readers_[base];
+    if (readers.size() == kMaxReadersPerChannel && readers.count(reader) == 0) {
+      return kNone;
+    }
+    variant.reader = *readers.emplace(reader).first;
+  }
+  variant.writer_id = writer_id;
+  ++variants;
+  const auto added = static_cast<uint32_t>(sources_.size());
+  variants_.try_emplace({base, writer_id, variant.reader}, added);
+  sources_.push_back(variant);
   return added;
 }
 

@@ -4,11 +4,15 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 
 #include "cyber/tools/cyber_perf/trace/event.h"
@@ -41,7 +45,7 @@ class SourceTable {
 
   SourceTable() : slots_(64, kNone) {}
 
-  // Returns the source's index, or kNone. This runs for every event.
+  // Returns the base source's index, or kNone. This runs for every event.
   uint32_t Find(EventType type, int process, std::string_view name) const {
     size_t slot = Hash(process, name);
     for (;; ++slot) {
@@ -61,6 +65,12 @@ class SourceTable {
   // too many names, and an error if another limit is passed.
   absl::StatusOr<uint32_t> Add(EventType type, int process,
                                std::string_view name);
+
+  // Returns the source that differs from `base` by a writer id, a reader, both
+  // or neither, and adds it if it is new. Returns kNone if it would pass a
+  // limit.
+  uint32_t VariantOf(uint32_t base, uint64_t writer_id,
+                     std::string_view reader);
 
   const std::vector<Source>& sources() const { return sources_; }
 
@@ -109,13 +119,22 @@ class SourceTable {
 
   void Place(uint32_t index);
 
-  // The table uses open addressing, and is at most a quarter full.
+  // The table has the base sources. It uses open addressing, and is at most a
+  // quarter full.
   std::vector<uint32_t> slots_;
   std::vector<Source> sources_;
   // There is one map for tasks and one for channels. Sources point into the
   // keys.
   std::unordered_map<std::string, uint32_t> name_indexes_[2];
   std::unordered_map<int, int> names_by_process_[2];
+
+  // The key has the base, the writer id and the reader.
+  absl::flat_hash_map<std::tuple<uint32_t, uint64_t, std::string_view>,
+                      uint32_t>
+      variants_;
+  std::unordered_map<int, int> variants_by_process_;
+  // These are the readers of each base. Sources point into them.
+  std::unordered_map<uint32_t, std::set<std::string, std::less<>>> readers_;
 };
 
 }  // namespace apollo::cyber::perf

@@ -19,8 +19,8 @@ void ForEachLine(absl::string_view text, Visit visit) {
   for (size_t end; (end = text.find('\n')) != absl::string_view::npos;
        text.remove_prefix(end + 1)) {
     Event event = {};
-    std::string_view name;
-    const LineType type = ParseLine({text.data(), end}, &event, &name);
+    std::string_view name, adder;
+    const LineType type = ParseLine({text.data(), end}, &event, &name, &adder);
     if (type != LineType::kBlank && !visit(type, event.stamp_ns)) {
       return;
     }
@@ -50,8 +50,8 @@ absl::Status TextDecoder::FindFirstStamps(absl::string_view head,
       head.find_first_not_of("0123456789\r") == absl::string_view::npos;
   if (!file->has_stamps && !ends_within_opening_stamp) {
     return Error(
-        "not a trace; give the cyber_perf_*.data files, as Cyber RT wrote "
-        "them, or their directory");
+        "not a trace; give the cyber_perf_*.data or .trace files, as they "
+        "were recorded, or their directory");
   }
   return absl::OkStatus();
 }
@@ -78,20 +78,9 @@ void TextDecoder::FindLastStamp(absl::string_view tail, TraceFile* file) {
   }
 }
 
-TextDecoder::TextDecoder(const TraceFile& file, uint64_t offset, int process,
-                         SourceTable* sources, FileTally* tally)
-    : file_(file),
-      process_(process),
-      sources_(*sources),
-      tally_(*tally),
-      shifts_(file),
-      written_offset_(offset),
-      at_start_(offset == 0),
-      past_opening_stamp_(offset > 0),
-      within_line_(offset > 0) {}
-
-absl::StatusOr<size_t> TextDecoder::Decode(absl::string_view block,
+absl::StatusOr<size_t> TextDecoder::Decode(const Block& input,
                                            std::vector<Event>* events) {
+  const absl::string_view block = input.bytes();
   const size_t used = block.rfind('\n') + 1;
   has_partial_line_ =
       block.find_first_not_of(" \r", used) != absl::string_view::npos;
@@ -101,9 +90,8 @@ absl::StatusOr<size_t> TextDecoder::Decode(absl::string_view block,
     }
     // A power cut leaves runs of zeros where data never reached the disk.
     if (block.back() != '\0') {
-      ++line_;
-      return AtThisLine(Error("the line is longer than the limit of ",
-                              Counted(kMaxLineBytes, "byte")));
+      return ledger_.AtNextLine(Error("the line is longer than the limit of ",
+                                      Counted(kMaxLineBytes, "byte")));
     }
     written_offset_ += block.size();
     at_start_ = false;
@@ -119,8 +107,8 @@ absl::StatusOr<size_t> TextDecoder::Decode(absl::string_view block,
     lines.remove_prefix(rest);
     written_offset_ += rest;
     // Unless decoding began here, this is the end of a damaged line.
-    if (line_ > 0) {
-      CountBadLine(++line_);
+    if (ledger_.line() > 0) {
+      ledger_.CountBadLine();
     }
   }
   CYBER_PERF_RETURN_IF_ERROR(DecodeLines({lines.data(), lines.size()}, events));
@@ -133,94 +121,64 @@ __attribute__((flatten)) absl::Status TextDecoder::DecodeLines(
     // The event is parsed in place, because copying fields that were just
     // stored would stall the CPU.
     Event& event = events->emplace_back();
-    std::string_view name;
+    std::string_view name, adder;
     LineType type = LineType::kEvent;
     size_t length = ParseUsualLine(lines, &event, &name);
     if (length == 0) {
       length = lines.find('\n') + 1;
-      type = ParseLine(lines.substr(0, length - 1), &event, &name);
+      type = ParseLine(lines.substr(0, length - 1), &event, &name, &adder);
     }
     const std::string_view line(lines.data(), length - 1);
     lines.remove_prefix(length);
-    ++line_;
-    if (type != LineType::kEvent) {
-      events->pop_back();
-    }
     if (type == LineType::kBlank) {
+      events->pop_back();
+      ledger_.CountBlankLine();
       continue;
     }
-    if (closing_line_ != 0) {
-      CountBadLine(std::exchange(closing_line_, 0));
-    }
 
+    bool is_kept = false;
     if (type == LineType::kEvent) {
-      event.source = sources_.Find(event.type, process_, name);
+      event.source = ledger_.FindSource(event.type, name);
       if (event.source == SourceTable::kNone) {
         const absl::StatusOr<uint32_t> added =
-            sources_.Add(event.type, process_, name);
-        if (!added.ok()) {
-          return AtThisLine(added.status());
-        }
+            ledger_.FindOrAddSource(event.type, name);
+        CYBER_PERF_RETURN_IF_ERROR(added.status());
         event.source = *added;
       }
-      event.stamp_ns = Shifted(event.stamp_ns, shifts_.At(written_offset_));
-      CountEvent(event);
-      if (event.source == SourceTable::kNone) {
-        ++(event.type == EventType::TRANS_EVENT ? tally_.excess_channel_events
-                                                : tally_.excess_task_events);
-        events->pop_back();
+      if (!adder.empty()) {
+        AddReader(adder, &event);
       }
+      event.stamp_ns =
+          Shifted(event.stamp_ns, ledger_.ShiftAt(written_offset_));
+      is_kept = ledger_.CountEvent(event);
     } else if (type == LineType::kStamp) {
-      closing_line_ = std::exchange(past_opening_stamp_, true) ? line_ : 0;
+      ledger_.CountStamp(
+          Shifted(event.stamp_ns, ledger_.ShiftAt(written_offset_)));
     } else if (type == LineType::kUnknown) {
-      ++tally_.events;
-      ++tally_.unknown_events;
+      ledger_.CountUnknownEvent();
     } else {
-      CountBadLine(line_);
+      ledger_.CountBadLine();
+    }
+    if (!is_kept) {
+      events->pop_back();
     }
     written_offset_ += line.size() + (line.back() == '\r' ? 0 : 1);
   }
   return absl::OkStatus();
 }
 
-inline void TextDecoder::CountEvent(const Event& event) {
-  ++tally_.events;
-  past_opening_stamp_ = true;
-  if (!IsBackDated(event)) {
-    if (previous_ns_ - event.stamp_ns > tally_.step_back_ns) {
-      tally_.step_back_ns = previous_ns_ - event.stamp_ns;
-      tally_.step_back_line = line_;
-    }
-    previous_ns_ = event.stamp_ns;
-    if (follows_bad_line_) {
-      follows_bad_line_ = false;
-      tally_.damage.back().Cover({event.stamp_ns, event.stamp_ns});
-    }
+__attribute__((noinline)) void TextDecoder::AddReader(std::string_view adder,
+                                                      Event* event) {
+  if (event->source == SourceTable::kNone) {
+    return;
   }
-}
-
-void TextDecoder::CountBadLine(int64_t line) {
-  ++tally_.events;
-  if (tally_.bad_lines++ == 0) {
-    tally_.first_bad_line = line;
+  const uint32_t variant = ledger_.VariantOf(event->source, /*writer_id=*/0,
+                                             ReaderIn(event->stage(), adder));
+  if (variant == SourceTable::kNone) {
+    ledger_.CountMissingVariant();
+  } else {
+    event->source = variant;
   }
-  if (!std::exchange(follows_bad_line_, true) &&
-      tally_.damage.size() < FileTally::kMaxDamageSpans) {
-    const int64_t since_ns =
-        previous_ns_ > 0 ? previous_ns_ : SpanOnTimeline(file_).begin_ns;
-    tally_.damage.push_back({since_ns, since_ns});
-  }
-}
-
-__attribute__((noinline)) absl::Status TextDecoder::AtThisLine(
-    const absl::Status& error) const {
-  return Error(Printable(file_.path), ":", line_, ": ", error.message());
-}
-
-void TextDecoder::Finish() {
-  tally_.truncated = has_partial_line_ || within_line_;
-  tally_.closed = closing_line_ != 0;
-  tally_.read_until_ns = previous_ns_;
 }
 
 }  // namespace apollo::cyber::perf

@@ -8,18 +8,17 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
-#include "cyber/tools/cyber_perf/trace/clock_alignment.h"
+#include "cyber/tools/cyber_perf/trace/decoder.h"
 #include "cyber/tools/cyber_perf/trace/event.h"
-#include "cyber/tools/cyber_perf/trace/file_tally.h"
-#include "cyber/tools/cyber_perf/trace/source_table.h"
+#include "cyber/tools/cyber_perf/trace/ledger.h"
+#include "cyber/tools/cyber_perf/trace/limits.h"
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
 
 namespace apollo::cyber::perf {
 
-// Turns the bytes of a .data file into events on the timeline. Only this class
-// and its line parser know Cyber RT's text format. All bytes that it is given
-// must lie in a Block.
-class TextDecoder {
+// The decoder of .data files. Only this class and its line parser read Cyber
+// RT's text format. All bytes that it is given must lie in a Block.
+class TextDecoder : public Decoder {
  public:
   // These fill in the stamps of `file` from its first and its last bytes. It is
   // an error if `head` is not the beginning of a trace.
@@ -27,44 +26,29 @@ class TextDecoder {
   static void FindLastStamp(absl::string_view tail, TraceFile* file);
 
   // Decoding begins at `offset`. Unless that is 0, the line that it lies in is
-  // skipped. The other arguments must outlive the decoder.
-  TextDecoder(const TraceFile& file, uint64_t offset, int process,
-              SourceTable* sources, FileTally* tally);
+  // skipped. The ledger must outlive the decoder.
+  TextDecoder(uint64_t offset, Ledger* ledger)
+      : ledger_(*ledger),
+        written_offset_(offset),
+        at_start_(offset == 0 && ledger->line() == 0),
+        within_line_(offset > 0) {}
 
-  // Appends the events in `block`, which must hold kMaxLineBytes unless the
-  // file ends first. Returns how many bytes it used; the next block begins
-  // after them. Damage is counted in the tally, and only a passed limit is an
-  // error.
-  absl::StatusOr<size_t> Decode(absl::string_view block,
-                                std::vector<Event>* events);
-
-  // Notes in the tally how the file ends.
-  void Finish();
+  size_t usual_read_bytes() const override { return kMaxLineBytes; }
+  absl::StatusOr<size_t> Decode(const Block& block,
+                                std::vector<Event>* events) override;
+  void Finish() override { ledger_.Finish(has_partial_line_ || within_line_); }
 
  private:
   absl::Status DecodeLines(std::string_view lines, std::vector<Event>* events);
-  void CountEvent(const Event& event);
-  void CountBadLine(int64_t line);
-  absl::Status AtThisLine(const absl::Status& error) const;
+  void AddReader(std::string_view adder, Event* event);
 
-  const TraceFile& file_;
-  const int process_;
-  SourceTable& sources_;
-  FileTally& tally_;
-  ShiftTracker shifts_;
+  Ledger& ledger_;
 
-  int64_t line_ = 0;
   // The offset that the next line had as it was written, before an editor added
   // carriage returns or blank lines. The .meta file's clock steps refer to it.
   uint64_t written_offset_;
-  int64_t previous_ns_ = 0;
 
-  bool follows_bad_line_ = false;
   bool at_start_;
-  bool past_opening_stamp_;
-  // A later stamp alone on a line closes the file. If anything follows, it was
-  // a bad line instead.
-  int64_t closing_line_ = 0;
   // Whether the next block begins in the middle of a line.
   bool within_line_;
   // Whether the previous block ended in the middle of a line.

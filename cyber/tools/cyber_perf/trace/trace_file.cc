@@ -8,8 +8,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 
+#include "cyber/event/format/compact_frame.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/trace/compact_decoder.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 #include "cyber/tools/cyber_perf/trace/text_decoder.h"
@@ -17,8 +19,6 @@
 namespace apollo::cyber::perf {
 
 namespace {
-
-constexpr size_t kTailBytes = 16 << 10;
 
 // Tells the user what to do with a file that begins like another format.
 absl::Status RefuseOtherFormats(absl::string_view head) {
@@ -57,6 +57,10 @@ absl::Status ReadEnds(TraceFile* file) {
   CYBER_PERF_RETURN_IF_ERROR(input.Read(0, &block));
   const absl::string_view head = WithoutByteOrderMark(block.bytes());
   CYBER_PERF_RETURN_IF_ERROR(RefuseOtherFormats(head));
+  file->format = FormatOf(file->path, block.bytes());
+  if (file->format == TraceFormat::kCompact) {
+    return CompactDecoder::FindStamps(input, file);
+  }
   CYBER_PERF_RETURN_IF_ERROR(TextDecoder::FindFirstStamps(head, file));
 
   Block tail(kTailBytes);
@@ -69,9 +73,33 @@ absl::Status ReadEnds(TraceFile* file) {
 
 }  // namespace
 
+const char* ExtensionOf(TraceFormat format) {
+  return format == TraceFormat::kText ? ".data" : ".trace";
+}
+
+std::optional<std::string> TraceStem(absl::string_view path) {
+  if (absl::ConsumeSuffix(&path, ExtensionOf(TraceFormat::kText)) ||
+      absl::ConsumeSuffix(&path, ExtensionOf(TraceFormat::kCompact))) {
+    return std::string{path};
+  }
+  return std::nullopt;
+}
+
+TraceFormat FormatOf(absl::string_view path, absl::string_view head) {
+  const absl::string_view marker = event::kFrameMarker;
+  const bool begins_with_frame =
+      !head.empty() && absl::StartsWith(marker, head.substr(0, marker.size()));
+  // The name counts only if the beginning is damaged.
+  const bool has_later_frame =
+      absl::EndsWith(path, ExtensionOf(TraceFormat::kCompact)) &&
+      absl::StrContains(head, marker);
+  return begins_with_frame || has_later_frame ? TraceFormat::kCompact
+                                              : TraceFormat::kText;
+}
+
 std::string TraceFile::meta_path() const {
-  absl::string_view stem = path;
-  return absl::ConsumeSuffix(&stem, ".data") ? absl::StrCat(stem, ".meta") : "";
+  const std::optional<std::string> stem = TraceStem(path);
+  return stem ? *stem + ".meta" : "";
 }
 
 void TraceFile::LoadMeta() {

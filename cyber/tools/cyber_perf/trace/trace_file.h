@@ -6,15 +6,24 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/trace/meta.h"
 
 namespace apollo::cyber::perf {
 
+enum class TraceFormat { kText, kCompact };
+
+// Returns ".data" or ".trace".
+const char* ExtensionOf(TraceFormat format);
+
+// Returns `path` without its ".data" or ".trace", or nothing if it has neither.
+std::optional<std::string> TraceStem(absl::string_view path);
+
 // Describes a trace file before it is read, from its two ends and its .meta
 // file. How far reading has got is a FileCursor, and what it met a FileTally.
 struct TraceFile {
-  // Returns "" for a trace whose name does not end in .data.
+  // Returns "" for a trace whose name ends in neither .data nor .trace.
   std::string meta_path() const;
 
   // Reads the .meta file, if there is one. If that fails, `meta` stays as it
@@ -24,6 +33,8 @@ struct TraceFile {
   // The Catalog gives each file a number of its own.
   int id = 0;
   std::string path;
+  // This goes by the contents, not by the name.
+  TraceFormat format = TraceFormat::kText;
   uint64_t size = 0;
   std::optional<Meta> meta;
   // An error if the .meta file is there but unusable.
@@ -41,6 +52,9 @@ struct TraceFile {
   // AlignClocks() sets what moves the file's first stamps onto the timeline.
   int64_t shift_ns = 0;
 };
+
+// Tells the format from `head`, the first kMaxLineBytes of the file at `path`.
+TraceFormat FormatOf(absl::string_view path, absl::string_view head);
 
 // If the file is not a trace, the error names it and says what to do.
 absl::StatusOr<TraceFile> InspectTrace(const std::string& path);

@@ -10,6 +10,7 @@
 
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/trace/trace_file.h"
 
 namespace apollo::cyber::perf {
 
@@ -56,7 +57,7 @@ absl::StatusOr<std::vector<std::string>> ListTraces(
   CYBER_PERF_RETURN_IF_ERROR(listing.status());
   std::vector<std::string> traces;
   for (std::string& path : listing->files) {
-    if (absl::EndsWith(path, ".data")) {
+    if (TraceStem(path)) {
       traces.push_back(std::move(path));
     }
   }

@@ -20,7 +20,7 @@ struct TraceListing {
 // if `directory` itself cannot be read.
 absl::StatusOr<TraceListing> SearchDirectory(const std::string& directory);
 
-// Returns the paths of the cyber_perf_*.data files among those, sorted.
+// Returns the paths of the .data and the .trace files among those, sorted.
 absl::StatusOr<std::vector<std::string>> ListTraces(
     const std::string& directory);
 

@@ -14,6 +14,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
+#include "cyber/tools/cyber_perf/testing/test_reading.h"
 #include "cyber/tools/cyber_perf/testing/test_trace.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
@@ -28,49 +29,6 @@ using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-// Reads some paths to their end.
-struct Reading {
-  explicit Reading(const std::vector<std::string>& paths) {
-    absl::StatusOr<Catalog> found = Catalog::FromPaths(paths);
-    error = std::string{found.status().message()};
-    if (!found.ok()) {
-      return;
-    }
-    catalog = *std::move(found);
-    AlignClocks(&catalog);
-    Merger merger(catalog, Growth::kNone);
-    std::vector<std::string> names;
-    const absl::Status status = ReadAhead(&merger, [&](const Batch& batch) {
-      for (const Source& source : batch.new_sources) {
-        names.emplace_back(source.name);
-      }
-      for (const Event& event : batch.events) {
-        const bool transport = event.type == EventType::TRANS_EVENT;
-        stamps.push_back(event.stamp_ns);
-        events.push_back(absl::StrCat(
-            event.id, " ", names[event.source], " ",
-            transport ? std::to_string(event.seq)
-                      : absl::StrCat(event.scheduling.processor, "/",
-                                     static_cast<int>(event.scheduling.state)),
-            " ", event.stamp_ns));
-      }
-    });
-    error = std::string{status.message()};
-    tally = merger.TallyOf(file());
-  }
-
-  const TraceFile& file() const {
-    return catalog.processes().at(0).parts.front();
-  }
-
-  Catalog catalog;
-  FileTally tally;
-  std::string error;
-  // Each has the id, the name, the seq or processor/state, and the stamp.
-  std::vector<std::string> events;
-  std::vector<int64_t> stamps;
-};
 
 Reading Read(absl::string_view text, absl::string_view meta = "") {
   return Reading({TestDirectory().Add("a", text, meta)});
@@ -237,7 +195,8 @@ TEST(Files, WhatIsNoTraceIsNamedWithWhatToDo) {
 TEST(Files, APathThatHoldsNoTraceIsAnError) {
   const TestDirectory directory;
   const std::string& path = directory.path();
-  EXPECT_THAT(Reading({path}).error, HasSubstr("no cyber_perf_*.data file"));
+  EXPECT_THAT(Reading({path}).error,
+              HasSubstr("no cyber_perf_*.data or .trace file"));
   EXPECT_THAT(Reading({path + "/x"}).error, HasSubstr("/x: No such file"));
   directory.Write("cyber_perf_a.data.gz", "\x1f\x8b");
   EXPECT_THAT(Reading({path}).error, HasSubstr("unpack it first"));

@@ -1,0 +1,263 @@
+#include "cyber/tools/cyber_perf/trace/compact_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "cyber/event/format/event.h"
+#include "cyber/event/format/wire_format.h"
+#include "cyber/tools/cyber_perf/base/status.h"
+#include "cyber/tools/cyber_perf/trace/limits.h"
+
+namespace apollo::cyber::perf {
+
+namespace {
+
+// The recorder replaces a dictionary long before this many bytes of frames.
+constexpr uint64_t kMaxDictionaryDistance = 32 << 20;
+
+bool Parse(std::string_view bytes, compact::Block* block) {
+  return block->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+}
+
+// Takes the first of `list`. Returns false if it is empty.
+template <typename T>
+bool Take(absl::Span<const T>* list, T* value) {
+  if (list->empty()) {
+    return false;
+  }
+  *value = list->front();
+  list->remove_prefix(1);
+  return true;
+}
+
+CompactReader::Kind KindOf(const compact::Kind& kind) {
+  const auto optional = [](bool is_present, uint32_t index) {
+    return is_present ? std::optional(index) : std::nullopt;
+  };
+  return {kind.type(),
+          kind.id(),
+          kind.subject(),
+          kind.processor(),
+          kind.state(),
+          kind.seq_step(),
+          kind.lists_seq_step(),
+          kind.lists_stamp(),
+          kind.lists_adder(),
+          kind.lists_causes(),
+          kind.omits_causes(),
+          optional(kind.has_reader(), kind.reader()),
+          optional(kind.has_task(), kind.task()),
+          /*memo=*/{}};
+}
+
+}  // namespace
+
+uint64_t CompactReader::DictionaryOffset(const InputFile& file,
+                                         uint64_t offset) {
+  uint64_t begin = 0;
+  for (const size_t window : {kCompactReadBytes, kMaxReadBytes}) {
+    begin = offset - std::min<uint64_t>(offset, window);
+    Block buffer(offset - begin);
+    file.Read(begin, &buffer).IgnoreError();
+    std::string_view bytes = buffer.view();
+    FrameFinder frames;
+    compact::Block block;
+    std::optional<uint64_t> found;
+    for (FrameFinder::Found next;
+         (next = frames.Next(bytes, /*reaches_end=*/true)).size > 0;
+         bytes.remove_prefix(next.size)) {
+      if (next.is_frame && Parse(next.block, &block) &&
+          !block.events().empty()) {
+        const uint64_t at = begin + (bytes.data() - buffer.view().data());
+        found = at - std::min({at, block.dictionary_distance(),
+                               kMaxDictionaryDistance});
+      }
+    }
+    if (found) {
+      return *found;
+    }
+  }
+  return begin;
+}
+
+CompactReader::Piece CompactReader::Next(std::string_view bytes,
+                                         bool reaches_end) {
+  const FrameFinder::Found found = frames_.Next(bytes, reaches_end);
+  Piece piece = {offset_, found.size, false, false};
+  offset_ += found.size;
+  rows_.clear();
+  if (found.size > 0) {
+    piece.is_damaged = !found.is_frame || !ReadBlock(found.block, &piece);
+    follows_damage_ |= piece.is_damaged;
+  }
+  return piece;
+}
+
+absl::Status CompactReader::ForEachPiece(
+    const InputFile& file, const std::function<bool(const Piece&)>& visit) {
+  // With room for one more byte, the last read shows that the file has ended.
+  const uint64_t rest = file.size() - std::min(file.size(), offset_) + 1;
+  Block buffer(std::clamp<uint64_t>(rest, 1, kMaxReadBytes));
+  while (true) {
+    CYBER_PERF_RETURN_IF_ERROR(file.Read(offset_, &buffer));
+    std::string_view bytes = buffer.view();
+    const bool is_last = buffer.reaches_end() || bytes.size() == rest;
+    for (Piece piece; (piece = Next(bytes, is_last)).size > 0;
+         bytes.remove_prefix(piece.size)) {
+      if (!visit(piece)) {
+        return absl::OkStatus();
+      }
+    }
+    if (is_last) {
+      if (!bytes.empty()) {
+        visit({offset_, bytes.size(), /*is_damaged=*/true, false});
+      }
+      return absl::OkStatus();
+    }
+  }
+}
+
+std::string_view CompactReader::AdderOf(const Row& row,
+                                        std::string* scratch) const {
+  const Kind& kind = *row.kind;
+  if (kind.lists_adder) {
+    return block_.adders(static_cast<int>(row.adder_index));
+  }
+  if (!kind.reader) {
+    return "-";
+  }
+  const std::string& name = subjects_[*kind.reader].value.name;
+  if (kind.id != static_cast<int>(event::TransPerf::TRANS_END)) {
+    return name;
+  }
+  return scratch->assign(event::kCallbackEndPrefix).append(name);
+}
+
+bool CompactReader::ReadBlock(std::string_view bytes, Piece* piece) {
+  if (!Parse(bytes, &block_)) {
+    return false;
+  }
+  if (block_.events().empty()) {
+    return true;
+  }
+  const uint64_t dictionary_offset =
+      piece->offset - block_.dictionary_distance();
+  const bool is_first = block_.dictionary_distance() == 0;
+  const bool is_new =
+      is_first || dictionary_ == 0 || block_.dictionary_id() != dictionary_id_;
+  piece->follows_gap = !std::exchange(follows_damage_, false) && !is_first &&
+                       (is_new || dictionary_offset != dictionary_offset_);
+  if (is_new) {
+    ++dictionary_;
+    dictionary_id_ = block_.dictionary_id();
+    name_bytes_ = 0;
+  }
+  dictionary_offset_ = dictionary_offset;
+  return Define() && ExpandRows();
+}
+
+bool CompactReader::Define() {
+  // Each entry has taken some bytes of the file.
+  const uint64_t max_entries =
+      std::min<uint64_t>(offset_, kMaxDictionaryEntries);
+  const uint64_t subject_count =
+      uint64_t{block_.first_subject()} + block_.subjects_size();
+  const uint64_t kind_count =
+      uint64_t{block_.first_kind()} + block_.kinds_size();
+  if (subject_count > max_entries || kind_count > max_entries) {
+    return false;
+  }
+  subjects_.resize(std::max<size_t>(subjects_.size(), subject_count));
+  sequences_.resize(subjects_.size());
+  kinds_.resize(std::max<size_t>(kinds_.size(), kind_count));
+
+  uint32_t index = block_.first_subject();
+  for (const compact::Subject& subject : block_.subjects()) {
+    if (!IsKnown(subjects_, index)) {
+      name_bytes_ += subject.name().size();
+      if (subject.name().size() > kMaxNameBytes ||
+          name_bytes_ > kMaxDictionaryNameBytes) {
+        return false;
+      }
+      subjects_[index] = {dictionary_,
+                          {subject.name(), subject.writer_id(), {}, {}}};
+    }
+    ++index;
+  }
+  index = block_.first_kind();
+  for (const compact::Kind& kind : block_.kinds()) {
+    // A kind whose subject was lost spoils only the blocks that use it.
+    if (!IsKnown(kinds_, index) && IsKnown(subjects_, kind.subject()) &&
+        (!kind.has_reader() || IsKnown(subjects_, kind.reader())) &&
+        (!kind.has_task() || IsKnown(subjects_, kind.task()))) {
+      kinds_[index] = {dictionary_, KindOf(kind)};
+    }
+    ++index;
+  }
+  return true;
+}
+
+inline uint64_t CompactReader::StepSeq(uint32_t subject, int64_t step) {
+  Sequence& sequence = sequences_[subject];
+  sequence = {blocks_, (sequence.block == blocks_ ? sequence.seq : 0) +
+                           static_cast<uint64_t>(step)};
+  return sequence.seq;
+}
+
+bool CompactReader::ExpandRows() {
+  const uint32_t kind_bits = block_.kind_bits();
+  if (kind_bits >= 64) {
+    return false;
+  }
+  ++blocks_;
+  works_.clear();
+  causes_.clear();
+  absl::Span<const int64_t> seq_steps = block_.seq_steps();
+  absl::Span<const uint64_t> stamps = block_.stamps();
+  absl::Span<const uint64_t> causes = block_.causes();
+  uint32_t adders = 0;
+  uint64_t stamp_ns = block_.first_ns();
+  rows_.resize(block_.events_size());
+  Row* row = rows_.data();
+  for (const uint64_t number : block_.events()) {
+    const uint64_t index = number & ((uint64_t{1} << kind_bits) - 1);
+    if (!IsKnown(kinds_, index)) {
+      return false;
+    }
+    Kind& kind = kinds_[index].value;
+    const auto work = static_cast<uint32_t>(works_.size());
+    int64_t step = kind.seq_step;
+    stamp_ns += static_cast<uint64_t>(event::FromZigZag(number >> kind_bits));
+    if ((kind.lists_causes && !ExpandWork(&causes)) ||
+        (kind.lists_seq_step && !Take(&seq_steps, &step)) ||
+        (kind.lists_stamp && !Take(&stamps, &stamp_ns))) {
+      return false;
+    }
+    *row++ = {&kind, stamp_ns, StepSeq(kind.subject, step), adders, work};
+    adders += kind.lists_adder ? 1 : 0;
+  }
+  return seq_steps.empty() && stamps.empty() && causes.empty() &&
+         adders == static_cast<uint32_t>(block_.adders_size());
+}
+
+bool CompactReader::ExpandWork(absl::Span<const uint64_t>* numbers) {
+  uint64_t work_ns = 0;
+  uint64_t count = 0;
+  if (!Take(numbers, &work_ns) || !Take(numbers, &count) ||
+      count > numbers->size() / 2) {
+    return false;
+  }
+  works_.push_back({work_ns, static_cast<uint32_t>(causes_.size()),
+                    static_cast<uint32_t>(count)});
+  for (; count > 0; --count, numbers->remove_prefix(2)) {
+    if (!IsKnown(subjects_, (*numbers)[0])) {
+      return false;
+    }
+    const auto subject = static_cast<uint32_t>((*numbers)[0]);
+    causes_.push_back(
+        {subject, StepSeq(subject, event::FromZigZag((*numbers)[1]))});
+  }
+  return true;
+}
+
+}  // namespace apollo::cyber::perf
