@@ -23,3 +23,36 @@ cc_library(
         "//cyber/testing:subprocess",
     ],
 )
+
+cc_library(
+    name = "load",
+    srcs = ["load.cc"],
+    hdrs = ["load.h"],
+    tags = ["manual"],
+    visibility = [":__subpackages__"],
+    deps = [
+        ":command",
+        ":harness",
+        "//cyber/event:compact_encoder",
+        "//cyber/event:perf_flow",
+        "//cyber/testing:file_contents",
+        "//cyber/testing:subprocess",
+        "//cyber/time:rate",
+    ],
+)
+
+cc_library(
+    name = "lttng_session",
+    srcs = ["lttng_session.cc"],
+    hdrs = ["lttng_session.h"],
+    tags = ["manual"],
+    visibility = [":__subpackages__"],
+    deps = [
+        ":command",
+        ":harness",
+        "//cyber/testing:eventually",
+        "//cyber/testing:subprocess",
+        "//cyber/testing:temporary_directory",
+        "//cyber/time:duration",
+    ],
+)

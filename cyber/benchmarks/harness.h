@@ -86,6 +86,17 @@ void Keep(const T& value) {
   asm volatile("" : : "r,m"(value) : "memory");
 }
 
+// Makes call(0) to call(calls - 1), and returns the mean time of one.
+template <typename Call>
+double NanosecondsPerCall(int calls, Call call) {
+  const int64_t start = MonotonicNanoseconds();
+#pragma GCC unroll 8
+  for (int seq = 0; seq < calls; ++seq) {
+    call(seq);
+  }
+  return static_cast<double>(MonotonicNanoseconds() - start) / calls;
+}
+
 struct Section {
   std::string name;  // The flag --only selects by this name.
   std::string title;

@@ -21,13 +21,13 @@ cc_binary(
     linkstatic = False,
     tags = ["manual"],
     deps = [
-        "//cyber/benchmarks:command",
         "//cyber/benchmarks:harness",
+        "//cyber/benchmarks:load",
+        "//cyber/benchmarks:lttng_session",
         "//cyber/event:perf_event_cache",
         "//cyber/testing:eventually",
-        "//cyber/testing:subprocess",
         "//cyber/testing:temporary_directory",
-        "//cyber/time:rate",
+        "//cyber/time",
         "@com_github_google_glog//:glog",
     ],
 )

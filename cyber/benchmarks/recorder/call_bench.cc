@@ -58,16 +58,6 @@ class Contenders {
   uint64_t events_ = 0;
 };
 
-template <typename Call>
-double NanosecondsPerCall(int calls, Call call) {
-  const int64_t start = MonotonicNanoseconds();
-#pragma GCC unroll 8
-  for (int seq = 0; seq < calls; ++seq) {
-    call(seq);
-  }
-  return static_cast<double>(MonotonicNanoseconds() - start) / calls;
-}
-
 // Includes one reading of the clock, for every contender alike.
 template <typename Tracer>
 double TimeOneCall(const Tracer& tracer, uint64_t seq) {

@@ -2,129 +2,22 @@
 // process.
 
 #include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cstdio>
-#include <filesystem>
-#include <fstream>
-#include <functional>
+#include <cstdint>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "cyber/benchmarks/harness.h"
+#include "cyber/benchmarks/load.h"
 #include "cyber/benchmarks/recorder/sections.h"
-#include "cyber/benchmarks/recorder/tracers.h"
-#include "cyber/testing/subprocess.h"
 #include "cyber/testing/temporary_directory.h"
-#include "cyber/time/rate.h"
+#include "cyber/time/time.h"
 
 namespace apollo {
 namespace cyber {
 namespace benchmarks {
 namespace {
-
-using event::PerfEventCache;
-
-struct Load {
-  int64_t events_per_second;
-  int seconds;
-  int threads = 1;
-  int channels = 50;
-
-  int64_t events() const { return events_per_second * seconds; }
-};
-
-enum Figure { kDropped, kIoPercent, kNsPerEvent, kPeakMib, kBytes, kFigures };
-
-double CpuSeconds(clockid_t clock) {
-  timespec used;
-  clock_gettime(clock, &used);
-  return Duration::FromTimespec(used).ToSecond();
-}
-
-// Records one thread's share of the load, in a burst every 10 ms. Returns the
-// CPU seconds that this took.
-double RecordShareOfLoad(const Load& load,
-                         const std::vector<uint64_t>& channels) {
-  constexpr int kHertz = 100;
-  const double cpu_before = CpuSeconds(CLOCK_THREAD_CPUTIME_ID);
-  RateOption every_tick;
-  every_tick.missed_ticks = MissedTickPolicy::kCatchUp;
-  Rate rate(Duration::FromSeconds(1) / kHertz, every_tick);
-  uint64_t seq = 0;
-  for (int tick = 0; tick < load.seconds * kHertz; ++tick, rate.Sleep()) {
-    for (int64_t i = load.events_per_second / kHertz / load.threads; i > 0;
-         --i, ++seq) {
-      PerfEventCache::Instance()->AddTransportEvent(
-          event::TransPerf::SEND, channels[seq % channels.size()], seq);
-    }
-  }
-  return CpuSeconds(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
-}
-
-void MeasureLoadHere(const Load& load, double* figures) {
-  std::vector<uint64_t> channels;
-  for (int i = 0; i < load.channels; ++i) {
-    channels.push_back(common::GlobalData::RegisterChannel(
-        "/apollo/sensor/" + std::to_string(1000 + i)));
-  }
-  PerfEventCache* const cache = PerfEventCache::Instance();
-  cache->SetRecording(true);  // This opens the child's trace.
-
-  const double cpu_before = CpuSeconds(CLOCK_PROCESS_CPUTIME_ID);
-  const Time began = Time::MonoTime();
-  std::vector<double> callers(load.threads);
-  std::vector<std::thread> threads;
-  for (double& cpu : callers) {
-    threads.emplace_back([&] { cpu = RecordShareOfLoad(load, channels); });
-  }
-  for (std::thread& thread : threads) {
-    thread.join();
-  }
-  Require((Time::MonoTime() - began).ToSecond() < 1.05 * load.seconds,
-          "the events were offered at their rate");
-  cache->Shutdown();
-  double io_cpu = CpuSeconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_before;
-  for (const double cpu : callers) {
-    io_cpu -= cpu;
-  }
-
-  rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  // The opening and closing stamps are not events.
-  const uint64_t written = CountLines(cache->PerfFile()) - 2;
-  Require(written + cache->Counters().dropped ==
-              static_cast<uint64_t>(load.events()),
-          "written + dropped = offered");
-  figures[kDropped] = cache->Counters().dropped;
-  figures[kIoPercent] = 100 * io_cpu / load.seconds;
-  figures[kNsPerEvent] = 1e9 * io_cpu / written;
-  figures[kPeakMib] = usage.ru_maxrss / 1024.0;
-  figures[kBytes] = std::filesystem::file_size(cache->PerfFile());
-  std::filesystem::remove(cache->PerfFile());
-}
-
-// Runs the load in a new process with a new trace. The result is indexed by
-// Figure.
-std::vector<double> MeasureLoad(const Load& load) {
-  constexpr size_t kSize = kFigures * sizeof(double);
-  auto* const shared =
-      static_cast<double*>(mmap(nullptr, kSize, PROT_READ | PROT_WRITE,
-                                MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-  const pid_t child = test_support::Spawn([&] {
-    MeasureLoadHere(load, shared);
-    _exit(0);
-  });
-  Require(test_support::WaitForExit(child) == 0,
-          "the recording process succeeds");
-  std::vector<double> figures(shared, shared + kFigures);
-  munmap(shared, kSize);
-  return figures;
-}
 
 double SecondsToWrite(double bytes) {
   const test_support::TemporaryDirectory directory;

@@ -8,8 +8,6 @@
 //   Drain()      waits until the buffer is empty.
 //   Count()      returns how many events the file has; call it once, last.
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <ctime>
 #include <memory>
@@ -18,6 +16,7 @@
 #include "spdlog/async.h"
 
 #include "cyber/benchmarks/harness.h"
+#include "cyber/benchmarks/lttng_session.h"
 #include "cyber/benchmarks/recorder/lttng_events.h"
 #include "cyber/event/perf_event_cache.h"
 #include "cyber/testing/temporary_directory.h"
@@ -29,8 +28,6 @@ namespace benchmarks {
 // Every contender's buffer holds this many events, so no figure includes
 // dropping or waiting.
 constexpr int kBurst = 200'000;
-
-uint64_t CountLines(const std::string& path);
 
 // Records through PerfEventCache with the default settings.
 class OurTracer {
@@ -48,21 +45,12 @@ class OurTracer {
   uint64_t lines_before_;
 };
 
-// Records through LTTng-UST, with a session daemon of its own and 32 MiB of
-// buffer for each core.
-class LttngTracer {
+class LttngTracer : public LttngSession {
  public:
   LttngTracer();
-  ~LttngTracer();
   void Record(uint64_t seq) const {
     lttng_ust_tracepoint(cyber_bench, message, 1, seq);
   }
-  void Drain() const;
-  uint64_t Count() const;
-
- private:
-  const test_support::TemporaryDirectory directory_;
-  pid_t daemon_;
 };
 
 // Records through spdlog's asynchronous logger, whose queue holds a whole
