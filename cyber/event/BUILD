@@ -831,6 +831,7 @@ cc_library(
     name = "program_fixture",
     testonly = True,
     hdrs = ["testing/program_fixture.h"],
+    visibility = ["//cyber:__subpackages__"],
     deps = [
         ":perf_event_cache",
         ":pool_memory",

@@ -147,6 +147,21 @@ cc_test(
 )
 
 cc_test(
+    name = "timer_flow_test",
+    size = "small",
+    srcs = ["timer_flow_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":timer",
+        "//cyber/event:perf_flow",
+        "//cyber/event:program_fixture",
+        "//cyber/task",
+        "//cyber/testing:eventually",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
     name = "timer_manager_test",
     size = "small",
     srcs = ["timer_manager_test.cc"],
