@@ -27,7 +27,10 @@ std::string FormatValue(const Limit& limit, double value) {
     // The longest duration, as a double, would not fit back into an integer.
     return FormatDuration(std::llround(std::min(value, 9e18)));
   }
-  return absl::StrFormat("%.*g", limit.figure == "max_lost" ? 15 : 4, value);
+  return absl::StrFormat(
+      "%.*g",
+      limit.figure == "max_lost" || limit.figure == "max_skipped" ? 15 : 4,
+      value);
 }
 
 Verdict CannotBeShown(std::string limit, absl::string_view measured,
@@ -101,6 +104,17 @@ void JudgeEntry(const Rule& rule, const Limit& limit,
                             limit, LimitMeter(limit, report).Measure(entry)));
 }
 
+template <typename ChannelOrTask>
+bool Concerns(const Rule& rule, const ChannelOrTask& entry) {
+  return NameMatches(rule.pattern, entry.name());
+}
+
+// A rule holds for every way between the channels that it names.
+bool Concerns(const Rule& rule, const Chain& chain) {
+  return NameMatches(rule.pattern, chain.name()) ||
+         NameMatches(rule.pattern, chain.requested());
+}
+
 // A glob may match names that were never read.
 void JudgeUnreadNames(const Rule& rule, const Report& report,
                       std::vector<Verdict>* verdicts) {
@@ -159,7 +173,7 @@ void CheckRule(const Rule& rule, const Entries& entries, const Report& report,
   for (const Limit& limit : rule.limits) {
     std::vector<Verdict> found;
     for (const auto& entry : entries) {
-      if (NameMatches(rule.pattern, entry.name())) {
+      if (Concerns(rule, entry)) {
         matched = true;
         if (IsSelected(name_globs, entry.name())) {
           JudgeEntry(rule, limit, entry, report, &found);

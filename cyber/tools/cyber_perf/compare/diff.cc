@@ -10,6 +10,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/render/table.h"
@@ -32,6 +33,14 @@ constexpr double kPresenceWeight = 3e20;
 constexpr double kLossWeight = 2e20;
 constexpr double kRateWeight = 1e20;
 constexpr size_t kBriefNoiseRows = 10;
+
+// How often something went wrong, and how often it did not.
+struct Outcomes {
+  double total() const { return static_cast<double>(bad) + good; }
+
+  int64_t bad;
+  int64_t good;
+};
 
 // Returns by how many standard errors b/b_total lies above a/a_total.
 double ZScore(double a, double a_total, double b, double b_total) {
@@ -134,7 +143,33 @@ bool HidesMore(const Task& /*before*/, const Task& after) {
          after.has_unfinished_wait();
 }
 bool HidesMore(const Chain& /*before*/, const Chain& after) {
-  return after.estimated();
+  return after.estimated() || after.has_unseen();
+}
+bool HidesMore(const Consumer& /*before*/, const Consumer& after) {
+  return after.has_unseen() || after.has_stall();
+}
+bool HidesMore(const Service& before, const Service& after) {
+  return after.estimated() || after.unanswered() > before.unanswered();
+}
+
+// Which way of a --chain has its name may differ between two runs.
+std::vector<Chain> ChainsToCompare(const Report& report) {
+  std::vector<Chain> rows;
+  for (const Chain& chain : report.chains()) {
+    rows.emplace_back(chain).set_name(absl::StrJoin(chain.channels(), ","));
+  }
+  return rows;
+}
+
+std::vector<Consumer> ConsumersToCompare(const Report& report) {
+  std::vector<Consumer> rows;
+  for (const Channel& channel : report.channels()) {
+    for (const Consumer& consumer : channel.consumers()) {
+      rows.emplace_back(consumer).set_name(
+          absl::StrCat(consumer.name(), " of ", channel.name()));
+    }
+  }
+  return rows;
 }
 
 // The key is the module, or else the process's label.
@@ -285,7 +320,10 @@ class Differ {
     CompareStall("fell silent", before.silence(), after.silence());
     CompareStall("stopped reaching a reader", ReaderSilence(before),
                  ReaderSilence(after));
-    CompareLoss(before, after);
+    if (before.latency().count() > 0 && after.latency().count() > 0) {
+      CompareShare("lost", "message", {before.lost(), before.received()},
+                   {after.lost(), after.received()});
+    }
     CompareRate(before, after);
     CompareTimes("latency", before.latency(), after.latency(),
                  ExplainByParts(before.stages(), after.stages()));
@@ -318,24 +356,45 @@ class Differ {
   void Compare(const Chain& before, const Chain& after) {
     CompareTimes("latency", before.latency(), after.latency(),
                  ExplainByParts(before.hops(), after.hops()));
+    // If each input leads to one output, its reaction is that output's latency.
+    if (before.reaction().count() != before.latency().count() ||
+        after.reaction().count() != after.latency().count()) {
+      CompareTimes("reaction", before.reaction(), after.reaction());
+    }
   }
 
-  void CompareLoss(const Channel& before, const Channel& after) {
-    if (before.latency().count() == 0 || after.latency().count() == 0) {
+  void Compare(const Consumer& before, const Consumer& after) {
+    CompareStall("stopped its callbacks", before.stall(), after.stall());
+    CompareShare("skipped", "message", {before.skipped(), before.callbacks()},
+                 {after.skipped(), after.callbacks()});
+    CompareTimes("queue time", before.queue_time(), after.queue_time());
+    CompareTimes("callback time", before.callback_time(),
+                 after.callback_time());
+  }
+
+  void Compare(const Service& before, const Service& after) {
+    CompareShare("unanswered", "call",
+                 {before.unanswered(), before.round_trip().count()},
+                 {after.unanswered(), after.round_trip().count()});
+    CompareTimes("round trip", before.round_trip(), after.round_trip());
+  }
+
+  void CompareShare(const std::string& figure, absl::string_view noun,
+                    Outcomes before, Outcomes after) {
+    if (before.total() == 0 || after.total() == 0) {
       return;
     }
-    const double old_total = before.lost() + before.received();
-    const double new_total = after.lost() + after.received();
-    const double old_share = before.lost() / old_total;
-    const double new_share = after.lost() / new_total;
-    const double z = ZScore(before.lost(), old_total, after.lost(), new_total);
+    const double old_share = before.bad / before.total();
+    const double new_share = after.bad / after.total();
+    const double z =
+        ZScore(before.bad, before.total(), after.bad, after.total());
     changes_.push_back(
         {Classify(IsLarge(old_share, new_share), std::abs(z) >= kRealZScore,
                   new_share > old_share ? Kind::kWorse : Kind::kBetter),
-         subject_, "lost", FormatShare(old_share), FormatShare(new_share),
+         subject_, figure, FormatShare(old_share), FormatShare(new_share),
          FormatRatio(old_share, new_share),
-         absl::StrCat(FormatCount(before.lost()), " -> ",
-                      Counted(after.lost(), "message")),
+         absl::StrCat(FormatCount(before.bad), " -> ",
+                      Counted(after.bad, noun)),
          kLossWeight * (1 + std::abs(new_share - old_share) / 2)});
   }
 
@@ -407,8 +466,11 @@ class Differ {
 std::vector<Change> Diff(const Report& before, const Report& after,
                          double threshold) {
   Differ differ(threshold);
-  differ.CompareAll("chain", before.chains(), after.chains());
+  differ.CompareAll("chain", ChainsToCompare(before), ChainsToCompare(after));
   differ.CompareAll("channel", before.channels(), after.channels());
+  differ.CompareAll("reader", ConsumersToCompare(before),
+                    ConsumersToCompare(after));
+  differ.CompareAll("service", before.services(), after.services());
   differ.CompareAll("task", TasksToCompare(before, after),
                     TasksToCompare(after, before));
   differ.CompareEarlyEnds(before, after);

@@ -28,9 +28,26 @@ double CountOverdue(const Channel& channel, const Report& report) {
          std::max(1, channel.readers_size());
 }
 
+std::vector<const Consumer*> ConsumersNamed(const std::string& name,
+                                            const Report& report) {
+  std::vector<const Consumer*> consumers;
+  for (const Channel& channel : report.channels()) {
+    for (const Consumer& consumer : channel.consumers()) {
+      if (consumer.name() == name) {
+        consumers.push_back(&consumer);
+      }
+    }
+  }
+  return consumers;
+}
+
 }  // namespace
 
 Measurement LimitMeter::Measure(const Channel& channel) const {
+  if (limit_.figure == "max_skipped") {
+    return MeasureSkips({channel.consumers().pointer_begin(),
+                         channel.consumers().pointer_end()});
+  }
   const bool is_loss =
       limit_.figure == "max_lost" || limit_.figure == "max_lost_percent";
   if (!is_loss && limit_.figure != "latency") {
@@ -161,9 +178,38 @@ Measurement LimitMeter::MeasureLoss(const Channel& channel) const {
   return loss;
 }
 
+Measurement LimitMeter::MeasureSkips(
+    const std::vector<const Consumer*>& consumers) const {
+  Measurement skips;
+  int64_t most = 0;
+  for (const Consumer* consumer : consumers) {
+    if (consumer->callbacks() + consumer->skipped() > 0) {
+      skips.value =
+          skips.value.value_or(0) + static_cast<double>(consumer->skipped());
+    }
+    if (consumer->skipped() > most) {
+      most = consumer->skipped();
+      skips.location = "most by " + consumer->name();
+    }
+    if (consumer->unseen().share() > skips.unseen.share()) {
+      skips.unseen = consumer->unseen();
+    }
+    if (consumer->has_stall()) {
+      skips.doubt = absl::StrCat(
+          "Reader ", consumer->name(), " ran no callback from ",
+          RelativeTime(report_, consumer->stall().at_ns()),
+          " on, while its messages kept coming. Find out why, or end the range "
+          "there with --to.");
+    }
+  }
+  return skips;
+}
+
 Measurement LimitMeter::Measure(const Task& task) const {
   Measurement figure = MeasureTaskFigure(task);
-  figure.unseen = task.unseen();
+  if (task.unseen().share() > figure.unseen.share()) {
+    figure.unseen = task.unseen();
+  }
   if (task.has_unfinished_run() || task.has_open_wait()) {
     figure.doubt =
         DoubtOnEnd(std::max(task.open_run().at_ns(), task.open_wait().at_ns()));
@@ -191,6 +237,9 @@ Measurement LimitMeter::MeasureTaskFigure(const Task& task) const {
   if (limit_.figure == "activation_time") {
     return MeasureTime(task.activation_time(), "", task.open_activation());
   }
+  if (limit_.figure == "max_skipped") {
+    return MeasureSkips(ConsumersNamed(task.name(), report_));
+  }
   const Process& process = ProcessAt(report_, task.open_run().path());
   const double life_ns =
       std::max<int64_t>({1, task.open_run().length_ns(),
@@ -200,8 +249,16 @@ Measurement LimitMeter::MeasureTaskFigure(const Task& task) const {
 }
 
 Measurement LimitMeter::Measure(const Chain& chain) const {
+  const bool is_reaction = limit_.figure == "reaction";
   Measurement latency = MeasureTime(
-      chain.latency(), "worst: " + SeqAndTime(report_, chain.worst()));
+      is_reaction ? chain.reaction() : chain.latency(),
+      "worst: " + SeqAndTime(report_, is_reaction ? chain.worst_reaction()
+                                                  : chain.worst()));
+  latency.unseen = chain.unseen();
+  if (chain.has_more_ways()) {
+    latency.doubt =
+        "It has more ways than were followed. Name a channel between its ends.";
+  }
   bool input_goes_on = true;
   const Channel* silent_output = nullptr;
   for (const Channel& channel : report_.channels()) {
@@ -224,13 +281,14 @@ Measurement LimitMeter::Measure(const Chain& chain) const {
                      ", so later inputs led to nothing. Find out why.");
   }
   if (chain.estimated()) {
-    latency.doubt = absl::StrCat(
-        "It is an estimate, as the trace cannot tie ",
-        Counted(chain.doubtful(), "output"),
-        " to an input. The warnings say why; limit that stage's task and "
-        "channels instead.");
+    latency.doubt =
+        absl::StrCat("It is an estimate, as the trace cannot tie ",
+                     Counted(chain.doubtful(), "output"),
+                     " to an input. The warnings say why; record with "
+                     "CYBER_PERF=full, or limit that stage's task and "
+                     "channels instead.");
     latency.unseen.set_distorts(latency.unseen.distorts() ||
-                                !chain.lower_bound());
+                                !chain.lower_bound() || is_reaction);
   }
   return latency;
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cyber/tools/cyber_perf/compare/budget.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
@@ -37,6 +38,7 @@ class LimitMeter {
   Measurement MeasureCadence(const Channel& channel) const;
   Measurement MeasureLatency(const Channel& channel) const;
   Measurement MeasureLoss(const Channel& channel) const;
+  Measurement MeasureSkips(const std::vector<const Consumer*>& consumers) const;
   Measurement MeasureTaskFigure(const Task& task) const;
 
   // Returns the period or the rate, with a time that had no message.

@@ -10,6 +10,7 @@ using Outcome = MessageRecord::Outcome;
 
 constexpr size_t kMessageColumns = 4;
 constexpr size_t kRunColumns = 4;
+constexpr size_t kCallbackColumns = 3;
 
 const char* OutcomeName(Outcome outcome) {
   switch (outcome) {
@@ -29,6 +30,18 @@ const char* OutcomeName(Outcome outcome) {
       break;
   }
   return "unread";
+}
+
+const char* OutcomeName(CallbackRecord::Outcome outcome) {
+  switch (outcome) {
+    case CallbackRecord::Outcome::kSkipped:
+      return "skipped";
+    case CallbackRecord::Outcome::kMaybeSkipped:
+      return "maybe_skipped";
+    case CallbackRecord::Outcome::kCalled:
+      break;
+  }
+  return "called";
 }
 
 // An apostrophe counts too, so that removing one gives every name back.
@@ -77,6 +90,7 @@ void CsvWriter::WriteHeader(const Report& outline) {
   for (const TransPerf stage : StageSet::All()) {
     absl::StrAppend(&row_, absl::AsciiStrToLower(StageName(stage)), "_ns,");
   }
+  row_ += "consumer,queue_ns,in_callback_ns,";
   EndRow();
 }
 
@@ -97,6 +111,26 @@ void CsvWriter::WriteMessage(const MessageRecord& message) {
   for (const TransPerf stage : StageSet::All()) {
     stages.Has(stage) ? Number(message.stamps[stage]) : Blanks(1);
   }
+  Blanks(kCallbackColumns);
+  EndRow();
+}
+
+void CsvWriter::WriteCallback(const CallbackRecord& callback) {
+  const bool was_called = !callback.span.empty();
+  Text("callback");
+  Text(callback.channel);
+  Text(ProcessAt(callback.process).host());
+  Text(ProcessAt(callback.process).label());
+  Number(callback.dispatch_ns.value_or(callback.span.begin_ns));
+  Number(callback.seq);
+  Blanks(1);
+  Text(OutcomeName(callback.outcome));
+  Blanks(1 + kRunColumns + kStageCount);
+  Text(callback.consumer);
+  was_called&& callback.dispatch_ns
+      ? Number(callback.span.begin_ns - *callback.dispatch_ns)
+      : Blanks(1);
+  was_called ? Number(callback.span.length_ns()) : Blanks(1);
   EndRow();
 }
 
@@ -111,7 +145,7 @@ void CsvWriter::WriteRun(const RunRecord& run) {
   run.wait_ns ? Number(*run.wait_ns) : Blanks(1);
   Number(run.processor);
   Number(static_cast<int>(run.end_state));
-  Blanks(kStageCount);
+  Blanks(kStageCount + kCallbackColumns);
   EndRow();
 }
 

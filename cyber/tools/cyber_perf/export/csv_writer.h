@@ -12,14 +12,16 @@
 
 namespace apollo::cyber::perf {
 
-// Writes a header, then a row for each message and reader and for each task
-// run. docs/analyser.md lists the columns; new ones go at the end.
+// Writes a header, then a row for each message and reader, each callback or
+// skip, and each task run. docs/analyser.md lists the columns; new ones go at
+// the end.
 class CsvWriter : public Exporter {
  public:
   explicit CsvWriter(std::ostream& out) : out_(out) {}
 
   void WriteHeader(const Report& outline) override;
   void WriteMessage(const MessageRecord& message) override;
+  void WriteCallback(const CallbackRecord& callback) override;
   void WriteRun(const RunRecord& run) override;
 
  private:

@@ -1,5 +1,7 @@
 #include "cyber/tools/cyber_perf/export/exporter.h"
 
+#include <utility>
+
 namespace apollo::cyber::perf {
 
 using Outcome = MessageRecord::Outcome;
@@ -16,24 +18,44 @@ void Exporter::Add(const fact::NewChannel& channel) {
 
 // The record is that of a message that nobody read, until a caller changes it.
 MessageRecord Exporter::RecordOf(const fact::Send& send,
-                                 const StageStamps& stamps,
-                                 bool is_first) const {
+                                 const StageStamps& stamps, bool is_first) {
   return {Outcome::kUnread,
           channel_names_[send.id.channel],
           send.seq,
           send.process,
           kNoProcess,
           is_first,
-          stamps};
+          stamps,
+          0,
+          is_first ? TakeCauses(EndOf(send.id)) : std::vector<uint64_t>()};
+}
+
+std::vector<uint64_t> Exporter::TakeCauses(const MessageEnd& message) {
+  auto entry = causes_.extract(message);
+  return entry.empty() ? std::vector<uint64_t>() : std::move(entry.mapped());
+}
+
+void Exporter::Add(const fact::Work& work) {
+  if (!work.is_shown || !range_.Contains(work.send.sent_ns)) {
+    return;
+  }
+  for (const fact::Work::Cause& cause : work.causes) {
+    if (cause.is_shown && cause.receipt) {
+      causes_[EndOf(*cause.receipt)].push_back(++last_cause_);
+      causes_[EndOf(work.send.id)].push_back(last_cause_);
+    }
+  }
 }
 
 void Exporter::Add(const fact::Delivery& delivery) {
+  std::vector<uint64_t> causing = TakeCauses(EndOf(delivery.receipt.id));
   if (range_.Contains(delivery.send.sent_ns)) {
     MessageRecord record =
         RecordOf(delivery.send, delivery.stamps, delivery.is_first_of_send);
     record.outcome = Outcome::kDelivered;
     record.reader = delivery.receipt.id.reader.process;
     record.latency_ns = delivery.latency_ns();
+    record.causing = std::move(causing);
     WriteMessage(record);
   }
 }
@@ -41,13 +63,20 @@ void Exporter::Add(const fact::Delivery& delivery) {
 void Exporter::Add(const fact::UnpairedReceipt& unpaired) {
   using Kind = fact::UnpairedReceipt::Kind;
   const fact::Receipt& receipt = unpaired.receipt;
+  std::vector<uint64_t> causing = TakeCauses(EndOf(receipt.id));
   if (unpaired.kind != Kind::kStray && range_.Contains(receipt.arrived_ns)) {
     WriteMessage({unpaired.kind == Kind::kHistory     ? Outcome::kHistory
                   : unpaired.kind == Kind::kDuplicate ? Outcome::kDuplicate
                                                       : Outcome::kUnpaired,
-                  channel_names_[receipt.id.reader.channel], receipt.seq,
-                  kNoProcess, receipt.id.reader.process, false,
-                  unpaired.stamps});
+                  channel_names_[receipt.id.reader.channel],
+                  receipt.seq,
+                  kNoProcess,
+                  receipt.id.reader.process,
+                  false,
+                  unpaired.stamps,
+                  0,
+                  {},
+                  std::move(causing)});
   }
 }
 
@@ -66,6 +95,32 @@ void Exporter::Add(const fact::Miss& miss) {
 void Exporter::Add(const fact::SendClosed& closed) {
   if (closed.is_unread && range_.Contains(closed.send.sent_ns)) {
     WriteMessage(RecordOf(closed.send, closed.stamps, true));
+  }
+}
+
+void Exporter::Add(const fact::CallbackEnd& end) {
+  const fact::Callback& callback = end.callback;
+  const ReaderId reader = callback.consumer.reader;
+  if (range_.Contains(callback.due_ns())) {
+    WriteCallback({CallbackRecord::Outcome::kCalled,
+                   channel_names_[reader.channel],
+                   callback.consumer.name,
+                   reader.process,
+                   callback.message.seq,
+                   callback.dispatch_ns,
+                   {callback.begin_ns, end.end_ns}});
+  }
+}
+
+void Exporter::Add(const fact::Skip& skip) {
+  const ReaderId reader = skip.consumer.reader;
+  if (skip.outcome != fact::Skip::kUndecided &&
+      range_.Contains(skip.dispatch_ns)) {
+    WriteCallback({skip.outcome == fact::Skip::kSkipped
+                       ? CallbackRecord::Outcome::kSkipped
+                       : CallbackRecord::Outcome::kMaybeSkipped,
+                   channel_names_[reader.channel], skip.consumer.name,
+                   reader.process, skip.seq, skip.dispatch_ns});
   }
 }
 

@@ -2,7 +2,9 @@
 #define CYBER_TOOLS_CYBER_PERF_EXPORT_EXPORTER_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "absl/strings/string_view.h"
@@ -39,6 +41,25 @@ struct MessageRecord {
   StageStamps stamps = {};
   // It is set only if the message was delivered.
   int64_t latency_ns = 0;
+  // Each recorded cause has a number, which its receipt has in `causing` and
+  // the first record of its effect in `caused_by`.
+  std::vector<uint64_t> caused_by = {};
+  std::vector<uint64_t> causing = {};
+};
+
+// What a named reader did with a message that had reached its process.
+struct CallbackRecord {
+  enum class Outcome { kCalled, kSkipped, kMaybeSkipped };
+
+  Outcome outcome = Outcome::kCalled;
+  absl::string_view channel;
+  absl::string_view consumer;
+  int process = kNoProcess;
+  uint64_t seq = 0;
+  // Only a callback may lack this.
+  std::optional<int64_t> dispatch_ns;
+  // It is empty unless the reader was called.
+  TimeSpan span = {};
 };
 
 // A task's time from SWAP_IN to SWAP_OUT.
@@ -51,17 +72,27 @@ struct RunRecord {
   TaskState end_state = TaskState::READY;
 };
 
-// The base of the export formats. It turns facts into a record for each message
-// and each timed run that the report counts. Runs come in the order of their
-// ends. Messages come once it is known what became of them, in no set order.
+// The base of the export formats. It turns facts into a record for each
+// message, each skip, and each timed run and callback that the report counts.
+// Runs come in the order of their ends. Messages come once it is known what
+// became of them, in no set order.
 class Exporter : public Observer {
  public:
   // `outline` is as for Observer::Begin().
   virtual void WriteHeader(const Report& outline) = 0;
   virtual void WriteMessage(const MessageRecord& message) = 0;
+  virtual void WriteCallback(const CallbackRecord& callback) = 0;
   virtual void WriteRun(const RunRecord& run) = 0;
 
  private:
+  // A channel, the index of a reader or -1 for the writer, and a number.
+  using MessageEnd = std::tuple<ChannelId, int64_t, int64_t>;
+
+  static MessageEnd EndOf(SendId id) { return {id.channel, -1, id.number}; }
+  static MessageEnd EndOf(ReceiptId id) {
+    return {id.reader.channel, id.reader.index, id.number};
+  }
+
   using FactSink::Add;
   void Begin(const Report& outline, TimeSpan range) final;
   void Add(const fact::NewChannel& channel) final;
@@ -69,15 +100,23 @@ class Exporter : public Observer {
   void Add(const fact::UnpairedReceipt& unpaired) final;
   void Add(const fact::Miss& miss) final;
   void Add(const fact::SendClosed& closed) final;
+  void Add(const fact::CallbackEnd& end) final;
+  void Add(const fact::Skip& skip) final;
+  void Add(const fact::Work& work) final;
   void Add(const fact::NewTask& task) final { tasks_.push_back(task); }
   void Add(const fact::Run& run) final;
 
   MessageRecord RecordOf(const fact::Send& send, const StageStamps& stamps,
-                         bool is_first) const;
+                         bool is_first);
+  // Removes and returns the numbers of the causes that `message` is an end of.
+  std::vector<uint64_t> TakeCauses(const MessageEnd& message);
 
   TimeSpan range_;
   std::vector<absl::string_view> channel_names_;
   std::vector<fact::NewTask> tasks_;
+  // This has the sends and the receipts that are not written yet.
+  std::map<MessageEnd, std::vector<uint64_t>> causes_;
+  uint64_t last_cause_ = 0;
 };
 
 }  // namespace apollo::cyber::perf

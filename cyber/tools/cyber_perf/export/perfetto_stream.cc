@@ -76,8 +76,8 @@ void PerfettoStream::WriteEvent(TrackEvent::Type type, TrackId track,
     annotation.set_name(name);
     annotation.set_int_value(value);
   }
-  if (label.flow != 0) {
-    event.add_flow_ids(label.flow);
+  for (const uint64_t flow : label.flows) {
+    event.add_flow_ids(flow);
   }
   WritePacket();
 }

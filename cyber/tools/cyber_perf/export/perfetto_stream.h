@@ -23,8 +23,8 @@ class PerfettoStream {
   struct Label {
     std::string name;
     std::vector<std::pair<const char*, int64_t>> arguments = {};
-    // An arrow joins the two events that have the same flow, unless that is 0.
-    uint64_t flow = 0;
+    // An arrow joins the two events that have the same flow.
+    std::vector<uint64_t> flows = {};
   };
 
   explicit PerfettoStream(std::ostream& out) : out_(out) {}

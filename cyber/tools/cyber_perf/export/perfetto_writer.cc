@@ -18,6 +18,21 @@ using Outcome = MessageRecord::Outcome;
 // get one from here on, above any that Linux gives.
 constexpr int kFirstMadeUpPid = 5'000'000;
 
+// The flows of deliveries count from 1, and those of causes from here.
+constexpr uint64_t kFirstFlowOfCauses = uint64_t{1} << 62;
+
+std::vector<uint64_t> FlowsOf(const std::vector<uint64_t>& causes,
+                              uint64_t delivery) {
+  std::vector<uint64_t> flows;
+  if (delivery != 0) {
+    flows.push_back(delivery);
+  }
+  for (const uint64_t cause : causes) {
+    flows.push_back(kFirstFlowOfCauses + cause);
+  }
+  return flows;
+}
+
 }  // namespace
 
 void PerfettoWriter::WriteHeader(const Report& outline) {
@@ -60,11 +75,12 @@ void PerfettoWriter::WriteMessage(const MessageRecord& message) {
 
   if (message.first_of_send) {
     Draw(TracksOf(message.writer, "send", message.channel), send,
-         {seq, {}, flow});
+         {seq, {}, FlowsOf(message.caused_by, flow)});
   } else if (delivered) {
     // One flow through several receipts would lead from reader to reader.
     stream_.Instant(TracksOf(message.writer, "send", message.channel).first(),
-                    send.front().first, {seq + " to another reader", {}, flow});
+                    send.front().first,
+                    {seq + " to another reader", {}, {flow}});
   }
   if (message.reader == kNoProcess) {
     return;
@@ -75,7 +91,7 @@ void PerfettoWriter::WriteMessage(const MessageRecord& message) {
     const char* kind = message.outcome == Outcome::kHistory     ? "history "
                        : message.outcome == Outcome::kDuplicate ? "duplicate "
                                                                 : "";
-    PerfettoStream::Label label{kind + seq, {}, flow};
+    PerfettoStream::Label label{kind + seq, {}, FlowsOf(message.causing, flow)};
     if (delivered) {
       label.arguments.emplace_back("latency_ns", message.latency_ns);
     }
@@ -85,6 +101,25 @@ void PerfettoWriter::WriteMessage(const MessageRecord& message) {
         reader.first(), send.front().first,
         {(message.outcome == Outcome::kLost ? "lost " : "maybe lost ") + seq});
   }
+}
+
+void PerfettoWriter::WriteCallback(const CallbackRecord& callback) {
+  TrackGroup& tracks = TracksOf(callback.process, "reader", callback.consumer);
+  const std::string message =
+      absl::StrCat(callback.channel, " seq ", callback.seq);
+  if (callback.span.empty()) {
+    const bool is_sure = callback.outcome == CallbackRecord::Outcome::kSkipped;
+    stream_.Instant(tracks.first(), callback.dispatch_ns.value_or(0),
+                    {(is_sure ? "skipped " : "maybe skipped ") + message});
+    return;
+  }
+  PerfettoStream::Label label{message};
+  if (callback.dispatch_ns) {
+    label.arguments.emplace_back(
+        "queue_ns", callback.span.begin_ns - *callback.dispatch_ns);
+  }
+  Draw(tracks, {{callback.span.begin_ns, ""}, {callback.span.end_ns, ""}},
+       label);
 }
 
 void PerfettoWriter::WriteRun(const RunRecord& run) {

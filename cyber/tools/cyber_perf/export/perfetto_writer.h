@@ -15,8 +15,9 @@
 namespace apollo::cyber::perf {
 
 // Lays a trace out as a Perfetto timeline. Each process has a track for each
-// task, pinned processor, thread with timers or spans, and channel that it
-// sends or receives on; an arrow leads from each send to each of its receipts.
+// task, pinned processor, thread with timers or spans, named reader, and
+// channel that it sends or receives on. An arrow leads from each send to each
+// of its receipts, and from each receipt to the sends that name it as a cause.
 // Marks and clock steps have a track of their own.
 class PerfettoWriter : public Exporter {
  public:
@@ -24,6 +25,7 @@ class PerfettoWriter : public Exporter {
 
   void WriteHeader(const Report& outline) override;
   void WriteMessage(const MessageRecord& message) override;
+  void WriteCallback(const CallbackRecord& callback) override;
   void WriteRun(const RunRecord& run) override;
 
  private:

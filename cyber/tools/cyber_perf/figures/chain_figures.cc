@@ -18,9 +18,15 @@ int64_t HopFigures::Doubtful() const {
   return std::max(doubtful, uncertain);
 }
 
-bool HopFigures::HasSeveralSenders() const {
+bool HopFigures::MayHaveForeignOutputs() const {
   return outputs_by_uncertainty.count(Uncertainty::kSeveralSenders) > 0 ||
+         outputs_by_uncertainty.count(Uncertainty::kNotAmongCauses) > 0 ||
          (driven_outputs > 0 && undriven_outputs > 0);
+}
+
+bool HopFigures::IsExact() const {
+  return outputs_by_rule.size() == 1 &&
+         CommonestRule() == fact::LinkRule::kRecorded && Doubtful() == 0;
 }
 
 std::optional<fact::LinkRule> HopFigures::CommonestRule() const {
@@ -54,7 +60,7 @@ void ChainFigures::Add(const fact::Link& link) {
   }
   if (link.input) {
     ++hop.outputs_by_rule[link.rule];
-    ++part.linked_outputs;
+    part.guessed_outputs += link.rule != fact::LinkRule::kRecorded ? 1 : 0;
   }
 }
 
@@ -62,7 +68,17 @@ void ChainFigures::Add(const fact::UntracedSend& output) {
   if (scope.InRange(output.send.sent_ns)) {
     HopFigures& hop = hops[output.hop.position];
     ++hop.untraced_outputs;
-    ++hop.part_by_process[output.send.process].untraced_outputs;
+    switch (output.reason) {
+      case fact::UntracedSend::kInputNotFound:
+        ++hop.part_by_process[output.send.process].untraced_outputs;
+        break;
+      case fact::UntracedSend::kOtherCauses:
+        ++hop.outputs_of_other_causes;
+        break;
+      case fact::UntracedSend::kHiddenCauses:
+        ++hop.outputs_hiding_inputs;
+        break;
+    }
   }
 }
 
@@ -78,11 +94,17 @@ void ChainFigures::Add(const fact::Journey& journey) {
   // Each hop begins where the previous one ended.
   int64_t reached_ns = first.sent_ns;
   for (size_t i = 0; i < hops.size(); ++i) {
-    const auto& [send, process, dispatch_ns] = journey.legs[i];
+    const auto& [send, process, dispatch_ns, work_begin_ns] = journey.legs[i];
     const int64_t end_ns = dispatch_ns.value_or(send.sent_ns);
     hops[i].latency.Add(end_ns - reached_ns);
     if (i > 0) {
       hops[i].processing.Add(send.sent_ns - reached_ns);
+    }
+    if (i > 0 && work_begin_ns) {
+      // Work may take up an input that came after it began.
+      const int64_t taken_ns = std::max(reached_ns, *work_begin_ns);
+      hops[i].queue.Add(taken_ns - reached_ns);
+      hops[i].work.Add(send.sent_ns - taken_ns);
     }
     if (dispatch_ns) {
       hops[i].transport.Add(end_ns - send.sent_ns);
@@ -91,9 +113,41 @@ void ChainFigures::Add(const fact::Journey& journey) {
   }
   const int64_t latency_ns = reached_ns - first.sent_ns;
   latency.Add(latency_ns);
-  worst.Offer(
-      {latency_ns, first.sent_ns, first.seq, journey.legs.back().process});
+  const WorstSample sample = {latency_ns, first.sent_ns, first.seq,
+                              journey.legs.back().process};
+  worst.Offer(sample);
   latency_over_time.Add(scope.grid, first.sent_ns, latency_ns);
+  if (journey.is_reaction) {
+    AddReaction(journey, sample);
+  }
+  AddEnds(journey);
+}
+
+void ChainFigures::AddReaction(const fact::Journey& journey,
+                               const WorstSample& sample) {
+  // A blind span may hide an earlier reaction.
+  if (absl::c_all_of(journey.legs, [&](const fact::Journey::Leg& leg) {
+        return scope.coverage().IsSeen(leg.send.process,
+                                       {sample.at_ns, leg.send.sent_ns});
+      })) {
+    reaction.Add(sample.value_ns);
+    worst_reaction.Offer(sample);
+  }
+}
+
+void ChainFigures::AddEnds(const fact::Journey& journey) {
+  const fact::Journey::Leg& first = journey.legs.front();
+  if (first.work_begin_ns && !journey.first_task.empty()) {
+    first_callbacks[journey.first_task].callback_time.Add(first.send.sent_ns -
+                                                          *first.work_begin_ns);
+  }
+  for (const auto& [callback, end_ns] : journey.last_callbacks) {
+    ChainEndFigures& end = last_callbacks[callback.consumer.name];
+    if (callback.dispatch_ns) {
+      end.queue_time.Add(callback.begin_ns - *callback.dispatch_ns);
+    }
+    end.callback_time.Add(end_ns - callback.begin_ns);
+  }
 }
 
 void ChainFigures::Add(const fact::HopSender& sender) {
@@ -106,10 +160,15 @@ void ChainFigures::Add(const fact::HopSender& sender) {
   hop.has_inputs = true;
   hop.unused_inputs += part.unused_inputs;
   (sender.is_driven ? hop.driven_outputs : hop.undriven_outputs) +=
-      part.linked_outputs;
+      part.guessed_outputs;
   if (!sender.task.empty() && (sender.is_driven || hop.driven_outputs == 0)) {
     hop.task = sender.task;
   }
+}
+
+bool ChainFigures::IsExact() const {
+  return std::all_of(hops.begin() + 1, hops.end(),
+                     std::mem_fn(&HopFigures::IsExact));
 }
 
 int64_t ChainFigures::Doubtful() const {
@@ -121,7 +180,8 @@ int64_t ChainFigures::Doubtful() const {
 }
 
 bool ChainFigures::IsLowerBound() const {
-  return absl::c_none_of(hops, std::mem_fn(&HopFigures::HasSeveralSenders)) &&
+  return absl::c_none_of(hops,
+                         std::mem_fn(&HopFigures::MayHaveForeignOutputs)) &&
          (Doubtful() > 0 ||
           absl::c_any_of(hops, std::mem_fn(&HopFigures::HasOutputsWithoutRun)));
 }

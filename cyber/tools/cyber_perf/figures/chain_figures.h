@@ -24,7 +24,9 @@ struct HopFigures {
   int64_t Doubtful() const;
   // Returns whether some outputs may belong to another stage. Their times may
   // then be too high as well as too low.
-  bool HasSeveralSenders() const;
+  bool MayHaveForeignOutputs() const;
+  // Returns whether it has links, and all of them were recorded.
+  bool IsExact() const;
   bool HasOutputsWithoutRun() const {
     return outputs_by_rule.count(fact::LinkRule::kNewestBeforeSend) > 0;
   }
@@ -35,9 +37,15 @@ struct HopFigures {
   // These are the two parts of `latency`: up to the send, and after it.
   Histogram processing;
   Histogram transport;
+  // These are the two parts of `processing`, where the trace shows them.
+  Histogram queue;
+  Histogram work;
   absl::string_view task;
 
   int64_t untraced_outputs = 0;
+  // These two are among them. See fact::UntracedSend.
+  int64_t outputs_of_other_causes = 0;
+  int64_t outputs_hiding_inputs = 0;
   // This has no entry for kNone.
   std::map<Uncertainty, int64_t> outputs_by_uncertainty;
   std::map<fact::LinkRule, int64_t> outputs_by_rule;
@@ -47,7 +55,7 @@ struct HopFigures {
   // has its own counts.
   struct Part {
     int64_t unused_inputs = 0;
-    int64_t linked_outputs = 0;
+    int64_t guessed_outputs = 0;
     int64_t untraced_outputs = 0;
   };
   std::map<int, Part> part_by_process;
@@ -55,9 +63,15 @@ struct HopFigures {
   int64_t unused_inputs = 0;
   // These untraced outputs are from processes that take no part.
   int64_t foreign_outputs = 0;
-  // These split the linked outputs by whether each input wakes their task.
+  // These split the guessed links by whether each input wakes their task.
   int64_t driven_outputs = 0;
   int64_t undriven_outputs = 0;
+};
+
+// The callbacks of one task at an end of a chain.
+struct ChainEndFigures {
+  Histogram queue_time;
+  Histogram callback_time;
 };
 
 // The figures of one chain. A journey counts if its first message is in range.
@@ -67,7 +81,10 @@ struct ChainFigures {
   void Add(const fact::UntracedSend& output);
   void Add(const fact::Journey& journey);
   void Add(const fact::HopSender& sender);
+  void AddReaction(const fact::Journey& journey, const WorstSample& sample);
+  void AddEnds(const fact::Journey& journey);
 
+  bool IsExact() const;
   // Counts the outputs whose time may be far from what these figures say.
   int64_t Doubtful() const;
   // Returns whether the true times may be higher, and cannot be lower.
@@ -82,6 +99,11 @@ struct ChainFigures {
   Histogram latency = {};
   WorstSample worst = {};
   TimeSeries latency_over_time = {};
+  Histogram reaction = {};
+  WorstSample worst_reaction = {};
+  // Both are by the task's name.
+  std::map<absl::string_view, ChainEndFigures> first_callbacks = {};
+  std::map<absl::string_view, ChainEndFigures> last_callbacks = {};
   // These messages on the last channel could not be followed back to the first.
   int64_t untraced = 0;
 };

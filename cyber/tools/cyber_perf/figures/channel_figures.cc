@@ -86,7 +86,8 @@ void ChannelFigures::AddWithoutSend(const fact::Receipt& receipt,
     const bool follows_on = coverage.IsSeen(
         reader->process, {reader->cadence.last_ns(), arrived_ns});
     reader->cadence.Add(scope_, arrived_ns, receipt.seq, follows_on);
-    reader->seq_gaps.Add(reader->process, receipt.seq, counts);
+    reader->seq_gaps.Add(reader->process, {receipt.writer, receipt.seq},
+                         counts);
   }
 }
 
@@ -158,6 +159,7 @@ void ChannelFigures::JudgeStartOf(const fact::Subscription& subscription) {
 void ChannelFigures::Finish(
     const std::vector<fact::Subscription>& subscriptions) {
   sends_.Finish(last_unpaired_ns_);
+  consumers_.Finish();
   for (const fact::Subscription& subscription : subscriptions) {
     if (!scope_.window) {
       JudgeStartOf(subscription);
@@ -170,6 +172,7 @@ void ChannelFigures::Finish(
 
 void ChannelFigures::Reset() {
   sends_.Reset();
+  consumers_.Reset();
   counts_ = {};
   latency_over_time_ = {};
   between_stages_.clear();

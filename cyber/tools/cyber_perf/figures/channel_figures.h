@@ -10,6 +10,7 @@
 #include "cyber/tools/cyber_perf/base/histogram.h"
 #include "cyber/tools/cyber_perf/base/time_series.h"
 #include "cyber/tools/cyber_perf/figures/cadence.h"
+#include "cyber/tools/cyber_perf/figures/consumer_figures.h"
 #include "cyber/tools/cyber_perf/figures/loss_count.h"
 #include "cyber/tools/cyber_perf/figures/scope.h"
 #include "cyber/tools/cyber_perf/figures/send_figures.h"
@@ -62,7 +63,7 @@ class ChannelFigures {
   };
 
   ChannelFigures(absl::string_view name, const Scope& scope)
-      : scope_(scope), name_(name), sends_(scope) {}
+      : scope_(scope), name_(name), sends_(scope), consumers_(scope) {}
 
   void Add(const fact::Send& send) { sends_.Add(send); }
   void Add(const fact::Delivery& delivery);
@@ -79,6 +80,8 @@ class ChannelFigures {
   absl::string_view name() const { return name_; }
   const SendFigures& sends() const { return sends_; }
   const std::vector<ReaderFigures>& readers() const { return readers_; }
+  ConsumerFigures& consumers() { return consumers_; }
+  const ConsumerFigures& consumers() const { return consumers_; }
   const Counts& counts() const { return counts_; }
   const TimeSeries& latency_over_time() const { return latency_over_time_; }
   // This holds for the whole trace, whatever the range.
@@ -112,6 +115,7 @@ class ChannelFigures {
   StallSpan deaf_start_;
   SendFigures sends_;
   std::vector<ReaderFigures> readers_;
+  ConsumerFigures consumers_;
   Counts counts_;
   TimeSeries latency_over_time_;
   // Few pairs of stages occur, so each has its place here, counted from 1.

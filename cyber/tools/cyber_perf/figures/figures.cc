@@ -30,6 +30,7 @@ void Figures::Reset() {
     }
   }
   tasks_.Reset();
+  flows_.Reset();
 }
 
 std::vector<const ChannelFigures*> Figures::ChannelsByName() const {

@@ -6,6 +6,7 @@
 
 #include "cyber/tools/cyber_perf/figures/chain_figures.h"
 #include "cyber/tools/cyber_perf/figures/channel_figures.h"
+#include "cyber/tools/cyber_perf/figures/flow_figures.h"
 #include "cyber/tools/cyber_perf/figures/scope.h"
 #include "cyber/tools/cyber_perf/figures/task_figures.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
@@ -16,7 +17,8 @@ namespace apollo::cyber::perf {
 class Figures final : public FactSink {
  public:
   // `scope` must outlive this.
-  explicit Figures(const Scope& scope) : scope_(scope), tasks_(scope) {}
+  explicit Figures(const Scope& scope)
+      : scope_(scope), tasks_(scope), flows_(scope) {}
 
   void Add(const fact::NewChannel& f) override;
 
@@ -27,6 +29,14 @@ class Figures final : public FactSink {
   void Add(const fact::RepeatedReceipt& f) override { Of(f.receipt).Add(f); }
   void Add(const fact::Miss& f) override { Of(f.reader).Add(f); }
   void Add(const fact::SendClosed& f) override { Of(f.send.id).Add(f); }
+
+  void Add(const fact::Callback& f) override { Of(f.consumer).Add(f); }
+  void Add(const fact::CallbackEnd& f) override {
+    Of(f.callback.consumer).Add(f);
+  }
+  void Add(const fact::Skip& f) override { Of(f.consumer).Add(f); }
+  void Add(const fact::Work& f) override { flows_.Add(f); }
+  void Add(const fact::ServiceCall& f) override { flows_.Add(f); }
 
   void Add(const fact::NewTask& f) override { tasks_.Add(f); }
   void Add(const fact::Wait& f) override { tasks_.Add(f); }
@@ -48,12 +58,13 @@ class Figures final : public FactSink {
 
   // This comes after the facts, and before the figures are read.
   void Finish(const std::vector<fact::Subscription>& subscriptions);
-  // Starts the figures of channels and tasks anew.
+  // Starts all figures anew, but for those of chains.
   void Reset();
 
   const Scope& scope() const { return scope_; }
   std::vector<const ChannelFigures*> ChannelsByName() const;
   const TaskFigures& tasks() const { return tasks_; }
+  const FlowFigures& flows() const { return flows_; }
   const std::vector<ChainFigures>& chains() const { return chains_; }
 
  private:
@@ -64,11 +75,15 @@ class Figures final : public FactSink {
   ChannelFigures& Of(const fact::Receipt& receipt) {
     return Of(receipt.id.reader);
   }
+  ConsumerFigures& Of(const ConsumerId& consumer) {
+    return Of(consumer.reader).consumers();
+  }
 
   const Scope& scope_;
   // A channel that is not shown has null.
   std::vector<std::unique_ptr<ChannelFigures>> channel_by_id_;
   TaskFigures tasks_;
+  FlowFigures flows_;
   std::vector<ChainFigures> chains_;
 };
 

@@ -49,7 +49,7 @@ StallSpan Scope::FindStall(int process, int64_t since_ns,
 UnseenTime Scope::UnseenOf(
     const std::vector<int>& processes,
     const std::function<bool(int, const fact::BlindSpan&)>& counts) const {
-  const TimeSpan covered = window.value_or(range);
+  const TimeSpan covered = Covered();
   UnseenTime unseen;
   std::vector<TimeSpan> spans;
   for (const int process : processes) {

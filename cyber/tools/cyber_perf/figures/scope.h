@@ -57,6 +57,8 @@ struct UnseenTime {
 struct Scope {
   bool InRange(int64_t stamp_ns) const { return range.Contains(stamp_ns); }
   const Coverage& coverage() const { return pairing.coverage; }
+  // Returns the time that the report at hand covers.
+  TimeSpan Covered() const { return window.value_or(range); }
 
   // Returns the part of the range in which a process is taken to have lived.
   TimeSpan LifeOf(int process) const;

@@ -29,8 +29,8 @@ void SendFigures::Gaps::Add(const Cadence& cadence) {
 
 void SendFigures::Add(const fact::Send& send) {
   const int64_t known_writers = seq_gaps_.writers();
-  const SeqGaps::Place place =
-      seq_gaps_.Add(send.process, send.seq, scope_.InRange(send.sent_ns));
+  const SeqGaps::Place place = seq_gaps_.Add(
+      send.process, {send.writer, send.seq}, scope_.InRange(send.sent_ns));
   bool is_seen = true;
   if (seq_gaps_.writers() > 1 || empty()) {
     const Coverage& coverage = scope_.coverage();

@@ -16,9 +16,9 @@ constexpr uint64_t kMaxOvertaken = 16;
 
 }  // namespace
 
-SeqGaps::Place SeqGaps::AddIrregular(int process, uint64_t seq, bool counts) {
+SeqGaps::Place SeqGaps::AddIrregular(Origin origin, uint64_t seq, bool counts) {
   const auto hole = absl::c_find_if(holes_, [&](const Hole& known) {
-    return known.process == process && seq >= known.first_seq &&
+    return known.origin == origin && seq >= known.first_seq &&
            seq <= known.last_seq;
   });
   if (hole != holes_.end()) {
@@ -32,20 +32,20 @@ SeqGaps::Place SeqGaps::AddIrregular(int process, uint64_t seq, bool counts) {
     hole->missing -= found;
     if (two_writers) {
       holes_.erase(hole);
-      return Begin(process, seq);
+      return Begin(origin, seq);
     }
     return {hole->writer, true};
   }
 
   Writer* nearest = nullptr;
   for (Writer& writer : writers_) {
-    if (writer.process == process && writer.last_seq < seq &&
+    if (writer.origin == origin && writer.last_seq < seq &&
         (nearest == nullptr || writer.last_seq > nearest->last_seq)) {
       nearest = &writer;
     }
   }
   if (nearest == nullptr) {
-    return Begin(process, seq);
+    return Begin(origin, seq);
   }
   const int64_t missing =
       counts ? static_cast<int64_t>(std::min<uint64_t>(
@@ -55,20 +55,20 @@ SeqGaps::Place SeqGaps::AddIrregular(int process, uint64_t seq, bool counts) {
     holes_.erase(holes_.begin());
   }
   holes_.push_back(
-      {process, nearest->last_seq + 1, seq - 1, missing, nearest->number});
+      {origin, nearest->last_seq + 1, seq - 1, missing, nearest->number});
   skipped_ += missing;
-  *nearest = {process, seq, ++uses_, nearest->number};
+  *nearest = {origin, seq, ++uses_, nearest->number};
   return {nearest->number, false};
 }
 
-SeqGaps::Place SeqGaps::Begin(int process, uint64_t seq) {
+SeqGaps::Place SeqGaps::Begin(Origin origin, uint64_t seq) {
   if (writers_.size() == kMaxWriters) {
     writers_.erase(
         absl::c_min_element(writers_, [](const Writer& a, const Writer& b) {
           return a.last_use < b.last_use;
         }));
   }
-  writers_.push_back({process, seq, ++uses_, writers_begun_});
+  writers_.push_back({origin, seq, ++uses_, writers_begun_});
   return {writers_begun_++, true};
 }
 

@@ -1,13 +1,18 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_FIGURES_SEQ_GAPS_H_
 #define CYBER_TOOLS_CYBER_PERF_FIGURES_SEQ_GAPS_H_
 
+#include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
+
+#include "cyber/tools/cyber_perf/pairing/facts.h"
 
 namespace apollo::cyber::perf {
 
 // Finds the numbers that a channel's writers skipped, which are sends that were
-// made but not recorded. It tells the writers apart by their seqs alone.
+// made but not recorded. Where writers have no ids, it tells them apart by
+// their seqs alone.
 class SeqGaps {
  public:
   struct Place {
@@ -18,16 +23,18 @@ class SeqGaps {
   };
 
   // Skipped numbers are added to skipped() only if `counts`.
-  Place Add(int process, uint64_t seq, bool counts) {
+  Place Add(int process, MessageKey message, bool counts) {
+    const Origin origin = {process, message.writer};
+    const uint64_t seq = message.seq;
     Writer* found = nullptr;
     for (Writer& writer : writers_) {
-      if (writer.last_seq + 1 == seq && writer.process == process &&
+      if (writer.last_seq + 1 == seq && writer.origin == origin &&
           (found == nullptr || IsItsTurn(writer, *found))) {
         found = &writer;
       }
     }
     if (found == nullptr) {
-      return AddIrregular(process, seq, counts);
+      return AddIrregular(origin, seq, counts);
     }
     found->last_seq = seq;
     found->last_use = ++uses_;
@@ -41,8 +48,11 @@ class SeqGaps {
   void ResetSkipped();
 
  private:
+  // A process, and a writer id if there is one.
+  using Origin = std::pair<int, WriterId>;
+
   struct Writer {
-    int process;
+    Origin origin;
     uint64_t last_seq;
     // The writer that has been idle longest is the first to be forgotten.
     uint64_t last_use;
@@ -51,7 +61,7 @@ class SeqGaps {
 
   // Skipped numbers, of which `missing` have not turned up since.
   struct Hole {
-    int process;
+    Origin origin;
     uint64_t first_seq;
     uint64_t last_seq;
     int64_t missing;
@@ -66,8 +76,8 @@ class SeqGaps {
     return (writer.last_use < other.last_use) != is_idle;
   }
 
-  Place AddIrregular(int process, uint64_t seq, bool counts);
-  Place Begin(int process, uint64_t seq);
+  Place AddIrregular(Origin origin, uint64_t seq, bool counts);
+  Place Begin(Origin origin, uint64_t seq);
 
   std::vector<Writer> writers_;
   // Only the most recent are kept.

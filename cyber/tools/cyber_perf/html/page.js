@@ -9,6 +9,9 @@ const taskRows = report.tasks.flatMap((task) => task.programs.length === 0 ?
     [task] :
     task.programs.map((p) => ({...p, name: `${p.name} in ${p.program}`})));
 
+const consumerRows = report.channels.flatMap(
+    ({name, consumers}) => consumers.map((c) => ({...c, channel: name})));
+
 const textColumn = (title, value) => ({title, value, text: true});
 const processColumn = (title, field = 'path') =>
     textColumn(title, (row) => labels.get(row[field]) ?? row[field]);
@@ -86,6 +89,7 @@ function header() {
       'div', element(alarming ? 'b.problem' : 'b', text),
       element('small', label));
   const lost = sum(report.channels, 'lost');
+  const skipped = sum(report.channels, 'skipped');
   const dropped = sum(report.files, 'dropped');
   const origin = new Date(Number(BigInt(report.origin_ns) / 1000000n));
   // The time between two recordings does not count.
@@ -106,6 +110,8 @@ function header() {
              report.channels.some((channel) => measured(channel.latency)) ?
                  formatCount(lost) : 'unknown',
              lost > 0),
+      consumerRows.length > 0 &&
+          figure('messages skipped', formatCount(skipped), skipped > 0),
       figure('events dropped',
              dropped > 0 || report.files.every((file) => file.has_meta) ?
                  formatCount(dropped) : 'unknown',
@@ -145,11 +151,23 @@ function chainSection(chain, index) {
     ...chain.hops.map((hop) => ({
       ...hop, name: hopName(hop), unpaired: hop.unpaired_outputs,
     })),
-    {...chain, name: 'End to end', task: '', share: 1},
+    {...chain, name: 'End to end: data age', task: '', share: 1},
   ];
+  const parts = chain.hops.some((hop) => measured(hop.work)) ?
+      [['Queue', 'queue'], ['Work', 'work'], ['Transport', 'transport']] : [];
+  const beyond = [
+    {name: 'Reaction', task: '', time: chain.reaction},
+    ...chain.first_callbacks.map(({task, callback_time}) => (
+      {name: 'Before: callback, up to the send', task, time: callback_time})),
+    ...chain.last_callbacks.flatMap(({task, queue_time, callback_time}) => [
+      {name: 'After: queue', task, time: queue_time},
+      {name: 'After: callback', task, time: callback_time},
+    ]),
+  ].filter((row) => measured(row.time));
   const summary = [
     chain.channels.join(' → '),
     measured(chain.latency) && `worst: ${worstMessage(chain.worst)}`,
+    chain.exact && 'exact',
     chain.estimated && 'an estimate',
     chain.lower_bound && 'times are lower bounds',
   ];
@@ -165,8 +183,41 @@ function chainSection(chain, index) {
         textColumn('By task', (row) => row.task),
         numberColumn('Share', 'share', formatShare),
         ...percentileColumns('Latency', 'latency'),
+        ...parts.map((part) => percentileColumns(...part)[0]),
         ...rareFaultColumn(rows, 'Unpaired', 'unpaired'),
-      ], rows));
+      ], rows),
+      tableCard('', [
+        textColumn('Figure', (row) => row.name),
+        textColumn('By task', (row) => row.task),
+        ...percentileColumns('Time', 'time'),
+      ], beyond));
+}
+
+function flow() {
+  const cards = [
+    tableCard('Readers', [
+      textColumn('Channel', (row) => row.channel),
+      textColumn('Reader', (row) => row.name),
+      numberColumn('Callbacks', 'callbacks'),
+      faultColumn('Skipped', 'skipped'),
+      ...rareFaultColumn(consumerRows, 'Maybe skipped', 'maybe_skipped'),
+      ...percentileColumns('Queue', 'queue_time'),
+      ...percentileColumns('Callback', 'callback_time'),
+    ], consumerRows),
+    tableCard('Services', [
+      textColumn('Service', (row) => row.name),
+      numberColumn('Calls', 'calls'),
+      ...rareFaultColumn(report.services, 'Unanswered', 'unanswered'),
+      ...percentileColumns('Round trip', 'round_trip'),
+    ], report.services),
+    tableCard('What feeds what', [
+      textColumn('From', (edge) => edge.from),
+      textColumn('To', (edge) => edge.to),
+      textColumn('By task', (edge) => edge.task),
+      numberColumn('Messages', 'messages'),
+    ], report.edges),
+  ];
+  return cards.some(Boolean) && section('flow', 'Message flow', '', cards);
 }
 
 function channelDetails(channel) {
@@ -236,7 +287,7 @@ function tasks() {
 
 function sources() {
   const suggestions = report.suggested_chains.filter(
-      ({name}) => !report.chains.some((chain) => chain.name === name));
+      ({name}) => !report.chains.some((chain) => chain.channels.join() === name));
   return section(
       'trace', 'About this trace', '',
       tableCard('', [
@@ -261,4 +312,4 @@ function sources() {
 document.body.append(
     header(),
     element('main', findings(), marks(), report.chains.map(chainSection),
-            channels(), tasks(), sources()));
+            channels(), flow(), tasks(), sources()));

@@ -70,6 +70,15 @@ void ChainLinker::Add(const fact::RepeatedReceipt& repeat) {
   }
 }
 
+void ChainLinker::Add(const fact::CallbackEnd& end) {
+  Position& last = positions_.back();
+  if (last.Has(end.callback.consumer.reader.channel)) {
+    if (const auto output = last.outputs_by_key.Find(end.callback.message)) {
+      output->callbacks.push_back(end);
+    }
+  }
+}
+
 HopLinker& ChainLinker::LinkerOf(size_t position, int process) {
   return positions_[position]
       .linker_by_process
@@ -78,26 +87,57 @@ HopLinker& ChainLinker::LinkerOf(size_t position, int process) {
       .first->second;
 }
 
-void ChainLinker::AddSend(const fact::Send& send, const Port& port) {
+void ChainLinker::AddSend(const fact::Send& send, const fact::Work* work,
+                          const Port& port) {
   for (size_t i = 0; i < positions_.size(); ++i) {
-    if (positions_[i].Has(send.id.channel)) {
-      const auto output = positions_[i].outputs.Add(send.id);
-      output->leg = {send, send.process, std::nullopt};
-      output->is_linked = i == 0;
-
-      if (i > 0) {
-        LinkerOf(i, send.process).AddOutput(output, port);
-      }
+    if (!positions_[i].Has(send.id.channel)) {
+      continue;
+    }
+    const auto output = positions_[i].outputs.Add(send.id);
+    output->leg = {send, send.process, std::nullopt, std::nullopt};
+    if (work != nullptr) {
+      output->leg.work_begin_ns = work->begin_ns;
+      output->task = work->task;
+    }
+    output->is_linked = i == 0;
+    positions_[i].outputs_by_key.Add({send.writer, send.seq}, send.sent_ns,
+                                     output);
+    if (i > 0) {
+      LinkOutput(i, work, port, output);
     }
   }
 }
 
-void ChainLinker::AddReaderStage(const Event& event, ReceiptId receipt,
-                                 const Port& port, bool has_several_callbacks) {
+void ChainLinker::LinkOutput(size_t position, const fact::Work* work,
+                             const Port& port,
+                             std::shared_ptr<ChainOutput> output) {
+  Position& previous = positions_[position - 1];
+  HopLinker& linker = LinkerOf(position, port.process);
+  for (const fact::Work::Cause& cause :
+       work != nullptr ? work->causes : absl::Span<fact::Work::Cause>()) {
+    if (!previous.Has(cause.channel)) {
+      continue;
+    }
+    auto source = previous.outputs_by_key.Find(cause.message);
+    // A writer of an earlier recording may have used the same id.
+    if (source != nullptr &&
+        (source->leg.send.writer == kUnknownWriter ||
+         context_.coverage.LifeOf(source->leg.send.process).recording !=
+             context_.coverage.LifeOf(port.process).recording)) {
+      source = nullptr;
+    }
+    positions_[position].is_recorded = true;
+    linker.AddCausedOutput(cause.message, std::move(source), *work, port,
+                           output.get());
+    return;
+  }
+  linker.AddOutput(std::move(output), work, port);
+}
+
+void ChainLinker::AddReaderStage(const InputStage& stage) {
   for (size_t i = 1; i < positions_.size(); ++i) {
-    if (positions_[i - 1].Has(receipt.reader.channel)) {
-      LinkerOf(i, port.process)
-          .AddInputStage(event, receipt, port, has_several_callbacks);
+    if (positions_[i - 1].Has(stage.receipt.reader.channel)) {
+      LinkerOf(i, stage.port.process).AddInputStage(stage);
     }
   }
 }
@@ -131,8 +171,9 @@ void ChainLinker::AddPairing(SendId send, const fact::Receipt& receipt) {
 void ChainLinker::Settle(int64_t now_ns, SettleMode mode) {
   for (size_t i = 0; i < positions_.size(); ++i) {
     for (auto& [process, linker] : positions_[i].linker_by_process) {
-      linker.Settle(now_ns, mode);
+      linker.Settle(now_ns, mode, positions_[i].is_recorded);
     }
+    positions_[i].outputs_by_key.ForgetBefore(now_ns - 2 * context_.horizon_ns);
     for (auto& outputs = positions_[i].outputs; !outputs.empty();
          outputs.PopFront()) {
       const ChainOutput& output = outputs.front();
@@ -145,7 +186,11 @@ void ChainLinker::Settle(int64_t now_ns, SettleMode mode) {
         break;
       }
       if (i > 0 && Cause(output) == nullptr) {
-        sinks_.Publish(fact::UntracedSend{{index_, i}, output.leg.send});
+        sinks_.Publish(fact::UntracedSend{
+            {index_, i},
+            output.leg.send,
+            positions_[i].is_recorded ? output.reason
+                                      : fact::UntracedSend::kInputNotFound});
       }
       if (i + 1 == positions_.size()) {
         sinks_.Publish(JourneyOf(output));
@@ -156,17 +201,21 @@ void ChainLinker::Settle(int64_t now_ns, SettleMode mode) {
 
 fact::Journey ChainLinker::JourneyOf(const ChainOutput& last) const {
   std::vector<fact::Journey::Leg> legs = {last.leg};
+  ChainOutput* first = nullptr;
   for (const ChainOutput* output = &last; Cause(*output) != nullptr;
-       output = Cause(*output)) {
+       output = first) {
     const ChainInput& input = *output->input;
-    legs.push_back(
-        {input.source->leg.send, input.id.reader.process, input.dispatch_ns});
+    first = input.source.get();
+    legs.push_back({first->leg.send, input.id.reader.process, input.dispatch_ns,
+                    first->leg.work_begin_ns});
+  }
+  if (first == nullptr || legs.size() < positions_.size()) {
+    return {index_, last.leg.send, {}};
   }
   absl::c_reverse(legs);
-  if (legs.size() < positions_.size()) {
-    legs.clear();
-  }
-  return {index_, last.leg.send, std::move(legs)};
+  return {index_,          last.leg.send,
+          std::move(legs), !std::exchange(first->has_reaction, true),
+          first->task,     last.callbacks};
 }
 
 }  // namespace apollo::cyber::perf

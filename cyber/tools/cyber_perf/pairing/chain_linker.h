@@ -38,11 +38,13 @@ class ChainLinker : public FactSink {
   void Add(const fact::NewChannel& channel) override;
   void Add(const fact::Delivery& delivery) override;
   void Add(const fact::RepeatedReceipt& repeat) override;
+  void Add(const fact::CallbackEnd& end) override;
 
   // These take the events of the chain's channels, and all swaps, as they come.
-  void AddSend(const fact::Send& send, const Port& port);
-  void AddReaderStage(const Event& event, ReceiptId receipt, const Port& port,
-                      bool has_several_callbacks);
+  // `work` is null if that was not recorded.
+  void AddSend(const fact::Send& send, const fact::Work* work,
+               const Port& port);
+  void AddReaderStage(const InputStage& stage);
   void AddSwap(const Event& event, const TracedTask& task);
 
   // The chain's channels must have been settled first.
@@ -58,10 +60,15 @@ class ChainLinker : public FactSink {
     // Several channels may have the name, once it is made printable.
     std::set<ChannelId> channels;
     MessageQueue<ChainOutput> outputs;
+    CauseIndex<ChainOutput> outputs_by_key;
+    // Whether any output has named its input.
+    bool is_recorded = false;
     std::map<int, HopLinker> linker_by_process;
   };
 
   HopLinker& LinkerOf(size_t position, int process);
+  void LinkOutput(size_t position, const fact::Work* work, const Port& port,
+                  std::shared_ptr<ChainOutput> output);
   void AddPairing(SendId send, const fact::Receipt& receipt);
   fact::Journey JourneyOf(const ChainOutput& last) const;
 

@@ -3,15 +3,18 @@
 
 // The messages of a chain, while they are being linked to one another.
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 
 #include "cyber/tools/cyber_perf/base/ring.h"
 #include "cyber/tools/cyber_perf/base/time_span.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/pairing/receipt_queue.h"
 
 namespace apollo::cyber::perf {
 
@@ -31,11 +34,78 @@ struct ChainInput {
 
 // A message as it was sent.
 struct ChainOutput {
+  bool omits_input() const {
+    return reason != fact::UntracedSend::kInputNotFound;
+  }
+
   // Its dispatch is kept here only on the chain's last channel.
   fact::Journey::Leg leg;
   // Whether `input` is final. That stays null if none was found.
   bool is_linked = false;
   std::shared_ptr<ChainInput> input;
+  // It is another than this if its causes were recorded, and have no input.
+  fact::UntracedSend::Reason reason = fact::UntracedSend::kInputNotFound;
+
+  // On the chain's first channel: the task that made it, and whether a journey
+  // has led back to it.
+  absl::string_view task;
+  bool has_reaction = false;
+  // On the last channel: its callbacks.
+  std::vector<fact::CallbackEnd> callbacks;
+};
+
+// Finds the message that a recorded cause names. Work may rest on a message of
+// any age, so it keeps the newest few however old they are, and the last that
+// was found.
+template <typename Message>
+class CauseIndex {
+ public:
+  void Add(MessageKey key, int64_t stamp_ns, std::shared_ptr<Message> message) {
+    Entry& entry = entries_.Extend(key.seq);
+    entry.writer = key.writer;
+    entry.stamp_ns = stamp_ns;
+    entry.message = std::move(message);
+  }
+
+  // Returns the newest message with that key, or null.
+  std::shared_ptr<Message> Find(MessageKey key) {
+    ForEachOf(key, entries_, [&](int64_t index) {
+      last_found_ = entries_[index];
+      return false;
+    });
+    return last_found_.seq == key.seq &&
+                   MayBeOneWriter(last_found_.writer, key.writer)
+               ? last_found_.message
+               : nullptr;
+  }
+
+  void ForgetBefore(int64_t stamp_ns) {
+    for (;
+         entries_.size() > kAlwaysKept && entries_.front().stamp_ns < stamp_ns;
+         entries_.PopFront()) {
+      forgotten_until_seq_ =
+          std::max(forgotten_until_seq_, entries_.front().seq + 1);
+    }
+  }
+
+  bool MayHaveForgotten(MessageKey key) const {
+    return key.seq < forgotten_until_seq_;
+  }
+
+ private:
+  static constexpr int64_t kAlwaysKept = 1024;
+
+  struct Entry {
+    uint64_t seq = 0;
+    uint32_t link = 0;
+    WriterId writer = kUnknownWriter;
+    int64_t stamp_ns = 0;
+    std::shared_ptr<Message> message;
+  };
+
+  SeqRing<Entry> entries_;
+  Entry last_found_;
+  uint64_t forgotten_until_seq_ = 0;
 };
 
 // A queue of outputs, or of one process's inputs, that also finds them by id.

@@ -11,12 +11,6 @@ namespace {
 
 using fact::UnpairedReceipt;
 
-// To save memory, a channel settles what is this many messages behind.
-constexpr int64_t kMessagesKept = 512;
-
-// In a live trace, one process's events may reach the disk this much after
-// another's.
-constexpr int64_t kLiveLagNs = 200'000'000;
 // In a live trace, a send this near to a receipt is taken at once.
 constexpr int64_t kLiveNearNs = 50'000'000;
 
@@ -40,6 +34,7 @@ bool MaySettleEarly(const ReceiptQueue& receipts, int64_t age_ns,
 fact::Receipt ReceiptAt(int64_t index, const ChannelReader& reader) {
   const HeldReceipt& held = reader.receipts()[index];
   return {{reader.id(), index},
+          held.writer,
           held.seq,
           held.arrived_ns,
           held.stages.Has(TransPerf::DISPATCH) ? held.stamp(TransPerf::DISPATCH)
@@ -87,6 +82,12 @@ ChannelReader* ChannelPairer::AddReader(int process, int64_t joined_ns) {
   return readers_.back().get();
 }
 
+CallbackPairer* ChannelPairer::AddConsumersOf(const ChannelReader& reader) {
+  consumers_.push_back(std::make_unique<CallbackPairer>(
+      reader.id(), reader.receipts(), context_, sinks_));
+  return consumers_.back().get();
+}
+
 int64_t ChannelPairer::held() const {
   int64_t held = sends_.size();
   for (const auto& reader : readers_) {
@@ -108,6 +109,9 @@ __attribute__((flatten)) void ChannelPairer::Settle(int64_t now_ns,
   CloseSends(FirstSendToKeep(now_ns, mode), mode);
   for (const auto& reader : readers_) {
     reader->ReleaseIfEnded(now_ns);
+  }
+  for (const auto& consumers : consumers_) {
+    consumers->Settle(now_ns, mode);
   }
 }
 
@@ -197,6 +201,9 @@ void ChannelPairer::MergeRepeats(const Match& match, ChannelReader* reader) {
        receipts[index].to_repeat != 0;) {
     index += receipts[index].to_repeat;
     HeldReceipt& repeat = receipts[index];
+    if (!MayBeOneWriter(receipt.writer, repeat.writer)) {
+      continue;
+    }
     const Match own = reader->NearestSend(repeat);
     const bool has_own_send =
         own.found() &&
@@ -291,7 +298,7 @@ void ChannelPairer::FindMisses(int64_t until, ChannelReader* reader) {
 
 fact::Send ChannelPairer::SendAt(int64_t index) const {
   const HeldSend& send = sends_[index];
-  return {{id_, index}, send.process, send.seq, send.sent_ns()};
+  return {{id_, index}, send.process, send.writer, send.seq, send.sent_ns()};
 }
 
 }  // namespace apollo::cyber::perf

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "cyber/tools/cyber_perf/pairing/callback_pairer.h"
 #include "cyber/tools/cyber_perf/pairing/channel_reader.h"
 #include "cyber/tools/cyber_perf/pairing/context.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
@@ -27,11 +28,13 @@ class ChannelPairer {
   // The result lives as long as this does.
   ChannelReader* AddReader(int process, int64_t joined_ns);
 
-  fact::Send AddSend(int process, const Event& event) {
-    return {{id_, sends_.Begin(process, event.seq, event.stamp_ns)},
-            process,
-            event.seq,
-            event.stamp_ns};
+  // Starts to follow the consumers of one of its readers. The result lives as
+  // long as this does.
+  CallbackPairer* AddConsumersOf(const ChannelReader& reader);
+
+  // Returns the number in the new send's id.
+  int64_t AddSend(int process, WriterId writer, const Event& event) {
+    return sends_.Begin(process, {writer, event.seq}, event.stamp_ns);
   }
 
   // Takes the writer's stages after TRANSMIT_BEGIN.
@@ -69,6 +72,7 @@ class ChannelPairer {
   SendLog sends_;
   int64_t first_unpublished_send_ = 0;
   std::vector<std::unique_ptr<ChannelReader>> readers_;
+  std::vector<std::unique_ptr<CallbackPairer>> consumers_;
 };
 
 }  // namespace apollo::cyber::perf

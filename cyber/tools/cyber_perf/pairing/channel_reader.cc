@@ -26,6 +26,15 @@ constexpr int64_t kStillAtWorkNs = 1'000'000'000;
 
 }  // namespace
 
+std::optional<ReceiptId> ChannelReader::FindReceipt(MessageKey message) const {
+  std::optional<ReceiptId> found;
+  ForEachOf(message, receipts_, [&](int64_t index) {
+    found = {id_, index};
+    return true;
+  });
+  return found;
+}
+
 Match ChannelReader::ChooseAmongSends(Match nearest) const {
   const HeldReceipt& receipt = receipts_.front();
   const auto is_near = [&](int64_t stamp_ns) {
@@ -49,8 +58,8 @@ Match ChannelReader::ChooseAmongSends(Match nearest) const {
     }
     return true;
   };
-  if (!sends_.ForEach(receipt.seq, add_send) ||
-      !receipts_.ForEach(receipt.seq, add_receipt)) {
+  if (!ForEachOf(receipt.key(), sends_, add_send) ||
+      !ForEachOf(receipt.key(), receipts_, add_receipt)) {
     return nearest;
   }
   absl::c_reverse(indexes);
@@ -80,9 +89,9 @@ Match ChannelReader::ChooseAmongSends(Match nearest) const {
   return nearest;
 }
 
-const HeldSend* ChannelReader::SendBeforeHorizon(uint64_t seq) const {
+const HeldSend* ChannelReader::SendBeforeHorizon(MessageKey message) const {
   const HeldSend* found = nullptr;
-  sends_.ForEach(seq, [&](int64_t index) {
+  ForEachOf(message, sends_, [&](int64_t index) {
     if (sends_[index].sent_ns() < receipts_.front().arrived_ns &&
         !arrivals_.Has(index)) {
       found = &sends_[index];
@@ -90,7 +99,7 @@ const HeldSend* ChannelReader::SendBeforeHorizon(uint64_t seq) const {
     return found == nullptr;
   });
   const bool may_be_closed =
-      sends_.last_closed() && seq <= sends_.highest_closed_seq();
+      sends_.last_closed() && message.seq <= sends_.highest_closed_seq();
   return found == nullptr && may_be_closed ? &*sends_.last_closed() : found;
 }
 
@@ -100,7 +109,7 @@ bool ChannelReader::IsOldEnoughForHistory(const Match& match) {
     return false;
   }
   if (!match.found()) {
-    const HeldSend* send = SendBeforeHorizon(receipt.seq);
+    const HeldSend* send = SendBeforeHorizon(receipt.key());
     if (send == nullptr || send->sent_ns() >= joined_ns_) {
       return false;
     }
@@ -123,7 +132,7 @@ int64_t ChannelReader::FirstLiveDelay() const {
     // Writers in lockstep share a seq, so it must be new for all of them.
     bool is_live = true;
     int64_t delay_ns = -1;
-    sends_.ForEach(receipts_[i].seq, [&](int64_t index) {
+    ForEachOf(receipts_[i].key(), sends_, [&](int64_t index) {
       const int64_t sent_ns = sends_[index].sent_ns();
       if (sent_ns <= receipts_[i].arrived_ns) {
         is_live &= sent_ns >= joined_ns_;
@@ -141,7 +150,7 @@ int64_t ChannelReader::FirstLiveDelay() const {
 bool ChannelReader::IsDuplicate() {
   const HeldReceipt& receipt = receipts_.front();
   bool has_arrived_before = false;
-  sends_.ForEach(receipt.seq, [&](int64_t index) {
+  ForEachOf(receipt.key(), sends_, [&](int64_t index) {
     has_arrived_before = arrivals_.Has(index);
     return !has_arrived_before;
   });

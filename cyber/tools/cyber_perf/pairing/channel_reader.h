@@ -21,9 +21,13 @@ class ChannelReader {
       : id_(id), joined_ns_(joined_ns), sends_(sends), context_(context) {}
 
   // Returns the id of the receipt that the event belongs to.
-  ReceiptId AddStage(const Event& event) {
-    return {id_, receipts_.Add(event.stage(), event.seq, event.stamp_ns)};
+  ReceiptId AddStage(const Event& event, WriterId writer) {
+    return {id_,
+            receipts_.Add(event.stage(), {writer, event.seq}, event.stamp_ns)};
   }
+
+  // Returns the message's first receipt that is not settled yet, if it has one.
+  std::optional<ReceiptId> FindReceipt(MessageKey message) const;
 
   ReaderId id() const { return id_; }
   ReceiptQueue& receipts() { return receipts_; }
@@ -102,7 +106,7 @@ class ChannelReader {
   Match ChooseAmongSends(Match nearest) const;
   // Returns the send of a receipt that found none within the horizon or, if
   // that has been closed, a send that is no older. It may be null.
-  const HeldSend* SendBeforeHorizon(uint64_t seq) const;
+  const HeldSend* SendBeforeHorizon(MessageKey message) const;
   bool IsOldEnoughForHistory(const Match& match);
   // Returns how long the first message that was sent after joining took.
   int64_t FirstLiveDelay() const;

@@ -22,6 +22,13 @@ struct PairingContext {
   const EventExtent& events;
 };
 
+// To save memory, a channel settles what is this many messages behind.
+constexpr int64_t kMessagesKept = 512;
+
+// In a live trace, one process's events may reach the disk this much after
+// another's.
+constexpr int64_t kLiveLagNs = 200'000'000;
+
 // To settle an event is to decide what it pairs with, and to stop holding it.
 // The mode says how long an event is held in case a better partner follows.
 enum class SettleMode {

@@ -15,6 +15,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 
 #include "cyber/tools/cyber_perf/base/time_span.h"
 #include "cyber/tools/cyber_perf/pairing/stages.h"
@@ -25,6 +26,20 @@ namespace apollo::cyber::perf {
 // An id stands for one thing from the start of an analysis to its end.
 using ChannelId = uint32_t;
 
+// Only the compact format tells writers apart. They are numbered from 1.
+using WriterId = uint32_t;
+constexpr WriterId kUnknownWriter = 0;
+
+constexpr bool MayBeOneWriter(WriterId a, WriterId b) {
+  return a == b || a == kUnknownWriter || b == kUnknownWriter;
+}
+
+// What tells a message from the others of its channel.
+struct MessageKey {
+  WriterId writer;
+  uint64_t seq;
+};
+
 // A process that reads a channel.
 struct ReaderId {
   ChannelId channel;
@@ -32,6 +47,14 @@ struct ReaderId {
   // events.
   uint32_t index;
   int process;
+};
+
+// A named reader of a channel, in one process.
+struct ConsumerId {
+  ReaderId reader;
+  // This counts the consumers of that reader from 0.
+  uint32_t index;
+  absl::string_view name;
 };
 
 // The numbers in these two rise with time.
@@ -69,6 +92,7 @@ struct NewChannel {
 struct Send {
   SendId id;
   int process;
+  WriterId writer;
   uint64_t seq;
   int64_t sent_ns;
 };
@@ -76,6 +100,7 @@ struct Send {
 // A message in one reading process. It comes only as a part of other facts.
 struct Receipt {
   ReceiptId id;
+  WriterId writer;
   uint64_t seq;
   // The stamp of the stage that was recorded first.
   int64_t arrived_ns;
@@ -159,6 +184,80 @@ struct SendClosed {
   bool is_early;
 };
 
+// A consumer began a callback.
+struct Callback {
+  // The range of time counts a callback by this.
+  int64_t due_ns() const { return dispatch_ns.value_or(begin_ns); }
+
+  ConsumerId consumer;
+  MessageKey message;
+  // It is unset if the trace lacks the message's DISPATCH.
+  std::optional<int64_t> dispatch_ns;
+  int64_t begin_ns;
+  // Whether it is the first since the consumer was made, or made again.
+  bool is_first;
+};
+
+// A callback ended, with no blind span since it began.
+struct CallbackEnd {
+  Callback callback;
+  int64_t end_ns;
+};
+
+// A message reached a consumer's process, and the consumer had no callback for
+// it.
+struct Skip {
+  enum Outcome {
+    kSkipped,
+    // The callback may lie in a blind span.
+    kMaybeSkipped,
+    // The consumer has had no later message yet. It is skipped if a Callback
+    // follows that is not the first.
+    kUndecided,
+  };
+
+  ConsumerId consumer;
+  uint64_t seq;
+  int64_t dispatch_ns;
+  Outcome outcome;
+};
+
+// The work that made a message, as the program recorded it. This comes before
+// the Send, and also for channels that are not shown.
+struct Work {
+  struct Cause {
+    ChannelId channel;
+    absl::string_view channel_name;
+    bool is_shown;
+    MessageKey message;
+    // It is unset if the receipt lies beyond the horizon, or if there is none.
+    std::optional<ReceiptId> receipt;
+  };
+
+  // Its `id.number` means nothing unless its channel is shown or in a chain.
+  Send send;
+  absl::string_view channel_name;
+  bool is_shown;
+  // The reader or the timer that began the work, or "".
+  absl::string_view task;
+  std::optional<int64_t> begin_ns;
+  // This is valid only during the call. It has one message of a channel at
+  // most.
+  absl::Span<const Cause> causes;
+  // Whether it had further causes, which the recorder had no room for.
+  bool omits_causes;
+};
+
+// A client's request to a service.
+struct ServiceCall {
+  absl::string_view service;
+  // Its `id.number` is as in Work.
+  Send request;
+  // When the response reached the client's process. It is unset if none did
+  // within the horizon.
+  std::optional<int64_t> answered_ns;
+};
+
 // Tasks. A NewTask comes before any other use of its id.
 
 struct NewTask {
@@ -227,6 +326,7 @@ struct HopInput {
 
 // How an output's input was chosen. docs/analysis_rules.md explains the rules.
 enum class LinkRule {
+  kRecorded,
   kCallback,
   kOldestUnconsumed,
   kNewestBeforeRun,
@@ -241,7 +341,7 @@ struct Link {
     bool is_first_use;
   };
   // Why the true input may be another than the one that was chosen. Except for
-  // kSeveralSenders, it can only be an older one.
+  // kSeveralSenders and kNotAmongCauses, it can only be an older one.
   enum Uncertainty {
     kNone,
     // The process has no scheduler events, and its inputs and outputs have not
@@ -257,6 +357,9 @@ struct Link {
     kSeveralSenders,
     // The input lies beyond the horizon, or before a blind span.
     kInputOutOfSight,
+    // The output's causes were recorded, but the input is not among them. That
+    // may be another than the one that was chosen, or none.
+    kNotAmongCauses,
   };
 
   HopId hop;
@@ -270,8 +373,17 @@ struct Link {
 // A send on the hop's channel could not be followed back to one on the
 // previous.
 struct UntracedSend {
+  enum Reason {
+    kInputNotFound,
+    // Other outputs name their inputs, and this one's causes have none.
+    kOtherCauses,
+    // The same, but it may well have had one that went unrecorded.
+    kHiddenCauses,
+  };
+
   HopId hop;
   Send send;
+  Reason reason;
 };
 
 // A message on a chain's last channel, followed back to the first.
@@ -283,12 +395,21 @@ struct Journey {
     Send send;
     int process;
     std::optional<int64_t> dispatch_ns;
+    // When the work that made the send began, if the trace shows it.
+    std::optional<int64_t> work_begin_ns;
   };
 
   size_t chain;
   Send last;
   // There is one for each channel, or none if a link is missing.
   std::vector<Leg> legs;
+  // Whether no earlier journey had the same first message.
+  bool is_reaction = false;
+  // The task that made the first message, or "".
+  absl::string_view first_task = {};
+  // The callbacks that the last message had. This is valid only during the
+  // call.
+  absl::Span<const CallbackEnd> last_callbacks = {};
 };
 
 // A process sends on the hop's channel. This comes at the end of the trace.
@@ -374,6 +495,12 @@ class FactSink {
   virtual void Add(const fact::RepeatedReceipt&) {}
   virtual void Add(const fact::Miss&) {}
   virtual void Add(const fact::SendClosed&) {}
+
+  virtual void Add(const fact::Callback&) {}
+  virtual void Add(const fact::CallbackEnd&) {}
+  virtual void Add(const fact::Skip&) {}
+  virtual void Add(const fact::Work&) {}
+  virtual void Add(const fact::ServiceCall&) {}
 
   virtual void Add(const fact::NewTask&) {}
   virtual void Add(const fact::Wait&) {}

@@ -49,8 +49,9 @@ HopLinker::HopLinker(HopId hop, int process, const PairingContext& context,
   }
 }
 
-void HopLinker::AddInputStage(const Event& event, ReceiptId receipt,
-                              const Port& port, bool has_several_callbacks) {
+void HopLinker::AddInputStage(const InputStage& input_stage) {
+  const auto& [event, writer, consumer, receipt, port, has_several_callbacks] =
+      input_stage;
   input_port_ = &port;
   has_several_callbacks_ = has_several_callbacks;
   InputPtr input = inputs_.Find(receipt);
@@ -65,17 +66,50 @@ void HopLinker::AddInputStage(const Event& event, ReceiptId receipt,
   }
   if (input->dispatch_ns == kNoStamp) {
     input->dispatch_ns = input->queued_ns = event.stamp_ns;
+    inputs_by_key_.Add({writer, event.seq}, event.stamp_ns, input);
     delayed_.PushBack({DelayedEvent::kDispatch, event.stamp_ns, input});
   }
   if (stage == TransPerf::NOTIFY) {
     input->queued_ns = event.stamp_ns;
   } else if (stage == TransPerf::FETCH || stage == TransPerf::CALLBACK) {
-    delayed_.PushBack({DelayedEvent::kFetch, event.stamp_ns, input});
+    DelayedEvent fetch = {DelayedEvent::kFetch, event.stamp_ns, input};
+    fetch.consumer = consumer;
+    delayed_.PushBack(std::move(fetch));
   }
 }
 
+void HopLinker::AddCausedOutput(MessageKey cause,
+                                std::shared_ptr<ChainOutput> source,
+                                const fact::Work& work, const Port& port,
+                                ChainOutput* output) {
+  if (std::exchange(output_port_, &port) == nullptr) {
+    first_sent_ns_ = work.send.sent_ns;
+  }
+  has_caused_outputs_ = true;
+  recorded_task_ = work.task.empty() ? recorded_task_ : work.task;
+  fact::Link link = {hop_, work.send, std::nullopt, LinkRule::kRecorded,
+                     Uncertainty::kNone};
+  if (InputPtr input = inputs_by_key_.Find(cause)) {
+    link.input = {input->id, input->dispatch_ns,
+                  !std::exchange(input->is_used, true)};
+    output->input = std::move(input);
+  } else if (source != nullptr) {
+    // The message counts as having arrived when the work on it began.
+    output->input = std::make_shared<ChainInput>();
+    output->input->id.reader.process = process_;
+    output->input->dispatch_ns =
+        std::max(source->leg.send.sent_ns, work.begin_ns.value_or(0));
+    output->input->source = std::move(source);
+    link.input = {output->input->id, output->input->dispatch_ns, false};
+  } else if (inputs_by_key_.MayHaveForgotten(cause)) {
+    link.uncertainty = Uncertainty::kInputOutOfSight;
+  }
+  output->is_linked = true;
+  sinks_.Publish(link);
+}
+
 void HopLinker::AddOutput(std::shared_ptr<ChainOutput> output,
-                          const Port& port) {
+                          const fact::Work* work, const Port& port) {
   const fact::Send send = output->leg.send;
   if (std::exchange(output_port_, &port) == nullptr) {
     first_sent_ns_ = send.sent_ns;
@@ -89,6 +123,15 @@ void HopLinker::AddOutput(std::shared_ptr<ChainOutput> output,
       absl::c_count_if(dataflow_.Running(process_), [](const TracedTask* task) {
         return !task->runs_on_threads;
       }) > 1;
+  if (work != nullptr) {
+    // Work that no task began and that rests on nothing is on a thread of the
+    // user's own, which may not have been handed its causes.
+    const bool is_hidden =
+        work->omits_causes ||
+        (work->causes.empty() && work->task.empty() && input_port_ != nullptr);
+    event.output->reason = is_hidden ? fact::UntracedSend::kHiddenCauses
+                                     : fact::UntracedSend::kOtherCauses;
+  }
   delayed_.PushBack(std::move(event));
 }
 
@@ -108,7 +151,8 @@ void HopLinker::SetSource(ReceiptId receipt,
   }
 }
 
-void HopLinker::Settle(int64_t now_ns, SettleMode mode) {
+void HopLinker::Settle(int64_t now_ns, SettleMode mode, bool hop_is_recorded) {
+  hop_is_recorded_ = hop_is_recorded;
   const bool is_end = mode == SettleMode::kEndOfTrace;
   const auto is_older = [&](int64_t stamp_ns, int64_t horizons) {
     return is_end ||
@@ -127,6 +171,7 @@ void HopLinker::Settle(int64_t now_ns, SettleMode mode) {
   while (!inputs_.empty() && is_older(inputs_.front().arrived_ns, 2)) {
     inputs_.PopFront();
   }
+  inputs_by_key_.ForgetBefore(now_ns - 2 * context_.horizon_ns);
   if (is_end ||
       is_older(std::min(context_.coverage.LifeOf(process_).span.end_ns, now_ns),
                1)) {
@@ -137,9 +182,12 @@ void HopLinker::Settle(int64_t now_ns, SettleMode mode) {
     LinkUndecided(Backlog::kNeverCleared);
   }
   if (is_end && output_port_ != nullptr) {
-    sinks_.Publish(fact::HopSender{hop_, process_, input_port_ != nullptr,
-                                   task_is_driven_,
-                                   task_ != nullptr ? task_->name : ""});
+    // A guess at the task must not stand beside a name that was recorded.
+    const bool is_guessed = task_ != nullptr && !hop_is_recorded;
+    sinks_.Publish(fact::HopSender{
+        hop_, process_, input_port_ != nullptr || has_caused_outputs_,
+        is_guessed && task_is_driven_,
+        is_guessed ? task_->name : recorded_task_});
   }
 }
 
@@ -163,9 +211,7 @@ void HopLinker::Replay(const DelayedEvent& event) {
     case DelayedEvent::kDispatch:
       return ReplayDispatch(event.input);
     case DelayedEvent::kFetch:
-      fetches_since_output_ +=
-          std::exchange(fetched_, event.input) != event.input ? 1 : 0;
-      return;
+      return ReplayFetch(event);
     case DelayedEvent::kOutput:
       return ReplayOutput(event);
     case DelayedEvent::kRunBegin:
@@ -189,8 +235,21 @@ void HopLinker::ReplayDispatch(const InputPtr& input) {
   }
 }
 
+void HopLinker::ReplayFetch(const DelayedEvent& event) {
+  fetches_since_output_ +=
+      std::exchange(fetched_, event.input) != event.input ? 1 : 0;
+  if (task_ != nullptr && event.consumer == task_->name) {
+    own_fetch_ = event;
+  }
+}
+
 void HopLinker::ReplayOutput(const DelayedEvent& event) {
   ChainOutput* const output = event.output.get();
+  if (output->omits_input() && hop_is_recorded_) {
+    // Where others name their inputs, this one is taken at its word.
+    output->is_linked = true;
+    return;
+  }
   const auto run =
       std::find_if(open_runs_.rbegin(), open_runs_.rend(),
                    [](const Run& open) { return !open.is_asleep; });
@@ -206,7 +265,13 @@ void HopLinker::ReplayOutput(const DelayedEvent& event) {
   if (seq_setbacks_ >= kSetbacksThatProveTwoWriters) {
     uncertainty = Uncertainty::kSeveralSenders;
   }
-  if (by_fetch) {
+  if (in_run && own_fetch_.input != nullptr &&
+      own_fetch_.stamp_ns >= run->begin_ns) {
+    if (!output->omits_input()) {
+      output->leg.work_begin_ns = own_fetch_.stamp_ns;
+    }
+    Link(own_fetch_.input, LinkRule::kCallback, uncertainty, output);
+  } else if (by_fetch) {
     Link(fetched_, LinkRule::kCallback, uncertainty, output);
   } else if (!in_run) {
     Link(newest_, LinkRule::kNewestBeforeSend, uncertainty, output);
@@ -401,7 +466,8 @@ void HopLinker::Link(const InputPtr& input, LinkRule rule,
       output->input = input;
       link.input = {input->id, input->dispatch_ns,
                     !std::exchange(input->is_used, true)};
-      link.uncertainty = uncertainty;
+      link.uncertainty =
+          output->omits_input() ? Uncertainty::kNotAmongCauses : uncertainty;
     }
   }
   sinks_.Publish(link);

@@ -15,25 +15,45 @@
 
 namespace apollo::cyber::perf {
 
+// A reader's stage of a message on a chain's channel.
+struct InputStage {
+  const Event& event;
+  WriterId writer;
+  // The consumer that a FETCH or a CALLBACK names, or "".
+  absl::string_view consumer;
+  ReceiptId receipt;
+  const Port& port;
+  bool has_several_callbacks;
+};
+
 // One process's part in one hop of a chain. It links each output, a message
 // that the process sends on the hop's channel, to the input on the previous
 // channel that led to it.
 //
-// Events wait for a horizon and are then replayed. By that time Dataflow has
-// seen enough to tell which task does the sending.
+// An output that names its input is linked at once. For the others, events wait
+// for a horizon and are then replayed. By that time Dataflow has seen enough to
+// tell which task does the sending.
 class HopLinker {
  public:
   HopLinker(HopId hop, int process, const PairingContext& context,
             const Dataflow& dataflow, const FactSinks& sinks);
 
-  void AddInputStage(const Event& event, ReceiptId receipt, const Port& port,
-                     bool has_several_callbacks);
-  void AddOutput(std::shared_ptr<ChainOutput> output, const Port& port);
+  void AddInputStage(const InputStage& stage);
+  // Takes an output that names `cause` as its input. `source` is the send of
+  // that message, or null; it serves if the process has no receipt of it.
+  void AddCausedOutput(MessageKey cause, std::shared_ptr<ChainOutput> source,
+                       const fact::Work& work, const Port& port,
+                       ChainOutput* output);
+  // Takes any other output. `work` is null if that was not recorded.
+  void AddOutput(std::shared_ptr<ChainOutput> output, const fact::Work* work,
+                 const Port& port);
   void AddSwap(const Event& event, const TracedTask& task);
   // Notes the send that an input came from.
   void SetSource(ReceiptId receipt, std::shared_ptr<ChainOutput> source);
 
-  void Settle(int64_t now_ns, SettleMode mode);
+  // `hop_is_recorded` says whether any output of the hop, in any process, has
+  // named its input.
+  void Settle(int64_t now_ns, SettleMode mode, bool hop_is_recorded);
 
  private:
   using InputPtr = std::shared_ptr<ChainInput>;
@@ -50,6 +70,8 @@ class HopLinker {
     TaskState state = TaskState::NOT_GIVEN;
     // For an output: whether more than one task was running.
     bool is_among_tasks = false;
+    // For a fetch.
+    absl::string_view consumer = {};
   };
 
   // A run works on the newest input if its task skips messages, and on the
@@ -93,6 +115,7 @@ class HopLinker {
 
   void Replay(const DelayedEvent& event);
   void ReplayDispatch(const InputPtr& input);
+  void ReplayFetch(const DelayedEvent& event);
   void ReplayOutput(const DelayedEvent& event);
   Uncertainty JudgeOutputWithoutRun(int64_t inputs, const fact::Send& send);
   Uncertainty JudgeOutputInRun(const DelayedEvent& event, Run* run);
@@ -126,12 +149,20 @@ class HopLinker {
   bool task_is_driven_ = false;
   bool task_fetches_ = false;
 
+  bool hop_is_recorded_ = false;
+  bool has_caused_outputs_ = false;
+  // The task that the latest output with a recorded input names.
+  absl::string_view recorded_task_;
+
   MessageQueue<ChainInput> inputs_;
+  CauseIndex<ChainInput> inputs_by_key_;
   Ring<DelayedEvent> delayed_;
 
   // The rest is as of the last event that was replayed.
   InputPtr newest_;
   InputPtr fetched_;
+  // The last fetch that named the sending task as its consumer.
+  DelayedEvent own_fetch_;
   int64_t dispatches_since_output_ = 0;
   int64_t fetches_since_output_ = 0;
   bool has_replayed_output_ = false;

@@ -22,14 +22,18 @@ constexpr int64_t kMaxHeld = 200'000;
 
 }  // namespace
 
+std::string NameOf(const Source& source) {
+  return source.name.empty()
+             ? std::string{kUnnamed}
+             : Printable({source.name.data(), source.name.size()});
+}
+
 Pairer::Pairer(const PairingContext& context, PairingOptions options,
                FactSinks sinks)
     : context_(context),
       options_(std::move(options)),
       sinks_(std::move(sinks)) {
-  for (std::vector<std::string> channels : options_.chains) {
-    std::transform(channels.begin(), channels.end(), channels.begin(),
-                   Printable);
+  for (const std::vector<std::string>& channels : options_.chains) {
     chains_.emplace_back(chains_.size(), channels, context_, dataflow_, sinks_);
   }
 }
@@ -39,39 +43,66 @@ bool Pairer::IsShown(absl::string_view name) const {
 }
 
 __attribute__((noinline)) void Pairer::AddRoute(const Source& source) {
-  if (source.base != route_by_source_.size()) {
-    route_by_source_.push_back(route_by_source_[source.base]);
+  Route& route = route_by_source_.emplace_back();
+  route.base = source.base;
+  if (source.writer_id != 0) {
+    route.writer =
+        writer_by_id_.try_emplace(source.writer_id, writer_by_id_.size() + 1)
+            .first->second;
+  }
+  if (!source.reader.empty()) {
+    route.consumer = consumer_names_.emplace_back(
+        Printable({source.reader.data(), source.reader.size()}));
+  }
+  if (&route != &route_by_source_[source.base]) {
     return;
   }
-  const std::string name =
-      source.name.empty() ? std::string{kUnnamed}
-                          : Printable({source.name.data(), source.name.size()});
-  has_unnamed_ |= source.name.empty();
-  Route& route = route_by_source_.emplace_back();
   route.process = source.process;
+  route.name_index = source.name_index;
+  notes_by_process_.resize(
+      std::max<size_t>(notes_by_process_.size(), source.process + 1));
   if (source.type == EventType::SCHED_EVENT) {
     if (source.name_index == task_names_.size()) {
-      task_names_.push_back({name, IsShown(name)});
+      task_names_.push_back({NameOf(source), source.name.empty()});
     }
-    const TaskName& task = task_names_[source.name_index];
-    route.task = tasks_.AddTask(source.process, task.name, source.name_index,
-                                task.is_shown);
     return;
   }
+  has_unnamed_ |= source.name.empty();
   if (source.name_index == channels_.size()) {
-    AddChannel(name);
+    AddChannel(NameOf(source));
   }
   const ChannelEntry& entry = channels_[source.name_index];
   route.port = dataflow_.AddPort(entry.name, source.process);
   route.channel = entry.pairer.get();
   route.chains = entry.chains;
+  if (const auto part = ServiceChannel::Parse(entry.name);
+      part && entry.is_shown) {
+    route.service = &services_
+                         .try_emplace({part->service, source.process},
+                                      part->service, context_, sinks_)
+                         .first->second;
+    route.has_requests = part->has_requests;
+  }
+}
+
+// A task that only notes name is no task of the report.
+__attribute__((noinline)) void Pairer::AddTask(Route* route) {
+  TaskName& task = task_names_[route->name_index];
+  has_unnamed_ |= task.is_unnamed;
+  if (!task.is_shown) {
+    task.is_shown = IsShown(task.name);
+  }
+  route->task = tasks_.AddTask(route->process, task.name, route->name_index,
+                               *task.is_shown);
+  task_by_name_[{task.name, route->process}] = route->task;
 }
 
 void Pairer::AddChannel(std::string name) {
   const auto id = static_cast<ChannelId>(channels_.size());
   ChannelEntry& entry = channels_.emplace_back();
   entry.name = std::move(name);
-  FactSinks sinks = IsShown(entry.name) ? sinks_ : FactSinks();
+  entry.is_shown = IsShown(entry.name);
+  FactSinks sinks = entry.is_shown ? sinks_ : FactSinks();
   for (ChainLinker& chain : chains_) {
     if (chain.Names(entry.name)) {
       entry.chains.push_back(&chain);
@@ -100,42 +131,145 @@ __attribute__((noinline)) int64_t Pairer::JoiningTime(const Port& port) const {
   return life.has_beginning ? life.span.begin_ns : 0;
 }
 
-inline void Pairer::AddTransportEvent(const Event& event, Route* route) {
+__attribute__((noinline)) void Pairer::AddNote(const Event& note,
+                                               const Route& source,
+                                               const Route& route) {
+  Notes& notes = notes_by_process_[route.process];
+  if (note.role == Role::kOrigin) {
+    const TaskName& task = task_names_[route.name_index];
+    notes.task = task.is_unnamed ? absl::string_view() : task.name;
+    notes.work_ns = note.work_ns;
+    return;
+  }
+  const ChannelEntry& entry = channels_[route.name_index];
+  const MessageKey message = {source.writer, note.seq};
+  notes.causes.push_back({route.name_index, entry.name, entry.is_shown, message,
+                          route.reader != nullptr
+                              ? route.reader->FindReceipt(message)
+                              : std::nullopt});
+}
+
+inline void Pairer::AddTransportEvent(const Event& event, Route* source,
+                                      Route* route) {
+  const TransPerf stage = event.stage();
   dataflow_.AddStage(event, route->port);
+  if (stage == TransPerf::TRANSMIT_BEGIN) {
+    return AddSend(event, source->writer, *route);
+  }
   if (route->channel == nullptr) {
     return;
   }
-  if (event.stage() == TransPerf::TRANSMIT_BEGIN) {
-    const fact::Send send = route->channel->AddSend(route->process, event);
-    for (ChainLinker* chain : route->chains) {
-      chain->AddSend(send, *route->port);
+  if (stage < kFirstReaderStage) {
+    return route->channel->AddWriterStage(route->process, event);
+  }
+  if (route->reader == nullptr) {
+    route->reader =
+        route->channel->AddReader(route->process, JoiningTime(*route->port));
+  }
+  if (stage == TransPerf::DISPATCH) {
+    if (route->callbacks != nullptr) {
+      route->callbacks->AddDispatch({source->writer, event.seq},
+                                    event.stamp_ns);
     }
-  } else if (event.stage() < kFirstReaderStage) {
-    route->channel->AddWriterStage(route->process, event);
-  } else {
-    if (route->reader == nullptr) {
-      route->reader =
-          route->channel->AddReader(route->process, JoiningTime(*route->port));
+    if (route->service != nullptr && !route->has_requests) {
+      route->service->AddResponse({source->writer, event.seq}, event.stamp_ns);
     }
-    const ReceiptId receipt = route->reader->AddStage(event);
-    for (ChainLinker* chain : route->chains) {
-      chain->AddReaderStage(event, receipt, *route->port,
-                            route->reader->receipts().has_several_callbacks());
+  } else if (stage > TransPerf::FETCH && !source->consumer.empty()) {
+    AddCallbackEvent(event, source, route);
+    // The time in a callback is no part of its message's latency.
+    if (stage == TransPerf::TRANS_END) {
+      return;
     }
+  }
+  const ReceiptId receipt = route->reader->AddStage(event, source->writer);
+  for (ChainLinker* chain : route->chains) {
+    chain->AddReaderStage({event, source->writer, source->consumer, receipt,
+                           *route->port,
+                           route->reader->receipts().has_several_callbacks()});
   }
 }
 
-inline void Pairer::AddSchedulerEvent(const Event& event, const Route& route) {
-  tasks_.Add(event, route.task);
+inline void Pairer::AddSend(const Event& event, WriterId writer,
+                            const Route& route) {
+  const fact::Send send = {
+      {route.name_index,
+       route.channel != nullptr
+           ? route.channel->AddSend(route.process, writer, event)
+           : kNoIndex},
+      route.process,
+      writer,
+      event.seq,
+      event.stamp_ns};
+  if (route.has_requests) {
+    route.service->AddRequest(send);
+  }
+  if (event.role != Role::kEvent) {
+    return AddSendWithWork(event, send, route);
+  }
+  for (ChainLinker* chain : route.chains) {
+    chain->AddSend(send, nullptr, *route.port);
+  }
+}
+
+__attribute__((noinline)) void Pairer::AddSendWithWork(const Event& event,
+                                                       const fact::Send& send,
+                                                       const Route& route) {
+  Notes& notes = notes_by_process_[route.process];
+  const ChannelEntry& entry = channels_[route.name_index];
+  fact::Work work = {send,
+                     entry.name,
+                     entry.is_shown,
+                     std::exchange(notes.task, {}),
+                     std::nullopt,
+                     notes.causes,
+                     event.role == Role::kSendWithSomeCauses};
+  if (const int64_t work_ns = std::exchange(notes.work_ns, 0); work_ns > 0) {
+    work.begin_ns = std::max<int64_t>(send.sent_ns - work_ns, 0);
+  }
+  sinks_.Publish(work);
+  for (ChainLinker* chain : route.chains) {
+    chain->AddSend(send, &work, *route.port);
+  }
+  notes.causes.clear();
+}
+
+__attribute__((noinline)) void Pairer::AddCallbackEvent(const Event& event,
+                                                        Route* source,
+                                                        Route* route) {
+  if (route->callbacks == nullptr) {
+    route->callbacks = route->channel->AddConsumersOf(*route->reader);
+  }
+  if (!source->consumer_index) {
+    source->consumer_index = route->callbacks->IndexOf(source->consumer);
+  }
+  if (!source->consumer_index) {
+    return;
+  }
+  const MessageKey message = {source->writer, event.seq};
+  if (event.stage() == TransPerf::TRANS_END) {
+    return route->callbacks->EndCallback(*source->consumer_index, message,
+                                         event.stamp_ns);
+  }
+  const auto task = task_by_name_.find({source->consumer, route->process});
+  route->callbacks->BeginCallback(
+      *source->consumer_index, message, event.stamp_ns,
+      task != task_by_name_.end() ? task->second->created_ns : kNoStamp);
+}
+
+inline void Pairer::AddSchedulerEvent(const Event& event, Route* route) {
+  if (route->task == nullptr) {
+    AddTask(route);
+  }
+  tasks_.Add(event, route->task);
   if (event.step() == SchedPerf::NOTIFY_IN) {
-    dataflow_.AddWakeUp(event.stamp_ns, *route.task);
+    dataflow_.AddWakeUp(event.stamp_ns, *route->task);
   } else if (event.step() == SchedPerf::SWAP_IN ||
              event.step() == SchedPerf::SWAP_OUT) {
     if (event.step() == SchedPerf::SWAP_OUT) {
-      dataflow_.AddRunEnd(event.stamp_ns, *route.task);
+      dataflow_.AddRunEnd(event.stamp_ns, *route->task);
     }
     for (ChainLinker& chain : chains_) {
-      chain.AddSwap(event, *route.task);
+      chain.AddSwap(event, *route->task);
     }
   }
 }
@@ -146,15 +280,15 @@ __attribute__((flatten)) void Pairer::Add(const Batch& batch) {
   }
   int64_t now_ns = 0;
   for (const Event& event : batch.events) {
-    if (event.is_note()) {
-      continue;
-    }
-    Route& route = route_by_source_[event.source];
+    Route& source = route_by_source_[event.source];
+    Route& route = route_by_source_[source.base];
     now_ns = std::max(now_ns, event.stamp_ns);
-    if (event.type == EventType::TRANS_EVENT) {
-      AddTransportEvent(event, &route);
+    if (event.is_note()) {
+      AddNote(event, source, route);
+    } else if (event.type == EventType::TRANS_EVENT) {
+      AddTransportEvent(event, &source, &route);
     } else {
-      AddSchedulerEvent(event, route);
+      AddSchedulerEvent(event, &route);
     }
   }
   now_ns_ = now_ns;
@@ -179,7 +313,8 @@ void Pairer::Settle(int64_t now_ns, SettleMode mode) {
   events_until_settling_ =
       kEventsPerSourceToSettle *
       absl::c_count_if(route_by_source_, [&](const Route& route) {
-        return context_.coverage.LifeOf(route.process).span.end_ns >= now_ns;
+        return &route == &route_by_source_[route.base] &&
+               context_.coverage.LifeOf(route.process).span.end_ns >= now_ns;
       });
   for (const ChannelEntry& entry : channels_) {
     if (entry.pairer) {
@@ -188,6 +323,9 @@ void Pairer::Settle(int64_t now_ns, SettleMode mode) {
   }
   for (ChainLinker& chain : chains_) {
     chain.Settle(now_ns, mode);
+  }
+  for (auto& [key, service] : services_) {
+    service.Settle(now_ns, mode);
   }
 }
 

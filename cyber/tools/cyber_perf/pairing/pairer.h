@@ -4,11 +4,14 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 
@@ -17,6 +20,7 @@
 #include "cyber/tools/cyber_perf/pairing/context.h"
 #include "cyber/tools/cyber_perf/pairing/dataflow.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/pairing/service_pairer.h"
 #include "cyber/tools/cyber_perf/pairing/task_pairer.h"
 #include "cyber/tools/cyber_perf/trace/merger.h"
 
@@ -25,6 +29,9 @@ namespace apollo::cyber::perf {
 // Cyber RT writes an empty name for an id that it does not know. Facts have
 // this one instead.
 constexpr absl::string_view kUnnamed = "(unnamed)";
+
+// Returns the name that facts give to a channel or a task.
+std::string NameOf(const Source& source);
 
 struct PairingOptions {
   // Chooses the channels and tasks to show; if it is unset, all are. Chains and
@@ -65,6 +72,7 @@ class Pairer {
  private:
   struct ChannelEntry {
     std::string name;
+    bool is_shown = false;
     std::vector<ChainLinker*> chains;
     // It is null if the channel is neither shown nor in a chain.
     std::unique_ptr<ChannelPairer> pairer;
@@ -72,26 +80,55 @@ class Pairer {
 
   struct TaskName {
     std::string name;
-    bool is_shown;
+    bool is_unnamed;
+    // It is unset until a task of this name has had an event.
+    std::optional<bool> is_shown = std::nullopt;
   };
 
-  // Where the events of a Source go.
+  // Where the events of a Source go. One with a writer or a consumer has only
+  // the first group of fields, and takes the rest from its base.
   struct Route {
+    uint32_t base = 0;
+    WriterId writer = kUnknownWriter;
+    absl::string_view consumer;
+    // It is unset until the consumer's first callback.
+    std::optional<uint32_t> consumer_index;
+
     int process = 0;
+    uint32_t name_index = 0;
+    // It is null until the task has had an event.
     TracedTask* task = nullptr;
     Port* port = nullptr;
     ChannelPairer* channel = nullptr;
-    // It is null until the process receives on the channel.
+    // These are null until the process receives on the channel, and until it
+    // has a consumer there.
     ChannelReader* reader = nullptr;
+    CallbackPairer* callbacks = nullptr;
     absl::Span<ChainLinker* const> chains;
+    // It is null unless the channel belongs to a service.
+    ServicePairer* service = nullptr;
+    bool has_requests = false;
+  };
+
+  // What the notes before a process's next send have said.
+  struct Notes {
+    absl::string_view task;
+    int64_t work_ns = 0;
+    std::vector<fact::Work::Cause> causes;
   };
 
   void AddRoute(const Source& source);
   void AddChannel(std::string name);
   bool IsShown(absl::string_view name) const;
-  void AddTransportEvent(const Event& event, Route* route);
+  void AddNote(const Event& note, const Route& source, const Route& route);
+  void AddTransportEvent(const Event& event, Route* source, Route* route);
+  void AddSend(const Event& event, WriterId writer, const Route& route);
+  void AddSendWithWork(const Event& event, const fact::Send& send,
+                       const Route& route);
+  void AddCallbackEvent(const Event& event, Route* source, Route* route);
   int64_t JoiningTime(const Port& port) const;
-  void AddSchedulerEvent(const Event& event, const Route& route);
+  void AddSchedulerEvent(const Event& event, Route* route);
+  void AddTask(Route* route);
   SettleMode ModeForMemoryInUse() const;
 
   const PairingContext& context_;
@@ -105,6 +142,13 @@ class Pairer {
   std::deque<ChannelEntry> channels_;
   std::deque<TaskName> task_names_;
   std::vector<Route> route_by_source_;
+  std::deque<std::string> consumer_names_;
+  absl::flat_hash_map<uint64_t, WriterId> writer_by_id_;
+  // These two are by a name and a process.
+  absl::flat_hash_map<std::pair<absl::string_view, int>, const TracedTask*>
+      task_by_name_;
+  std::map<std::pair<absl::string_view, int>, ServicePairer> services_;
+  std::vector<Notes> notes_by_process_;
 
   bool has_unnamed_ = false;
   int64_t now_ns_ = 0;

@@ -7,12 +7,22 @@
 #include <cstdlib>
 
 #include "cyber/tools/cyber_perf/base/ring.h"
+#include "cyber/tools/cyber_perf/pairing/facts.h"
 #include "cyber/tools/cyber_perf/pairing/stages.h"
 
 namespace apollo::cyber::perf {
 
+// Is like SeqRing::ForEach(), but passes over the messages of other writers.
+template <typename Message, typename Visit>
+bool ForEachOf(MessageKey key, const SeqRing<Message>& messages, Visit visit) {
+  return messages.ForEach(key.seq, [&](int64_t index) {
+    return !MayBeOneWriter(key.writer, messages[index].writer) || visit(index);
+  });
+}
+
 // The stages of one message in one reading process, until it is settled.
 struct HeldReceipt {
+  MessageKey key() const { return {writer, seq}; }
   // `stage` must be among `stages`.
   int64_t stamp(TransPerf stage) const {
     return stamps_ns[IndexOf(stage) - kWriterStageCount];
@@ -25,6 +35,7 @@ struct HeldReceipt {
   uint64_t seq;
   int64_t arrived_ns;
   uint32_t link;
+  WriterId writer;
   // How many places later the same seq arrived again soon after, or 0.
   uint16_t to_repeat;
   // It is empty once this receipt is merged into an earlier one.
@@ -39,13 +50,13 @@ class ReceiptQueue : public SeqRing<HeldReceipt> {
   ReceiptQueue() { newest_with_stage_.fill(kNoIndex); }
 
   // Returns the index of the receipt that the stage belongs to.
-  int64_t Add(TransPerf stage, uint64_t seq, int64_t stamp_ns) {
+  int64_t Add(TransPerf stage, MessageKey message, int64_t stamp_ns) {
     // Where a seq repeats, its messages pass each stage in the order of their
     // arrival. So the stage goes to the oldest receipt that is yet to pass it.
     int64_t newest = kNoIndex;
     int64_t index = kNoIndex;
     int64_t& passed = newest_with_stage_[IndexOf(stage) - kWriterStageCount];
-    ForEach(seq, [&](int64_t candidate) {
+    ForEachOf(message, *this, [&](int64_t candidate) {
       const bool is_newest = newest == kNoIndex;
       newest = is_newest ? candidate : newest;
       if ((is_newest || candidate > passed) &&
@@ -59,8 +70,9 @@ class ReceiptQueue : public SeqRing<HeldReceipt> {
       index = newest;
       has_several_callbacks_ = true;
     } else if (index == kNoIndex) {
-      index = Open(seq, stamp_ns, newest);
+      index = Open(message.seq, stamp_ns, newest);
     }
+    (*this)[index].writer |= message.writer;
     (*this)[index].Set(stage, stamp_ns);
     stages_seen_.Add(stage);
     passed = std::max(passed, index);
@@ -105,6 +117,7 @@ class ReceiptQueue : public SeqRing<HeldReceipt> {
     }
     HeldReceipt& receipt = Extend(seq);
     receipt.arrived_ns = stamp_ns;
+    receipt.writer = kUnknownWriter;
     receipt.to_repeat = 0;
     receipt.stages = {};
     return index;

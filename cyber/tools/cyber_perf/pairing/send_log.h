@@ -24,6 +24,7 @@ struct HeldSend {
   // A stage that was not recorded has kNoStamp.
   std::array<int64_t, kWriterStageCount> stamps_ns;
   uint32_t link;
+  WriterId writer;
   int process : 24;
   // Whether a Delivery, or a Miss that is not undecided, has referred to it.
   bool has_outcome;
@@ -77,8 +78,9 @@ struct Match {
 class SendLog : public SeqRing<HeldSend> {
  public:
   // Returns the new send's index.
-  int64_t Begin(int process, uint64_t seq, int64_t stamp_ns) {
-    HeldSend& send = Extend(seq);
+  int64_t Begin(int process, MessageKey message, int64_t stamp_ns) {
+    HeldSend& send = Extend(message.seq);
+    send.writer = message.writer;
     send.stamps_ns = {stamp_ns, kNoStamp, kNoStamp};
     send.process = process;
     send.has_outcome = false;
@@ -118,7 +120,7 @@ class SendLog : public SeqRing<HeldSend> {
       }
       return true;
     };
-    if (!ForEach(receipt.seq, consider)) {
+    if (!ForEachOf(receipt.key(), *this, consider)) {
       // Too many sends share the seq, as when a program always gives 0. Only
       // those around the receipt's time are looked at.
       match = {};
@@ -127,7 +129,8 @@ class SendLog : public SeqRing<HeldSend> {
       });
       for (int64_t index = middle + kNeighbours; index >= middle - kNeighbours;
            --index) {
-        if (Contains(index) && (*this)[index].seq == receipt.seq) {
+        if (Contains(index) && (*this)[index].seq == receipt.seq &&
+            MayBeOneWriter((*this)[index].writer, receipt.writer)) {
           consider(index);
         }
       }

@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 
 #include "cyber/time/time.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/base/time_span.h"
+#include "cyber/tools/cyber_perf/render/cells.h"
+#include "cyber/tools/cyber_perf/render/flow_tables.h"
 #include "cyber/tools/cyber_perf/render/table.h"
 #include "cyber/tools/cyber_perf/render/text_width.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
@@ -21,31 +22,11 @@ namespace apollo::cyber::perf {
 
 namespace {
 
-using Cells = std::vector<std::string>;
-
 // A brief report shows this many stages and gaps of each channel, and lists all
 // files only if there are at most this many.
 constexpr size_t kBriefStages = 3;
 constexpr int kBriefGaps = 1;
 constexpr int kBriefFiles = 10;
-
-Cells operator+(Cells left, const Cells& right) {
-  left.insert(left.end(), right.begin(), right.end());
-  return left;
-}
-
-Cells Percentiles(const Distribution& values) {
-  if (values.count() == 0) {
-    return {"-", "-", "-"};
-  }
-  return {FormatDuration(values.p50_ns()), FormatDuration(values.p99_ns()),
-          FormatDuration(values.max_ns())};
-}
-
-// Zero is a blank cell, so that the table leaves out a column of zeros.
-std::string CountIfAny(int64_t count) {
-  return count == 0 ? "" : FormatCount(count);
-}
 
 // Returns the stage with the highest maximum, and those with the highest means.
 std::set<const Stage*> SlowestStages(const Channel& channel) {
@@ -65,12 +46,6 @@ std::set<const Stage*> SlowestStages(const Channel& channel) {
   return {stages.begin(), stages.end()};
 }
 
-std::string RemarkOn(const Hop& hop) {
-  return absl::StrCat(hop.estimated() ? "estimated" : "",
-                      hop.estimated() && !hop.task().empty() ? "; " : "",
-                      hop.task().empty() ? "" : "by ", hop.task());
-}
-
 class TextReport {
  public:
   TextReport(const Report& report, Detail detail, std::ostream& out)
@@ -87,8 +62,11 @@ class TextReport {
     PrintRecordings();
     PrintMarks();
     PrintClockSteps();
-    PrintChains();
+    PrintChains(report_, brief_, out_);
     PrintChannels();
+    PrintConsumers(report_, out_);
+    PrintServices(report_, out_);
+    PrintEdges(report_, out_);
     PrintStages();
     PrintRates();
     PrintTasks();
@@ -102,11 +80,6 @@ class TextReport {
  private:
   std::string When(int64_t stamp_ns) const {
     return RelativeTime(report_, stamp_ns);
-  }
-
-  std::string WorstMessage(const Distribution& latency,
-                           const Worst& worst) const {
-    return latency.count() == 0 ? "" : SeqAndTime(report_, worst);
   }
 
   // The time between two recordings does not count.
@@ -185,37 +158,6 @@ class TextReport {
     steps.PrintSection("Clock steps (kept out of the figures)", out_);
   }
 
-  void PrintChains() {
-    for (const Chain& chain : report_.chains()) {
-      Table table({"HOP", "SHARE>", "p50>", "p99>", "MAX>", "UNPAIRED>", ""});
-      for (const Hop& hop : chain.hops()) {
-        const bool first = &hop == &chain.hops(0);
-        table.AddRow(
-            Cells{(first ? "" : "-> ") + hop.to(), FormatShare(hop.share())} +
-            Percentiles(hop.latency()) +
-            Cells{CountIfAny(hop.unpaired_outputs()),
-                  first ? "delivery" : RemarkOn(hop)});
-        if (!brief_ && !first) {
-          table.AddRow(Cells{"     until sent", ""} +
-                       Percentiles(hop.processing()));
-          table.AddRow(Cells{"     delivery", ""} +
-                       Percentiles(hop.transport()));
-        }
-      }
-      const std::string worst = WorstMessage(chain.latency(), chain.worst());
-      table.AddRow(Cells{"end to end", ""} + Percentiles(chain.latency()) +
-                   Cells{CountIfAny(chain.unpaired()),
-                         worst.empty() ? "" : "worst: " + worst});
-      table.PrintSection(
-          absl::StrFormat(
-              "Chain %s (%s%s%s)", chain.name(),
-              Counted(chain.latency().count(), "message"),
-              chain.estimated() ? "; an estimate" : "",
-              chain.lower_bound() ? "; times are lower bounds" : ""),
-          out_);
-    }
-  }
-
   void PrintChannels() {
     Table table({"CHANNEL", "SENT>", "RECEIVED>", "LOST>", "MAYBE LOST>",
                  "UNPAIRED>", "DUPLICATES>", "HISTORY>", "p50>", "p99>", "MAX>",
@@ -231,7 +173,7 @@ class TextReport {
                    CountIfAny(of.duplicates()),
                    CountIfAny(of.history())} +
              Percentiles(of.latency()) +
-             Cells{WorstMessage(of.latency(), of.worst())};
+             Cells{WorstMessage(report_, of.latency(), of.worst())};
     };
     for (const Channel& channel : report_.channels()) {
       table.AddRow(Cells{channel.name(), FormatCount(channel.sent())} +
@@ -364,7 +306,7 @@ class TextReport {
   void PrintSuggestedChains() {
     std::set<std::string> shown;
     for (const Chain& chain : report_.chains()) {
-      shown.insert(chain.name());
+      shown.insert(absl::StrJoin(chain.channels(), ","));
     }
     const char* title = "\nChains that this trace suggests\n";
     for (const SuggestedChain& chain : report_.suggested_chains()) {

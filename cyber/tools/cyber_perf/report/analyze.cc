@@ -5,7 +5,10 @@
 #include <optional>
 #include <utility>
 
+#include "absl/algorithm/container.h"
+
 #include "cyber/tools/cyber_perf/base/status.h"
+#include "cyber/tools/cyber_perf/pairing/edge_survey.h"
 #include "cyber/tools/cyber_perf/report/pipeline.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
@@ -17,9 +20,20 @@ namespace {
 
 enum class MissingChannel { kIsError, kIsAllowed };
 
-absl::StatusOr<Report> AnalyzeCatalog(
-    const Catalog& catalog, const std::vector<TimelineStep>& clock_steps,
-    const AnalysisOptions& options, MissingChannel missing_channel) {
+// The main paths show within this many events.
+constexpr int64_t kEventsForMainPaths = 2'000'000;
+
+struct Reading {
+  Report report;
+  // These were recorded, or suggested by timing.
+  EdgeSet edges;
+};
+
+absl::StatusOr<Reading> Read(const Catalog& catalog,
+                             const std::vector<TimelineStep>& clock_steps,
+                             const AnalysisOptions& options,
+                             const ChainPlan& plan,
+                             MissingChannel missing_channel) {
   uint64_t total_bytes = 0;
   for (const TraceProcess& process : catalog.processes()) {
     for (const TraceFile& part : process.parts) {
@@ -28,7 +42,7 @@ absl::StatusOr<Report> AnalyzeCatalog(
   }
 
   Merger merger(catalog, Growth::kNone);
-  Pipeline pipeline(catalog, clock_steps, Growth::kNone, options);
+  Pipeline pipeline(catalog, clock_steps, Growth::kNone, options, plan);
   CYBER_PERF_RETURN_IF_ERROR(ReadAhead(&merger, [&](const Batch& batch) {
     pipeline.Add(batch);
     if (options.progress) {
@@ -44,7 +58,46 @@ absl::StatusOr<Report> AnalyzeCatalog(
                  "chain lists those that it has");
   }
   pairer.Settle(pairer.now_ns(), SettleMode::kEndOfTrace);
-  return pipeline.TakeReport(merger);
+  EdgeSet edges;
+  for (const fact::Edge& edge : pipeline.Edges()) {
+    edges.emplace(edge.from, edge.to);
+  }
+  return Reading{pipeline.TakeReport(merger), std::move(edges)};
+}
+
+// A trace without causes shows its edges only once it has been read. So if a
+// chain has a hop without any link, a second reading may find a way for it.
+absl::StatusOr<Report> AnalyzeCatalog(
+    const Catalog& catalog, const std::vector<TimelineStep>& clock_steps,
+    const AnalysisOptions& options, MissingChannel missing_channel) {
+  absl::StatusOr<EdgeSet> recorded = EdgeSet();
+  if (!options.chains.empty() || options.main_paths) {
+    recorded = SurveyEdges(
+        catalog, options.chains.empty() ? kEventsForMainPaths : INT64_MAX);
+    CYBER_PERF_RETURN_IF_ERROR(recorded.status());
+  }
+  const ChainPlan plan = PlanChains(options, *recorded);
+  absl::StatusOr<Reading> reading =
+      Read(catalog, clock_steps, options, plan, missing_channel);
+  CYBER_PERF_RETURN_IF_ERROR(reading.status());
+  if (!options.chains.empty() && options.observer == nullptr) {
+    for (const Chain& chain : reading->report.chains()) {
+      for (const Hop& hop : chain.hops()) {
+        if (!hop.rule().empty()) {
+          reading->edges.emplace(hop.from(), hop.to());
+        }
+      }
+    }
+    const bool lacks_links = absl::c_any_of(
+        reading->report.chains(),
+        [](const Chain& chain) { return chain.latency().count() == 0; });
+    if (const ChainPlan better = PlanChains(options, reading->edges);
+        lacks_links && better != plan) {
+      reading = Read(catalog, clock_steps, options, better, missing_channel);
+      CYBER_PERF_RETURN_IF_ERROR(reading.status());
+    }
+  }
+  return std::move(reading->report);
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ const char* NameOf(BlindSpan::Cause cause) {
 }
 
 double SeenShare(const Scope& scope) {
-  const TimeSpan range = scope.window.value_or(scope.range);
+  const TimeSpan range = scope.Covered();
   double whole_ns = 0;
   double unseen_ns = 0;
   for (int process = 0; process < scope.coverage().process_count(); ++process) {
@@ -116,7 +116,7 @@ std::vector<std::string> WhatIsMissing(const Catalog& catalog,
 
 void AddCoverage(const Scope& scope, Report* report) {
   const Coverage& coverage = scope.coverage();
-  const TimeSpan range = scope.window.value_or(scope.range);
+  const TimeSpan range = scope.Covered();
   for (const auto& source : coverage.recordings()) {
     if (!source.span.empty() && !scope.window) {
       Recording* recording = report->add_recordings();

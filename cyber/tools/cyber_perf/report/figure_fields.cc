@@ -6,9 +6,11 @@
 #include <set>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
 
-#include "cyber/tools/cyber_perf/figures/chain_suggestions.h"
+#include "cyber/tools/cyber_perf/figures/channel_graph.h"
+#include "cyber/tools/cyber_perf/pairing/service_pairer.h"
 #include "cyber/tools/cyber_perf/report/unseen.h"
 
 namespace apollo::cyber::perf {
@@ -17,6 +19,8 @@ namespace {
 
 const char* RuleName(fact::LinkRule rule) {
   switch (rule) {
+    case fact::LinkRule::kRecorded:
+      return "recorded";
     case fact::LinkRule::kCallback:
       return "callback";
     case fact::LinkRule::kOldestUnconsumed:
@@ -71,6 +75,9 @@ class FieldWriter {
       worst.Offer(reader.counts.worst);
     }
     unseen_.Fill(figures, channel);
+    for (const auto& [name, consumer] : figures.consumers().by_name()) {
+      AddConsumer(name, consumer, channel);
+    }
     std::sort(
         channel->mutable_readers()->pointer_begin(),
         channel->mutable_readers()->pointer_end(),
@@ -196,6 +203,16 @@ class FieldWriter {
                            report_.clock_pairs().empty());
     *chain->mutable_latency() = DistributionOf(figures.latency);
     *chain->mutable_worst() = WorstOf(figures.worst);
+    chain->set_exact(figures.IsExact());
+    *chain->mutable_reaction() = DistributionOf(figures.reaction);
+    *chain->mutable_worst_reaction() = WorstOf(figures.worst_reaction);
+    for (const auto& [task, end] : figures.first_callbacks) {
+      *chain->add_first_callbacks() = ChainEndOf(task, end);
+    }
+    for (const auto& [task, end] : figures.last_callbacks) {
+      *chain->add_last_callbacks() = ChainEndOf(task, end);
+    }
+    FillUnseen(figures, chain);
     if (IsDetailed()) {
       *chain->mutable_latency_over_time() = SeriesOf(figures.latency_over_time);
     }
@@ -211,11 +228,31 @@ class FieldWriter {
       *hop->mutable_latency() = DistributionOf(source.latency);
       *hop->mutable_processing() = DistributionOf(source.processing);
       *hop->mutable_transport() = DistributionOf(source.transport);
+      *hop->mutable_queue() = DistributionOf(source.queue);
+      *hop->mutable_work() = DistributionOf(source.work);
       if (const std::optional<fact::LinkRule> rule = source.CommonestRule()) {
         hop->set_rule(RuleName(*rule));
       }
       hop->set_estimated(source.Doubtful() > 0);
     }
+  }
+
+  // The report must have its channels.
+  void AddService(absl::string_view name, const ServiceFigures& figures) {
+    Service* service = report_.add_services();
+    service->set_name(std::string{name});
+    service->set_calls(figures.calls);
+    service->set_unanswered(figures.unanswered);
+    *service->mutable_round_trip() = DistributionOf(figures.round_trip);
+    *service->mutable_worst() = WorstOf(figures.worst);
+    // Every client gets every response, so only an id shows whose it is.
+    service->set_estimated(
+        figures.lacks_ids &&
+        absl::c_any_of(report_.channels(), [&](const Channel& channel) {
+          const auto part = ServiceChannel::Parse(channel.name());
+          return part && part->service == name &&
+                 (channel.writers() > 1 || channel.unpaired() > 0);
+        }));
   }
 
  private:
@@ -251,6 +288,35 @@ class FieldWriter {
     channel->set_lost(channel->lost() + totals.lost);
     channel->set_maybe_lost(channel->maybe_lost() + totals.maybe_lost);
     channel->set_unpaired(channel->unpaired() + totals.unpaired);
+  }
+
+  void AddConsumer(absl::string_view name, const ConsumerFigures::Named& source,
+                   Channel* channel) const {
+    const ConsumerCounts& counts = source.counts;
+    Consumer* consumer = channel->add_consumers();
+    consumer->set_name(std::string{name});
+    consumer->set_callbacks(counts.callbacks);
+    consumer->set_skipped(counts.skipped);
+    consumer->set_maybe_skipped(counts.maybe_skipped);
+    *consumer->mutable_queue_time() = DistributionOf(counts.queue_time);
+    *consumer->mutable_callback_time() = DistributionOf(counts.callback_time);
+    *consumer->mutable_worst_queue() = WorstOf(counts.worst_queue);
+    *consumer->mutable_worst_callback() = WorstOf(counts.worst_callback);
+    for (const int process : source.processes) {
+      consumer->add_paths(PathOf(process));
+    }
+    SetStall(counts.stall, &Consumer::mutable_stall, consumer);
+    unseen_.Fill(source, consumer);
+    channel->set_skipped(channel->skipped() + counts.skipped);
+  }
+
+  ChainEnd ChainEndOf(absl::string_view task,
+                      const ChainEndFigures& figures) const {
+    ChainEnd end;
+    end.set_task(std::string{task});
+    *end.mutable_queue_time() = DistributionOf(figures.queue_time);
+    *end.mutable_callback_time() = DistributionOf(figures.callback_time);
+    return end;
   }
 
   void FillCadence(const ChannelFigures& figures, Channel* channel) const {
@@ -354,6 +420,38 @@ class FieldWriter {
   const UnseenFinder unseen_;
 };
 
+void AddEdges(const std::vector<EdgeFigures>& edges, Report* report) {
+  for (const EdgeFigures& source : edges) {
+    if (source.is_shown && source.messages > 0) {
+      Edge* edge = report->add_edges();
+      edge->set_from(std::string{source.from});
+      edge->set_to(std::string{source.to});
+      edge->set_task(std::string{source.task});
+      edge->set_messages(source.messages);
+    }
+  }
+}
+
+void AddSuggestedChains(const std::vector<fact::Edge>& edges, Report* report) {
+  EdgeSet all;
+  EdgeSet sure;
+  for (const fact::Edge& edge : edges) {
+    all.emplace(edge.from, edge.to);
+    if (!edge.is_guess) {
+      sure.emplace(edge.from, edge.to);
+    }
+  }
+  const auto is_guess = [&](const std::string& from, const std::string& to) {
+    return sure.count({from, to}) == 0;
+  };
+  for (const Path& path : ChannelGraph(all).MainPaths()) {
+    SuggestedChain* chain = report->add_suggested_chains();
+    chain->set_guess(absl::c_adjacent_find(path, is_guess) != path.end());
+    chain->set_name(absl::StrJoin(path, ","));
+    *chain->mutable_channels() = {path.begin(), path.end()};
+  }
+}
+
 }  // namespace
 
 void AddFigures(const Catalog& catalog, const Figures& figures,
@@ -378,12 +476,11 @@ void AddFigures(const Catalog& catalog, const Figures& figures,
   for (const ChainFigures& chain : figures.chains()) {
     writer.AddChain(chain);
   }
-  for (const auto& [channels, is_guess] : SuggestChains(edges)) {
-    SuggestedChain* chain = report->add_suggested_chains();
-    chain->set_guess(is_guess);
-    chain->set_name(absl::StrJoin(channels, ","));
-    *chain->mutable_channels() = {channels.begin(), channels.end()};
+  for (const auto& [name, service] : figures.flows().services()) {
+    writer.AddService(name, service);
   }
+  AddEdges(figures.flows().Edges(), report);
+  AddSuggestedChains(edges, report);
 }
 
 }  // namespace apollo::cyber::perf

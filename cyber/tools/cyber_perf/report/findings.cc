@@ -83,7 +83,9 @@ MaybeCandidate NoEvents(const Report& report) {
 enum Rank {
   kIncomplete,
   kStarved,
+  kUnanswered,
   kLate,
+  kSkips,
   kLoss,
   kClocksSkewed,
   kIncident,
@@ -183,6 +185,54 @@ MaybeCandidate Loss(const Report& report) {
                        ? absl::StrCat(" ", Counted(others, "other channel"),
                                       " lost messages too.")
                        : "")};
+}
+
+MaybeCandidate Skips(const Report& report) {
+  const Channel* channel =
+      Highest(report.channels(), [](const Channel& c) { return c.skipped(); });
+  if (channel == nullptr) {
+    return std::nullopt;
+  }
+  const Consumer& consumer = *Highest(
+      channel->consumers(), [](const Consumer& c) { return c.skipped(); });
+  const int64_t offered = consumer.skipped() + consumer.callbacks();
+  std::string text = absl::StrCat(
+      "Reader ", consumer.name(), " skipped ", FormatCount(consumer.skipped()),
+      " of ", Counted(offered, "message"), " (",
+      Percent(static_cast<double>(consumer.skipped()) /
+              static_cast<double>(offered)),
+      ") on ", channel->name(), ".");
+  if (const Distribution& period = channel->period();
+      period.count() > 0 &&
+      consumer.callback_time().mean_ns() > period.mean_ns()) {
+    absl::StrAppend(&text, " Its callback takes ",
+                    FormatDuration(consumer.callback_time().mean_ns()),
+                    " on average, and a message comes every ",
+                    FormatDuration(period.mean_ns()), ".");
+  }
+  int64_t others = -1;
+  for (const Channel& each : report.channels()) {
+    others += absl::c_count_if(
+        each.consumers(), [](const Consumer& c) { return c.skipped() > 0; });
+  }
+  if (others > 0) {
+    absl::StrAppend(&text, " ", Counted(others, "other reader"),
+                    " skipped messages too.");
+  }
+  return Candidate{Finding::PROBLEM, kSkips, channel->name(), text};
+}
+
+MaybeCandidate Unanswered(const Report& report) {
+  const Service* service = Highest(
+      report.services(), [](const Service& s) { return s.unanswered(); });
+  if (service == nullptr) {
+    return std::nullopt;
+  }
+  return Candidate{Finding::PROBLEM, kUnanswered, service->name(),
+                   absl::StrCat("Service ", service->name(), " left ",
+                                FormatCount(service->unanswered()), " of ",
+                                Counted(service->calls(), "call"),
+                                " without a response within the horizon.")};
 }
 
 MaybeCandidate Incomplete(const Report& report) {
@@ -412,10 +462,12 @@ void AddNotes(Report* report) {
   const auto any_channel = [&](auto predicate) {
     return absl::c_any_of(channels, predicate);
   };
-  if (any_channel([](const Channel& c) { return c.received() > 0; })) {
+  if (any_channel([](const Channel& c) { return c.received() > 0; }) &&
+      !any_channel([](const Channel& c) { return c.consumers_size() > 0; })) {
     report->add_notes(
         "Messages overwritten in a reader's own queue do not count as lost: "
-        "the trace sees them arrive.");
+        "the trace sees them arrive. To count them as skipped, it needs the "
+        "callbacks that --instrument or perf_flow.h records.");
   }
   if (any_channel([](const Channel& c) {
         return c.sent() > 0 && c.readers().empty();
@@ -453,8 +505,9 @@ void AddFindings(const std::vector<StallNote>& stalls, Report* report) {
   const Tasks tasks = TasksApart(*report);
   std::vector<Candidate> candidates;
   for (const MaybeCandidate& candidate :
-       {NoEvents(*report), Incident(*report), Loss(*report), Late(*report),
-        Incomplete(*report), Clocks(*report), EarlyEnd(*report), Starved(tasks),
+       {NoEvents(*report), Incident(*report), Loss(*report), Skips(*report),
+        Unanswered(*report), Late(*report), Incomplete(*report),
+        Clocks(*report), EarlyEnd(*report), Starved(tasks),
         LargestSpike(*report), LongestStall(stalls), SlowestChain(*report),
         SlowRun(*report, tasks), SlowestChannel(*report), LongestGap(*report),
         LongWait(*report, tasks), BusyProcessor(*report), BusiestTask(tasks)}) {

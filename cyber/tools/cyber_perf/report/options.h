@@ -41,6 +41,10 @@ struct AnalysisOptions : PairingOptions {
   // stamp.
   std::optional<int64_t> origin_ns;
 
+  // Whether to follow the main paths that recorded causes show, if `chains` is
+  // empty.
+  bool main_paths = false;
+
   // Whether to fill in histograms and series.
   bool detailed = false;
 

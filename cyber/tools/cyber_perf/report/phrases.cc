@@ -187,6 +187,11 @@ std::vector<StallNote> DescribeStalls(const Report& report) {
       note(channel.name(), reader.silence(), "stopped reaching a reader",
            ", while the sends and its");
     }
+    for (const Consumer& consumer : channel.consumers()) {
+      note(channel.name(), consumer.stall(),
+           "stopped getting callbacks in " + consumer.name(),
+           ", while its messages and");
+    }
   }
   for (const Task& task : TasksApart(report)) {
     note(task.name(), task.unfinished_run(), "began a run",

@@ -1,6 +1,7 @@
 #include "cyber/tools/cyber_perf/report/pipeline.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "cyber/tools/cyber_perf/report/completeness.h"
@@ -45,6 +46,14 @@ TimeGrid GridOf(const Catalog& catalog, TimeSpan range) {
       SpanOfFiles(catalog, /*from_opening=*/false).Within(range));
 }
 
+PairingOptions Following(const ChainPlan& plan, PairingOptions options) {
+  options.chains.clear();
+  for (const PlannedChain& chain : plan) {
+    options.chains.push_back(chain.channels);
+  }
+  return options;
+}
+
 FactSinks SinksOf(Figures* figures, Observer* observer) {
   return observer == nullptr ? FactSinks{{figures}}
                              : FactSinks{{figures, observer}};
@@ -54,10 +63,11 @@ FactSinks SinksOf(Figures* figures, Observer* observer) {
 
 Pipeline::Pipeline(const Catalog& catalog,
                    std::vector<TimelineStep> clock_steps, Growth growth,
-                   const AnalysisOptions& options)
+                   const AnalysisOptions& options, ChainPlan plan)
     : catalog_(catalog),
       clock_steps_(std::move(clock_steps)),
       growth_(growth),
+      plan_(std::move(plan)),
       origin_ns_(options.origin_ns.value_or(
           SpanOfFiles(catalog, /*from_opening=*/true).begin_ns)),
       range_(RangeOf(options, origin_ns_)),
@@ -68,10 +78,26 @@ Pipeline::Pipeline(const Catalog& catalog,
                coverage_, events_},
       scope_{range_, options.detailed ? GridOf(catalog, range_) : TimeGrid(),
              context_},
-      pairer_(context_, options, SinksOf(&figures_, options.observer)) {
+      pairer_(context_, Following(plan_, options),
+              SinksOf(&figures_, options.observer)) {
   if (options.observer != nullptr) {
     options.observer->Begin(Outline(), range_);
   }
+}
+
+std::vector<fact::Edge> Pipeline::Edges() const {
+  std::vector<fact::Edge> edges;
+  std::set<absl::string_view> caused;
+  for (const EdgeFigures& edge : figures_.flows().Edges()) {
+    edges.push_back({edge.from, edge.to, /*is_guess=*/false});
+    caused.insert(edge.to);
+  }
+  for (const fact::Edge& edge : pairer_.Edges()) {
+    if (caused.count(edge.to) == 0) {
+      edges.push_back(edge);
+    }
+  }
+  return edges;
 }
 
 Report Pipeline::Outline() const {
@@ -90,10 +116,11 @@ Report Pipeline::TakeReport(const Merger& merger) {
     figures_.Add(unfinished);
   }
   figures_.Finish(pairer_.Subscriptions());
-  AddFigures(catalog_, figures_, pairer_.Edges(), &report);
+  AddFigures(catalog_, figures_, Edges(), &report);
   AddCompleteness(catalog_, scope_, &report);
   const std::vector<StallNote> stalls = DescribeStalls(report);
-  AddWarnings(merger, figures_, pairer_.has_unnamed(), stalls, &report);
+  AddWarnings(merger, figures_, plan_, pairer_.has_unnamed(), stalls, &report);
+  NameChains(plan_, &report);
   AddFindings(stalls, &report);
 
   figures_.Reset();

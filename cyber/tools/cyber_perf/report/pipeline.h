@@ -8,6 +8,7 @@
 #include "cyber/tools/cyber_perf/figures/figures.h"
 #include "cyber/tools/cyber_perf/figures/scope.h"
 #include "cyber/tools/cyber_perf/pairing/pairer.h"
+#include "cyber/tools/cyber_perf/report/chain_plan.h"
 #include "cyber/tools/cyber_perf/report/options.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
@@ -21,9 +22,10 @@ namespace apollo::cyber::perf {
 // Figures and the observer, and the figures into a Report. Not thread-safe.
 class Pipeline {
  public:
-  // `clock_steps` is what AlignClocks() gave. The catalog must outlive this.
+  // `clock_steps` is what AlignClocks() gave. It follows the chains of `plan`,
+  // not those of the options. The catalog must outlive this.
   Pipeline(const Catalog& catalog, std::vector<TimelineStep> clock_steps,
-           Growth growth, const AnalysisOptions& options);
+           Growth growth, const AnalysisOptions& options, ChainPlan plan = {});
   Pipeline(const Pipeline&) = delete;  // Its members refer to one another.
 
   // Does not touch the catalog, so a Merger may be reading it on another
@@ -37,6 +39,10 @@ class Pipeline {
   void UpdateProcesses() { coverage_ = Coverage(catalog_, growth_); }
 
   Pairer& pairer() { return pairer_; }
+
+  // Returns the edges that were recorded, and for the channels that have none
+  // of those, the ones that timing suggests.
+  std::vector<fact::Edge> Edges() const;
 
   // Makes the next report one of a live view. See Scope.
   void SetWindow(TimeSpan window, int64_t now_ns) {
@@ -54,6 +60,7 @@ class Pipeline {
   const Catalog& catalog_;
   const std::vector<TimelineStep> clock_steps_;
   const Growth growth_;
+  const ChainPlan plan_;
   const int64_t origin_ns_;
   const TimeSpan range_;
   EventExtent events_;

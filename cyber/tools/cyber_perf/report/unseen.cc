@@ -6,10 +6,10 @@
 #include <string>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/pairing/service_pairer.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
@@ -220,9 +220,9 @@ Unseen UnseenFinder::BesidesBlindSpans(
 
 Unseen UnseenFinder::OfReceipts(const ChannelFigures& figures,
                                 const Channel& channel) const {
-  // Cyber RT records no send for a service's messages, so none is missing.
-  if (absl::EndsWith(channel.name(), "__SRV__REQUEST") ||
-      absl::EndsWith(channel.name(), "__SRV__RESPONSE")) {
+  // Stock Cyber RT records no send for a service's messages, so none is
+  // missing.
+  if (figures.sends().empty() && ServiceChannel::Parse(channel.name())) {
     return {};
   }
   int64_t unexplained = 0;
@@ -375,6 +375,39 @@ void UnseenFinder::Fill(const TaskGroup& group, Task* task) const {
        LargestOf(misplaced_by_process_, processes)});
   if (unseen.share() > 0) {
     *task->mutable_unseen() = unseen;
+  }
+}
+
+void UnseenFinder::Fill(const ConsumerFigures::Named& figures,
+                        Consumer* consumer) const {
+  const ConsumerCounts& counts = figures.counts;
+  const int64_t undispatched = counts.callbacks - counts.queue_time.count();
+  const Unseen unseen = Largest(
+      {Explain(scope_.UnseenOf(figures.processes)),
+       Share(Ratio(undispatched, counts.queue_time.count()),
+             Counted(undispatched, "callback"),
+             " had no DISPATCH in the trace, so skips before them may be "
+             "missing. Record each message's arrival with TraceDispatch()."),
+       BesidesBlindSpans(figures.processes)});
+  if (unseen.share() > 0) {
+    *consumer->mutable_unseen() = unseen;
+  }
+}
+
+void FillUnseen(const ChainFigures& figures, Chain* chain) {
+  Unseen unseen;
+  for (size_t i = 1; i < figures.hops.size(); ++i) {
+    const int64_t hiding = figures.hops[i].outputs_hiding_inputs;
+    unseen = Largest(
+        {unseen,
+         Share(Ratio(hiding, figures.hops[i].latency.count()),
+               Counted(hiding, "message"), " on ", figures.channels[i],
+               " had no causes, or too many to record. If a thread of the "
+               "program's own sends them, hand it its causes with "
+               "WithCauses().")});
+  }
+  if (unseen.share() > 0) {
+    *chain->mutable_unseen() = unseen;
   }
 }
 

@@ -21,6 +21,7 @@ class UnseenFinder {
   // `channel` must have its counts already.
   void Fill(const ChannelFigures& figures, Channel* channel) const;
   void Fill(const TaskGroup& group, Task* task) const;
+  void Fill(const ConsumerFigures::Named& figures, Consumer* consumer) const;
 
  private:
   void FindWhatConcernsAll(const Catalog& catalog);
@@ -47,6 +48,9 @@ class UnseenFinder {
   std::map<int, Unseen> misplaced_by_process_;
   std::map<int, Unseen> unwitnessed_by_process_;
 };
+
+// Notes in `chain` the outputs that may belong to it, and name no input.
+void FillUnseen(const ChainFigures& figures, Chain* chain);
 
 // Returns the fact as the report has it.
 BlindSpan BlindSpanOf(const Report& report, int process,

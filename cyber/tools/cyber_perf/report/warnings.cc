@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
@@ -50,6 +52,10 @@ enum Kind {
   kUnmatchedSwaps,
   kUntimedRuns,
   kUnnamedEvents,
+  kMaybeSkipped,
+  kOmittedCauses,
+  kServiceEstimate,
+  kMoreWays,
   kChainEstimate,
   kChainUnpaired,
   kLateStart,
@@ -80,6 +86,11 @@ std::string CauseOf(fact::Link::Uncertainty uncertainty, const Hop& hop) {
       return "several tasks or writers send on the channel, and the trace does "
              "not show which outputs belong to this chain. Times may be too "
              "high or too low.";
+    case fact::Link::kNotAmongCauses:
+      return "their recorded causes have no message on " + hop.from() +
+             ". If they rest on a stored copy of one, or a thread of the "
+             "program's own sends them, add TraceUse() or WithCauses() there. "
+             "Times may be too high or too low.";
     default:
       return "their inputs lie beyond the horizon or before a blind span, so "
              "they have no time.";
@@ -107,7 +118,11 @@ class Warnings {
 
   template <typename... Pieces>
   void Add(Kind kind, const Pieces&... pieces) {
-    texts_[kind].push_back(absl::StrCat(pieces...));
+    // Several chains may share a hop.
+    if (std::string text = absl::StrCat(pieces...);
+        known_.insert(text).second) {
+      texts_[kind].push_back(std::move(text));
+    }
   }
 
   void OfFiles(const Merger& merger) {
@@ -307,6 +322,12 @@ class Warnings {
         kRepeatedDispatch, name, figures.counts().repeated_receipts, "receipt",
         " repeated one just before it, as when a process reads a channel as "
         "two types. Each message counts once.");
+    for (const Consumer& consumer : channel.consumers()) {
+      AddCount(kMaybeSkipped, name, consumer.maybe_skipped(), "message",
+               " had no callback in ", consumer.name(),
+               " where its events are missing. The trace cannot tell if they "
+               "were skipped.");
+    }
     AddCount(kDuplicates, name, channel.duplicates(), "duplicate",
              " arrived. Duplicates count towards neither latency nor loss.");
     if (channel.has_late_start()) {
@@ -365,6 +386,31 @@ class Warnings {
     }
   }
 
+  void OfFlows(const Report& report, const FlowFigures& flows) {
+    for (const auto& [channel, sends] : flows.sends_omitting_causes()) {
+      AddCount(kOmittedCauses, channel, sends, "message",
+               " had more causes than could be recorded, so edges and links "
+               "to the channel may be missing.");
+    }
+    for (const Service& service : report.services()) {
+      if (service.estimated()) {
+        Add(kServiceEstimate, "Service ", service.name(),
+            " has several clients, which only the compact format tells apart. "
+            "Its round trip is an estimate; record with CYBER_PERF=full.");
+      }
+    }
+  }
+
+  void OfPlan(const ChainPlan& plan) {
+    for (const PlannedChain& chain : plan) {
+      if (chain.has_more_ways) {
+        Add(kMoreWays, "Chain ", chain.requested, " has more ways than the ",
+            ChannelGraph::kMaxWays,
+            " that are followed. Name a channel between its ends.");
+      }
+    }
+  }
+
   void OfHop(const Hop& hop, const HopFigures& figures) {
     const std::string subject =
         absl::StrCat("Chain hop ", hop.from(), " -> ", hop.to());
@@ -381,9 +427,15 @@ class Warnings {
           "tied to the newest input before it, and times are a lower bound. "
           "Inputs and outputs alternate, so no message waited behind another.");
     }
+    AddCount(kChainUnpaired, subject, figures.outputs_hiding_inputs, "output",
+             " named no input, and have no chain time. If a thread of the "
+             "program's own sends them, hand it its causes with WithCauses().");
     if (figures.has_inputs) {
       AddCount(kChainUnpaired, subject,
-               hop.unpaired_outputs() - figures.foreign_outputs, "output",
+               hop.unpaired_outputs() - figures.foreign_outputs -
+                   figures.outputs_of_other_causes -
+                   figures.outputs_hiding_inputs,
+               "output",
                " had no traced input within the horizon, and no chain time.");
     } else {
       Add(kChainUnpaired, subject,
@@ -418,11 +470,13 @@ class Warnings {
   const int64_t horizon_ns_;
   const bool is_live_;
   std::map<Kind, std::vector<std::string>> texts_;
+  std::set<std::string> known_;
 };
 
 }  // namespace
 
-void AddWarnings(const Merger& merger, const Figures& figures, bool has_unnamed,
+void AddWarnings(const Merger& merger, const Figures& figures,
+                 const ChainPlan& plan, bool has_unnamed,
                  const std::vector<StallNote>& stalls, Report* report) {
   Warnings warnings(figures.scope());
   warnings.OfProcesses(*report, figures.scope());
@@ -436,6 +490,8 @@ void AddWarnings(const Merger& merger, const Figures& figures, bool has_unnamed,
   for (const Task& task : TasksApart(*report)) {
     warnings.OfTask(task);
   }
+  warnings.OfFlows(*report, figures.flows());
+  warnings.OfPlan(plan);
   for (int chain = 0; chain < report->chains_size(); ++chain) {
     // The first hop is a delivery, and has no inputs.
     for (int hop = 1; hop < report->chains(chain).hops_size(); ++hop) {

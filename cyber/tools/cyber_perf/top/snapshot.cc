@@ -43,7 +43,9 @@ void Shorten(size_t max_lines, std::vector<std::string>* table) {
 void Snapshot::Update(Report report) {
   report_ = std::move(report);
   for (const Channel& channel : report_.channels()) {
-    lost_so_far_[channel.name()] += channel.lost();
+    Totals& totals = so_far_[channel.name()];
+    totals.lost += channel.lost();
+    totals.skipped += channel.skipped();
   }
   for (const Mark& mark : report_.marks()) {
     last_mark_ =
@@ -53,7 +55,9 @@ void Snapshot::Update(Report report) {
   std::stable_sort(report_.mutable_channels()->pointer_begin(),
                    report_.mutable_channels()->pointer_end(),
                    [this](const Channel* a, const Channel* b) {
-                     return lost_so_far_[a->name()] > lost_so_far_[b->name()];
+                     const Totals& x = so_far_[a->name()];
+                     const Totals& y = so_far_[b->name()];
+                     return x.lost + x.skipped > y.lost + y.skipped;
                    });
 }
 
@@ -87,14 +91,20 @@ std::vector<std::string> Snapshot::Lines(size_t max_lines,
 // spaces in the headings keep the columns from moving between snapshots.
 Table Snapshot::ChannelTable() const {
   Table table({"     RATE>", "LATENCY p50>", "    p99>", "    MAX>", "LOST>",
-               "SO FAR>", "CHANNEL"});
+               "SO FAR>", "SKIPPED>", "SO FAR>", "CHANNEL"});
   for (const Channel& channel : report_.channels()) {
     const Distribution& latency = channel.latency();
+    const Totals& totals = so_far_.at(channel.name());
+    // Blank cells keep the columns out of a trace that has no callbacks.
+    const auto skips = [&](int64_t count) {
+      return channel.consumers().empty() ? "" : FormatCount(count);
+    };
     table.AddRow(
         {FormatRate(channel.rate_hz()), TimeCell(latency, latency.p50_ns()),
          TimeCell(latency, latency.p99_ns()),
          TimeCell(latency, latency.max_ns()), FormatCount(channel.lost()),
-         FormatCount(lost_so_far_.at(channel.name())), channel.name()});
+         FormatCount(totals.lost), skips(channel.skipped()),
+         skips(totals.skipped), channel.name()});
   }
   return table;
 }

@@ -1,0 +1,189 @@
+#include "cyber/tools/cyber_perf/pairing/callback_pairer.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iterator>
+
+#include "absl/algorithm/container.h"
+
+namespace apollo::cyber::perf {
+
+namespace {
+
+// A consumer may be this many messages behind, besides those of one horizon.
+constexpr int64_t kMaxBacklog = 8192;
+constexpr size_t kMaxOpenCallbacks = 64;
+
+// Two dispatches of a message that lie this close are one, for two types.
+constexpr int64_t kRepeatNs = 1'000'000;
+
+}  // namespace
+
+CallbackPairer::CallbackPairer(ReaderId reader, const ReceiptQueue& receipts,
+                               const PairingContext& context,
+                               const FactSinks& sinks)
+    : reader_(reader), context_(context), sinks_(sinks) {
+  for (int64_t i = receipts.begin_index(); i < receipts.end_index(); ++i) {
+    if (receipts[i].stages.Has(TransPerf::DISPATCH)) {
+      AddDispatch(receipts[i].key(), receipts[i].stamp(TransPerf::DISPATCH));
+    }
+  }
+}
+
+std::optional<uint32_t> CallbackPairer::IndexOf(absl::string_view name) {
+  for (const Consumer& consumer : consumers_) {
+    if (consumer.id.name == name) {
+      return consumer.id.index;
+    }
+  }
+  if (consumers_.size() == kMaxConsumers) {
+    return std::nullopt;
+  }
+  const auto index = static_cast<uint32_t>(consumers_.size());
+  consumers_.push_back({{reader_, index, name}});
+  return index;
+}
+
+void CallbackPairer::AddDispatch(MessageKey message, int64_t stamp_ns) {
+  bool is_repeat = false;
+  ForEachOf(message, dispatches_, [&](int64_t index) {
+    // Without writer ids, a repeat may as well be another writer's message.
+    is_repeat = message.writer != kUnknownWriter &&
+                stamp_ns - dispatches_[index].stamp_ns <= kRepeatNs;
+    return false;
+  });
+  if (!is_repeat) {
+    Dispatch& dispatch = dispatches_.Extend(message.seq);
+    dispatch.stamp_ns = stamp_ns;
+    dispatch.writer = message.writer;
+    dispatch.settled = dispatch.unsure = 0;
+  }
+}
+
+// Where a seq repeats, a consumer takes its messages in order. So this prefers
+// the oldest that it has not passed. Two threads may also queue their messages
+// in another order than they dispatched them.
+int64_t CallbackPairer::FindDispatch(const Consumer& consumer,
+                                     MessageKey message) const {
+  int64_t found = kNoIndex;
+  ForEachOf(message, dispatches_, [&](int64_t index) {
+    const bool is_ahead = consumer.next != kNoIndex && index >= consumer.next;
+    if ((dispatches_[index].settled & Only(consumer)) == 0 &&
+        (is_ahead || found == kNoIndex)) {
+      found = index;
+    }
+    return is_ahead;
+  });
+  return found;
+}
+
+void CallbackPairer::BeginCallback(uint32_t index, MessageKey message,
+                                   int64_t stamp_ns, int64_t created_ns) {
+  Consumer& consumer = consumers_[index];
+  fact::Callback callback = {
+      consumer.id, message, std::nullopt, stamp_ns,
+      consumer.next == kNoIndex || consumer.created_ns != created_ns};
+  consumer.created_ns = created_ns;
+  const int64_t dispatch = FindDispatch(consumer, message);
+  if (callback.is_first) {
+    Join(dispatch != kNoIndex ? dispatch : dispatches_.end_index(), &consumer);
+  }
+  if (dispatch != kNoIndex) {
+    callback.dispatch_ns = dispatches_[dispatch].stamp_ns;
+    dispatches_[dispatch].settled |= Only(consumer);
+    PassOver(dispatch + 1, stamp_ns, &consumer);
+  }
+  sinks_.Publish(callback);
+  if (consumer.open_callbacks.size() == kMaxOpenCallbacks) {
+    consumer.open_callbacks.erase(consumer.open_callbacks.begin());
+  }
+  consumer.open_callbacks.push_back(callback);
+}
+
+void CallbackPairer::Join(int64_t first_dispatch, Consumer* consumer) {
+  int64_t& next = consumer->next;
+  for (next = std::max(next, dispatches_.begin_index());
+       next < first_dispatch &&
+       (consumer->created_ns == kNoStamp ||
+        dispatches_[next].stamp_ns < consumer->created_ns);
+       ++next) {
+    dispatches_[next].settled |= Only(*consumer);
+  }
+}
+
+void CallbackPairer::PassOver(int64_t until, int64_t stamp_ns,
+                              Consumer* consumer) {
+  int64_t& next = consumer->next;
+  for (next = std::max(next, dispatches_.begin_index()); next < until; ++next) {
+    Dispatch& dispatch = dispatches_[next];
+    if (!context_.coverage.IsWhole(reader_.process,
+                                   {dispatch.stamp_ns, stamp_ns})) {
+      dispatch.unsure |= Only(*consumer);
+    }
+  }
+}
+
+void CallbackPairer::EndCallback(uint32_t consumer, MessageKey message,
+                                 int64_t stamp_ns) {
+  std::vector<fact::Callback>& open = consumers_[consumer].open_callbacks;
+  const auto callback =
+      std::find_if(open.rbegin(), open.rend(), [&](const fact::Callback& c) {
+        return c.message.seq == message.seq &&
+               c.message.writer == message.writer;
+      });
+  if (callback == open.rend()) {
+    return;
+  }
+  if (context_.coverage.IsSeen(reader_.process,
+                               {callback->begin_ns, stamp_ns})) {
+    sinks_.Publish(fact::CallbackEnd{*callback, stamp_ns});
+  }
+  open.erase(std::next(callback).base());
+}
+
+void CallbackPairer::Settle(int64_t now_ns, SettleMode mode) {
+  const bool has_ended =
+      mode == SettleMode::kEndOfTrace ||
+      now_ns - context_.coverage.LifeOf(reader_.process).span.end_ns >
+          context_.horizon_ns;
+  while (!dispatches_.empty() && (has_ended || MayCloseOldest(now_ns, mode))) {
+    CloseOldest();
+  }
+  if (has_ended) {
+    dispatches_.Release();
+  }
+}
+
+bool CallbackPairer::MayCloseOldest(int64_t now_ns, SettleMode mode) const {
+  const int64_t age_ns = std::abs(now_ns - dispatches_.front().stamp_ns);
+  const bool is_awaited = absl::c_any_of(consumers_, [&](const Consumer& c) {
+    return c.next != kNoIndex && c.next <= dispatches_.begin_index();
+  });
+  if (is_awaited) {
+    return age_ns > context_.horizon_ns && dispatches_.size() > kMaxBacklog;
+  }
+  return age_ns > context_.horizon_ns ||
+         (mode == SettleMode::kLive && age_ns > kLiveLagNs) ||
+         (mode == SettleMode::kSaveMemory &&
+          dispatches_.size() > kMessagesKept);
+}
+
+void CallbackPairer::CloseOldest() {
+  using fact::Skip;
+  const Dispatch& dispatch = dispatches_.front();
+  for (const Consumer& consumer : consumers_) {
+    if (consumer.next == kNoIndex || (dispatch.settled & Only(consumer)) != 0) {
+      continue;
+    }
+    Skip skip = {consumer.id, dispatch.seq, dispatch.stamp_ns, Skip::kSkipped};
+    if (consumer.next <= dispatches_.begin_index()) {
+      skip.outcome = Skip::kUndecided;
+    } else if ((dispatch.unsure & Only(consumer)) != 0) {
+      skip.outcome = Skip::kMaybeSkipped;
+    }
+    sinks_.Publish(skip);
+  }
+  dispatches_.PopFront();
+}
+
+}  // namespace apollo::cyber::perf

@@ -1,0 +1,87 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_PAIRING_CALLBACK_PAIRER_H_
+#define CYBER_TOOLS_CYBER_PERF_PAIRING_CALLBACK_PAIRER_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/base/ring.h"
+#include "cyber/tools/cyber_perf/pairing/context.h"
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/pairing/receipt_queue.h"
+
+namespace apollo::cyber::perf {
+
+// Pairs the callbacks of one channel in one process with the messages that were
+// dispatched there, and publishes each consumer's callbacks and skips.
+//
+// It keeps its own list of dispatches, because a message may wait in a
+// consumer's queue for longer than its receipt is held.
+class CallbackPairer {
+ public:
+  static constexpr size_t kMaxConsumers = 64;
+
+  // It starts from the dispatches among `receipts`. The context and the sinks
+  // must outlive this.
+  CallbackPairer(ReaderId reader, const ReceiptQueue& receipts,
+                 const PairingContext& context, const FactSinks& sinks);
+
+  // Returns the index of the consumer `name`, which must outlive this. There is
+  // none once kMaxConsumers others are known.
+  std::optional<uint32_t> IndexOf(absl::string_view name);
+
+  void AddDispatch(MessageKey message, int64_t stamp_ns);
+  // `created_ns` is when the consumer's task was last created, or kNoStamp.
+  void BeginCallback(uint32_t consumer, MessageKey message, int64_t stamp_ns,
+                     int64_t created_ns);
+  void EndCallback(uint32_t consumer, MessageKey message, int64_t stamp_ns);
+
+  void Settle(int64_t now_ns, SettleMode mode);
+
+ private:
+  // This has a bit for each consumer, by its index.
+  using ConsumerSet = uint64_t;
+
+  struct Dispatch {
+    uint64_t seq;
+    int64_t stamp_ns;
+    uint32_t link;
+    WriterId writer;
+    // These had a callback for it, or were not there to have one.
+    ConsumerSet settled;
+    // These passed over it in or across a blind span.
+    ConsumerSet unsure;
+  };
+
+  struct Consumer {
+    ConsumerId id;
+    // It has had, or has passed over, all dispatches below this index. That is
+    // kNoIndex until its first callback.
+    int64_t next = kNoIndex;
+    int64_t created_ns = kNoStamp;
+    std::vector<fact::Callback> open_callbacks = {};
+  };
+
+  static ConsumerSet Only(const Consumer& consumer) {
+    return ConsumerSet{1} << consumer.id.index;
+  }
+
+  int64_t FindDispatch(const Consumer& consumer, MessageKey message) const;
+  // Excuses the consumer from the dispatches that came before it did.
+  void Join(int64_t first_dispatch, Consumer* consumer);
+  void PassOver(int64_t until, int64_t stamp_ns, Consumer* consumer);
+  bool MayCloseOldest(int64_t now_ns, SettleMode mode) const;
+  void CloseOldest();
+
+  const ReaderId reader_;
+  const PairingContext& context_;
+  const FactSinks& sinks_;
+  SeqRing<Dispatch> dispatches_;
+  std::vector<Consumer> consumers_;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_PAIRING_CALLBACK_PAIRER_H_

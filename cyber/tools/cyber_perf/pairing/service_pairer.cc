@@ -1,0 +1,67 @@
+#include "cyber/tools/cyber_perf/pairing/service_pairer.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "absl/strings/strip.h"
+
+#include "cyber/tools/cyber_perf/pairing/receipt_queue.h"
+
+namespace apollo::cyber::perf {
+
+std::optional<ServiceChannel> ServiceChannel::Parse(absl::string_view channel) {
+  if (absl::ConsumeSuffix(&channel, "__SRV__REQUEST")) {
+    return ServiceChannel{channel, true};
+  }
+  if (absl::ConsumeSuffix(&channel, "__SRV__RESPONSE")) {
+    return ServiceChannel{channel, false};
+  }
+  return std::nullopt;
+}
+
+void ServicePairer::AddRequest(const fact::Send& request) {
+  OpenCall& call = calls_.Extend(request.seq);
+  call.writer = request.writer;
+  call.request = request;
+  call.is_answered = false;
+}
+
+void ServicePairer::AddResponse(MessageKey message, int64_t dispatch_ns) {
+  ForEachOf(message, calls_, [&](int64_t index) {
+    OpenCall& call = calls_[index];
+    if (call.is_answered ||
+        dispatch_ns - call.request.sent_ns > context_.horizon_ns) {
+      return true;
+    }
+    call.is_answered = true;
+    sinks_.Publish(fact::ServiceCall{service_, call.request, dispatch_ns});
+    return false;
+  });
+}
+
+void ServicePairer::Settle(int64_t now_ns, SettleMode mode) {
+  const Coverage& coverage = context_.coverage;
+  for (; !calls_.empty(); calls_.PopFront()) {
+    const fact::Send& request = calls_.front().request;
+    if (calls_.front().is_answered) {
+      continue;
+    }
+    if (mode != SettleMode::kEndOfTrace &&
+        std::abs(now_ns - request.sent_ns) <= context_.horizon_ns) {
+      return;
+    }
+    // The client may have left, or gone unrecorded, before the response came.
+    const TimeSpan wait =
+        TimeSpan{request.sent_ns, request.sent_ns + context_.horizon_ns}.Within(
+            coverage.LifeOf(request.process).span);
+    if (wait.length_ns() >=
+            std::min(context_.horizon_ns,
+                     coverage.RecordingOf(request.process).moment_ns) &&
+        coverage.IsWhole(request.process, wait)) {
+      sinks_.Publish(fact::ServiceCall{service_, request, std::nullopt});
+    }
+  }
+}
+
+}  // namespace apollo::cyber::perf
