@@ -56,16 +56,22 @@ TEST(CsvWriterTest, WritesARowPerMessageAndRunWithNamesAsText) {
   csv.WriteMessage(
       Message("a,\"b\"", 2, Outcome::kLost, {{TransPerf::TRANSMIT_BEGIN, 9}}));
   csv.WriteRun({" @x", 1, -1, {10, 30}, 4});
+  csv.WriteCallback(
+      {CallbackRecord::Outcome::kCalled, "/c", "=r", 1, 5, 10, {12, 19}});
+  csv.WriteCallback({CallbackRecord::Outcome::kSkipped, "/c", "r", 1, 6, 11});
   EXPECT_EQ(
       out.str(),
       "kind,name,host,process,time_ns,seq,writer,outcome,latency_ns,"
       "run_ns,wait_ns,processor,state,transmit_begin_ns,serialize_ns,"
       "send_ns,message_arrive_ns,obtain_ns,deserialize_ns,dispatch_ns,"
-      "notify_ns,fetch_ns,callback_ns,trans_end_ns\n"
+      "notify_ns,fetch_ns,callback_ns,trans_end_ns,consumer,queue_ns,"
+      "in_callback_ns\n"
       "message,'=1+1,car,first,1798240955577853907,5,talker,delivered,-7,"
-      ",,,,1798240955577853907,,,,,,1798240955577853900,,,,\n"
-      "message,\"a,\"\"b\"\"\",car,second,9,5,talker,lost,,,,,,9,,,,,,,,,,\n"
-      "run,\"' @x\",car,first,10,,,,,20,4,-1,0,,,,,,,,,,,\n");
+      ",,,,1798240955577853907,,,,,,1798240955577853900,,,,,,,\n"
+      "message,\"a,\"\"b\"\"\",car,second,9,5,talker,lost,,,,,,9,,,,,,,,,,,,,\n"
+      "run,\"' @x\",car,first,10,,,,,20,4,-1,0,,,,,,,,,,,,,,\n"
+      "callback,/c,car,first,10,5,,called,,,,,,,,,,,,,,,,,'=r,2,7\n"
+      "callback,/c,car,first,11,6,,skipped,,,,,,,,,,,,,,,,,r,,\n");
 }
 
 class PerfettoWriterTest : public testing::Test {
@@ -125,6 +131,20 @@ TEST_F(PerfettoWriterTest, EachReceiptGetsItsOwnArrowFromTheSend) {
              "first/receive /c 40 ]", "first/receive /c 40 ]",
              "talker/send /c 10 !seq 5 to another reader ~2",
              "second/receive /c 25 !seq 5 ~2"}));
+}
+
+TEST_F(PerfettoWriterTest, AnArrowLeadsFromACauseToItsEffect) {
+  writer_.WriteHeader(Outline());
+  MessageRecord cause =
+      Message("/in", 1, Outcome::kUnpaired, {{TransPerf::DISPATCH, 20}});
+  MessageRecord effect =
+      Message("/out", 1, Outcome::kLost, {{TransPerf::TRANSMIT_BEGIN, 30}});
+  cause.causing = effect.caused_by = {1};
+  writer_.WriteMessage(cause);
+  writer_.WriteMessage(effect);
+  const Lines events = Events();
+  const std::string flow = events[0].substr(events[0].find('~'));
+  EXPECT_EQ(events[1], "talker/send /out 30 !seq 5 " + flow);
 }
 
 TEST_F(PerfettoWriterTest, ShowsLossesMarksAndClockSteps) {

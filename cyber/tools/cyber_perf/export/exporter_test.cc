@@ -2,7 +2,12 @@
 
 #include <cstdint>
 #include <map>
+#include <string>
+#include <vector>
 
+#include "absl/strings/str_cat.h"
+
+#include "cyber/tools/cyber_perf/testing/test_car.h"
 #include "cyber/tools/cyber_perf/testing/test_report.h"
 
 namespace apollo::cyber::perf {
@@ -17,12 +22,41 @@ using Outcome = MessageRecord::Outcome;
 struct Outcomes : Exporter {
   void WriteHeader(const Report&) override {}
   void WriteRun(const RunRecord&) override {}
+  void WriteCallback(const CallbackRecord& callback) override {
+    if (callback.outcome == CallbackRecord::Outcome::kSkipped) {
+      skipped.push_back(callback.seq);
+    }
+  }
   void WriteMessage(const MessageRecord& message) override {
     by_seq.emplace(message.seq, message.outcome);
+    const std::string name = absl::StrCat(message.channel, message.seq);
+    for (const uint64_t cause : message.causing) {
+      arrows[cause].insert(0, name);
+    }
+    for (const uint64_t cause : message.caused_by) {
+      absl::StrAppend(&arrows[cause], " to ", name);
+    }
   }
 
   std::multimap<uint64_t, Outcome> by_seq;
+  std::vector<uint64_t> skipped;
+  std::map<uint64_t, std::string> arrows;
 };
+
+TEST(Exporter, WritesSkipsAndJoinsEachCauseToItsEffect) {
+  TestCar car;
+  car.frames = 3;
+  car.skipped_frame = 2;
+  Outcomes outcomes;
+  AnalysisOptions options;
+  options.observer = &outcomes;
+  ReportOnAll(car.Traces(), options);
+  EXPECT_THAT(outcomes.skipped, ElementsAre(2));
+  ASSERT_EQ(outcomes.arrows.size(), 2U + 15U);
+  EXPECT_EQ(outcomes.arrows[1], "/lidar1 to /plan1");
+  EXPECT_EQ(outcomes.arrows[11], "/plan1 to /cmd10");
+  EXPECT_EQ(outcomes.arrows[12], "/lidar3 to /plan2");
+}
 
 TEST(Exporter, EachMessageIsWrittenOnceWithItsOutcome) {
   TestTrace trace;

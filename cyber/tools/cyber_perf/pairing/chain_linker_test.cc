@@ -340,7 +340,14 @@ TEST_F(Pipeline, IsFollowedThroughChannelsThatAFilterHides) {
   ExpectTruth(ReportOn(directory_, options_), command_);
 }
 
-// Nothing in a trace shows which channels a timer reads.
+TEST_F(Pipeline, IsFoundFromItsEndsAlongTheEdgesThatTimingShows) {
+  const Report report = ReportOn(directory_, Following({"/lidar", "/plan"}));
+  EXPECT_THAT(Named(report.chains(), "/lidar,/plan").channels(),
+              ElementsAre("/lidar", "/objects", "/plan"));
+  EXPECT_GT(report.chains(0).latency().count(), 0);
+}
+
+// Nothing in a text trace shows which channels a timer reads.
 TEST_F(Pipeline, IsSuggestedUpToItsTimer) {
   const Report report = ReportOn(directory_);
   std::vector<std::string> names;

@@ -25,7 +25,10 @@ cc_library(
 
 cc_library(
     name = "test_report",
-    hdrs = ["test_report.h"],
+    hdrs = [
+        "test_car.h",
+        "test_report.h",
+    ],
     deps = [
         ":test_trace",
         "//cyber/tools/cyber_perf/report",

@@ -35,6 +35,18 @@ TEST(SnapshotTest, RemembersLossesAndPutsThemFirst) {
   EXPECT_EQ(lines[3].substr(lines[3].size() - 14), "0       7  /c1");
 }
 
+TEST(SnapshotTest, RemembersSkipsAndPutsThemFirst) {
+  Snapshot snapshot;
+  for (const int skipped : {3, 4}) {
+    Report report = Interval(2, 0);
+    report.mutable_channels(1)->add_consumers();
+    report.mutable_channels(1)->set_skipped(skipped);
+    snapshot.Update(report);
+  }
+  const std::string row = snapshot.Lines(100).at(3);
+  EXPECT_EQ(row.substr(row.size() - 14), "4       7  /c1");
+}
+
 TEST(SnapshotTest, ALongNameKeepsItsEnd) {
   Report report = Interval(1, 0);
   report.mutable_channels(0)->set_name("/apollo/sensor/camera/front_6mm/image");
