@@ -59,6 +59,7 @@ void PrintWarnings(absl::string_view prefix, const Report& report) {
 
 absl::StatusOr<ExitCode> RunReport(Invocation call, std::ostream& out) {
   call.options.detailed = call.format == "html" || call.verbose;
+  call.options.main_paths = true;
   const auto report = ReadTraces(call.paths, call);
   CYBER_PERF_RETURN_IF_ERROR(report.status());
   if (call.format == "html") {
@@ -85,6 +86,7 @@ absl::StatusOr<ExitCode> RunExport(Invocation call, std::ostream& out) {
 
 absl::StatusOr<ExitCode> RunDiff(Invocation call, std::ostream& out) {
   call.options.detailed = true;
+  call.options.main_paths = true;
   const auto before = ReadTraces({call.paths[0]}, call);
   if (!before.ok()) {
     return Error("BEFORE: ", before.status().message());

@@ -26,8 +26,8 @@ DEFINE_string(format, "",
 DEFINE_string(out, "", "FILE: Write here; - is standard output.");
 DEFINE_string(budget, "", "FILE: The limits to hold the run to.");
 DEFINE_string(chain, "",
-              "A,B,C: Time a message on channel A to the one on C that it led "
-              "to. May be repeated.");
+              "A,Z: Time a message on channel A to those on Z that it led to. "
+              "Channels in between choose one way. May be repeated.");
 DEFINE_string(from, "",
               "TIME: Leave out what is earlier. TIME counts from the start of "
               "the trace (1.5s, 2min), or is a date (2031-05-04T12:00:00Z) or "

@@ -39,15 +39,15 @@ const std::vector<Command>& Commands() {
   static const auto* const commands = new std::vector<Command>{
       {Action::kReport,
        "report",
-       "[--format=text|json|html] [--out=FILE] [--chain=A,B,C] PATH...",
-       "Show latency, loss, rates, tasks and chains, with findings first",
+       "[--format=text|json|html] [--out=FILE] [--chain=A,Z] PATH...",
+       "Show latency, loss, skips, rates, tasks and chains, findings first",
        Command::kOneOrMore,
        {"format", "out", "chain", "from", "to", "name", "horizon", "verbose"},
        {},
        {"text", "json", "html"},
        {{"Where did the time go?", "traces/"},
         {"From a lidar scan to the command that it led to",
-         "--chain=/lidar,/objects,/control traces/"},
+         "--chain=/lidar,/control traces/"},
         {"A page with charts", "--format=html --out=report.html traces/"},
         {"Two seconds of the sensors, in full",
          "--from=10s --to=12s --name='/sensor/*' --verbose traces/"}}},
@@ -134,9 +134,9 @@ void PrintHelp(const Command* command, std::ostream& out) {
     if (command->action == Action::kCheck) {
       out << R"(
 A budget is protobuf text. Names may be globs:
-  channel { name: "/sensor/*"  latency { p99: "2ms" }  max_lost: 0  min_rate_hz: 9.5 }
+  channel { name: "/sensor/*"  latency { p99: "2ms" }  max_lost: 0  max_skipped: 0  min_rate_hz: 9.5 }
   task    { name: "planning*"  wait { p99: "1ms" }  run_time { max: "20ms" } }
-  chain   { name: "/lidar,/objects,/control"  latency { p50: "30ms" max: "100ms" } }
+  chain   { name: "/lidar,/control"  latency { p99: "250ms" }  reaction { max: "180ms" } }
 
 A limit cannot be shown if the trace has not seen all that could break it. A rule may allow for some:
   channel { name: "/debug/*"  max_lost: 0  max_unseen_percent: 2 }

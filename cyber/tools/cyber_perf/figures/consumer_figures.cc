@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cyber/tools/cyber_perf/trace/limits.h"
+
 namespace apollo::cyber::perf {
 
 ConsumerFigures::Member& ConsumerFigures::MemberOf(const ConsumerId& id) {
@@ -72,6 +74,10 @@ void ConsumerFigures::Add(const fact::Skip& skip) {
 
 void ConsumerFigures::Finish() {
   for (const std::vector<Member>& members : members_) {
+    // So many names are free text in the adder, rather than readers that stop.
+    if (members.size() == kMaxReadersPerChannel) {
+      continue;
+    }
     for (const Member& member : members) {
       if (member.waiting >= Activity::kRhythm) {
         ConsumerCounts& counts = *member.counts;

@@ -30,14 +30,11 @@ CallbackPairer::CallbackPairer(ReaderId reader, const ReceiptQueue& receipts,
   }
 }
 
-std::optional<uint32_t> CallbackPairer::IndexOf(absl::string_view name) {
+uint32_t CallbackPairer::IndexOf(absl::string_view name) {
   for (const Consumer& consumer : consumers_) {
     if (consumer.id.name == name) {
       return consumer.id.index;
     }
-  }
-  if (consumers_.size() == kMaxConsumers) {
-    return std::nullopt;
   }
   const auto index = static_cast<uint32_t>(consumers_.size());
   consumers_.push_back({{reader_, index, name}});

@@ -2,7 +2,6 @@
 #define CYBER_TOOLS_CYBER_PERF_PAIRING_CALLBACK_PAIRER_H_
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "absl/strings/string_view.h"
@@ -11,6 +10,7 @@
 #include "cyber/tools/cyber_perf/pairing/context.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 #include "cyber/tools/cyber_perf/pairing/receipt_queue.h"
+#include "cyber/tools/cyber_perf/trace/limits.h"
 
 namespace apollo::cyber::perf {
 
@@ -21,16 +21,14 @@ namespace apollo::cyber::perf {
 // consumer's queue for longer than its receipt is held.
 class CallbackPairer {
  public:
-  static constexpr size_t kMaxConsumers = 64;
-
   // It starts from the dispatches among `receipts`. The context and the sinks
   // must outlive this.
   CallbackPairer(ReaderId reader, const ReceiptQueue& receipts,
                  const PairingContext& context, const FactSinks& sinks);
 
-  // Returns the index of the consumer `name`, which must outlive this. There is
-  // none once kMaxConsumers others are known.
-  std::optional<uint32_t> IndexOf(absl::string_view name);
+  // Returns the index of the consumer `name`, which must outlive this. There
+  // may be kMaxReadersPerChannel names.
+  uint32_t IndexOf(absl::string_view name);
 
   void AddDispatch(MessageKey message, int64_t stamp_ns);
   // `created_ns` is when the consumer's task was last created, or kNoStamp.
@@ -43,6 +41,7 @@ class CallbackPairer {
  private:
   // This has a bit for each consumer, by its index.
   using ConsumerSet = uint64_t;
+  static_assert(kMaxReadersPerChannel <= 64);
 
   struct Dispatch {
     uint64_t seq;

@@ -242,9 +242,6 @@ __attribute__((noinline)) void Pairer::AddCallbackEvent(const Event& event,
   if (!source->consumer_index) {
     source->consumer_index = route->callbacks->IndexOf(source->consumer);
   }
-  if (!source->consumer_index) {
-    return;
-  }
   const MessageKey message = {source->writer, event.seq};
   if (event.stage() == TransPerf::TRANS_END) {
     return route->callbacks->EndCallback(*source->consumer_index, message,

@@ -212,7 +212,7 @@ class FieldWriter {
     for (const auto& [task, end] : figures.last_callbacks) {
       *chain->add_last_callbacks() = ChainEndOf(task, end);
     }
-    FillUnseen(figures, chain);
+    unseen_.Fill(figures, chain);
     if (IsDetailed()) {
       *chain->mutable_latency_over_time() = SeriesOf(figures.latency_over_time);
     }

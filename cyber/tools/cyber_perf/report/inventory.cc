@@ -96,6 +96,7 @@ void AddFiles(const Merger& merger, Report* report) {
       file->set_unknown_events(tally.unknown_events);
       file->set_excess_channel_events(tally.excess_channel_events);
       file->set_excess_task_events(tally.excess_task_events);
+      file->set_events_without_ids(tally.missing_variants);
       file->set_damaged_bytes(static_cast<int64_t>(tally.damaged_bytes));
       file->set_truncated(tally.truncated);
       file->set_closed(tally.closed);

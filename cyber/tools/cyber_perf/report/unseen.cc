@@ -93,6 +93,13 @@ UnseenFinder::UnseenFinder(const Catalog& catalog, const Figures& figures,
                            Report* report)
     : scope_(figures.scope()), report_(*report), clocks_(figures, report) {
   FindWhatConcernsAll(catalog);
+  for (const File& file : report_.files()) {
+    if (file.events_without_ids() > 0) {
+      missing_ids_ = Share(1, "Process ", LabelOf(report_, file.process()),
+                           " has too many writer ids or readers' names to tell "
+                           "them apart. Keep counters out of both.");
+    }
+  }
   for (const ChannelFigures* channel : figures.ChannelsByName()) {
     FindUnnotedDrops(*channel);
   }
@@ -388,14 +395,14 @@ void UnseenFinder::Fill(const ConsumerFigures::Named& figures,
              Counted(undispatched, "callback"),
              " had no DISPATCH in the trace, so skips before them may be "
              "missing. Record each message's arrival with TraceDispatch()."),
-       BesidesBlindSpans(figures.processes)});
+       missing_ids_, BesidesBlindSpans(figures.processes)});
   if (unseen.share() > 0) {
     *consumer->mutable_unseen() = unseen;
   }
 }
 
-void FillUnseen(const ChainFigures& figures, Chain* chain) {
-  Unseen unseen;
+void UnseenFinder::Fill(const ChainFigures& figures, Chain* chain) const {
+  Unseen unseen = figures.IsExact() ? missing_ids_ : Unseen();
   for (size_t i = 1; i < figures.hops.size(); ++i) {
     const int64_t hiding = figures.hops[i].outputs_hiding_inputs;
     unseen = Largest(

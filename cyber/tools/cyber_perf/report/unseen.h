@@ -22,6 +22,7 @@ class UnseenFinder {
   void Fill(const ChannelFigures& figures, Channel* channel) const;
   void Fill(const TaskGroup& group, Task* task) const;
   void Fill(const ConsumerFigures::Named& figures, Consumer* consumer) const;
+  void Fill(const ChainFigures& figures, Chain* chain) const;
 
  private:
   void FindWhatConcernsAll(const Catalog& catalog);
@@ -43,14 +44,13 @@ class UnseenFinder {
   const ClockCheck clocks_;
   // Nothing tells which channels and tasks this belongs to.
   Unseen concerning_all_;
+  // This concerns the figures that rest on writer ids and on names of readers.
+  Unseen missing_ids_;
   // Gaps in a writer's seq give these away.
   std::map<int, Unseen> unnoted_drops_by_process_;
   std::map<int, Unseen> misplaced_by_process_;
   std::map<int, Unseen> unwitnessed_by_process_;
 };
-
-// Notes in `chain` the outputs that may belong to it, and name no input.
-void FillUnseen(const ChainFigures& figures, Chain* chain);
 
 // Returns the fact as the report has it.
 BlindSpan BlindSpanOf(const Report& report, int process,

@@ -266,6 +266,9 @@ class Warnings {
              " went unread, because its process passes the limit of ",
              Counted(kMaxNamesPerProcess, "name"),
              ". Does the program put a counter or a time into a name?");
+    AddCount(kTooManyNames, path, tally.missing_variants, "event",
+             " lost their writer id or their reader's name, because the "
+             "process has too many of those. Skips and chains may be wrong.");
     if (file.meta) {
       AddCount(kOmitted, path, file.meta->steps_omitted, "clock step",
                " found no room in the .meta file, and cannot be corrected. Any "
