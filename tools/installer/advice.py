@@ -15,9 +15,9 @@ Build the fork:
   {build}
 
 Switch tracing on for one program:
-  CYBER_PERF=all CYBER_PERF_DIR=/tmp/traces PROGRAM
+  CYBER_PERF={mode} CYBER_PERF_DIR=/tmp/traces PROGRAM
 or for all, in $CYBER_PATH/conf/cyber.pb.conf:
-  perf_conf {{ enable: true type: ALL output_dir: "/tmp/traces" }}
+  perf_conf {{ enable: true type: ALL{format} output_dir: "/tmp/traces" }}
 
 Read the traces with cyber_perf, which is built outside the fork:
   cd {checkout}
@@ -28,7 +28,7 @@ For another machine, tools/package DIR writes a .deb and a .tar.gz of it."""
 _NOT_INSTRUMENTED = """
 
 Cyber RT records three of the ten transport stages and no scheduler event.
---instrument adds the calls for the rest of the report."""
+--instrument adds the rest, and records which messages led to which."""
 
 REGENERATE = """
 To drop this release's fields from the generated protobuf code:
@@ -45,6 +45,9 @@ def next_steps(
         fork=shlex.quote(str(fork)),
         checkout=shlex.quote(str(checkout)),
         build=build,
+        # Only the compact format has room for the causes that probes record.
+        mode="full" if instrumented else "all",
+        format=" format: COMPACT" if instrumented else "",
     )
     return steps if instrumented else steps + _NOT_INSTRUMENTED
 

@@ -46,8 +46,8 @@ def _parse_options() -> argparse.Namespace:
     action.add_argument(
         "--instrument",
         action="store_true",
-        help="also record the scheduler's events and transport stages 1 to "
-        "5; later runs keep this",
+        help="also record the scheduler's events, every transport stage, and "
+        "which messages led to which; later runs keep this",
     )
     action.add_argument(
         "--uninstall", action="store_true", help="put the stock files back"

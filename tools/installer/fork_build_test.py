@@ -86,6 +86,7 @@ class ForkBuildTest(InstallerTestCase):
 
     def check_messages(self, events: List[Event]) -> None:
         sends = [event for event in events if event.id == SEND]
+        self.assertEqual(len({send.subject for send in sends}), len(sends))
         writers = defaultdict(list)
         for channel, writer in dict.fromkeys(send.subject[:2] for send in sends):
             writers[channel].append(writer)

@@ -26,7 +26,8 @@ class InstallTest(InstallerTestCase):
                 (fork / "cyber/time/time.h").write_bytes(b"// GBK \xd6\xd0\r\nno newline")
                 (fork / "cyber/time/rate.cc").chmod(0o755)
                 stock = snapshot(fork)
-                self.assertIn("CYBER_PERF=all", self.install(fork, *flags))
+                mode = "full" if flags else "all"
+                self.assertIn(f"CYBER_PERF={mode}", self.install(fork, *flags))
                 for path in SHIPPED_SAMPLES:
                     self.assertEqual((fork / path).read_bytes(), (CHECKOUT / path).read_bytes())
                 self.install(fork, "--uninstall")

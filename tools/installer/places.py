@@ -119,16 +119,23 @@ _IDS = Feature("the ids of messages", (
     _SEND,
     # This is how wheelos/core sends a loaned message.
     _SEND._replace(scopes=("ShmTransmitter::Publish",), optional=True),
-    # Two threads that write at once share this member, and one would send its
-    # message under the other's seq. A local copy of the same name hides it.
-    Place("a send's own seq", ("Transmitter::Transmit",),
-          r"(?<![>.])\b(\w+_)\.set_seq_num\(NextSeqNum\(\)\)", Edit.BEFORE,
-          "auto {0} = this->{0};", optional=True),
     _rewrite("DISPATCH", "ReceiverManager::GetReceiver", r"\bTransPerf::DISPATCH\b",
              r".*AddTransportEvent\(.*", ""),
     _rewrite("DISPATCH", "ReceiverManager::GetReceiver", r"->Dispatch\(",
              r"(.*->Dispatch)\((\S+), (\w+)\);",
              "{0}({1}, event::ProbeDispatch({1}, {info}, {2}));"),
+))
+
+_NEXT_SEQ = r"(?<![>.])\b(\w+_)\.set_seq_num\(NextSeqNum\(\)\)"
+
+# Two threads that write at once share the transmitter's counter and its
+# MessageInfo, so one could send its message under the other's seq.
+_OWN_SEQS = Feature("distinct ids for what two threads write at once", (
+    # The local copy hides the member from the rest of the function.
+    Place("a seq", ("Transmitter::Transmit",), _NEXT_SEQ, Edit.BEFORE, "auto {0} = this->{0};"),
+    Place("a lock", ("Transmitter",), "", Edit.MEMBER, "event::SeqLock perf_seq_lock_;"),
+    _rewrite("a seq", "Transmitter::Transmit", _NEXT_SEQ, r"(\S+)\(NextSeqNum\(\)\);",
+             "{0}(perf_seq_lock_.Draw([this] {{ return NextSeqNum(); }}));"),
 ))
 
 _CAUSES = (_COROUTINES, _IDS)
@@ -143,6 +150,7 @@ _JOBS = Feature("the causes of Async jobs", (
 FEATURES = [
     _COROUTINES,
     _IDS,
+    _OWN_SEQS,
     Feature("the callbacks of readers and Components", (
         *(_rewrite(f"a callback with {inputs}", "CreateRoutineFactory",
                    r"\bf\(\s*\w+" + r",\s*\w+" * others + r"\)", r"f\((.+)\);",

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <mutex>
 
 #include "cyber/event/perf_flow.h"
 #include "cyber/event/probes/tasks.h"
@@ -44,6 +45,24 @@ std::shared_ptr<Message> WithoutId(const std::shared_ptr<Message>& message) {
 }
 
 }  // namespace probe_internal
+
+// A member of each transmitter. The fork's counter is not atomic, so without it
+// two threads that write at once could give two messages the same id.
+class SeqLock {
+ public:
+  // Returns `next_seq()`, which it calls under a lock while tracing is on.
+  template <typename NextSeq>
+  uint64_t Draw(NextSeq next_seq) {
+    if (!IsTracingFlow()) {
+      return next_seq();
+    }
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return next_seq();
+  }
+
+ private:
+  std::mutex mutex_;
+};
 
 // Records TRANSMIT_BEGIN, with the causes of the work at hand.
 template <typename Info>

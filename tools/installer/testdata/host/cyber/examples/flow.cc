@@ -145,8 +145,19 @@ void LoseIds() {
   Settle();
 }
 
-// A second write begins while the first is under way, as on another thread.
 void WriteTwiceAtOnce() {
+  Writer crowded("/crowded");
+  crowded.Transmit();
+  const auto write_many = [&] {
+    for (int i = 0; i < 200; ++i) {
+      crowded.Transmit();
+    }
+  };
+  std::thread other(write_many);
+  write_many();
+  other.join();
+
+  // A second write begins while the first is under way, as on another thread.
   Writer shared("/shared");
   bool has_interrupted = false;
   shared.Listen([&](auto&&...) {

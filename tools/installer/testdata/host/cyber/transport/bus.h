@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "cyber/common/global_data.h"
@@ -71,7 +72,12 @@ class Transmitter : public Endpoint {
   }
 
  private:
-  uint64_t NextSeqNum() { return ++sent_; }
+  // This widens the race that a fork's counter has.
+  uint64_t NextSeqNum() {
+    const uint64_t next = sent_ + 1;
+    std::this_thread::yield();
+    return sent_ = next;
+  }
 
   uint64_t sent_ = 0;
   MessageInfo header_{0};
