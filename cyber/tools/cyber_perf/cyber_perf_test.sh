@@ -10,7 +10,7 @@ source cyber/tools/cyber_perf/testing/test_support.sh
 # Help and wrong calls.
 run 0 --version && says '^cyber_perf [0-9]+\.[0-9]+\.[0-9]+$'
 run 0 --help && says '^Examples:'
-for command in report export diff check top recover; do
+for command in report export diff check top convert recover; do
   run 0 "$command" --help && says "^  cyber_perf $command "
 done
 run 2
@@ -100,6 +100,21 @@ echo "$origin" >empty.data
 run 1 check --budget=budget empty.data && says 'no events'
 run 0 check --budget="$sample_budget" "$classic" && says '^PASS: 0 broken, 28 held'
 run 2 check --budget=absent "$classic" && says 'absent: No such file'
+
+# Convert. Every command then takes the compact format, and a mix of both.
+run 2 convert --out=compact "$shm" && says 'needs --format=FORMAT'
+run 2 convert --format=compact "$shm" && says 'needs --out=DIR'
+run 0 convert --format=compact --out=compact "$shm" && says '^Wrote 3 traces into compact'
+run 2 convert --format=compact --out=compact "$shm" && says 'exists, and is not replaced'
+run 0 convert --format=data --out=text compact && same "$(diff -r text "$shm")" ''
+run 0 diff "$shm" compact && says '^No real change'
+run 0 top --count=1 compact && says '/sensor/imu'
+rm text/*3.data compact/*9.trace
+run 0 report --format=json text compact && says '"sent": "550"' && says 'a copy of'
+run 0 convert --format=compact --out=classic "$classic"
+run 0 check --budget="$sample_budget" classic && says '^PASS: 0 broken, 28 held'
+run 0 export --out=compact.csv classic && same "$(wc -l <compact.csv)" "$(wc -l <rows.csv)"
+run 2 report --out classic/*.trace text && says 'names an input or a trace'
 
 # Control characters in names are escaped. Marks and clock steps are listed.
 mkdir odd

@@ -10,6 +10,7 @@ analyser_folder(
     ],
     uses = [
         "compare",
+        "convert",
         "export",
         "html",
         "render",

@@ -18,6 +18,7 @@
 #include "cyber/tools/cyber_perf/cli/progress_line.h"
 #include "cyber/tools/cyber_perf/compare/check.h"
 #include "cyber/tools/cyber_perf/compare/diff.h"
+#include "cyber/tools/cyber_perf/convert/convert.h"
 #include "cyber/tools/cyber_perf/export/csv_writer.h"
 #include "cyber/tools/cyber_perf/export/perfetto_writer.h"
 #include "cyber/tools/cyber_perf/html/html_report.h"
@@ -124,6 +125,28 @@ absl::StatusOr<ExitCode> RunTop(Invocation call) {
   return kDone;
 }
 
+absl::StatusOr<ExitCode> RunConvert(const Invocation& call, std::ostream& out) {
+  if (call.out == "-") {
+    return Error("convert writes files, so --out must name a directory.");
+  }
+  const absl::StatusOr<Conversion> result = Convert(
+      call.paths,
+      call.format == "data" ? TraceFormat::kText : TraceFormat::kCompact,
+      call.out);
+  CYBER_PERF_RETURN_IF_ERROR(result.status());
+  for (const std::string& warning : result->warnings) {
+    PrintParagraph("warning: ", warning, std::cerr);
+  }
+  out << "Wrote " << Counted(result->traces, "trace") << " into "
+      << Printable(call.out) << ": " << Counted(result->bytes_written, "byte")
+      << ", from " << FormatCount(result->bytes_read) << ".\n";
+  if (!result->errors.empty()) {
+    out.flush();  // The successes are worth printing too.
+    return Error(absl::StrJoin(result->errors, "\n"));
+  }
+  return kDone;
+}
+
 absl::StatusOr<ExitCode> RunRecover(const std::string& directory,
                                     std::ostream& out) {
   if (std::error_code cause; !std::filesystem::is_directory(directory, cause)) {
@@ -176,6 +199,8 @@ absl::StatusOr<ExitCode> RunCommand(const Invocation& call, std::ostream& out) {
       return RunCheck(call, out);
     case Action::kTop:
       return RunTop(call);
+    case Action::kConvert:
+      return RunConvert(call, out);
     case Action::kRecover:
       break;
   }
@@ -200,12 +225,15 @@ absl::StatusOr<ExitCode> ParseAndRun(
     const std::vector<std::string>& arguments) {
   const absl::StatusOr<Invocation> call = ParseInvocation(arguments);
   CYBER_PERF_RETURN_IF_ERROR(call.status());
-  if (WouldOverwriteInput(*call)) {
+  // For convert, --out is a directory, in which it replaces nothing.
+  const bool is_out_a_file =
+      call->command == nullptr || call->command->action != Action::kConvert;
+  if (is_out_a_file && WouldOverwriteInput(*call)) {
     return Error("--out=", call->out,
                  " names an input or a trace; choose another.");
   }
   Output output;
-  CYBER_PERF_RETURN_IF_ERROR(output.Open(call->out));
+  CYBER_PERF_RETURN_IF_ERROR(output.Open(is_out_a_file ? call->out : ""));
   if ((call->format == "html" || call->format == "perfetto") &&
       output.IsTerminal()) {
     return Error("--format=", call->format,

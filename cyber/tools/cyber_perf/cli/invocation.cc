@@ -201,7 +201,8 @@ class Parser {
     }
     for (const std::string& name : command.required_flags) {
       if (values_.count(name) == 0) {
-        return Error(command.name, " needs --", name, "=FILE.");
+        return Error(command.name, " needs ", FlagWithValue(command, name),
+                     ".");
       }
     }
     return absl::OkStatus();

@@ -14,16 +14,21 @@ namespace apollo::cyber::perf {
 namespace {
 
 // invocation.cc describes each flag as "VALUE: Meaning."
+std::pair<std::string, std::string> DescriptionOf(const Command& command,
+                                                  const std::string& name) {
+  const auto own = command.flag_descriptions.find(name);
+  return absl::StrSplit(
+      own != command.flag_descriptions.end()
+          ? std::string(own->second)
+          : gflags::GetCommandLineFlagInfoOrDie(name.c_str()).description,
+      absl::MaxSplits(": ", 1));
+}
+
 void PrintFlags(const Command& command, std::ostream& out) {
   out << (command.flags.empty() ? "" : "\nFlags:\n");
   for (const std::string& name : command.flags) {
-    const std::pair<std::string, std::string> description = absl::StrSplit(
-        gflags::GetCommandLineFlagInfoOrDie(name.c_str()).description,
-        absl::MaxSplits(": ", 1));
-    const auto& [value, meaning] = description;
-    const std::string flag =
-        absl::StrCat(name, value.empty() ? "" : "=", value);
-    PrintParagraph(absl::StrFormat("  --%-20s", flag), meaning, out);
+    PrintParagraph(absl::StrFormat("  %-22s", FlagWithValue(command, name)),
+                   DescriptionOf(command, name).second, out);
   }
 }
 
@@ -95,6 +100,20 @@ const std::vector<Command>& Commands() {
        {{"Watch a running system; q quits", "traces/"},
         {"Log six snapshots, ten seconds apart",
          "--interval=10s --count=6 traces/ > top.log"}}},
+      {Action::kConvert,
+       "convert",
+       "--format=compact|data --out=DIR PATH...",
+       "Write each trace in the other format, with its .meta file",
+       Command::kOneOrMore,
+       {"format", "out"},
+       {"format", "out"},
+       {"compact", "data"},
+       {{"Keep traces in a tenth of the space",
+         "--format=compact --out=archive/ traces/"},
+        {"Text for a tool that reads Cyber RT's format",
+         "--format=data --out=text/ archive/"}},
+       {{"format", "FORMAT: compact for .trace files, or data for text."},
+        {"out", "DIR: Write the new files here. None is ever replaced."}}},
       {Action::kRecover,
        "recover",
        "DIR",
@@ -106,6 +125,11 @@ const std::vector<Command>& Commands() {
        {{"After a crash, as the same user and before a reboot", "traces/"}}},
   };
   return *commands;
+}
+
+std::string FlagWithValue(const Command& command, const std::string& name) {
+  const std::string value = DescriptionOf(command, name).first;
+  return absl::StrCat("--", name, value.empty() ? "" : "=", value);
 }
 
 void PrintHelp(const Command* command, std::ostream& out) {

@@ -8,3 +8,10 @@ filegroup(
     srcs = glob(["*/*.data"]),
     visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
 )
+
+# A small .trace file that uses all of version 1 of the format, and how it reads.
+filegroup(
+    name = "compact_version_1",
+    srcs = glob(["compact_version_1/*"]),
+    visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
+)

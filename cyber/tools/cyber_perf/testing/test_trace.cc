@@ -1,5 +1,6 @@
 #include "cyber/tools/cyber_perf/testing/test_trace.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
@@ -7,6 +8,7 @@
 #include "absl/strings/str_join.h"
 
 #include "cyber/event/format/compact_encoder.h"
+#include "cyber/event/format/compact_frame.h"
 #include "cyber/event/format/text_encoder.h"
 
 namespace apollo::cyber::perf {
@@ -164,6 +166,19 @@ std::string TestTrace::Compact() const { return absl::StrJoin(Frames(), ""); }
 
 std::vector<std::string> TestTrace::Frames() const {
   return Encode<event::CompactEncoder>();
+}
+
+std::string WithRightChecksums(std::string bytes) {
+  for (size_t at = 0; at < bytes.size();) {
+    const auto frame = event::Frame::At({&bytes[at], bytes.size() - at});
+    std::string mended;
+    if (frame.shape == event::Frame::Shape::kWhole) {
+      event::AppendFrame({frame.block.data, frame.block.size}, &mended);
+      bytes.replace(at, frame.bytes.size, mended);
+    }
+    at += std::max<size_t>(mended.size(), 1);
+  }
+  return bytes;
 }
 
 std::string TestDirectory::Write(absl::string_view name,

@@ -134,6 +134,9 @@ class TestTrace {
 // Returns the text of the stamp `at_ns` after kTestEpochNs.
 std::string TestStamp(int64_t at_ns);
 
+// Mends the checksum of every whole frame in the bytes of a .trace file.
+std::string WithRightChecksums(std::string bytes);
+
 // A temporary directory to write traces into.
 class TestDirectory : public test_support::TemporaryDirectory {
  public:

@@ -52,26 +52,20 @@ bool AppendOutline(const CompactReader& reader, std::string* text) {
 absl::Status FindFirstStamps(const InputFile& input, TraceFile* file) {
   CompactReader reader;
   std::string head;
-  uint32_t version = 0;
-  CYBER_PERF_RETURN_IF_ERROR(
-      reader.ForEachPiece(input, [&](const Piece& piece) {
-        if (piece.is_damaged) {
-          return true;
-        }
-        version = std::max(version, reader.block().opening().version());
-        return !AppendOutline(reader, &head) && head.size() < kMaxLineBytes;
-      }));
-  if (version > event::kCompactVersion) {
-    return Error("format version ", version, " needs a newer cyber_perf");
+  bool has_block = false;
+  const auto add = [&](const Piece& piece) {
+    has_block |= !piece.is_damaged;
+    return piece.is_damaged ||
+           (!AppendOutline(reader, &head) && head.size() < kMaxLineBytes);
+  };
+  CYBER_PERF_RETURN_IF_ERROR(reader.ForEachPiece(input, add));
+  if (has_block) {
+    return TextDecoder::FindFirstStamps(
+        WithoutByteOrderMark(Block(head).bytes()), file);
   }
   // A file that ends within its first frame is a trace without stamps.
-  if (reader.offset() == 0) {
-    return absl::OkStatus();
-  }
-  if (head.empty()) {
-    return Error("damaged throughout; copy it again");
-  }
-  return TextDecoder::FindFirstStamps(Block(head).bytes(), file);
+  return reader.offset() == 0 ? absl::OkStatus()
+                              : Error("damaged throughout; copy it again");
 }
 
 void FindLastStamp(const InputFile& input, TraceFile* file) {

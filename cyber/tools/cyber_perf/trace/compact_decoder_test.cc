@@ -356,6 +356,8 @@ TEST(CompactTrace, ABlockThatContradictsItselfIsDamage) {
            "kinds {} first_subject: 100000",
            "kinds {} seq_steps: 1",
            "kinds { lists_seq_step: true }",
+           "kinds { subject: 1 } subjects { name: 'a\\n' }",
+           "kinds { lists_adder: true } adders: 'a\\t'",
            "kinds { lists_stamp: true }",
            "kinds { lists_adder: true }",
            "kinds { lists_causes: true } causes: [0, 0x8000000000000000]",

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/algorithm/container.h"
+
 #include "cyber/event/format/event.h"
 #include "cyber/event/format/wire_format.h"
 #include "cyber/tools/cyber_perf/base/status.h"
@@ -17,6 +19,11 @@ constexpr uint64_t kMaxDictionaryDistance = 32 << 20;
 
 bool Parse(std::string_view bytes, compact::Block* block) {
   return block->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+}
+
+bool IsEscapedText(const std::string& text) {
+  return text.size() <= event::kMaxEscapedBytes &&
+         event::IsPlain({text.data(), text.size()});
 }
 
 // Takes the first of `list`. Returns false if it is empty.
@@ -104,6 +111,10 @@ absl::Status CompactReader::ForEachPiece(
     const bool is_last = buffer.reaches_end() || bytes.size() == rest;
     for (Piece piece; (piece = Next(bytes, is_last)).size > 0;
          bytes.remove_prefix(piece.size)) {
+      if (const uint32_t version = block_.opening().version();
+          !piece.is_damaged && version > event::kCompactVersion) {
+        return Error("format version ", version, " needs a newer cyber_perf");
+      }
       if (!visit(piece)) {
         return absl::OkStatus();
       }
@@ -175,7 +186,7 @@ bool CompactReader::Define() {
   for (const compact::Subject& subject : block_.subjects()) {
     if (!IsKnown(subjects_, index)) {
       name_bytes_ += subject.name().size();
-      if (subject.name().size() > kMaxNameBytes ||
+      if (!IsEscapedText(subject.name()) ||
           name_bytes_ > kMaxDictionaryNameBytes) {
         return false;
       }
@@ -206,7 +217,7 @@ inline uint64_t CompactReader::StepSeq(uint32_t subject, int64_t step) {
 
 bool CompactReader::ExpandRows() {
   const uint32_t kind_bits = block_.kind_bits();
-  if (kind_bits >= 64) {
+  if (kind_bits >= 64 || !absl::c_all_of(block_.adders(), IsEscapedText)) {
     return false;
   }
   ++blocks_;

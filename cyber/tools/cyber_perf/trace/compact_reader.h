@@ -98,7 +98,8 @@ class CompactReader {
   Piece Next(std::string_view bytes, bool reaches_end);
 
   // Reads pieces until `visit` returns false or the file ends. A frame that is
-  // cut there is a damaged piece.
+  // cut there is a damaged piece. It is an error if the file cannot be read, or
+  // is of a newer version.
   absl::Status ForEachPiece(const InputFile& file,
                             const std::function<bool(const Piece&)>& visit);
 

@@ -22,8 +22,8 @@ void Ledger::CountUnknownEvent() {
 }
 
 void Ledger::CountStamp(int64_t stamp_ns) {
-  // A damaged block may have held the events of any time up to the closing.
-  if (is_in_damage_ && tally_.damaged_places > 0) {
+  // What was damaged may have happened at any time up to the closing.
+  if (is_in_damage_) {
     tally_.damage.back().Cover({stamp_ns, stamp_ns});
   }
   BeginLine();

@@ -1,9 +1,9 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TRACE_LINE_PARSER_H_
 #define CYBER_TOOLS_CYBER_PERF_TRACE_LINE_PARSER_H_
 
-// Parses the lines of a .data file for TextDecoder. It loads whole words, so a
-// line must lie in a Block. It uses std::string_view because some builds of
-// Abseil check every access to theirs.
+// Parses the lines of a .data file for TextDecoder and for `convert`. It loads
+// whole words, so a line must lie in a Block. It uses std::string_view because
+// some builds of Abseil check every access to theirs.
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -210,6 +210,10 @@ inline LineType ParseSchedulerFields(uint64_t id, FieldCursor* fields,
   return IsSchedulerStep(id) ? LineType::kEvent : LineType::kUnknown;
 }
 
+// Apollo 5.0 has no adder, and numbers its three stages from 1.
+inline constexpr TransPerf kApollo5Stages[] = {
+    TransPerf::TRANSMIT_BEGIN, TransPerf::DISPATCH, TransPerf::NOTIFY};
+
 // Parses the fields after a transport event's name.
 inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
                                      Event* event, std::string_view* adder) {
@@ -221,9 +225,6 @@ inline LineType ParseTransportFields(uint64_t id, FieldCursor* fields,
   event->seq = seq;
   event->type = EventType::TRANS_EVENT;
   if (fields->AtEnd()) {
-    // Apollo 5.0 has no adder, and numbers its three stages from 1.
-    constexpr TransPerf kApollo5Stages[] = {
-        TransPerf::TRANSMIT_BEGIN, TransPerf::DISPATCH, TransPerf::NOTIFY};
     if (id < 1 || id > 3) {
       return LineType::kUnknown;
     }

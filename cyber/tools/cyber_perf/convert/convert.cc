@@ -1,0 +1,194 @@
+#include "cyber/tools/cyber_perf/convert/convert.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <system_error>
+#include <utility>
+
+#include "cyber/tools/cyber_perf/base/status.h"
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/convert/compact_to_text.h"
+#include "cyber/tools/cyber_perf/convert/new_file.h"
+#include "cyber/tools/cyber_perf/convert/plan.h"
+#include "cyber/tools/cyber_perf/convert/step_offsets.h"
+#include "cyber/tools/cyber_perf/convert/text_to_compact.h"
+#include "cyber/tools/cyber_perf/trace/input_file.h"
+#include "cyber/tools/cyber_perf/trace/limits.h"
+
+namespace apollo::cyber::perf {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+absl::Status About(const fs::path& path, const absl::Status& status) {
+  return status.ok() ? status : Error(path.native(), ": ", status.message());
+}
+
+absl::StatusOr<std::string> ReadMetaText(const fs::path& path) {
+  const auto file = InputFile::Open(path);
+  CYBER_PERF_RETURN_IF_ERROR(About(path, file.status()));
+  if ((*file)->size() > kMaxMetaBytes) {
+    return Error(path.native(), ": larger than the limit of ",
+                 Counted(kMaxMetaBytes, "byte"));
+  }
+  Block block((*file)->size());
+  CYBER_PERF_RETURN_IF_ERROR(About(path, (*file)->Read(0, &block)));
+  return std::string(block.view());
+}
+
+absl::Status Copy(const InputFile& input, NewFile* output) {
+  Block block(kMaxLineBytes);
+  do {
+    CYBER_PERF_RETURN_IF_ERROR(input.Read(output->size(), &block));
+    output->Append(block.view());
+  } while (!block.reaches_end() && output->status().ok());
+  return absl::OkStatus();
+}
+
+absl::Status Exists(const fs::path& path) {
+  return Error(path.native(),
+               " exists, and is not replaced; remove it, or choose another "
+               "--out");
+}
+
+// Writes `text` to `path`, unless a file there has just that. Returns whether
+// it wrote it.
+absl::StatusOr<bool> PublishMeta(const std::optional<std::string>& text,
+                                 const fs::path& path) {
+  if (IsTaken(path)) {
+    const absl::StatusOr<std::string> existing = ReadMetaText(path);
+    if (existing.ok() && *existing == text) {
+      return false;
+    }
+    return Exists(path);
+  }
+  if (text) {
+    NewFile file(path);
+    file.Append(*text);
+    CYBER_PERF_RETURN_IF_ERROR(file.Close());
+    CYBER_PERF_RETURN_IF_ERROR(file.Publish());
+  }
+  return text.has_value();
+}
+
+class Converter {
+ public:
+  explicit Converter(TraceFormat format) : format_(format) {}
+
+  absl::Status Run(const ConversionJob& job) {
+    std::optional<std::string> meta;
+    if (!job.meta.empty()) {
+      absl::StatusOr<std::string> text = ReadMetaText(job.meta);
+      CYBER_PERF_RETURN_IF_ERROR(text.status());
+      meta = *std::move(text);
+    }
+    const fs::path meta_path = job.stem + ".meta";
+    if (job.trace.empty()) {
+      return PublishMeta(meta, meta_path).status();
+    }
+    const fs::path path = job.stem + ExtensionOf(format_);
+    if (IsTaken(path)) {
+      return Exists(path);
+    }
+    // A trace that no report can read is converted all the same, so that the
+    // new directory does not look more complete than the old.
+    const absl::Status readable = InspectTrace(job.trace).status();
+    if (!readable.ok() && !TraceStem(job.trace)) {
+      return readable;
+    }
+    const auto input = InputFile::Open(job.trace);
+    CYBER_PERF_RETURN_IF_ERROR(About(job.trace, input.status()));
+
+    StepOffsets steps(meta.value_or(""));
+    NewFile output(path);
+    const absl::StatusOr<LeftOut> left_out =
+        Write(job.trace, **input, &steps, &output);
+    CYBER_PERF_RETURN_IF_ERROR(About(job.trace, left_out.status()));
+    CYBER_PERF_RETURN_IF_ERROR(output.Close());
+
+    // A trace must not appear without the .meta file that tells of its drops.
+    const absl::StatusOr<bool> is_meta_new = PublishMeta(
+        meta ? std::optional(steps.Meta()) : std::nullopt, meta_path);
+    CYBER_PERF_RETURN_IF_ERROR(is_meta_new.status());
+    if (!output.Publish().ok()) {
+      if (std::error_code ignored; *is_meta_new) {
+        fs::remove(meta_path, ignored);
+      }
+      return output.status();
+    }
+    ++result_.traces;
+    result_.bytes_read += (*input)->size();
+    result_.bytes_written += output.size();
+    if (!readable.ok()) {
+      result_.warnings.push_back(absl::StrCat(readable.message(), "."));
+    }
+    Note(job.trace, *left_out);
+    return absl::OkStatus();
+  }
+
+  Conversion Finish(std::vector<std::string> errors) && {
+    if (writer_ids_ + sends_with_causes_ > 0) {
+      result_.warnings.push_back(absl::StrCat(
+          "A .data file has no place for writer ids or causes, so those of ",
+          Counted(writer_ids_, "event"), " and ",
+          Counted(sends_with_causes_, "send"),
+          " are left out. Keep the .trace files: without them, chains are "
+          "estimated."));
+    }
+    result_.errors = std::move(errors);
+    return std::move(result_);
+  }
+
+ private:
+  absl::StatusOr<LeftOut> Write(const std::string& path, const InputFile& input,
+                                StepOffsets* steps, NewFile* output) const {
+    Block head(std::min<uint64_t>(input.size(), kMaxLineBytes));
+    CYBER_PERF_RETURN_IF_ERROR(input.Read(0, &head));
+    const TraceFormat format = FormatOf(path, head.bytes());
+    if (format == format_) {
+      CYBER_PERF_RETURN_IF_ERROR(Copy(input, output));
+    } else if (format == TraceFormat::kText) {
+      CYBER_PERF_RETURN_IF_ERROR(TextToCompact(input, steps, output));
+    } else {
+      return CompactToText(input, steps, output);
+    }
+    return LeftOut();
+  }
+
+  void Note(const std::string& path, const LeftOut& left_out) {
+    writer_ids_ += left_out.writer_ids;
+    sends_with_causes_ += left_out.sends_with_causes;
+    if (left_out.damaged_places > 0) {
+      result_.warnings.push_back(absl::StrCat(
+          Printable(path), " is cut or damaged in ",
+          Counted(left_out.damaged_places, "place"),
+          ". The .data file has a bad line for each, in place of its events."));
+    }
+  }
+
+  const TraceFormat format_;
+  Conversion result_;
+  int64_t writer_ids_ = 0;
+  int64_t sends_with_causes_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<Conversion> Convert(const std::vector<std::string>& paths,
+                                   TraceFormat format,
+                                   const std::string& directory) {
+  absl::StatusOr<ConversionPlan> plan =
+      PlanConversion(paths, format, directory);
+  CYBER_PERF_RETURN_IF_ERROR(plan.status());
+  Converter converter(format);
+  for (const ConversionJob& job : plan->jobs) {
+    if (const absl::Status status = converter.Run(job); !status.ok()) {
+      plan->errors.emplace_back(status.message());
+    }
+  }
+  return std::move(converter).Finish(std::move(plan->errors));
+}
+
+}  // namespace apollo::cyber::perf
