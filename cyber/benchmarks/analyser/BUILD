@@ -19,6 +19,7 @@ cc_binary(
         ":generated_trace",
         "//cyber/benchmarks:command",
         "//cyber/benchmarks:harness",
+        "//cyber/testing:temporary_directory",
         "//cyber/tools/cyber_perf/analysis:report_cc_proto",
         "@com_github_gflags_gflags//:gflags",
         "@com_google_protobuf//:protobuf",

@@ -15,6 +15,7 @@
 #include "cyber/benchmarks/analyser/generated_trace.h"
 #include "cyber/benchmarks/command.h"
 #include "cyber/benchmarks/harness.h"
+#include "cyber/testing/temporary_directory.h"
 #include "cyber/tools/cyber_perf/analysis/report.pb.h"
 
 DEFINE_string(cyber_perf, "cyber_perf", "The analyser.");
@@ -79,10 +80,12 @@ std::vector<double> Figures(const CommandResult& result) {
   return {result.seconds, result.cpu_seconds, result.peak_mib};
 }
 
+// `directory` holds the trace, in either format.
 std::vector<double> RunReport(const GeneratedTrace& trace,
+                              const std::string& directory,
                               perf::Report* report) {
-  const CommandResult result = RunCommand(
-      {FLAGS_cyber_perf, "report", "--format=json", trace.directory()});
+  const CommandResult result =
+      RunCommand({FLAGS_cyber_perf, "report", "--format=json", directory});
   report->Clear();
   Require(
       google::protobuf::util::JsonStringToMessage(result.output, report).ok(),
@@ -97,6 +100,17 @@ std::vector<double> RunReport(const GeneratedTrace& trace,
               paired == trace.received(),
           "the report's counts are the generator's");
   return Figures(result);
+}
+
+std::vector<double> RunReport(const GeneratedTrace& trace,
+                              perf::Report* report) {
+  return RunReport(trace, trace.directory(), report);
+}
+
+std::vector<double> RunConvert(const std::string& format,
+                               const std::string& from, const std::string& to) {
+  return Figures(RunCommand({FLAGS_cyber_perf, "convert", "--format=" + format,
+                             "--out=" + to, from}));
 }
 
 std::vector<double> RunDuckDb(const GeneratedTrace& trace, const char* query,
@@ -188,6 +202,48 @@ void BesideDuckDb() {
            AtMost(1));
 }
 
+double BytesOf(const perf::Report& report) {
+  double bytes = 0;
+  for (const perf::File& file : report.files()) {
+    bytes += static_cast<double>(file.bytes());
+  }
+  return bytes;
+}
+
+void BothFormats() {
+  using test_support::TemporaryDirectory;
+  const GeneratedTrace text({FLAGS_lines, 50, 2});
+  const TemporaryDirectory compact;
+  RunConvert("compact", text.directory(), compact.path());
+  perf::Report of_text;
+  perf::Report of_compact;
+  const auto results = AlternateFigures(
+      FLAGS_rounds + 2,
+      {[&] { return RunReport(text, &of_text); },
+       [&] { return RunReport(text, compact.path(), &of_compact); },
+       [&] {
+         return RunConvert("compact", text.directory(),
+                           TemporaryDirectory().path());
+       },
+       [&] {
+         return RunConvert("data", compact.path(), TemporaryDirectory().path());
+       }});
+
+  const char* const names[] = {"report on .data", "report on .trace",
+                               "convert to .trace", "convert to .data"};
+  Table table({Format(static_cast<double>(text.lines()) / 1e6) + " M events",
+               "seconds", "CPU seconds", "peak MiB", "CPU / the first's"});
+  for (size_t i = 0; i < results.size(); ++i) {
+    table.AddRow(
+        {names[i], Format(results[i][kSeconds]),
+         Format(results[i][kCpuSeconds]), Format(results[i][kPeakMib]),
+         Format(Ratio(results[i][kCpuSeconds], results[0][kCpuSeconds]))});
+  }
+  PrintMarkdown(table);
+  PrintBar("bytes of .data / bytes of .trace",
+           {BytesOf(of_text) / BytesOf(of_compact)}, AtLeast(10));
+}
+
 // Each larger trace has ten times the lines of the usual one.
 void Growth() {
   struct Larger {
@@ -236,5 +292,7 @@ int main(int argc, char** argv) {
       {{"report",
         "A report on 50 channels, from a writer's and a reader's file",
         benchmarks::BesideDuckDb},
+       {"formats", "The same report on the compact format, and conversion",
+        benchmarks::BothFormats},
        {"growth", "The report at ten times the lines", benchmarks::Growth}});
 }

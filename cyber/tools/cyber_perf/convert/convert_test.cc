@@ -167,8 +167,8 @@ TEST(Convert, AnyTextComesBackByteForByteAndReadsTheSameInBetween) {
   }
 }
 
-// The sample was written by the first release with the compact format. Do not
-// write it again: it shows that the files of that release still open.
+// The samples were written by the first release with the compact format. Do not
+// write them again: they show that the files of that release still open.
 TEST(Convert, AStoredTraceOfVersion1ReadsAsItAlwaysHas) {
   const std::string stored = kTestData + "compact_version_1/";
   const std::string trace = stored + "cyber_perf_sample.trace";
@@ -177,6 +177,8 @@ TEST(Convert, AStoredTraceOfVersion1ReadsAsItAlwaysHas) {
   EXPECT_EQ(
       ReadFile(Converted(trace, kText).path() + "/cyber_perf_sample.data"),
       ReadFile(stored + "expected_text.txt"));
+  EXPECT_EQ(FilesIn(Converted(stored + "converted", kText).path()),
+            FilesIn(stored + "original"));
 }
 
 TestTrace TraceWithCauses() {

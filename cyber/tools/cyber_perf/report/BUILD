@@ -33,6 +33,8 @@ cc_binary(
     tags = ["manual"],
     deps = [
         ":report",
+        "//cyber/testing:file_contents",
+        "//cyber/tools/cyber_perf/convert",
         "//cyber/tools/cyber_perf/testing:test_trace",
     ],
 )

@@ -1,5 +1,7 @@
 // libFuzzer writes traces and .meta files, in turn and with a form feed between
-// them. Whatever they hold, the report must be sound or the refusal explained.
+// them. An input that begins like a frame is one .trace file instead. Whatever
+// they hold, the report must be sound or the refusal explained, and conversion
+// must not change a byte of text.
 
 #include <cstdint>
 #include <cstdlib>
@@ -7,12 +9,18 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 
+#include "cyber/event/format/compact_frame.h"
+#include "cyber/testing/file_contents.h"
+#include "cyber/tools/cyber_perf/convert/convert.h"
 #include "cyber/tools/cyber_perf/report/analyze.h"
 #include "cyber/tools/cyber_perf/testing/test_trace.h"
 
 namespace apollo::cyber::perf {
 namespace {
+
+using test_support::ReadFile;
 
 bool IsSound(const Distribution& d) {
   return d.count() == 0 ||
@@ -38,8 +46,12 @@ bool IsSound(const Report& report) {
   return is_sound;
 }
 
-bool IsHandled(const std::string& bytes) {
-  const TestDirectory directory;
+void WriteFiles(const std::string& bytes, const TestDirectory& directory) {
+  if (absl::StartsWith(bytes, event::kFrameMarker)) {
+    // Otherwise hardly a mutation would get past the checksums.
+    directory.Add("a", TraceFormat::kCompact, WithRightChecksums(bytes));
+    return;
+  }
   std::istringstream files(bytes);
   std::string stem = "a";
   for (std::string data; stem < "e" && std::getline(files, data, '\f');) {
@@ -47,6 +59,26 @@ bool IsHandled(const std::string& bytes) {
     std::getline(files, meta, '\f');
     directory.Add(stem, data, meta);
     ++stem[0];
+  }
+}
+
+bool SurvivesConversion(const TestDirectory& original) {
+  const TestDirectory compact, text;
+  Convert({original.path()}, TraceFormat::kCompact, compact.path())
+      .IgnoreError();
+  Convert({compact.path()}, TraceFormat::kText, text.path()).IgnoreError();
+  const std::string data = ReadFile(original.path() + "/cyber_perf_a.data");
+  return data.empty() || FormatOf("", data) == TraceFormat::kCompact ||
+         (ReadFile(text.path() + "/cyber_perf_a.data") == data &&
+          ReadFile(text.path() + "/cyber_perf_a.meta") ==
+              ReadFile(original.path() + "/cyber_perf_a.meta"));
+}
+
+bool IsHandled(const std::string& bytes) {
+  const TestDirectory directory;
+  WriteFiles(bytes, directory);
+  if (!SurvivesConversion(directory)) {
+    return false;
   }
   AnalysisOptions options;
   options.detailed = true;

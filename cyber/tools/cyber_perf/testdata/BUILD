@@ -9,9 +9,10 @@ filegroup(
     visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
 )
 
-# A small .trace file that uses all of version 1 of the format, and how it reads.
+# Small .trace files that use all of version 1 of the format, and how they read.
+# One was made by the recorder's encoder, and one by `convert`.
 filegroup(
     name = "compact_version_1",
-    srcs = glob(["compact_version_1/*"]),
+    srcs = glob(["compact_version_1/**"]),
     visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
 )
