@@ -2,6 +2,7 @@
 
 #include "cyber/event/perf_flow.h"
 
+#include <chrono>
 #include <csignal>
 #include <functional>
 #include <memory>
@@ -167,23 +168,27 @@ TEST_F(FlowTest, WorkBeginsWithItsCallbackOrElseWithTheLastUse) {
   const Trace trace = Record([] {
     SendOut();
     TraceUse(Id("/a", 1));
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
     TraceDispatch(Id("/a", 2));
     TraceUse(Id("/a", 2));
     SendOut();
     const CallbackScope scope(TaskIdOf("reader"), Id("/a", 3));
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
     TraceUse(Id("/b", 1));
     std::thread(WithCauses(SendOut)).join();
   });
-  const auto began = [&](size_t send) {
-    return trace.lines.at(send).stamp - trace.lines.at(send).flow.work_ns;
+  const std::vector<TraceLine>& lines = trace.lines;
+  ASSERT_EQ(lines.size(), 7u);
+  EXPECT_EQ(lines[0].flow.work_ns, 0u);
+  // Stamps and durations come from two estimates of the counter's rate, which
+  // are rough in so young a process.
+  const auto longest = [&](size_t from, size_t to) {
+    return 1.1 * static_cast<double>(lines[to].stamp - lines[from].stamp) + 10;
   };
-  // The counter's rate is estimated anew at each pass of the IO thread.
-  constexpr int kSlackNs = 2000;
-  EXPECT_EQ(trace.lines.at(0).flow.work_ns, 0u);
-  EXPECT_GT(trace.lines.at(2).flow.work_ns, 0u);
-  EXPECT_GE(began(2) + kSlackNs, trace.lines.at(1).stamp);
-  EXPECT_NEAR(static_cast<int64_t>(began(5) - trace.lines.at(4).stamp), 0,
-              kSlackNs + trace.lines.at(5).flow.work_ns / 100);
+  EXPECT_GT(lines[2].flow.work_ns, 0u);
+  EXPECT_LE(lines[2].flow.work_ns, longest(1, 2));
+  EXPECT_LE(lines[5].flow.work_ns, longest(4, 5));
+  EXPECT_GE(lines[5].flow.work_ns, 1000000u);
 }
 
 TEST_F(FlowTest, AnotherThreadHasOnlyTheCausesThatItIsGiven) {

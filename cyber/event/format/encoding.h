@@ -87,8 +87,8 @@ struct SendFields {
   uint64_t work_ns;
 };
 
-// Encoded events that are written with one call. A batch of text does not depend
-// on earlier ones. CompactEncoder says what a compact one needs.
+// Encoded events that are written with one call. A batch of text does not
+// depend on earlier ones. CompactEncoder says what a compact one needs.
 struct EncodedBatch {
   Text bytes;
   uint64_t events;

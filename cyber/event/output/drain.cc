@@ -69,8 +69,7 @@ void Drain::Pass(const Segment& segment, ChunkPool* chunks) {
   batch.end_ticks = segment.during.ticks;
   while (!batch.is_last) {
     const uint64_t begin_ticks = batch.end_ticks;
-    batch = Encode(segment.during, segment.step_ns, begin_ticks,
-                   segment.after.ticks);
+    batch = Encode(segment, begin_ticks, segment.after.ticks);
     const size_t kept = Write(&batch);
     // Any write may start a new part, so pauses advance with the batches.
     StagePauses(segment.during, begin_ticks,
@@ -112,7 +111,7 @@ bool Drain::FinishAfterCrash() {
   Batch batch;
   batch.end_ticks = mapping.ticks;
   while (!batch.is_last) {
-    batch = Encode(mapping, 0, batch.end_ticks, end_ticks);
+    batch = Encode({mapping, mapping, 0}, batch.end_ticks, end_ticks);
     const size_t kept = Write(&batch);
     if (kept < batch.encoded.bytes.size) {
       return false;
@@ -135,20 +134,23 @@ bool Drain::FinishAfterCrash() {
   return true;
 }
 
-Drain::Batch Drain::Encode(const TickMapping& mapping, int64_t step_ns,
-                           uint64_t begin_ticks, uint64_t end_ticks) {
+Drain::Batch Drain::Encode(const Segment& segment, uint64_t begin_ticks,
+                           uint64_t end_ticks) {
   return compact_encoder_ != nullptr
-             ? EncodeWith(compact_encoder_.get(), mapping, step_ns, begin_ticks,
+             ? EncodeWith(compact_encoder_.get(), segment, begin_ticks,
                           end_ticks)
-             : EncodeWith(text_encoder_.get(), mapping, step_ns, begin_ticks,
-                          end_ticks);
+             : EncodeWith(text_encoder_.get(), segment, begin_ticks, end_ticks);
 }
 
 template <typename Encoder>
-Drain::Batch Drain::EncodeWith(Encoder* encoder, const TickMapping& mapping,
-                               int64_t step_ns, uint64_t begin_ticks,
-                               uint64_t end_ticks) {
+Drain::Batch Drain::EncodeWith(Encoder* encoder, const Segment& segment,
+                               uint64_t begin_ticks, uint64_t end_ticks) {
   auto builder = encoder->BeginBatch();
+  const TickMapping mapping = segment.during;
+  const int64_t step_ns = segment.step_ns;
+  // Work may have begun long before the segment, whose own rate is too noisy to
+  // reach back that far.
+  const double long_run_ns_per_tick = segment.after.ns_per_tick;
   const char* const names = pool_.names();
   MessageFields causes[kMaxCauses];
   uint64_t ticks = begin_ticks;
@@ -185,7 +187,7 @@ Drain::Batch Drain::EncodeWith(Encoder* encoder, const TickMapping& mapping,
         break;
       case RecordKind::kSend:
         builder.Add(SendFieldsOf(*record, names, stamp_ns, ticks,
-                                 mapping.ns_per_tick, causes));
+                                 long_run_ns_per_tick, causes));
         break;
     }
   }

@@ -53,11 +53,11 @@ class Drain {
 
   // Encodes records from `merger_` until the batch is full or none is left.
   // Their ticks are clamped to the range from `begin_ticks` to `end_ticks`.
-  Batch Encode(const TickMapping& mapping, int64_t step_ns,
-               uint64_t begin_ticks, uint64_t end_ticks);
+  Batch Encode(const Segment& segment, uint64_t begin_ticks,
+               uint64_t end_ticks);
   template <typename Encoder>
-  Batch EncodeWith(Encoder* encoder, const TickMapping& mapping,
-                   int64_t step_ns, uint64_t begin_ticks, uint64_t end_ticks);
+  Batch EncodeWith(Encoder* encoder, const Segment& segment,
+                   uint64_t begin_ticks, uint64_t end_ticks);
   // Returns how many bytes the sink kept. It may have to encode the batch anew.
   size_t Write(Batch* batch);
   // Stages the beginnings and ends of pauses up to `end_ticks`, and returns the

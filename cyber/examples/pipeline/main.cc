@@ -44,7 +44,7 @@ struct Totals {
 
 // Returns the options of a timer that is a task called `name` in the trace.
 TimerOption Every10Ms(std::string name, std::function<void()> callback) {
-  TimerOption option(10, std::move(callback), /*oneshot=*/false);
+  TimerOption option(10, std::move(callback), /*once=*/false);
   option.name = std::move(name);
   return option;
 }
