@@ -21,12 +21,14 @@ int64_t HopFigures::Doubtful() const {
 bool HopFigures::MayHaveForeignOutputs() const {
   return outputs_by_uncertainty.count(Uncertainty::kSeveralSenders) > 0 ||
          outputs_by_uncertainty.count(Uncertainty::kNotAmongCauses) > 0 ||
+         outputs_by_uncertainty.count(Uncertainty::kOtherTrigger) > 0 ||
          (driven_outputs > 0 && undriven_outputs > 0);
 }
 
 bool HopFigures::IsExact() const {
   return outputs_by_rule.size() == 1 &&
-         CommonestRule() == fact::LinkRule::kRecorded && Doubtful() == 0;
+         CommonestRule() == fact::LinkRule::kRecorded && Doubtful() == 0 &&
+         outputs_hiding_inputs == 0;
 }
 
 std::optional<fact::LinkRule> HopFigures::CommonestRule() const {

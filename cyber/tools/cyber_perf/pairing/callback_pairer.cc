@@ -14,15 +14,13 @@ namespace {
 constexpr int64_t kMaxBacklog = 8192;
 constexpr size_t kMaxOpenCallbacks = 64;
 
-// Two dispatches of a message that lie this close are one, for two types.
-constexpr int64_t kRepeatNs = 1'000'000;
-
 }  // namespace
 
 CallbackPairer::CallbackPairer(ReaderId reader, const ReceiptQueue& receipts,
+                               const SendLog& sends,
                                const PairingContext& context,
                                const FactSinks& sinks)
-    : reader_(reader), context_(context), sinks_(sinks) {
+    : reader_(reader), sends_(sends), context_(context), sinks_(sinks) {
   for (int64_t i = receipts.begin_index(); i < receipts.end_index(); ++i) {
     if (receipts[i].stages.Has(TransPerf::DISPATCH)) {
       AddDispatch(receipts[i].key(), receipts[i].stamp(TransPerf::DISPATCH));
@@ -42,19 +40,36 @@ uint32_t CallbackPairer::IndexOf(absl::string_view name) {
 }
 
 void CallbackPairer::AddDispatch(MessageKey message, int64_t stamp_ns) {
-  bool is_repeat = false;
+  const Novelty novelty = NoveltyOf(message, stamp_ns);
+  Dispatch& dispatch = dispatches_.Extend(message.seq);
+  dispatch.stamp_ns = stamp_ns;
+  dispatch.writer = message.writer;
+  dispatch.settled = dispatch.unsure = 0;
+  dispatch.novelty = novelty;
+}
+
+CallbackPairer::Novelty CallbackPairer::NoveltyOf(MessageKey message,
+                                                  int64_t stamp_ns) const {
+  int dispatches = 0;
   ForEachOf(message, dispatches_, [&](int64_t index) {
-    // Without writer ids, a repeat may as well be another writer's message.
-    is_repeat = message.writer != kUnknownWriter &&
-                stamp_ns - dispatches_[index].stamp_ns <= kRepeatNs;
-    return false;
+    const Dispatch& earlier = dispatches_[index];
+    const bool is_recent = stamp_ns - earlier.stamp_ns <= kRedispatchNs;
+    dispatches += is_recent && earlier.novelty != Novelty::kRepeat ? 1 : 0;
+    return is_recent;
   });
-  if (!is_repeat) {
-    Dispatch& dispatch = dispatches_.Extend(message.seq);
-    dispatch.stamp_ns = stamp_ns;
-    dispatch.writer = message.writer;
-    dispatch.settled = dispatch.unsure = 0;
+  if (dispatches == 0 || message.writer != kUnknownWriter) {
+    return dispatches == 0 ? Novelty::kNew : Novelty::kRepeat;
   }
+  // Without ids, only a send of its own shows it to be another writer's.
+  int sends = 0;
+  const bool has_all = ForEachOf(message, sends_, [&](int64_t index) {
+    sends += stamp_ns - sends_[index].sent_ns() <= kRedispatchNs ? 1 : 0;
+    return true;
+  });
+  if (sends > dispatches) {
+    return Novelty::kNew;
+  }
+  return has_all && sends == dispatches ? Novelty::kRepeat : Novelty::kUnknown;
 }
 
 // Where a seq repeats, a consumer takes its messages in order. So this prefers
@@ -64,7 +79,12 @@ int64_t CallbackPairer::FindDispatch(const Consumer& consumer,
                                      MessageKey message) const {
   int64_t found = kNoIndex;
   ForEachOf(message, dispatches_, [&](int64_t index) {
-    const bool is_ahead = consumer.next != kNoIndex && index >= consumer.next;
+    const bool is_ahead =
+        consumer.next != kNoIndex
+            ? index >= consumer.next
+            : found == kNoIndex ||
+                  dispatches_[found].stamp_ns - dispatches_[index].stamp_ns <=
+                      kRedispatchNs;
     if ((dispatches_[index].settled & Only(consumer)) == 0 &&
         (is_ahead || found == kNoIndex)) {
       found = index;
@@ -169,13 +189,15 @@ void CallbackPairer::CloseOldest() {
   using fact::Skip;
   const Dispatch& dispatch = dispatches_.front();
   for (const Consumer& consumer : consumers_) {
-    if (consumer.next == kNoIndex || (dispatch.settled & Only(consumer)) != 0) {
+    if (dispatch.novelty == Novelty::kRepeat || consumer.next == kNoIndex ||
+        (dispatch.settled & Only(consumer)) != 0) {
       continue;
     }
     Skip skip = {consumer.id, dispatch.seq, dispatch.stamp_ns, Skip::kSkipped};
     if (consumer.next <= dispatches_.begin_index()) {
       skip.outcome = Skip::kUndecided;
-    } else if ((dispatch.unsure & Only(consumer)) != 0) {
+    } else if ((dispatch.unsure & Only(consumer)) != 0 ||
+               dispatch.novelty == Novelty::kUnknown) {
       skip.outcome = Skip::kMaybeSkipped;
     }
     sinks_.Publish(skip);

@@ -10,6 +10,7 @@
 #include "cyber/tools/cyber_perf/pairing/context.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 #include "cyber/tools/cyber_perf/pairing/receipt_queue.h"
+#include "cyber/tools/cyber_perf/pairing/send_log.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 
 namespace apollo::cyber::perf {
@@ -21,10 +22,11 @@ namespace apollo::cyber::perf {
 // consumer's queue for longer than its receipt is held.
 class CallbackPairer {
  public:
-  // It starts from the dispatches among `receipts`. The context and the sinks
-  // must outlive this.
+  // It starts from the dispatches among `receipts`. The other arguments must
+  // outlive this.
   CallbackPairer(ReaderId reader, const ReceiptQueue& receipts,
-                 const PairingContext& context, const FactSinks& sinks);
+                 const SendLog& sends, const PairingContext& context,
+                 const FactSinks& sinks);
 
   // Returns the index of the consumer `name`, which must outlive this. There
   // may be kMaxReadersPerChannel names.
@@ -43,6 +45,10 @@ class CallbackPairer {
   using ConsumerSet = uint64_t;
   static_assert(kMaxReadersPerChannel <= 64);
 
+  // A process dispatches a message once for each type that it reads it as, and
+  // a consumer takes only one of those.
+  enum class Novelty : uint8_t { kNew, kRepeat, kUnknown };
+
   struct Dispatch {
     uint64_t seq;
     int64_t stamp_ns;
@@ -52,6 +58,7 @@ class CallbackPairer {
     ConsumerSet settled;
     // These passed over it in or across a blind span.
     ConsumerSet unsure;
+    Novelty novelty;
   };
 
   struct Consumer {
@@ -67,6 +74,7 @@ class CallbackPairer {
     return ConsumerSet{1} << consumer.id.index;
   }
 
+  Novelty NoveltyOf(MessageKey message, int64_t stamp_ns) const;
   int64_t FindDispatch(const Consumer& consumer, MessageKey message) const;
   // Excuses the consumer from the dispatches that came before it did.
   void Join(int64_t first_dispatch, Consumer* consumer);
@@ -75,6 +83,7 @@ class CallbackPairer {
   void CloseOldest();
 
   const ReaderId reader_;
+  const SendLog& sends_;
   const PairingContext& context_;
   const FactSinks& sinks_;
   SeqRing<Dispatch> dispatches_;

@@ -145,6 +145,32 @@ TEST_P(Readers, ACallbackThatMayHaveBeenDroppedIsNoSkip) {
   EXPECT_GT(reader.unseen().share(), 0);
 }
 
+TEST_P(Readers, ASlowSecondParseIsNeitherASkipNorADuplicate) {
+  Deliver(1, 20);
+  for (int seq = 1; seq <= 20; ++seq) {
+    const int64_t again_ns = seq * kPeriod + 5 * kMs;
+    trace_.Stage(TransPerf::MESSAGE_ARRIVE, "/a", seq, seq * kPeriod - 1)
+        .Stage(TransPerf::DESERIALIZE, "/a", seq, seq * kPeriod - 1)
+        .Stage(TransPerf::DESERIALIZE, "/a", seq, again_ns)
+        .Receive(Frame(seq), again_ns)
+        .Callback("raw", Frame(seq), again_ns + kUs, again_ns + 2 * kUs);
+  }
+  Call("typed", 1, 20);
+  EXPECT_EQ(Reader("typed").maybe_skipped(), 0);
+  EXPECT_EQ(report_.channels(0).skipped(), 0);
+  EXPECT_EQ(report_.channels(0).duplicates(), 0);
+}
+
+TEST_P(Readers, AnotherWritersMessageWithTheSameSeqCanBeSkipped) {
+  Deliver(1, 20);
+  for (uint64_t seq = 1; seq <= 20; ++seq) {
+    const int64_t at_ns = static_cast<int64_t>(seq) * kPeriod + 5 * kMs;
+    trace_.Send({"/a", 8, seq}, at_ns).Receive({"/a", 8, seq}, at_ns + kUs);
+  }
+  Call("r", 1, 20);
+  EXPECT_EQ(Reader("r").skipped(), 19);
+}
+
 TEST_P(Readers, CallbacksWithoutDispatchesCannotShowSkips) {
   Call("r", 1, 9, 2);
   const Consumer reader = Reader("r");

@@ -140,6 +140,18 @@ void ChainLinker::AddReaderStage(const InputStage& stage) {
       LinkerOf(i, stage.port.process).AddInputStage(stage);
     }
   }
+  // An id ties the last message to its dispatch, even beyond the horizon.
+  if (stage.writer != kUnknownWriter &&
+      stage.event.stage() == TransPerf::DISPATCH &&
+      positions_.back().Has(stage.receipt.reader.channel)) {
+    const auto last =
+        positions_.back().outputs_by_key.Find({stage.writer, stage.event.seq});
+    if (last != nullptr && last->leg.send.writer == stage.writer &&
+        !last->leg.dispatch_ns) {
+      last->leg.dispatch_ns = stage.event.stamp_ns;
+      last->leg.process = stage.port.process;
+    }
+  }
 }
 
 void ChainLinker::AddSwap(const Event& event, const TracedTask& task) {

@@ -79,6 +79,17 @@ class CauseIndex {
                : nullptr;
   }
 
+  // Returns whether that very message was added at `stamp_ns` or later.
+  bool HasSince(MessageKey key, int64_t stamp_ns) const {
+    bool has = false;
+    ForEachOf(key, entries_, [&](int64_t index) {
+      has =
+          key.writer != kUnknownWriter && entries_[index].stamp_ns >= stamp_ns;
+      return false;
+    });
+    return has;
+  }
+
   void ForgetBefore(int64_t stamp_ns) {
     for (;
          entries_.size() > kAlwaysKept && entries_.front().stamp_ns < stamp_ns;

@@ -84,7 +84,7 @@ ChannelReader* ChannelPairer::AddReader(int process, int64_t joined_ns) {
 
 CallbackPairer* ChannelPairer::AddConsumersOf(const ChannelReader& reader) {
   consumers_.push_back(std::make_unique<CallbackPairer>(
-      reader.id(), reader.receipts(), context_, sinks_));
+      reader.id(), reader.receipts(), sends_, context_, sinks_));
   return consumers_.back().get();
 }
 
@@ -209,7 +209,12 @@ void ChannelPairer::MergeRepeats(const Match& match, ChannelReader* reader) {
         own.found() &&
         (sends_[own.send].sent_ns() <= repeat.arrived_ns ||
          own.distance_ns / Match::kClearFactor <= match.distance_ns);
-    const bool is_at_once = repeat.arrived_ns - receipt.arrived_ns <= kRepeatNs;
+    // However long it takes to parse a message again, it arrives only once.
+    const bool is_at_once =
+        repeat.arrived_ns - receipt.arrived_ns <= kRepeatNs ||
+        (receipt.stages.Has(TransPerf::MESSAGE_ARRIVE) &&
+         repeat.stages.Has(TransPerf::DESERIALIZE) &&
+         !repeat.stages.Has(TransPerf::MESSAGE_ARRIVE));
     if (has_own_send || (!match.found() && !is_at_once)) {
       return;
     }

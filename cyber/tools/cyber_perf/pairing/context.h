@@ -29,6 +29,10 @@ constexpr int64_t kMessagesKept = 512;
 // another's.
 constexpr int64_t kLiveLagNs = 200'000'000;
 
+// A process that reads a channel as several types dispatches each message again
+// within this time.
+constexpr int64_t kRedispatchNs = 1'000'000'000;
+
 // To settle an event is to decide what it pairs with, and to stop holding it.
 // The mode says how long an event is held in case a better partner follows.
 enum class SettleMode {

@@ -209,7 +209,7 @@ struct CallbackEnd {
 struct Skip {
   enum Outcome {
     kSkipped,
-    // The callback may lie in a blind span.
+    // The callback may lie in a blind span, or the dispatch may repeat another.
     kMaybeSkipped,
     // The consumer has had no later message yet. It is skipped if a Callback
     // follows that is not the first.
@@ -340,8 +340,8 @@ struct Link {
     int64_t dispatch_ns;
     bool is_first_use;
   };
-  // Why the true input may be another than the one that was chosen. Except for
-  // kSeveralSenders and kNotAmongCauses, it can only be an older one.
+  // Why the true input may be another than the one that was chosen. It can only
+  // be an older one, unless the comment says otherwise.
   enum Uncertainty {
     kNone,
     // The process has no scheduler events, and its inputs and outputs have not
@@ -353,13 +353,17 @@ struct Link {
     kOtherThread,
     // The task's jobs overlap, wait in a queue, or sleep.
     kUnclearJob,
-    // The output may belong to another stage that writes the same channel.
+    // The output may belong to another stage that writes the same channel, and
+    // so have no input.
     kSeveralSenders,
     // The input lies beyond the horizon, or before a blind span.
     kInputOutOfSight,
     // The output's causes were recorded, but the input is not among them. That
     // may be another than the one that was chosen, or none.
     kNotAmongCauses,
+    // A callback for another channel sent the output. It may have taken any of
+    // the inputs, or none.
+    kOtherTrigger,
   };
 
   HopId hop;

@@ -66,7 +66,10 @@ void HopLinker::AddInputStage(const InputStage& input_stage) {
   }
   if (input->dispatch_ns == kNoStamp) {
     input->dispatch_ns = input->queued_ns = event.stamp_ns;
-    inputs_by_key_.Add({writer, event.seq}, event.stamp_ns, input);
+    if (!inputs_by_key_.HasSince({writer, event.seq},
+                                 event.stamp_ns - kRedispatchNs)) {
+      inputs_by_key_.Add({writer, event.seq}, event.stamp_ns, input);
+    }
     delayed_.PushBack({DelayedEvent::kDispatch, event.stamp_ns, input});
   }
   if (stage == TransPerf::NOTIFY) {
@@ -92,6 +95,11 @@ void HopLinker::AddCausedOutput(MessageKey cause,
   if (InputPtr input = inputs_by_key_.Find(cause)) {
     link.input = {input->id, input->dispatch_ns,
                   !std::exchange(input->is_used, true)};
+    // History, and a receipt beyond the horizon, are never paired with a send.
+    if (input->source == nullptr && source != nullptr &&
+        source->leg.send.sent_ns <= input->dispatch_ns) {
+      input->source = std::move(source);
+    }
     output->input = std::move(input);
   } else if (source != nullptr) {
     // The message counts as having arrived when the work on it began.
@@ -127,8 +135,8 @@ void HopLinker::AddOutput(std::shared_ptr<ChainOutput> output,
     // Work that no task began and that rests on nothing is on a thread of the
     // user's own, which may not have been handed its causes.
     const bool is_hidden =
-        work->omits_causes ||
-        (work->causes.empty() && work->task.empty() && input_port_ != nullptr);
+        work->omits_causes || (work->causes.empty() && !work->begin_ns &&
+                               work->task.empty() && input_port_ != nullptr);
     event.output->reason = is_hidden ? fact::UntracedSend::kHiddenCauses
                                      : fact::UntracedSend::kOtherCauses;
   }
@@ -279,7 +287,9 @@ void HopLinker::ReplayOutput(const DelayedEvent& event) {
     ConsumeOldestInput(&*run);
     undecided_.push_back({event.output, run->inputs, uncertainty, callbacks_});
   } else {
-    Link(run->inputs.newest, LinkRule::kNewestBeforeRun, uncertainty, output);
+    const bool is_reader = task_->callbacks > 0 && !IsPoolTask(*task_);
+    Link(run->inputs.newest, LinkRule::kNewestBeforeRun,
+         is_reader ? Uncertainty::kOtherTrigger : uncertainty, output);
   }
 }
 

@@ -40,7 +40,7 @@ class HopLinker {
 
   void AddInputStage(const InputStage& stage);
   // Takes an output that names `cause` as its input. `source` is the send of
-  // that message, or null; it serves if the process has no receipt of it.
+  // that message, or null; it serves if no receipt is paired with it.
   void AddCausedOutput(MessageKey cause, std::shared_ptr<ChainOutput> source,
                        const fact::Work& work, const Port& port,
                        ChainOutput* output);

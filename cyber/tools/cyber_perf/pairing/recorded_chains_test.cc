@@ -87,6 +87,7 @@ TEST(RecordedChain, OutputsThatNameNoInputAreMissingAndUnseen) {
   const Chain& chain = report.chains(0);
   EXPECT_EQ(chain.latency().count(), 40);
   EXPECT_EQ(chain.unpaired(), 10);
+  EXPECT_FALSE(chain.exact());
   EXPECT_DOUBLE_EQ(chain.unseen().share(), 0.2);
   EXPECT_THAT(Warnings(report), HasSubstr("WithCauses()"));
 }
@@ -124,6 +125,16 @@ TEST(RecordedChain, DataMayBeFarOlderThanTheHorizon) {
   EXPECT_EQ(chain.latency().count(), 60'000);
   EXPECT_EQ(chain.latency().max_ns(), 60'001 * kMs);
   EXPECT_EQ(chain.reaction().count(), 1);
+}
+
+TEST(RecordedChain, ATransportMayOutlastTheHorizon) {
+  TestTrace trace = Compact();
+  trace.Send({"/a", 1, 1}, kSecond)
+      .Receive({"/a", 1, 1}, 7 * kSecond)
+      .Send({"/b", 2, 1}, 8 * kSecond, {{{"/a", 1, 1}}})
+      .Receive({"/b", 2, 1}, 14 * kSecond);
+  const Chain chain = ReportOn(trace, Following({"/a", "/b"})).chains(0);
+  EXPECT_EQ(chain.latency().max_ns(), 13 * kSecond);
 }
 
 TEST(RecordedChain, ACauseNeedsNoDispatch) {
@@ -164,15 +175,20 @@ TEST(TextWithCallbacks, LinksAnOutputToTheFetchOfItsOwnTask) {
     trace.Send(frame, at_ns)
         .Receive(frame, at_ns)
         .Callback("quick", frame, at_ns + 5 * kMs, at_ns + 6 * kMs)
+        .Step(SchedPerf::NOTIFY_IN, "slow", at_ns + kUs)
         .Run("slow", at_ns + 201 * kMs, at_ns + 211 * kMs, TaskState::READY)
         .Callback("slow", frame, at_ns + 202 * kMs, at_ns + 211 * kMs)
-        .Send("/b", seq, at_ns + 210 * kMs);
+        .Send("/b", seq, at_ns + 210 * kMs)
+        .Send("/other", seq, at_ns + 50 * kMs)
+        .Receive("/other", seq, at_ns + 50 * kMs);
   }
   const Chain chain = ReportOn(trace, Following({"/a", "/b"})).chains(0);
   EXPECT_EQ(chain.latency().min_ns(), 210 * kMs);
   EXPECT_EQ(chain.hops(1).work().max_ns(), 8 * kMs);
   EXPECT_FALSE(chain.exact());
   EXPECT_FALSE(chain.estimated());
+  EXPECT_TRUE(
+      ReportOn(trace, Following({"/other", "/b"})).chains(0).estimated());
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "cyber/time/time.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/base/time_span.h"
+#include "cyber/tools/cyber_perf/pairing/facts.h"
 #include "cyber/tools/cyber_perf/render/cells.h"
 #include "cyber/tools/cyber_perf/render/flow_tables.h"
 #include "cyber/tools/cyber_perf/render/table.h"
@@ -245,6 +246,10 @@ class TextReport {
     Table table({"TASK", "RUNS>", "LOAD>", "RUN p50>", "p99>", "MAX>",
                  "WAIT p50>", "p99>", "MAX>"});
     for (const Task& task : tasks_) {
+      // Most tasks of a pool never get a job.
+      if (brief_ && task.runs() == 0 && fact::IsPoolTaskName(task.name())) {
+        continue;
+      }
       table.AddRow(Cells{task.name(), FormatCount(task.runs()),
                          FormatShare(task.load())} +
                    Percentiles(task.run_time()) + Percentiles(task.wait()));

@@ -295,8 +295,11 @@ MaybeCandidate Incident(const Report& report) {
 }
 
 MaybeCandidate SlowestChain(const Report& report) {
-  const Chain* chain = Highest(
-      report.chains(), [](const Chain& c) { return c.latency().max_ns(); });
+  // Of the main paths, the longest is the one whose hops a report shows.
+  const Chain* chain = Highest(report.chains(), [](const Chain& c) {
+    return c.requested().empty() ? std::min<int64_t>(c.latency().count(), 1)
+                                 : c.latency().max_ns();
+  });
   if (chain == nullptr) {
     return std::nullopt;
   }

@@ -395,6 +395,10 @@ void UnseenFinder::Fill(const ConsumerFigures::Named& figures,
              Counted(undispatched, "callback"),
              " had no DISPATCH in the trace, so skips before them may be "
              "missing. Record each message's arrival with TraceDispatch()."),
+       Share(
+           Ratio(counts.maybe_skipped, counts.callbacks + counts.skipped),
+           Counted(counts.maybe_skipped, "more message"),
+           " may be skipped. Record with CYBER_PERF=full and a larger buffer."),
        missing_ids_, BesidesBlindSpans(figures.processes)});
   if (unseen.share() > 0) {
     *consumer->mutable_unseen() = unseen;
@@ -402,7 +406,10 @@ void UnseenFinder::Fill(const ConsumerFigures::Named& figures,
 }
 
 void UnseenFinder::Fill(const ChainFigures& figures, Chain* chain) const {
-  Unseen unseen = figures.IsExact() ? missing_ids_ : Unseen();
+  Unseen unseen =
+      figures.hops.back().outputs_by_rule.count(fact::LinkRule::kRecorded) > 0
+          ? missing_ids_
+          : Unseen();
   for (size_t i = 1; i < figures.hops.size(); ++i) {
     const int64_t hiding = figures.hops[i].outputs_hiding_inputs;
     unseen = Largest(

@@ -86,6 +86,11 @@ std::string CauseOf(fact::Link::Uncertainty uncertainty, const Hop& hop) {
       return "several tasks or writers send on the channel, and the trace does "
              "not show which outputs belong to this chain. Times may be too "
              "high or too low.";
+    case fact::Link::kOtherTrigger:
+      return hop.task() +
+             " is called for another channel, and the trace does not show "
+             "which message on this one it took, if any. Times may be too high "
+             "or too low; record with CYBER_PERF=full.";
     case fact::Link::kNotAmongCauses:
       return "their recorded causes have no message on " + hop.from() +
              ". If they rest on a stored copy of one, or a thread of the "
@@ -328,7 +333,8 @@ class Warnings {
     for (const Consumer& consumer : channel.consumers()) {
       AddCount(kMaybeSkipped, name, consumer.maybe_skipped(), "message",
                " had no callback in ", consumer.name(),
-               " where its events are missing. The trace cannot tell if they "
+               ", where events are missing or a seq came twice. The trace "
+               "cannot tell if they "
                "were skipped.");
     }
     AddCount(kDuplicates, name, channel.duplicates(), "duplicate",
