@@ -67,7 +67,13 @@ class CompactDictionary {
   }
   __attribute__((always_inline)) uint32_t KindOf(const Kind& kind) {
     const uint32_t index = kinds_.Find(KeyOf(kind));
-    return index != IndexTable::kNone ? index : AddKind(kind);
+    if (__builtin_expect(index != IndexTable::kNone, 1)) {
+      return index;
+    }
+    // Passing `kind` itself would keep it in memory, where loading fields that
+    // were just stored stalls the CPU at every event.
+    return AddKind({kind.type, kind.id, kind.subject, kind.flags, kind.detail,
+                    kind.number});
   }
 
   // The result is valid until a subject is added.
