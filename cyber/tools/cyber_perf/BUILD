@@ -27,17 +27,21 @@ sh_test(
     ],
 )
 
-sh_test(
-    name = "live_test",
+[sh_test(
+    name = name,
     size = "small",
     srcs = ["live_test.sh"],
     args = [
         "$(location :cyber_perf)",
         "$(location //cyber/tools/cyber_perf/testing:recording_program)",
+        format,
     ],
     data = [
         ":cyber_perf",
         "//cyber/tools/cyber_perf/testing:recording_program",
         "//cyber/tools/cyber_perf/testing:test_support.sh",
     ],
-)
+) for name, format in [
+    ("live_test", "TEXT"),
+    ("live_compact_test", "COMPACT"),
+]]

@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
 # Follows a program that records with rotation, in a pipe and on a terminal,
-# and recovers its trace once it has been killed.
+# and recovers its trace once it has been killed. The third argument is the
+# format to record in: TEXT or COMPACT.
 program=$PWD/$2
+format=$3
+extension=$([[ $format == TEXT ]] && echo data || echo trace)
 # shellcheck source=cyber/tools/cyber_perf/testing/test_support.sh
 source cyber/tools/cyber_perf/testing/test_support.sh
 
@@ -12,14 +15,14 @@ await() {
   until "$@"; do sleep 0.02; done
 }
 # shellcheck disable=SC2317  # Called through await.
-has_parts() { (($(compgen -G 'traces/*.data' | wc -l) >= $1)); }
+has_parts() { (($(compgen -G "traces/*.$extension" | wc -l) >= $1)); }
 # shellcheck disable=SC2317
 shows() { grep -aqE -- "$1" output; }
 # This matches a row of top that has a rate, latencies and some loss.
 busy_channel='[1-9][0-9.]* k?Hz( +[0-9.]+ [nµum]?s){3} +[1-9][0-9]* +[0-9,]+  /live'
 
 mkdir conf traces
-echo 'perf_conf { enable: true output_dir: "traces" max_file_mb: 1 }' >conf/cyber.pb.conf
+echo "perf_conf { enable: true format: $format output_dir: 'traces' max_file_mb: 1 }" >conf/cyber.pb.conf
 mkfifo input keyboard
 
 "$cyber_perf" top --interval=100ms traces >output &
@@ -67,7 +70,7 @@ rounds=$(<rounds)
 run 0 report --format=json traces && says 'recording_program \(pid [0-9]+\) died.*cyber_perf recover traces'
 run 0 recover traces && says '^Recovered [0-9,]+ events? of recording_program'
 run 0 recover traces && says '^Nothing to recover'
-run 0 report --format=json traces && never_says 'cyber_perf recover'
+run 0 report --format=json traces && never_says 'cyber_perf recover|damaged blocks|DAMAGED'
 says "\"sent\": \"$rounds\"" && says "\"runs\": \"$rounds\""
 says "\"lost\": \"$(((rounds - 1) / 10))\""
 

@@ -102,13 +102,14 @@ CompactReader::Piece CompactReader::Next(std::string_view bytes,
 
 absl::Status CompactReader::ForEachPiece(
     const InputFile& file, const std::function<bool(const Piece&)>& visit) {
-  // With room for one more byte, the last read shows that the file has ended.
-  const uint64_t rest = file.size() - std::min(file.size(), offset_) + 1;
-  Block buffer(std::clamp<uint64_t>(rest, 1, kMaxReadBytes));
+  const auto rest = [&] {
+    return file.size() - std::min(file.size(), offset_);
+  };
+  Block buffer(std::min<uint64_t>(rest(), kMaxReadBytes));
   while (true) {
-    CYBER_PERF_RETURN_IF_ERROR(file.Read(offset_, &buffer));
+    CYBER_PERF_RETURN_IF_ERROR(file.Read(offset_, &buffer, rest()));
     std::string_view bytes = buffer.view();
-    const bool is_last = buffer.reaches_end() || bytes.size() == rest;
+    const bool is_last = buffer.reaches_end() || bytes.size() == rest();
     for (Piece piece; (piece = Next(bytes, is_last)).size > 0;
          bytes.remove_prefix(piece.size)) {
       if (const uint32_t version = block_.opening().version();

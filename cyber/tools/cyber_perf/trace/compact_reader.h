@@ -97,9 +97,9 @@ class CompactReader {
   // `reaches_end` says whether the file ends with them, at least for now.
   Piece Next(std::string_view bytes, bool reaches_end);
 
-  // Reads pieces until `visit` returns false or the file ends. A frame that is
-  // cut there is a damaged piece. It is an error if the file cannot be read, or
-  // is of a newer version.
+  // Reads pieces until `visit` returns false, or up to the size that the file
+  // had when it was opened. A frame that is cut there is a damaged piece. It is
+  // an error if the file cannot be read, or is of a newer version.
   absl::Status ForEachPiece(const InputFile& file,
                             const std::function<bool(const Piece&)>& visit);
 
