@@ -121,64 +121,72 @@ __attribute__((flatten)) absl::Status TextDecoder::DecodeLines(
     // The event is parsed in place, because copying fields that were just
     // stored would stall the CPU.
     Event& event = events->emplace_back();
-    std::string_view name, adder;
-    LineType type = LineType::kEvent;
+    std::string_view name;
     size_t length = ParseUsualLine(lines, &event, &name);
-    if (length == 0) {
-      length = lines.find('\n') + 1;
-      type = ParseLine(lines.substr(0, length - 1), &event, &name, &adder);
-    }
-    const std::string_view line(lines.data(), length - 1);
-    lines.remove_prefix(length);
-    if (type == LineType::kBlank) {
-      events->pop_back();
-      ledger_.CountBlankLine();
-      continue;
-    }
-
-    bool is_kept = false;
-    if (type == LineType::kEvent) {
+    if (length > 0) {
       event.source = ledger_.FindSource(event.type, name);
-      if (event.source == SourceTable::kNone) {
-        const absl::StatusOr<uint32_t> added =
-            ledger_.FindOrAddSource(event.type, name);
-        CYBER_PERF_RETURN_IF_ERROR(added.status());
-        event.source = *added;
-      }
-      if (!adder.empty()) {
-        AddReader(adder, &event);
-      }
-      event.stamp_ns =
-          Shifted(event.stamp_ns, ledger_.ShiftAt(written_offset_));
-      is_kept = ledger_.CountEvent(event);
-    } else if (type == LineType::kStamp) {
-      ledger_.CountStamp(
-          Shifted(event.stamp_ns, ledger_.ShiftAt(written_offset_)));
-    } else if (type == LineType::kUnknown) {
-      ledger_.CountUnknownEvent();
+    }
+    if (length > 0 && event.source != SourceTable::kNone) {
+      event.stamp_ns = OnTimeline(event.stamp_ns);
+      ledger_.CountEvent(event);
+      written_offset_ += length;
     } else {
-      ledger_.CountBadLine();
+      length = lines.find('\n') + 1;
+      CYBER_PERF_RETURN_IF_ERROR(
+          DecodeAnyLine(lines.substr(0, length - 1), events));
     }
-    if (!is_kept) {
-      events->pop_back();
-    }
+    lines.remove_prefix(length);
+  }
+  return absl::OkStatus();
+}
+
+__attribute__((noinline, flatten)) absl::Status TextDecoder::DecodeAnyLine(
+    std::string_view line, std::vector<Event>* events) {
+  Event& event = events->back();
+  std::string_view name, adder;
+  const LineType type = ParseLine(line, &event, &name, &adder);
+  if (type == LineType::kEvent) {
+    CYBER_PERF_RETURN_IF_ERROR(FindSource(name, adder, &event));
+    event.stamp_ns = OnTimeline(event.stamp_ns);
+  } else if (type == LineType::kStamp) {
+    ledger_.CountStamp(OnTimeline(event.stamp_ns));
+  } else if (type == LineType::kUnknown) {
+    ledger_.CountUnknownEvent();
+  } else if (type == LineType::kBad) {
+    ledger_.CountBadLine();
+  } else {
+    ledger_.CountBlankLine();
+  }
+  if (type != LineType::kEvent || !ledger_.CountEvent(event)) {
+    events->pop_back();
+  }
+  if (type != LineType::kBlank) {
     written_offset_ += line.size() + (line.back() == '\r' ? 0 : 1);
   }
   return absl::OkStatus();
 }
 
-__attribute__((noinline)) void TextDecoder::AddReader(std::string_view adder,
-                                                      Event* event) {
+inline absl::Status TextDecoder::FindSource(std::string_view name,
+                                            std::string_view adder,
+                                            Event* event) {
+  event->source = ledger_.FindSource(event->type, name);
   if (event->source == SourceTable::kNone) {
-    return;
+    const absl::StatusOr<uint32_t> added =
+        ledger_.FindOrAddSource(event->type, name);
+    CYBER_PERF_RETURN_IF_ERROR(added.status());
+    event->source = *added;
   }
-  const uint32_t variant = ledger_.VariantOf(event->source, /*writer_id=*/0,
-                                             ReaderIn(event->stage(), adder));
-  if (variant == SourceTable::kNone) {
-    ledger_.CountMissingVariant();
-  } else {
-    event->source = variant;
+  const std::string_view reader = ReaderIn(event->stage(), adder);
+  if (!reader.empty() && event->source != SourceTable::kNone) {
+    const uint32_t variant =
+        ledger_.VariantOf(event->source, /*writer_id=*/0, reader);
+    if (variant == SourceTable::kNone) {
+      ledger_.CountMissingVariant();
+    } else {
+      event->source = variant;
+    }
   }
+  return absl::OkStatus();
 }
 
 }  // namespace apollo::cyber::perf

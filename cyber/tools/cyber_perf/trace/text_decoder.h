@@ -40,7 +40,14 @@ class TextDecoder : public Decoder {
 
  private:
   absl::Status DecodeLines(std::string_view lines, std::vector<Event>* events);
-  void AddReader(std::string_view adder, Event* event);
+  // DecodeLines() leaves to this all but the usual line with a known name. It
+  // fills in the last of `events`, or removes that.
+  absl::Status DecodeAnyLine(std::string_view line, std::vector<Event>* events);
+  absl::Status FindSource(std::string_view name, std::string_view adder,
+                          Event* event);
+  int64_t OnTimeline(int64_t stamp_ns) {
+    return Shifted(stamp_ns, ledger_.ShiftAt(written_offset_));
+  }
 
   Ledger& ledger_;
 
