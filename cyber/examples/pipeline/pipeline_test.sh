@@ -3,13 +3,14 @@
 set -euo pipefail
 pipeline=$1 cyber_perf=$2 traces=$TEST_TMPDIR/traces
 
-CYBER_PERF=all CYBER_PERF_DIR=$traces "$pipeline" --frames=30 --hz=100 |
-  grep '^30 lidar frames led to 30 steering commands'
+summary=$(CYBER_PERF=full CYBER_PERF_DIR=$traces "$pipeline" --frames=30 --hz=100)
+grep '^30 lidar frames led to 30 steering commands' <<<"$summary"
+drawn=${summary##* }
 # On a loaded machine a frame can stay queued for longer than the default horizon.
 "$cyber_perf" report --horizon=10min --format=json --out="$TEST_TMPDIR/report.json" \
-  --chain=/sensor/lidar,/perception/obstacles,/planning/trajectory "$traces"
+  --chain=/sensor/lidar,/control/command "$traces"
 
-python3 - "$TEST_TMPDIR/report.json" <<'PYTHON'
+python3 - "$TEST_TMPDIR/report.json" "${drawn%.}" <<'PYTHON'
 import json
 import sys
 
@@ -29,6 +30,17 @@ assert [int(stage["latency"]["count"]) for stage in stages[:9]] == [30] * 9, sta
 runs = {task["name"]: int(task["runs"]) for task in report["tasks"]}
 assert len(runs) == 8 and runs["lidar_driver"] == 30, runs
 assert runs["localization"] == int(channels["/localization/pose"]["sent"]), runs
-[chain] = report["chains"]
-assert int(chain["latency"]["count"]) == 30, chain
+drawn = int(sys.argv[2])
+readers = {
+    reader["name"]: (int(reader["callbacks"]), int(reader["skipped"]))
+    for reader in channels["/sensor/lidar"]["consumers"]
+}
+assert readers == {
+    "perception_/sensor/lidar": (30, 0),
+    "visualizer_/sensor/lidar": (drawn, 30 - drawn),
+}, readers
+edges = {(edge["from"], edge["to"]): edge["task"] for edge in report["edges"]}
+assert len(edges) == 5 and edges["/control/command", "/canbus/frame"] == "canbus", edges
+[chain] = [chain for chain in report["chains"] if chain["requested"]]
+assert chain["exact"] and int(chain["latency"]["count"]) == 30, chain
 PYTHON
