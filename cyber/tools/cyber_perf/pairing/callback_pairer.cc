@@ -72,26 +72,48 @@ CallbackPairer::Novelty CallbackPairer::NoveltyOf(MessageKey message,
   return has_all && sends == dispatches ? Novelty::kRepeat : Novelty::kUnknown;
 }
 
-// Where a seq repeats, a consumer takes its messages in order. So this prefers
-// the oldest that it has not passed. Two threads may also queue their messages
-// in another order than they dispatched them.
+// Without writer ids, several dispatches may fit. A consumer takes them in
+// order, but one that has just joined or that skips at all goes on with the
+// newest.
 int64_t CallbackPairer::FindDispatch(const Consumer& consumer,
                                      MessageKey message) const {
-  int64_t found = kNoIndex;
+  const bool has_joined = consumer.next != kNoIndex;
+  int64_t newest = kNoIndex;
+  int64_t oldest = kNoIndex;
   ForEachOf(message, dispatches_, [&](int64_t index) {
+    const Dispatch& dispatch = dispatches_[index];
+    if ((dispatch.settled & Only(consumer)) != 0) {
+      return true;
+    }
+    // It may even lie behind, since two threads may queue their messages in
+    // another order than they dispatched them.
+    if (newest == kNoIndex) {
+      newest = oldest = index;
+      return true;
+    }
     const bool is_ahead =
-        consumer.next != kNoIndex
+        has_joined
             ? index >= consumer.next
-            : found == kNoIndex ||
-                  dispatches_[found].stamp_ns - dispatches_[index].stamp_ns <=
+            : index + 1 == oldest && dispatch.stamp_ns >= consumer.created_ns &&
+                  dispatches_[oldest].stamp_ns - dispatch.stamp_ns <=
                       kRedispatchNs;
-    if ((dispatches_[index].settled & Only(consumer)) == 0 &&
-        (is_ahead || found == kNoIndex)) {
-      found = index;
+    if (is_ahead) {
+      oldest = index;
+      newest = dispatches_[newest].novelty == Novelty::kRepeat ? index : newest;
     }
     return is_ahead;
   });
-  return found;
+  const bool skips =
+      has_joined &&
+      oldest > std::max(consumer.next, dispatches_.begin_index()) &&
+      dispatches_[oldest - 1].novelty != Novelty::kRepeat;
+  return skips ? newest : oldest;
+}
+
+int64_t CallbackPairer::DispatchTimeFor(uint32_t consumer,
+                                        MessageKey message) const {
+  const int64_t index = FindDispatch(consumers_[consumer], message);
+  return index != kNoIndex ? dispatches_[index].stamp_ns : kNoStamp;
 }
 
 void CallbackPairer::BeginCallback(uint32_t index, MessageKey message,

@@ -33,6 +33,9 @@ class CallbackPairer {
   uint32_t IndexOf(absl::string_view name);
 
   void AddDispatch(MessageKey message, int64_t stamp_ns);
+  // Returns the stamp of the dispatch that a callback would be for, or
+  // kNoStamp.
+  int64_t DispatchTimeFor(uint32_t consumer, MessageKey message) const;
   // `created_ns` is when the consumer's task was last created, or kNoStamp.
   void BeginCallback(uint32_t consumer, MessageKey message, int64_t stamp_ns,
                      int64_t created_ns);

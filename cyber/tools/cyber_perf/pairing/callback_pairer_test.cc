@@ -171,6 +171,21 @@ TEST_P(Readers, AnotherWritersMessageWithTheSameSeqCanBeSkipped) {
   EXPECT_EQ(Reader("r").skipped(), 19);
 }
 
+TEST_P(Readers, EachTakesTheMessagesOfOneSeqInOrder) {
+  Deliver(1, 20);
+  for (int seq = 1; seq <= 20; ++seq) {
+    const TestMessage twin = {"/a", 8, static_cast<uint64_t>(seq)};
+    const int64_t at_ns = seq * kPeriod;
+    trace_.Send(twin, at_ns + kUs).Receive(twin, at_ns + 2 * kUs);
+    trace_.Callback("quick", Frame(seq), at_ns + kMs, at_ns + kMs)
+        .Callback("quick", twin, at_ns + 2 * kMs, at_ns + 2 * kMs)
+        .Callback("slow", Frame(seq), at_ns + 3 * kMs, at_ns + 3 * kMs)
+        .Callback("slow", twin, at_ns + 4 * kMs, at_ns + 4 * kMs);
+  }
+  EXPECT_EQ(Reader("slow").skipped(), 0);
+  EXPECT_EQ(report_.channels(0).latency().min_ns(), 3 * kMs + kUs);
+}
+
 TEST_P(Readers, CallbacksWithoutDispatchesCannotShowSkips) {
   Call("r", 1, 9, 2);
   const Consumer reader = Reader("r");

@@ -146,8 +146,10 @@ void ChainLinker::AddReaderStage(const InputStage& stage) {
       positions_.back().Has(stage.receipt.reader.channel)) {
     const auto last =
         positions_.back().outputs_by_key.Find({stage.writer, stage.event.seq});
+    // A message from before the reader joined is history, and ends nothing.
     if (last != nullptr && last->leg.send.writer == stage.writer &&
-        !last->leg.dispatch_ns) {
+        !last->leg.dispatch_ns &&
+        last->leg.send.sent_ns >= stage.reader.joined_ns()) {
       last->leg.dispatch_ns = stage.event.stamp_ns;
       last->leg.process = stage.port.process;
     }

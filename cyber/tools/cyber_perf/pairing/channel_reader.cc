@@ -40,12 +40,26 @@ Match ChannelReader::ChooseAmongSends(Match nearest) const {
   const auto is_near = [&](int64_t stamp_ns) {
     return std::abs(stamp_ns - receipt.arrived_ns) <= context_.horizon_ns;
   };
+  // A .data file has no writer ids. So its sends compete for all the receipts
+  // that name no send of a compact file, whichever writer they name.
+  const auto names_send = [&](MessageKey message) {
+    bool found = false;
+    ForEachOf(message, sends_, [&](int64_t index) {
+      found = message.writer != kUnknownWriter &&
+              sends_[index].writer == message.writer &&
+              is_near(sends_[index].sent_ns());
+      return !found;
+    });
+    return found;
+  };
+  const bool is_named = names_send(receipt.key());
   std::vector<int64_t> indexes;
   std::vector<int64_t> arrivals_ns;
   bool has_earlier_send = false;
   const auto add_send = [&](int64_t index) {
     const HeldSend& send = sends_[index];
-    if (is_near(send.sent_ns()) && !arrivals_.Has(index)) {
+    if (is_near(send.sent_ns()) && !arrivals_.Has(index) &&
+        (!is_named || send.writer == receipt.writer)) {
       indexes.push_back(index);
       has_earlier_send |= send.sent_ns() <= receipt.arrived_ns;
     }
@@ -53,13 +67,15 @@ Match ChannelReader::ChooseAmongSends(Match nearest) const {
   };
   const auto add_receipt = [&](int64_t index) {
     const HeldReceipt& other = receipts_[index];
-    if (is_near(other.arrived_ns) && !other.stages.empty()) {
+    if (is_near(other.arrived_ns) && !other.stages.empty() &&
+        (is_named || !names_send(other.key()))) {
       arrivals_ns.push_back(other.arrived_ns);
     }
     return true;
   };
   if (!ForEachOf(receipt.key(), sends_, add_send) ||
-      !ForEachOf(receipt.key(), receipts_, add_receipt)) {
+      !ForEachOf({is_named ? receipt.writer : kUnknownWriter, receipt.seq},
+                 receipts_, add_receipt)) {
     return nearest;
   }
   absl::c_reverse(indexes);

@@ -20,16 +20,11 @@ class ChannelReader {
                 const PairingContext& context)
       : id_(id), joined_ns_(joined_ns), sends_(sends), context_(context) {}
 
-  // Returns the id of the receipt that the event belongs to.
-  ReceiptId AddStage(const Event& event, WriterId writer) {
-    return {id_,
-            receipts_.Add(event.stage(), {writer, event.seq}, event.stamp_ns)};
-  }
-
   // Returns the message's first receipt that is not settled yet, if it has one.
   std::optional<ReceiptId> FindReceipt(MessageKey message) const;
 
   ReaderId id() const { return id_; }
+  int64_t joined_ns() const { return joined_ns_; }
   ReceiptQueue& receipts() { return receipts_; }
   const ReceiptQueue& receipts() const { return receipts_; }
   // It has received no send from this index on.

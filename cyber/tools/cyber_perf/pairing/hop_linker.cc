@@ -50,10 +50,9 @@ HopLinker::HopLinker(HopId hop, int process, const PairingContext& context,
 }
 
 void HopLinker::AddInputStage(const InputStage& input_stage) {
-  const auto& [event, writer, consumer, receipt, port, has_several_callbacks] =
-      input_stage;
+  const auto& [event, writer, consumer, receipt, port, reader] = input_stage;
   input_port_ = &port;
-  has_several_callbacks_ = has_several_callbacks;
+  has_several_callbacks_ = reader.receipts().has_several_callbacks();
   InputPtr input = inputs_.Find(receipt);
   if (input == nullptr) {
     input = inputs_.Add(receipt);

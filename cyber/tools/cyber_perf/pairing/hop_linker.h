@@ -7,6 +7,7 @@
 
 #include "cyber/tools/cyber_perf/base/ring.h"
 #include "cyber/tools/cyber_perf/pairing/chain_messages.h"
+#include "cyber/tools/cyber_perf/pairing/channel_reader.h"
 #include "cyber/tools/cyber_perf/pairing/context.h"
 #include "cyber/tools/cyber_perf/pairing/dataflow.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
@@ -23,7 +24,7 @@ struct InputStage {
   absl::string_view consumer;
   ReceiptId receipt;
   const Port& port;
-  bool has_several_callbacks;
+  const ChannelReader& reader;
 };
 
 // One process's part in one hop of a chain. It links each output, a message

@@ -166,26 +166,32 @@ inline void Pairer::AddTransportEvent(const Event& event, Route* source,
     route->reader =
         route->channel->AddReader(route->process, JoiningTime(*route->port));
   }
+  if (!source->consumer.empty()) {
+    return AddConsumerStage(event, source, route);
+  }
+  const MessageKey message = {source->writer, event.seq};
   if (stage == TransPerf::DISPATCH) {
     if (route->callbacks != nullptr) {
-      route->callbacks->AddDispatch({source->writer, event.seq},
-                                    event.stamp_ns);
+      route->callbacks->AddDispatch(message, event.stamp_ns);
     }
     if (route->service != nullptr && !route->has_requests) {
-      route->service->AddResponse({source->writer, event.seq}, event.stamp_ns);
-    }
-  } else if (stage > TransPerf::FETCH && !source->consumer.empty()) {
-    AddCallbackEvent(event, source, route);
-    // The time in a callback is no part of its message's latency.
-    if (stage == TransPerf::TRANS_END) {
-      return;
+      route->service->AddResponse(message, event.stamp_ns);
     }
   }
-  const ReceiptId receipt = route->reader->AddStage(event, source->writer);
-  for (ChainLinker* chain : route->chains) {
-    chain->AddReaderStage({event, source->writer, source->consumer, receipt,
-                           *route->port,
-                           route->reader->receipts().has_several_callbacks()});
+  ShowToChains(event,
+               route->reader->receipts().Add(stage, message, event.stamp_ns),
+               *source, *route);
+}
+
+inline void Pairer::ShowToChains(const Event& event, int64_t receipt,
+                                 const Route& source, const Route& route) {
+  for (ChainLinker* chain : route.chains) {
+    chain->AddReaderStage({event,
+                           source.writer,
+                           source.consumer,
+                           {route.reader->id(), receipt},
+                           *route.port,
+                           *route.reader});
   }
 }
 
@@ -233,24 +239,32 @@ __attribute__((noinline)) void Pairer::AddSendWithWork(const Event& event,
   notes.causes.clear();
 }
 
-__attribute__((noinline)) void Pairer::AddCallbackEvent(const Event& event,
+__attribute__((noinline)) void Pairer::AddConsumerStage(const Event& event,
                                                         Route* source,
                                                         Route* route) {
   if (route->callbacks == nullptr) {
     route->callbacks = route->channel->AddConsumersOf(*route->reader);
   }
+  CallbackPairer& callbacks = *route->callbacks;
   if (!source->consumer_index) {
-    source->consumer_index = route->callbacks->IndexOf(source->consumer);
+    source->consumer_index = callbacks.IndexOf(source->consumer);
   }
+  const uint32_t consumer = *source->consumer_index;
   const MessageKey message = {source->writer, event.seq};
+  // The time in a callback is no part of its message's latency.
   if (event.stage() == TransPerf::TRANS_END) {
-    return route->callbacks->EndCallback(*source->consumer_index, message,
-                                         event.stamp_ns);
+    return callbacks.EndCallback(consumer, message, event.stamp_ns);
   }
-  const auto task = task_by_name_.find({source->consumer, route->process});
-  route->callbacks->BeginCallback(
-      *source->consumer_index, message, event.stamp_ns,
-      task != task_by_name_.end() ? task->second->created_ns : kNoStamp);
+  const int64_t receipt = route->reader->receipts().AddAfterDispatch(
+      event.stage(), message, callbacks.DispatchTimeFor(consumer, message),
+      event.stamp_ns);
+  ShowToChains(event, receipt, *source, *route);
+  if (event.stage() == TransPerf::CALLBACK) {
+    const auto task = task_by_name_.find({source->consumer, route->process});
+    callbacks.BeginCallback(
+        consumer, message, event.stamp_ns,
+        task != task_by_name_.end() ? task->second->created_ns : kNoStamp);
+  }
 }
 
 inline void Pairer::AddSchedulerEvent(const Event& event, Route* route) {

@@ -125,7 +125,9 @@ class Pairer {
   void AddSend(const Event& event, WriterId writer, const Route& route);
   void AddSendWithWork(const Event& event, const fact::Send& send,
                        const Route& route);
-  void AddCallbackEvent(const Event& event, Route* source, Route* route);
+  void AddConsumerStage(const Event& event, Route* source, Route* route);
+  void ShowToChains(const Event& event, int64_t receipt, const Route& source,
+                    const Route& route);
   int64_t JoiningTime(const Port& port) const;
   void AddSchedulerEvent(const Event& event, Route* route);
   void AddTask(Route* route);

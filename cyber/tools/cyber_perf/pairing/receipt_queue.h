@@ -55,7 +55,8 @@ class ReceiptQueue : public SeqRing<HeldReceipt> {
     // arrival. So the stage goes to the oldest receipt that is yet to pass it.
     int64_t newest = kNoIndex;
     int64_t index = kNoIndex;
-    int64_t& passed = newest_with_stage_[IndexOf(stage) - kWriterStageCount];
+    const int64_t passed =
+        newest_with_stage_[IndexOf(stage) - kWriterStageCount];
     ForEachOf(message, *this, [&](int64_t candidate) {
       const bool is_newest = newest == kNoIndex;
       newest = is_newest ? candidate : newest;
@@ -73,10 +74,27 @@ class ReceiptQueue : public SeqRing<HeldReceipt> {
       index = Open(message.seq, stamp_ns, newest);
     }
     (*this)[index].writer |= message.writer;
-    (*this)[index].Set(stage, stamp_ns);
-    stages_seen_.Add(stage);
-    passed = std::max(passed, index);
-    return index;
+    return SetStage(index, stage, stamp_ns);
+  }
+
+  // Is like Add(), for a stage of the message that was dispatched at
+  // `dispatch_ns`. That tells apart the receipts of one seq that have no ids.
+  int64_t AddAfterDispatch(TransPerf stage, MessageKey message,
+                           int64_t dispatch_ns, int64_t stamp_ns) {
+    int64_t index = kNoIndex;
+    ForEachOf(message, *this, [&](int64_t candidate) {
+      const HeldReceipt& receipt = (*this)[candidate];
+      if (receipt.stages.Has(TransPerf::DISPATCH) &&
+          receipt.stamp(TransPerf::DISPATCH) == dispatch_ns) {
+        index = candidate;
+      }
+      return index == kNoIndex;
+    });
+    if (index == kNoIndex) {
+      return Add(stage, message, stamp_ns);
+    }
+    has_several_callbacks_ |= (*this)[index].stages.Has(stage);
+    return SetStage(index, stage, stamp_ns);
   }
 
   StageSet stages_seen() const { return stages_seen_; }
@@ -107,6 +125,14 @@ class ReceiptQueue : public SeqRing<HeldReceipt> {
            (!receipt.stages.Has(stage) &&
             (stage > TransPerf::DISPATCH ||
              std::abs(stamp_ns - receipt.arrived_ns) <= kDisorderNs));
+  }
+
+  int64_t SetStage(int64_t index, TransPerf stage, int64_t stamp_ns) {
+    (*this)[index].Set(stage, stamp_ns);
+    stages_seen_.Add(stage);
+    int64_t& passed = newest_with_stage_[IndexOf(stage) - kWriterStageCount];
+    passed = std::max(passed, index);
+    return index;
   }
 
   int64_t Open(uint64_t seq, int64_t stamp_ns, int64_t same_seq) {

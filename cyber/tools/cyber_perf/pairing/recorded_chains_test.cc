@@ -137,6 +137,16 @@ TEST(RecordedChain, ATransportMayOutlastTheHorizon) {
   EXPECT_EQ(chain.latency().max_ns(), 13 * kSecond);
 }
 
+TEST(RecordedChain, DoesNotEndWhereItsLastMessageComesAsHistory) {
+  TestTrace trace = Compact();
+  trace.Send({"/a", 1, 1}, kMs)
+      .Send({"/b", 2, 1}, 3 * kMs, {{{"/a", 1, 1}}})
+      .Step(SchedPerf::RT_CREATE, "late_/b", kSecond)
+      .Receive({"/b", 2, 1}, kSecond + kMs);
+  const Chain chain = ReportOn(trace, Following({"/a", "/b"})).chains(0);
+  EXPECT_EQ(chain.latency().max_ns(), 2 * kMs);
+}
+
 TEST(RecordedChain, ACauseNeedsNoDispatch) {
   TestTrace trace = Compact();
   trace.Send({"/a", 1, 1}, kMs)

@@ -203,7 +203,12 @@ class FieldWriter {
                            report_.clock_pairs().empty());
     *chain->mutable_latency() = DistributionOf(figures.latency);
     *chain->mutable_worst() = WorstOf(figures.worst);
-    chain->set_exact(figures.IsExact());
+    // A receipt beyond the horizon may be where the chain really ended.
+    chain->set_exact(
+        figures.IsExact() &&
+        absl::c_none_of(report_.channels(), [&](const Channel& channel) {
+          return channel.name() == channels.back() && channel.late() > 0;
+        }));
     *chain->mutable_reaction() = DistributionOf(figures.reaction);
     *chain->mutable_worst_reaction() = WorstOf(figures.worst_reaction);
     for (const auto& [task, end] : figures.first_callbacks) {
