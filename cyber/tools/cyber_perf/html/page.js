@@ -299,6 +299,7 @@ function sources() {
           value: (file) => file.has_meta ? Number(file.dropped) : null,
         },
         faultColumn('Bad lines', 'bad_lines'),
+        ...rareFaultColumn(report.files, 'Damaged bytes', 'damaged_bytes'),
       ], report.files),
       suggestions.length > 0 && card(
           'Chains that it suggests, for --chain',
