@@ -66,6 +66,9 @@ function checkNames() {
   expect('markup', channelNames().includes(SCRIPT), true);
   expect('odd bytes', channelNames().includes('\\xff\\x1b[31m'), true);
   expect('task', all('#tasks td').some((c) => c.textContent.startsWith('<img')), true);
+  expect('reader, callbacks and skips',
+         all('#flow td').slice(1, 4).map((c) => c.textContent.slice(0, 4)),
+         ['<img', '2', '1']);
   expect('mark', all('#marks td').at(-1).textContent, SCRIPT);
 }
 

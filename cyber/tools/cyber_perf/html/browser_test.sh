@@ -19,6 +19,9 @@ image='<img src=x onerror="window.injected=1">'
       printf '1\t6\t%s\t%d\t%d\t-\n' "$name" $seq $((start + seq * 1000000))
     done
   done
+  for seq in 1 3; do
+    printf '1\t9\t%s\t%d\t%d\t%s\n' "$script" $seq $((start + 3500000 + seq)) "$image"
+  done
   printf '0\t1\t%s\t0\t0\t%d\n' "$image" $((start + 4000000))
   printf '0\t2\t%s\t0\t4\t%d\n' "$image" $((start + 5000000))
 } >"traces/cyber_perf_<b>.data"

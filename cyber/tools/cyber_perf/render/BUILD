@@ -12,6 +12,7 @@ analyser_folder(
         "table.*",
         "text_width.*",
     ],
+    test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
     uses = ["report"],
 )
 
