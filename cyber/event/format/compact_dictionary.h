@@ -39,7 +39,9 @@ class CompactDictionary {
     int32_t type;
     int32_t id;
     uint32_t subject;
-    uint32_t flags;
+    // It needs only 32 bits. But then GCC stores it narrow and loads it
+    // wide, and that stall costs a quarter of the encoding.
+    uint64_t flags;
     int32_t detail;
     int32_t number;
   };
@@ -99,7 +101,7 @@ class CompactDictionary {
     const auto join = [](uint32_t high, uint32_t low) {
       return uint64_t{high} << 32 | low;
     };
-    return {join(kind.type, kind.id), join(kind.flags, kind.subject),
+    return {join(kind.type, kind.id), kind.flags << 32 | kind.subject,
             join(kind.detail, kind.number)};
   }
 
