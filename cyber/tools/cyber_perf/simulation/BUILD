@@ -12,6 +12,7 @@ cc_library(
     ),
     hdrs = glob(["*.h"]),
     deps = [
+        "//cyber/event:compact_encoder",
         "//cyber/testing:temporary_directory",
         "//cyber/tools/cyber_perf/cli",
         "//cyber/tools/cyber_perf/report",

@@ -123,7 +123,7 @@ class Saboteur {
 
   Victim ShareOutput() {
     const Reader* stage = AnyStage();
-    if (stage == nullptr) {
+    if (stage == nullptr || IsOfService(stage->output)) {
       return std::nullopt;
     }
     plan_.AddSecondStage(*stage, stage->program, random_);
@@ -185,8 +185,13 @@ class Saboteur {
     return task.program;
   }
 
-  static Victim Befall(Reader& reader, const Mishap& mishap) {
-    reader.mishap = mishap;
+  // A mishap strikes the way to a process, and so all of its readers there.
+  Victim Befall(const Reader& reader, const Mishap& mishap) {
+    for (Reader& other : plan_.readers) {
+      if (other.program == reader.program && other.input == reader.input) {
+        other.mishap = mishap;
+      }
+    }
     return reader.program;
   }
 
@@ -206,6 +211,9 @@ class Saboteur {
       return std::nullopt;
     }
     stage->sender = sender;
+    if (plan_.records_flows && sender == Reader::kWorkerThread) {
+      stage->passes_causes = random_.Chance(50);
+    }
     PerhapsForever();
     return SlowDown(*stage, stage->period * Percent(90, 280) / 100);
   }

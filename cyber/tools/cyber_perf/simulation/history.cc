@@ -5,20 +5,20 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 namespace apollo::cyber::perf::simulation {
 
 namespace {
 
-// These are the numbers of docs/trace_format.md. They are repeated here so that
-// the simulator shares no mistake with the code that it judges.
-enum Stage { kTransmitBegin = 0, kDispatch = 6, kNotify = 7 };
-enum SchedulerEvent { kSwapIn = 1, kSwapOut = 2, kNotifyIn = 3 };
 enum State { kNoState = -1, kReady = 0, kDataWait = 4 };
 constexpr int kAnyProcessor = -1;
 constexpr int kFirstThread = 1'000'000;
 
+constexpr Nanos kDispatchToNotify = 4 * kMicro;
+// A callback begins this long after its run does, and ends as much sooner.
+constexpr Nanos kAroundCallback = 400;
 constexpr Nanos kWakeUpTime = 50 * kMicro;
 constexpr Nanos kSwitchTime = 5 * kMicro;
 constexpr Nanos kYoungestHistory = 20 * kMilli;
@@ -46,16 +46,21 @@ class Player {
         break;
       }
       activity.runs.push_back({{due}, span});
-      Send(span, std::nullopt);
+      Send(span, span.begin, Observe(span.begin));
       free = span.end;
     }
     Finish({activity});
   }
 
   void Play(const Reader& reader) {
-    const std::vector<Receipt> inputs = Deliver(reader);
-    absl::c_copy(inputs, std::back_inserter(history_.receipts));
+    const std::vector<Receipt> inputs = InputsOf(reader);
+    if (reader.name.empty()) {
+      return;
+    }
     std::vector<Activity> activities = {{reader.name, process_}};
+    if (history_.plan.shows_creation) {
+      activities.front().created = std::max(reader.created, life_.begin);
+    }
     for (int i = 0; reader.sender == Reader::kAsyncJob && i < kPoolSize; ++i) {
       activities.push_back({absl::StrCat("/internal/task", i), process_});
     }
@@ -75,6 +80,7 @@ class Player {
         run.wake_ups.push_back(wake_up(arrived));
       }
       is_idle = run.ends_activation = next == arrived;
+      const size_t oldest = next;
       if (arrived - next > static_cast<size_t>(reader.queue_size)) {
         next = arrived - 1;  // On overflow, Cyber RT jumps to the newest.
       }
@@ -85,6 +91,7 @@ class Player {
         run.span = {kForever, kForever};
       }
       if (!is_idle) {
+        AddCallback(inputs, oldest, next, run.span);
         Handle(reader.sender, inputs[next++], run.span, activities);
       }
       now = run.span.end;
@@ -116,19 +123,46 @@ class Player {
            run.end >= life_.end && life_.end - run.begin < kTellingAbsence;
   }
 
-  void Send(Span work, std::optional<Receipt> cause) {
+  void Send(Span work, Nanos began, std::vector<Receipt> causes) {
     const Nanos sent = work.end - kMicro;
     if (!task_.output.empty() && sent < life_.end &&
         !task_.muted.Contains(sent)) {
-      outputs_.push_back({task_.output, process_, task_.name, sent, cause});
+      outputs_.push_back(
+          {task_.output, process_, task_.name, sent, std::move(causes), began,
+           !task_.name.empty() && history_.plan.RecordsCauses(task_)});
+    }
+  }
+
+  // Returns the newest message of the observed channel at `time`, if any.
+  std::vector<Receipt> Observe(Nanos time) const {
+    const auto later = absl::c_partition_point(
+        observed_, [&](const Receipt& r) { return r.dispatched < time; });
+    return {later == observed_.begin() ? later : later - 1, later};
+  }
+
+  // The reader takes input `taken` from a queue that began with `oldest`.
+  void AddCallback(const std::vector<Receipt>& inputs, size_t oldest,
+                   size_t taken, Span run) {
+    const Span span = {run.begin + kAroundCallback, run.end - kAroundCallback};
+    if (history_.plan.records_flows && span.begin < life_.end) {
+      history_.callbacks.push_back(
+          {task_.name,
+           inputs[taken],
+           span,
+           {inputs.begin() + oldest, inputs.begin() + taken},
+           /*is_first=*/oldest == 0});
     }
   }
 
   // The activities after the first are those of the pool.
   void Handle(Reader::Sender sender, const Receipt& input, Span callback,
               std::vector<Activity>& activities) {
+    // Cyber RT picks the second input when the first arrives.
+    std::vector<Receipt> causes = Observe(input.dispatched);
+    causes.insert(causes.begin(), input);
+    const Nanos began = callback.begin + kAroundCallback;
     if (sender == Reader::kCallback) {
-      Send(callback, input);
+      Send(callback, began, causes);
       return;
     }
     // A job goes to the first worker that is free, or else waits for one.
@@ -141,7 +175,7 @@ class Player {
       return;
     }
     *worker = job.end;
-    Send(job, input);
+    Send(job, began, causes);
     if (sender == Reader::kAsyncJob) {
       activities[1 + (worker - free_workers_.begin())].runs.push_back(
           {{woken}, job});
@@ -161,14 +195,43 @@ class Player {
 
   Nanos Sent(int message) const { return history_.messages[message].sent; }
 
+  std::vector<Receipt> ReceiptsOn(const std::string& channel) const {
+    std::vector<Receipt> found;
+    absl::c_copy_if(history_.receipts, std::back_inserter(found),
+                    [&](const Receipt& receipt) {
+                      return receipt.process == process_ &&
+                             history_.messages[receipt.message].channel ==
+                                 channel;
+                    });
+    return found;
+  }
+
+  std::vector<Receipt> InputsOf(const Reader& reader) {
+    const auto first =
+        absl::c_find_if(history_.plan.readers, [&](const Reader& r) {
+          return r.program == reader.program && r.input == reader.input;
+        });
+    if (&*first == &reader) {
+      absl::c_copy(Deliver(reader), std::back_inserter(history_.receipts));
+    }
+    std::vector<Receipt> inputs = ReceiptsOn(reader.input);
+    inputs.erase(inputs.begin(),
+                 absl::c_partition_point(inputs, [&](const Receipt& input) {
+                   return input.dispatched < reader.created;
+                 }));
+    return inputs;
+  }
+
   // Messages arrive in the order of their sends, so a slow one holds up others.
   std::vector<Receipt> Deliver(const Reader& reader) {
     std::vector<Receipt> receipts;
     Nanos previous = life_.begin;
+    const Nanos to_notify = IsOfService(reader.input) ? 0 : kDispatchToNotify;
     const auto arrive = [&](int message, Nanos at, Receipt::Kind kind) {
       previous = std::max(at, previous + 2 * kDispatchToNotify);
       if (previous + kDispatchToNotify < life_.end) {
-        receipts.push_back({message, process_, previous, kind});
+        receipts.push_back(
+            {message, process_, previous, kind, previous + to_notify});
       }
     };
     const std::vector<int> messages = MessagesOn(reader.input);
@@ -218,9 +281,19 @@ class Player {
     absl::c_stable_sort(outputs_, [](const Message& a, const Message& b) {
       return a.sent < b.sent;
     });
+    // No two writers begin at the same place in the list.
+    const uint64_t writer = history_.messages.size() + 1;
     int seq = 0;
     for (Message& output : outputs_) {
+      output.writer = writer;
       output.seq = ++seq;
+      // A response has the id of its request.
+      if (absl::EndsWith(output.channel, kResponses)) {
+        const Message& request =
+            history_.messages[output.causes.front().message];
+        output.writer = request.writer;
+        output.seq = request.seq;
+      }
       history_.messages.push_back(std::move(output));
     }
   }
@@ -230,46 +303,65 @@ class Player {
   const Span life_;
   Random& random_;
   History& history_;
+  const std::vector<Receipt> observed_ = ReceiptsOn(task_.observed);
   std::vector<Message> outputs_;
   // These are the times from which the workers are free.
   std::vector<Nanos> free_workers_ = std::vector<Nanos>(kPoolSize);
 };
 
-template <typename Tasks>
-void PlayAll(const Tasks& tasks, Random& random, History& history) {
-  for (const auto& task : tasks) {
-    for (size_t process = 0; process < history.plan.processes.size();
-         ++process) {
-      if (history.plan.processes[process].program == task.program) {
-        Player(task, process, random, history).Play(task);
-      }
+template <typename TimerOrReader>
+void PlayInEachRun(const TimerOrReader& task, Random& random,
+                   History& history) {
+  for (size_t process = 0; process < history.plan.processes.size(); ++process) {
+    if (history.plan.processes[process].program == task.program) {
+      Player(task, process, random, history).Play(task);
     }
   }
 }
 
 std::vector<std::vector<Event>> EventsOf(const History& history) {
   std::vector<std::vector<Event>> events(history.plan.processes.size());
-  const auto add_stage = [&](int process, Nanos time, Stage stage,
-                             const Message& message) {
-    events[process].push_back(
-        {time, Event::kTransport, stage, message.channel, message.seq});
+  const auto add_stage = [&](int process, Nanos time, StageId stage,
+                             const Message& message) -> Event& {
+    return events[process].emplace_back(Event{time, Event::kTransport, stage,
+                                              message.channel, message.seq,
+                                              kNoState, message.writer});
   };
   for (const Message& message : history.messages) {
-    add_stage(message.process, message.sent, kTransmitBegin, message);
+    Event& send =
+        add_stage(message.process, message.sent, kTransmitBegin, message);
+    if (message.shows_work) {
+      send.task = message.task;
+      send.work = message.sent - message.work_begin;
+      for (const Receipt& receipt : message.causes) {
+        const Message& cause = history.messages[receipt.message];
+        send.causes.push_back({cause.channel, cause.writer, cause.seq});
+      }
+    }
   }
   for (const Receipt& receipt : history.receipts) {
     const Message& message = history.messages[receipt.message];
     add_stage(receipt.process, receipt.dispatched, kDispatch, message);
-    add_stage(receipt.process, receipt.dispatched + kDispatchToNotify, kNotify,
-              message);
+    if (receipt.notified != receipt.dispatched) {
+      add_stage(receipt.process, receipt.notified, kNotify, message);
+    }
+  }
+  for (const Callback& callback : history.callbacks) {
+    for (const StageId stage : {kFetch, kCallbackBegin, kCallbackEnd}) {
+      add_stage(callback.trigger.process,
+                stage == kCallbackEnd ? callback.span.end : callback.span.begin,
+                stage, history.messages[callback.trigger.message])
+          .task = callback.reader;
+    }
   }
   int thread = kFirstThread;
   for (const Activity& activity : history.activities) {
     const int processor = activity.is_timer ? ++thread : kAnyProcessor;
-    const auto add = [&](Nanos time, SchedulerEvent id, State state) {
+    const auto add = [&](Nanos time, SchedulerId id, State state) {
       events[activity.process].push_back(
           {time, Event::kScheduler, id, activity.task, processor, state});
     };
+    add(activity.created, kCreate, kNoState);
     for (const Run& run : activity.runs) {
       for (const Nanos wake_up : run.wake_ups) {
         add(wake_up, kNotifyIn, kNoState);
@@ -294,8 +386,20 @@ std::vector<std::vector<Event>> EventsOf(const History& history) {
 
 History Play(const Plan& plan, Random random) {
   History history = {plan};
-  PlayAll(plan.timers, random, history);
-  PlayAll(plan.readers, random, history);
+  for (const Timer& timer : plan.timers) {
+    if (timer.observed.empty()) {
+      PlayInEachRun(timer, random, history);
+    }
+  }
+  for (const Reader& reader : history.plan.readers) {
+    // The output of a timer that observes has exactly one reader.
+    for (const Timer& timer : plan.timers) {
+      if (!timer.observed.empty() && timer.output == reader.input) {
+        PlayInEachRun(timer, random, history);
+      }
+    }
+    PlayInEachRun(reader, random, history);
+  }
   history.events = EventsOf(history);
   return history;
 }

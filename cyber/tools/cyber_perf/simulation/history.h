@@ -4,7 +4,7 @@
 // A history is all that happened in one recording, including what no trace
 // says, such as which input led to an output.
 
-#include <optional>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -13,8 +13,23 @@
 
 namespace apollo::cyber::perf::simulation {
 
-// A reader is notified, which is its last stage, this long after the dispatch.
-constexpr Nanos kDispatchToNotify = 4 * kMicro;
+// These are the numbers of docs/trace_format.md. They are repeated here so that
+// the simulator shares no mistake with the code that it judges.
+enum StageId {
+  kTransmitBegin = 0,
+  kDispatch = 6,
+  kNotify = 7,
+  kFetch = 8,
+  kCallbackBegin = 9,
+  kCallbackEnd = 10,
+};
+enum SchedulerId { kSwapIn = 1, kSwapOut = 2, kNotifyIn = 3, kCreate = 5 };
+
+struct MessageId {
+  std::string channel;
+  uint64_t writer = 0;
+  int seq = 0;
+};
 
 struct Receipt {
   enum Kind { kLive, kRetained, kDuplicate };
@@ -23,6 +38,9 @@ struct Receipt {
   int process = 0;
   Nanos dispatched = 0;
   Kind kind = kLive;
+  // This is the time of its NOTIFY. A service has none, and repeats
+  // `dispatched`.
+  Nanos notified = dispatched;
 };
 
 struct Message {
@@ -31,8 +49,25 @@ struct Message {
   // This is the task that decided to send it.
   std::string task;
   Nanos sent = 0;
-  std::optional<Receipt> cause;
+  // The trigger comes first, if there is one.
+  std::vector<Receipt> causes;
+  // This is when the callback or the timer's call that led to it began.
+  Nanos work_begin = 0;
+  // Whether its process's trace has the three fields above.
+  bool shows_work = false;
+  uint64_t writer = 0;
   int seq = 0;
+};
+
+// Only a system that records flows has these. One may end after its process has
+// gone.
+struct Callback {
+  std::string reader;
+  Receipt trigger;
+  Span span;
+  // The reader passed over these since its previous callback, or its creation.
+  std::vector<Receipt> passed_over;
+  bool is_first = false;
 };
 
 // A run may end, or even begin, after its process has gone.
@@ -50,9 +85,11 @@ struct Activity {
   int process = 0;
   bool is_timer = false;
   std::vector<Run> runs = {};
+  // This is the time of its RT_CREATE, if it has one.
+  Nanos created = kForever;
 };
 
-// One line of a .data file.
+// One line of a .data file, with what only the compact format has.
 struct Event {
   enum Kind { kScheduler = 0, kTransport = 1 };
 
@@ -63,6 +100,11 @@ struct Event {
   // This is a message's seq, or a task's processor.
   int number = 0;
   int state = -1;
+  uint64_t writer = 0;
+  // This is the reader of a callback, or the task that began a send's work.
+  std::string task = {};
+  std::vector<MessageId> causes = {};
+  Nanos work = 0;
 };
 
 // A `process` or a `message` above is an index into these lists.
@@ -70,6 +112,7 @@ struct History {
   Plan plan;
   std::vector<Message> messages = {};
   std::vector<Receipt> receipts = {};
+  std::vector<Callback> callbacks = {};
   std::vector<Activity> activities = {};
   // For each process, these are the events of a perfect trace, in order.
   std::vector<std::vector<Event>> events = {};

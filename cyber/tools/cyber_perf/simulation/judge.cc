@@ -1,12 +1,16 @@
 #include "cyber/tools/cyber_perf/simulation/judge.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <map>
+#include <optional>
+#include <set>
 #include <sstream>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -33,8 +37,8 @@ constexpr int kSampleSizes[] = {4, 3, 1};
 
 class Trial {
  public:
-  Trial(uint64_t seed, Score* score)
-      : seed_(seed), random_(seed), score_(*score) {}
+  Trial(Tracing tracing, uint64_t seed, Score* score)
+      : tracing_(tracing), seed_(seed), random_(seed), score_(*score) {}
 
   std::vector<std::string> Run(const std::string& keep) {
     score_.traits.insert(scenario_.traits.begin(), scenario_.traits.end());
@@ -46,6 +50,11 @@ class Trial {
     const absl::StatusOr<Report> report = AnalyzeWithChains();
     if (report.ok()) {
       JudgeFigures(*report);
+    }
+    if (report.ok() && tracing_ == Tracing::kFlows) {
+      JudgeEdges(*report);
+      JudgeChainsByEnds();
+      JudgeMainPaths();
     }
     if (scenario_.is_sound) {
       JudgeSoundSystem();
@@ -84,36 +93,138 @@ class Trial {
     }
     return subject.kind == "task"
                ? processes == 1
-               : subject.kind == "channel" || !report.chains().empty();
+               : subject.kind != "chain" || !report.chains().empty();
   }
 
   void JudgeFigures(const Report& report) {
     for (const auto& [subject, facts] : truth_) {
-      if (!IsComparable(subject, report)) {
+      if (IsComparable(subject, report)) {
+        JudgeSubject(subject, report, "");
+      }
+    }
+  }
+
+  // Whether the traces leave no reason to guess any link of a chain.
+  bool ShowsEveryLink() const {
+    return scenario_.is_sound &&
+           scenario_.without_faults.plan.RecordsAllCauses();
+  }
+
+  bool IsExactCount(const std::string& figure) const {
+    const bool skips_are_clear = absl::c_none_of(
+        scenario_.recordings,
+        [](const History& history) { return history.plan.HasUnclearSkips(); });
+    return scenario_.is_whole &&
+           (figure == "callbacks" || figure == "messages" ||
+            (figure == "skipped" && skips_are_clear));
+  }
+
+  // `how` says how the report came to have the subject.
+  void JudgeSubject(const Subject& subject, const Report& report,
+                    const char* how) {
+    const Facts& facts = truth_.at(subject);
+    const Chain* chain = FindChain(report, subject);
+    const bool is_exact = chain != nullptr && chain->exact();
+    if (subject.kind == "chain" && ShowsEveryLink()) {
+      Expect(is_exact, "not exact: chain ", subject.name, how);
+    }
+    const bool has_no_excuse =
+        (scenario_.is_whole && is_exact) ||
+        (ShowsEveryLink() &&
+         (subject.kind == "consumer" || subject.kind == "service"));
+    for (const auto& [figure, value] : ReportedFigures(report, subject)) {
+      const auto truth = facts.figures.find(figure);
+      if (truth == facts.figures.end()) {
         continue;
       }
-      for (const auto& [figure, value] : ReportedFigures(report, subject)) {
-        const auto truth = facts.figures.find(figure);
-        if (truth == facts.figures.end()) {
-          continue;
-        }
-        ++score_.figures.tried;
-        const auto [low, high] = truth->second;
-        if ((value < low * (1 - kTolerance) ||
-             value > high * (1 + kTolerance)) &&
-            !WarnsOf(report, facts, scenario_)) {
-          Miss(score_.figures, "no warning: ", subject.kind, " ", subject.name,
-               " ", figure, " is ", low,
-               low < high ? absl::StrCat(" to ", high) : "", ", reported as ",
-               value);
+      const bool is_exact_count = IsExactCount(figure);
+      const bool is_strict = is_exact_count || has_no_excuse;
+      const double tolerance = is_exact_count ? 0 : kTolerance;
+      Bar& bar = is_strict ? score_.flows : score_.figures;
+      ++bar.tried;
+      const auto [low, high] = truth->second;
+      if ((value < low * (1 - tolerance) || value > high * (1 + tolerance)) &&
+          (is_strict || !WarnsOf(report, facts, scenario_))) {
+        Miss(bar, is_strict ? "no excuse: " : "no warning: ", subject.kind, " ",
+             subject.name, how, " ", figure, " is ", low,
+             low < high ? absl::StrCat(" to ", high) : "", ", reported as ",
+             value);
+      }
+    }
+  }
+
+  void JudgeEdges(const Report& report) {
+    for (const Edge& edge : report.edges()) {
+      Expect(truth_.count(SubjectOf(edge)) > 0, "invented: edge ",
+             SubjectOf(edge).name);
+    }
+  }
+
+  // Judges the ways that the analyser has found by itself.
+  void JudgeWays(const Report& report, const char* how) {
+    for (const Chain& chain : report.chains()) {
+      if (truth_.count(SubjectOf(chain)) > 0) {
+        JudgeSubject(SubjectOf(chain), report, how);
+      } else if (chain.exact()) {
+        Expect(chain.latency().count() == 0, "invented: chain ",
+               SubjectOf(chain).name, how);
+      }
+    }
+  }
+
+  void JudgeChainsByEnds() {
+    std::map<std::string, std::vector<Subject>> ways_by_ends;
+    for (const auto& [subject, facts] : truth_) {
+      if (subject.kind != "chain") {
+        continue;
+      }
+      if (const std::optional<std::string> ends = EndsOf(subject, truth_)) {
+        ways_by_ends[*ends].push_back(subject);
+      }
+    }
+    if (ways_by_ends.empty()) {
+      return;
+    }
+    AnalysisOptions options;
+    for (const auto& [ends, ways] : ways_by_ends) {
+      options.chains.push_back(absl::StrSplit(ends, ','));
+    }
+    const Report report = Analyze({traces_}, options).value_or(Report());
+    JudgeWays(report, " by its ends");
+    for (const auto& [ends, ways] : ways_by_ends) {
+      for (const Subject& way : ways) {
+        if (ShowsEveryLink()) {
+          Expect(FindChain(report, way) != nullptr,
+                 "not found by its ends: ", way.name);
         }
       }
     }
   }
 
+  void JudgeMainPaths() {
+    AnalysisOptions options;
+    options.main_paths = true;
+    const Report report = Analyze({traces_}, options).value_or(Report());
+    JudgeWays(report, " as a main path");
+    if (!ShowsEveryLink()) {
+      return;
+    }
+    int true_hops = 0;
+    for (const auto& [subject, facts] : truth_) {
+      if (subject.kind == "chain") {
+        true_hops = std::max<int>(true_hops, absl::c_count(subject.name, ','));
+      }
+    }
+    int hops = 0;
+    for (const Chain& chain : report.chains()) {
+      hops = std::max(hops, chain.channels_size() - 1);
+    }
+    Expect(hops >= true_hops, "no main path has ", true_hops, " hops");
+  }
+
   void JudgeBrokenLimits(const absl::StatusOr<Report>& report) {
     std::map<Interest, std::vector<Limit>> candidates;
-    for (const Limit& limit : BrokenLimits(scenario_, random_)) {
+    for (const Limit& limit : BrokenLimits(scenario_, truth_, random_)) {
       const auto figures = ReportedFigures(
           report.ok() ? *report : Report::default_instance(), limit.subject);
       const auto figure = figures.find(limit.figure);
@@ -148,7 +259,8 @@ class Trial {
 
   void JudgeSoundSystem() {
     ++score_.sound_systems.tried;
-    if (const int status = Check("sound", SoundBudget(scenario_, random_));
+    if (const int status =
+            Check("sound", SoundBudget(scenario_, truth_, random_));
         status != kPass) {
       std::string verdict;
       std::getline(std::ifstream(directory_.path() + "/sound.out"), verdict);
@@ -169,6 +281,14 @@ class Trial {
   }
 
   template <typename... Pieces>
+  void Expect(bool holds, const Pieces&... pieces) {
+    ++score_.flows.tried;
+    if (!holds) {
+      Miss(score_.flows, pieces...);
+    }
+  }
+
+  template <typename... Pieces>
   void Miss(Bar& bar, const Pieces&... pieces) {
     ++bar.missed;
     misses_.push_back(absl::StrCat("seed ", seed_, " [",
@@ -176,10 +296,11 @@ class Trial {
                                    pieces...));
   }
 
+  const Tracing tracing_;
   const uint64_t seed_;
   Random random_;
   Score& score_;
-  const Scenario scenario_ = MakeScenario(random_);
+  const Scenario scenario_ = MakeScenario(tracing_, random_);
   const Truth truth_ = TruthOf(scenario_.recordings);
   const test_support::TemporaryDirectory directory_;
   const std::string traces_ = directory_.path() + "/traces";
@@ -188,9 +309,9 @@ class Trial {
 
 }  // namespace
 
-std::vector<std::string> Judge(uint64_t seed, const std::string& keep,
-                               Score* score) {
-  return Trial(seed, score).Run(keep);
+std::vector<std::string> Judge(Tracing tracing, uint64_t seed,
+                               const std::string& keep, Score* score) {
+  return Trial(tracing, seed, score).Run(keep);
 }
 
 }  // namespace apollo::cyber::perf::simulation

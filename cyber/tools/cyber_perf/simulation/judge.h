@@ -5,7 +5,8 @@
 //
 //   Score score;
 //   for (uint64_t seed = 1; seed <= 100; ++seed) {
-//     for (const std::string& miss : Judge(seed, /*keep=*/"", &score)) {
+//     for (const std::string& miss :
+//          Judge(Tracing::kFlows, seed, /*keep=*/"", &score)) {
 //       std::cout << miss << '\n';
 //     }
 //   }
@@ -19,6 +20,8 @@
 #include <string>
 #include <vector>
 
+#include "cyber/tools/cyber_perf/simulation/plan.h"
+
 namespace apollo::cyber::perf::simulation {
 
 struct Bar {
@@ -31,6 +34,10 @@ struct Score {
   Bar broken_limits;
   // A figure must be within 1% of the truth, or else have a warning.
   Bar figures;
+  // No warning excuses these. Where the traces are whole, the counts of
+  // callbacks, skips and edges must be exact, an `exact` chain must be within
+  // 1%, and recorded ways must be found. No edge may ever be invented.
+  Bar flows;
   // A sound, fully traced system must pass a budget just looser than its truth.
   Bar sound_systems;
 
@@ -43,8 +50,8 @@ struct Score {
 // Adds one system to `score`, and returns a line for each miss. If there is one
 // and `keep` is not empty, the traces and budgets are left in `keep`/SEED. It
 // redirects std::cerr while it runs, so it is not thread-safe.
-std::vector<std::string> Judge(uint64_t seed, const std::string& keep,
-                               Score* score);
+std::vector<std::string> Judge(Tracing tracing, uint64_t seed,
+                               const std::string& keep, Score* score);
 
 }  // namespace apollo::cyber::perf::simulation
 

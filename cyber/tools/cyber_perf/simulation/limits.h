@@ -25,7 +25,7 @@ struct Limit {
   std::string figure;
   bool is_minimum = false;
   double truth = 0;
-  // It is the subject's name, or a glob that matches it.
+  // It is the subject's name, a glob that matches it, or the ends of a chain.
   std::string pattern = subject.name;
   double value = truth;
   // It is true if a fault has made the figure worse than it would have been.
@@ -33,10 +33,12 @@ struct Limit {
 };
 
 // Returns a limit on each figure that one recording breaks by at least 3%.
-std::vector<Limit> BrokenLimits(const Scenario& scenario, Random& random);
+std::vector<Limit> BrokenLimits(const Scenario& scenario, const Truth& truth,
+                                Random& random);
 
 // Returns a budget that each recording holds, with only a few percent to spare.
-std::string SoundBudget(const Scenario& scenario, Random& random);
+std::string SoundBudget(const Scenario& scenario, const Truth& truth,
+                        Random& random);
 
 }  // namespace apollo::cyber::perf::simulation
 

@@ -1,8 +1,10 @@
 #include "cyber/tools/cyber_perf/simulation/plan.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 namespace apollo::cyber::perf::simulation {
@@ -129,11 +131,160 @@ bool AddMachine(Plan& plan, Random& random) {
   return true;
 }
 
-constexpr struct {
+bool IsInModule(const Plan& plan, const Task& task) {
+  return task.program < plan.modules;
+}
+
+bool LengthenPipeline(Plan& plan, Random& random) {
+  for (int left = random.Between(1, 3); left > 0; --left) {
+    if (Reader* reader = AddReader(plan, AnyModule(plan, random), random)) {
+      reader->output = absl::StrCat("/later/", left);
+    }
+  }
+  return true;
+}
+
+Reader& AnyReaderInModule(Plan& plan, Random& random) {
+  return *random.OneOf(plan.readers, [&](const Reader& reader) {
+    return IsInModule(plan, reader);
+  });
+}
+
+// Returns a reader of the same input as `first`, which sends nothing.
+Reader AnotherReader(const Reader& first, const std::string& node, int program,
+                     Random& random) {
+  Task writer;
+  writer.output = first.input;
+  writer.period = first.period;
+  Reader reader = ReaderOf(writer, program, random);
+  reader.name = absl::StrCat(node, "_", reader.input);
+  return reader;
+}
+
+bool AddSecondReader(Plan& plan, Random& random) {
+  const Reader& first = AnyReaderInModule(plan, random);
+  Reader second = AnotherReader(first, "monitor", first.program, random);
+  if (random.Chance(40)) {
+    second.output = "/branch";
+  } else if (random.Chance(60)) {
+    second.created = random.Between(kSecond, plan.duration / 2);
+  }
+  plan.readers.push_back(second);
+  return true;
+}
+
+// The second input may lie upstream of the first, which makes two ways.
+bool AddSecondInput(Plan& plan, Random& random) {
+  Reader* stage = random.OneOf(plan.readers, HasOutput);
+  if (stage == nullptr) {
+    return false;
+  }
+  const Reader* upstream = random.OneOf(plan.readers, [&](const Reader& other) {
+    return &other < stage && other.input != stage->input;
+  });
+  Reader second;
+  if (upstream != nullptr && random.Chance(70)) {
+    second = AnotherReader(*upstream, "fusion", stage->program, random);
+  } else {
+    const Timer& source = plan.AddSource(AnyModule(plan, random), random);
+    second = ReaderOf(source, stage->program, random);
+  }
+  stage->observed = second.input;
+  plan.readers.insert(plan.readers.begin() + (stage - plan.readers.data()),
+                      second);
+  return true;
+}
+
+// Makes each call last longer than the time between two inputs.
+void Overburden(Reader& reader, Random& random) {
+  reader.work =
+      std::min(reader.period * random.Between(130, 280) / 100, 500 * kMilli);
+}
+
+bool OverwriteQueue(Plan& plan, Random& random) {
+  Reader& reader = random.OneOf(plan.readers);
+  reader.queue_size = random.Chance(50) ? 1 : random.Between(2, 4);
+  if (random.Chance(65)) {
+    Overburden(reader, random);
+  } else {
+    reader.slow.begin = random.Between(0, plan.duration - 4 * kSecond);
+    reader.slow.end = reader.slow.begin + 2 * kSecond;
+    reader.extra_work = reader.period * random.Between(120, 200) / 100;
+  }
+  return true;
+}
+
+// As with the faults of this kind, only one stage hands its work over.
+Reader* HandOver(Reader::Sender sender, Plan& plan, Random& random) {
+  const bool is_first = absl::c_all_of(plan.readers, [](const Reader& reader) {
+    return reader.sender == Reader::kCallback;
+  });
+  Reader* stage = random.OneOf(plan.readers, [&](const Reader& reader) {
+    return is_first && HasOutput(reader) && reader.work < reader.period &&
+           plan.WritersOf(reader.input) == 1;
+  });
+  if (stage != nullptr) {
+    stage->sender = sender;
+    stage->work = stage->period * random.Between(40, 85) / 100;
+  }
+  return stage;
+}
+
+bool AddJobs(Plan& plan, Random& random) {
+  Reader* stage = HandOver(Reader::kAsyncJob, plan, random);
+  if (stage != nullptr) {
+    Overburden(*stage, random);
+  }
+  return stage != nullptr;
+}
+
+bool AddWorker(Plan& plan, Random& random) {
+  return HandOver(Reader::kWorkerThread, plan, random) != nullptr;
+}
+
+bool AddWorkerWithoutCauses(Plan& plan, Random& random) {
+  Reader* stage = HandOver(Reader::kWorkerThread, plan, random);
+  if (stage != nullptr) {
+    stage->passes_causes = false;
+  }
+  return stage != nullptr;
+}
+
+bool AddTimerStage(Plan& plan, Random& random) {
+  const Reader& reader = AnyReaderInModule(plan, random);
+  plan.AddTimer(reader.program, "control", random.Between(1, 30), random);
+  Timer& control = plan.timers.back();
+  control.observed = reader.input;
+  control.output = "/control";
+  plan.readers.push_back(ReaderOf(control, AnyModule(plan, random), random));
+  return true;
+}
+
+bool AddService(Plan& plan, Random& random) {
+  Timer& first = plan.AddSource(AnyModule(plan, random), random);
+  first.output = absl::StrCat("/lookup", kRequests);
+  Reader server = ReaderOf(first, AnyModule(plan, random), random);
+  server.output = absl::StrCat("/lookup", kResponses);
+  plan.readers.push_back(server);
+  const auto add_client = [&](int program) {
+    plan.readers.emplace_back(ReaderOf(server, program, random)).name.clear();
+  };
+  add_client(first.program);
+  if (random.Chance(40)) {
+    const int program = (first.program + 1) % plan.modules;
+    plan.AddSource(program, random).output = server.input;
+    add_client(program);
+  }
+  return true;
+}
+
+struct Variety {
   const char* name;
   int percent;
   bool (*add)(Plan&, Random&);
-} kVarieties[] = {
+};
+
+constexpr Variety kVarieties[] = {
     {"several writers", 15, AddSecondWriter},
     {"writers in lockstep", 15, AddLockstep},
     {"two processes' stages on one channel", 15, ShareOutput},
@@ -143,12 +294,31 @@ constexpr struct {
     {"a late reader", 25, AddLateReader},
     {"two machines", 35, AddMachine},
     {"stock traces", 12,
-     [](Plan& plan, Random&) { return plan.is_stock = true; }},
+     [](Plan& plan, Random&) { return plan.is_stock = !plan.records_flows; }},
     {"rotation", 25,
      [](Plan& plan, Random&) { return plan.rotates = !plan.is_stock; }},
     {"subfolders", 15,
      [](Plan& plan, Random&) { return plan.has_subfolders = true; }},
 };
+
+constexpr Variety kFlowVarieties[] = {
+    {"a longer pipeline", 70, LengthenPipeline},
+    {"several readers in a process", 40, AddSecondReader},
+    {"a stage with two inputs", 40, AddSecondInput},
+    {"a queue that overwrites", 45, OverwriteQueue},
+    {"jobs that always overlap", 25, AddJobs},
+    {"a worker with causes", 20, AddWorker},
+    {"a worker without causes", 15, AddWorkerWithoutCauses},
+    {"a stage on a timer", 40, AddTimerStage},
+    {"a service", 25, AddService},
+    {"created tasks", 60,
+     [](Plan& plan, Random&) { return plan.shows_creation = true; }},
+};
+
+constexpr struct {
+  const char* name;
+  int compact_percent;
+} kFormats[] = {{"compact", 100}, {"text", 0}, {"mixed formats", 50}};
 
 }  // namespace
 
@@ -189,8 +359,26 @@ int Plan::WritersOf(const std::string& channel) const {
   return absl::c_count_if(timers, writes) + absl::c_count_if(readers, writes);
 }
 
-Plan SoundPlan(Random& random, std::vector<std::string>* traits) {
+bool Plan::RecordsCauses(const Task& task) const {
+  return processes[task.program].is_compact && task.passes_causes;
+}
+
+bool Plan::RecordsAllCauses() const {
+  const auto records = [&](const Task& task) { return RecordsCauses(task); };
+  return absl::c_all_of(timers, records) && absl::c_all_of(readers, records);
+}
+
+bool Plan::HasUnclearSkips() const {
+  return absl::c_any_of(readers, [&](const Reader& reader) {
+    return reader.MaySkip() && WritersOf(reader.input) > 1 &&
+           !processes[reader.program].is_compact;
+  });
+}
+
+Plan SoundPlan(Tracing tracing, Random& random,
+               std::vector<std::string>* traits) {
   Plan plan;
+  plan.records_flows = tracing == Tracing::kFlows;
   plan.duration = random.Between(6 * kSecond, 30 * kSecond);
   plan.modules = random.Between(2, 4);
   for (int program = 0; program < plan.modules; ++program) {
@@ -211,14 +399,36 @@ Plan SoundPlan(Random& random, std::vector<std::string>* traits) {
       reader->output = absl::StrCat("/stage/", i);
     }
   }
-  for (const auto& variety : kVarieties) {
+  const auto vary = [&](const Variety& variety) {
     if (random.Chance(variety.percent) && variety.add(plan, random)) {
       traits->push_back(variety.name);
+    }
+  };
+  absl::c_for_each(kVarieties, vary);
+  if (plan.records_flows) {
+    absl::c_for_each(kFlowVarieties, vary);
+    const auto& format =
+        random.Chance(45) ? kFormats[0] : random.OneOf(kFormats);
+    traits->push_back(format.name);
+    for (Process& process : plan.processes) {
+      process.is_compact = random.Chance(format.compact_percent);
     }
   }
   return plan;
 }
 
-std::vector<std::string> VarietyNames() { return NamesIn(kVarieties); }
+std::vector<std::string> VarietyNames(Tracing tracing) {
+  if (tracing == Tracing::kStages) {
+    return NamesIn(kVarieties);
+  }
+  std::vector<std::string> names = NamesIn(kFlowVarieties);
+  absl::c_copy(NamesIn(kFormats), std::back_inserter(names));
+  return names;
+}
+
+bool IsOfService(const std::string& channel) {
+  return absl::EndsWith(channel, kRequests) ||
+         absl::EndsWith(channel, kResponses);
+}
 
 }  // namespace apollo::cyber::perf::simulation

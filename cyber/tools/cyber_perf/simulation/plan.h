@@ -33,6 +33,13 @@ struct Span {
   Nanos end = 0;
 };
 
+// Cyber RT names the two channels of a service by adding these to its name.
+constexpr char kRequests[] = "__SRV__REQUEST";
+constexpr char kResponses[] = "__SRV__RESPONSE";
+
+// With kFlows, a system also records what perf_flow.h does.
+enum class Tracing { kStages, kFlows };
+
 enum class Ending { kExit, kKilled, kKilledAndRecovered };
 
 // One run of a program.
@@ -43,6 +50,8 @@ struct Process {
   int machine = 0;
   // A tool only listens, and lives for only a part of the recording.
   bool is_tool = false;
+  // Only the compact format has writer ids and causes.
+  bool is_compact = false;
 };
 
 // What timers and readers have in common: they run, and they may send.
@@ -52,6 +61,10 @@ struct Task {
   std::string name;
   // It is empty if the task sends nothing.
   std::string output;
+  // Its work also uses the newest message of this channel, if it names one.
+  std::string observed;
+  // It is false if a thread sends for it, and is not given the work's causes.
+  bool passes_causes = true;
   // This is the time between its runs; for a reader, the mean time.
   Nanos period = 0;
   Nanos work = 0;
@@ -76,17 +89,24 @@ struct Mishap {
   int repeated_percent = 0;
 };
 
-// A reader that has an output is called a stage.
+// A reader that has an output is called a stage. One without a name has no
+// callback, like the client of a service. The readers of one channel in one
+// process share their receipts, which follow the plan of the first.
 struct Reader : Task {
   enum Sender { kCallback, kAsyncJob, kWorkerThread };
+  static constexpr int kEndlessQueue = 1'000;
+
+  bool MaySkip() const { return queue_size < kEndlessQueue; }
 
   std::string input;
   Nanos latency = 0;
   Mishap mishap;
-  int queue_size = 1'000;
+  int queue_size = kEndlessQueue;
   // On joining, it gets up to this many retained messages.
   int history = 0;
   Sender sender = kCallback;
+  // It is made at this time, or else when its process starts.
+  Nanos created = 0;
 };
 
 struct Plan {
@@ -99,6 +119,11 @@ struct Plan {
   void AddSecondStage(const Reader& stage, int program, Random& random);
   bool Sends(int program) const;
   int WritersOf(const std::string& channel) const;
+  bool RecordsCauses(const Task& task) const;
+  bool RecordsAllCauses() const;
+  // Whether a reader may skip messages that share their seqs, with no writer id
+  // to show which of them it took.
+  bool HasUnclearSkips() const;
 
   Nanos duration = 0;
   // Process i is the first run of program i. Restarts come after all of those.
@@ -106,9 +131,13 @@ struct Plan {
   // The programs below this number are not tools.
   int modules = 0;
   std::vector<Timer> timers;
-  // A stage comes before the readers of its output.
+  // A stage comes before the readers of its output, and after a reader that
+  // brings what it observes. The same holds for the timers that observe.
   std::vector<Reader> readers;
 
+  bool records_flows = false;
+  // Whether each reader's task has an RT_CREATE.
+  bool shows_creation = false;
   // Stock Cyber RT writes neither .meta files nor closing stamps.
   bool is_stock = false;
   bool rotates = false;
@@ -118,8 +147,11 @@ struct Plan {
 
 // Returns a system in which nothing goes wrong. Adds what is notable about it,
 // out of VarietyNames(), to `traits`.
-Plan SoundPlan(Random& random, std::vector<std::string>* traits);
-std::vector<std::string> VarietyNames();
+Plan SoundPlan(Tracing tracing, Random& random,
+               std::vector<std::string>* traits);
+std::vector<std::string> VarietyNames(Tracing tracing);
+
+bool IsOfService(const std::string& channel);
 
 // Returns the names in a table of varieties, faults or spoils.
 template <typename Table>

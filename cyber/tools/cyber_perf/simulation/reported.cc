@@ -6,6 +6,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 
 namespace apollo::cyber::perf::simulation {
 
@@ -27,6 +29,21 @@ bool Names(const std::string& text, const std::string& name) {
 }
 
 }  // namespace
+
+Subject SubjectOf(const Edge& edge) {
+  return {"edge", absl::StrCat(edge.from(), ",", edge.to(), ",", edge.task())};
+}
+
+Subject SubjectOf(const Chain& chain) {
+  return {"chain", absl::StrJoin(chain.channels(), ",")};
+}
+
+const Chain* FindChain(const Report& report, const Subject& subject) {
+  const auto chain = absl::c_find_if(report.chains(), [&](const Chain& other) {
+    return SubjectOf(other).name == subject.name;
+  });
+  return chain != report.chains().end() ? &*chain : nullptr;
+}
 
 std::map<std::string, double> ReportedFigures(const Report& report,
                                               const Subject& subject) {
@@ -50,6 +67,7 @@ std::map<std::string, double> ReportedFigures(const Report& report,
     figures = {{"sent", channel.sent()},
                {"received", channel.received()},
                {"lost", channel.lost()},
+               {"skipped", channel.skipped()},
                {"rate_hz", channel.rate_hz()}};
     add_times("period", channel.period());
     add_times("latency", channel.latency());
@@ -58,8 +76,27 @@ std::map<std::string, double> ReportedFigures(const Report& report,
     figures = {{"runs", task.runs()}, {"load_percent", 100 * task.load()}};
     add_times("run_time", task.run_time());
     add_times("wait", task.wait());
+  } else if (subject.kind == "consumer") {
+    Consumer consumer;
+    for (const Channel& channel : report.channels()) {
+      consumer.MergeFrom(row_in(channel.consumers()));
+    }
+    figures = {{"callbacks", consumer.callbacks()},
+               {"skipped", consumer.skipped()}};
+    add_times("queue_time", consumer.queue_time());
+    add_times("callback_time", consumer.callback_time());
+  } else if (subject.kind == "service") {
+    add_times("round_trip", row_in(report.services()).round_trip());
+  } else if (subject.kind == "edge") {
+    double& messages = figures["messages"];
+    for (const Edge& edge : report.edges()) {
+      messages += SubjectOf(edge).name == subject.name ? edge.messages() : 0;
+    }
   } else {
-    add_times("latency", row_in(report.chains()).latency());
+    const Chain* found = FindChain(report, subject);
+    const Chain& chain = found != nullptr ? *found : Chain::default_instance();
+    add_times("latency", chain.latency());
+    add_times("reaction", chain.reaction());
   }
   return figures;
 }

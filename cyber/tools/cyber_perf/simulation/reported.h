@@ -12,6 +12,13 @@
 
 namespace apollo::cyber::perf::simulation {
 
+Subject SubjectOf(const Edge& edge);
+// A chain's subject has all of its channels, however it was asked for.
+Subject SubjectOf(const Chain& chain);
+
+// Returns null if the report lacks it.
+const Chain* FindChain(const Report& report, const Subject& subject);
+
 // The keys are among those of Facts::figures. A figure that the report lacks is
 // 0.
 std::map<std::string, double> ReportedFigures(const Report& report,

@@ -80,10 +80,10 @@ int OneOrTwo(Random& random) { return random.Chance(75) ? 1 : 2; }
 
 }  // namespace
 
-Scenario MakeScenario(Random& random) {
+Scenario MakeScenario(Tracing tracing, Random& random) {
   Scenario scenario;
   std::vector<std::string>& traits = scenario.traits;
-  const Plan sound = SoundPlan(random, &traits);
+  const Plan sound = SoundPlan(tracing, random, &traits);
   const int recordings = random.Chance(12) ? 1 + OneOrTwo(random) : 1;
   const int unlucky = random.Between(0, recordings - 1);
   const int fault_count = random.Chance(65) ? OneOrTwo(random) : 0;
@@ -113,12 +113,14 @@ Scenario MakeScenario(Random& random) {
       for (const std::string& spoil :
            AddSpoils(spoil_count, faults, history, traces, random)) {
         traits.push_back(spoil);
+        scenario.is_whole = false;
       }
     }
     // A clock that was stepped forward does not go back for the next recording.
     Nanos step = 0;
     for (const Trace& trace : traces) {
       step = std::max(step, trace.clock.step);
+      scenario.is_whole &= trace.process.ending != Ending::kKilled;
     }
     origin += plan.duration + step + random.OneOf(kBreaks);
   }
@@ -126,9 +128,10 @@ Scenario MakeScenario(Random& random) {
   return scenario;
 }
 
-std::vector<std::string> AllTraits() {
+std::vector<std::string> AllTraits(Tracing tracing) {
   std::vector<std::string> traits = {kSeveralRecordings, kOneFaultyRecording};
-  for (const auto& names : {VarietyNames(), FaultNames(), SpoilNames()}) {
+  for (const auto& names :
+       {VarietyNames(tracing), FaultNames(), SpoilNames()}) {
     traits.insert(traits.end(), names.begin(), names.end());
   }
   return traits;

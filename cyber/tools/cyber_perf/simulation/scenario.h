@@ -19,14 +19,17 @@ struct Scenario {
   std::vector<std::vector<Trace>> traces;
   // It is true if the system has no fault, and its traces no spoil.
   bool is_sound = true;
+  // It is true if the traces hold every event, and their stamps are right.
+  bool is_whole = true;
   // These are the varieties, faults and spoils that it has.
   std::vector<std::string> traits;
 };
 
-Scenario MakeScenario(Random& random);
+Scenario MakeScenario(Tracing tracing, Random& random);
 
-// Returns every trait that a scenario can have.
-std::vector<std::string> AllTraits();
+// Returns every trait that a scenario can have. For kFlows, this leaves out the
+// varieties that it shares with kStages.
+std::vector<std::string> AllTraits(Tracing tracing);
 
 }  // namespace apollo::cyber::perf::simulation
 

@@ -30,7 +30,7 @@ class Spoiler {
     return HasMeta() && Hide(Damage::kDroppedAndMetaEmptied, when_);
   }
   bool Pause() { return HasMeta() && Hide(Damage::kPaused, when_); }
-  bool DamageLines() { return Hide(Damage::kBadLines, when_); }
+  bool DamageBytes() { return Hide(Damage::kBadBytes, when_); }
 
   bool DeleteFirstParts() {
     return HasMeta() && when_.end < victim_.process.life.end &&
@@ -95,12 +95,14 @@ class Spoiler {
   }
 
   // Returns the kinds of event that the victim has in `span`.
-  using Role = std::tuple<Event::Kind, int, std::string>;
+  using Role = std::tuple<Event::Kind, int, std::string, std::string>;
   std::set<Role> RolesIn(Span span) const {
     std::set<Role> roles;
     for (const Event& event : victim_.events) {
-      if (span.Contains(event.time)) {
-        roles.emplace(event.kind, event.id, event.name);
+      const bool is_creation =
+          event.kind == Event::kScheduler && event.id == kCreate;
+      if (span.Contains(event.time) && !is_creation) {
+        roles.emplace(event.kind, event.id, event.name, event.task);
       }
     }
     return roles;
@@ -112,7 +114,7 @@ class Spoiler {
     return absl::c_any_of(RolesIn(when_), [&](const Role& role) {
       // A gap in the receipts looks like lost messages.
       return std::get<Event::Kind>(role) == Event::kTransport &&
-             std::get<int>(role) == 0 && before.count(role) > 0 &&
+             std::get<int>(role) == kTransmitBegin && before.count(role) > 0 &&
              after.count(role) > 0;
     });
   }
@@ -205,7 +207,7 @@ constexpr struct {
     {"drops", &Spoiler::Drop},
     {"drops with an empty .meta", &Spoiler::EmptyMeta},
     {"a pause", &Spoiler::Pause},
-    {"damaged lines", &Spoiler::DamageLines},
+    {"damaged lines or blocks", &Spoiler::DamageBytes},
     {"first parts deleted", &Spoiler::DeleteFirstParts},
     {"middle parts deleted", &Spoiler::DeleteMiddleParts},
     {"last parts deleted", &Spoiler::DeleteLastParts},

@@ -4,11 +4,14 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <memory>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+
+#include "cyber/tools/cyber_perf/simulation/formats.h"
 
 namespace apollo::cyber::perf::simulation {
 
@@ -27,7 +30,8 @@ class Part {
         damage_(trace.damaged.begin < span.end && span.begin < trace.damaged.end
                     ? trace.damage
                     : Damage::kNone),
-        data_(absl::StrCat(Stamp(span.begin), "\n")) {
+        format_(trace.process.is_compact ? CompactFormat() : TextFormat()),
+        data_(format_->Opening(Stamp(span.begin))) {
     for (const Event& event : trace.events) {
       if (span.Contains(event.time)) {
         Add(event);
@@ -43,9 +47,8 @@ class Part {
       return;
     }
     if (damage_ != Damage::kDataDeleted) {
-      std::ofstream(path + (damage_ == Damage::kCompressedAndRenamed
-                                ? ".data.gz"
-                                : ".data"))
+      std::ofstream(path + format_->Extension() +
+                    (damage_ == Damage::kCompressedAndRenamed ? ".gz" : ""))
           << Data();
     }
     if (!trace_.is_stock) {
@@ -67,31 +70,44 @@ class Part {
       unwritten_.push_back(event.time);
       return;
     }
-    if (is_hit && cut_ == std::string::npos) {
-      // Only a .meta file could reveal a cut between two lines.
-      cut_ = data_.size() + event.time % 8 + (trace_.is_stock ? 1 : 0);
+    if (!batch_.empty() && !SharesBatch(batch_.front().time, event.time)) {
+      WriteBatch();
     }
-    absl::StrAppend(
-        &data_, is_hit && damage_ == Damage::kBadLines ? "#\x01" : "",
-        event.kind, "\t", event.id, "\t", event.name, "\t", event.number, "\t");
-    if (event.kind == Event::kTransport) {
-      absl::StrAppend(&data_, Stamp(event.time), "\t-\n");
-    } else {
-      absl::StrAppend(&data_, event.state, "\t", Stamp(event.time), "\n");
-    }
-    if (event.time < trace_.clock.step_time) {
-      bytes_before_step_ = data_.size();
-    }
+    batch_.push_back(event);
     ++written_;
     last_written_ = event.time;
   }
 
+  // Damage and clock steps fall between two batches.
+  bool SharesBatch(Nanos first, Nanos time) const {
+    return time - first < format_->BatchTime() &&
+           trace_.damaged.Contains(first) == trace_.damaged.Contains(time) &&
+           Stamp(time) - Stamp(first) == time - first;
+  }
+
+  void WriteBatch() {
+    const Nanos time = batch_.front().time;
+    const bool is_hit = trace_.damaged.Contains(time);
+    if (is_hit && cut_ == std::string::npos) {
+      // Only a .meta file could reveal a cut between two lines.
+      cut_ = data_.size() + time % 8 + (trace_.is_stock ? 1 : 0);
+    }
+    const std::string bytes =
+        format_->Encode(std::exchange(batch_, {}), Stamp(time) - time);
+    data_ += is_hit && damage_ == Damage::kBadBytes ? format_->Corrupt(bytes)
+                                                    : bytes;
+    if (time < trace_.clock.step_time) {
+      bytes_before_step_ = data_.size();
+    }
+  }
+
   void Close() {
+    if (!batch_.empty()) {
+      WriteBatch();
+    }
     if (!trace_.is_stock && !EndsBy(Ending::kKilled)) {
-      absl::StrAppend(&data_,
-                      Stamp(EndsBy(Ending::kKilledAndRecovered) ? last_written_
-                                                                : span_.end),
-                      "\n");
+      data_ += format_->Closing(Stamp(
+          EndsBy(Ending::kKilledAndRecovered) ? last_written_ : span_.end));
     }
   }
 
@@ -169,6 +185,8 @@ dropped: %d
   const int number_;
   const Span span_;
   const Damage damage_;
+  const std::unique_ptr<Format> format_;
+  std::vector<Event> batch_;
   std::string data_;
   size_t bytes_before_step_ = data_.size();
   size_t cut_ = std::string::npos;

@@ -20,7 +20,7 @@ enum class Damage {
   kDropped,
   kDroppedAndMetaEmptied,
   kPaused,
-  kBadLines,
+  kBadBytes,
   kCutShort,
   kPartDeleted,
   kDataDeleted,

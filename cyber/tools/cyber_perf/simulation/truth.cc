@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 
 namespace apollo::cyber::perf::simulation {
 
@@ -15,7 +17,8 @@ enum class Reading {
   // Processes end when they really did, and only live receipts count.
   kActual,
   // A process without a closing stamp of its own ends at its last event. Every
-  // receipt counts, and so does the message that would end a silence.
+  // receipt counts, and so does the message that would end a silence. The first
+  // reaction is the first to be sent, rather than the first to arrive.
   kApparent,
 };
 
@@ -86,6 +89,9 @@ class Accountant {
   void Count() {
     CountSends();
     CountReceipts();
+    CountCallbacks();
+    CountEdges();
+    CountCalls();
     CountChains();
     for (const Activity& activity : history_.activities) {
       CountRuns(activity);
@@ -123,14 +129,24 @@ class Accountant {
   void CountReceipts() {
     std::map<std::pair<std::string, int>, Nanos> first_receipts;
     std::set<std::pair<int, int>> delivered;
+    // No two receipts of one message in one process have the same time.
+    std::map<std::tuple<int, int, Nanos>, Nanos> last_stages;
+    const auto last_stage = [&](const Receipt& of) -> Nanos& {
+      return last_stages
+          .try_emplace({of.message, of.process, of.dispatched}, of.notified)
+          .first->second;
+    };
+    for (const Callback& callback : history_.callbacks) {
+      Nanos& last = last_stage(callback.trigger);
+      last = std::max(last, callback.span.begin);
+    }
     for (const Receipt& receipt : history_.receipts) {
       const Message& message = history_.messages[receipt.message];
       Tally& tally = TallyOf({"channel", message.channel}, receipt.process);
       tally.counts["received"] +=
           receipt.kind == Receipt::kLive || is_apparent_ ? 1 : 0;
       if (receipt.kind == Receipt::kLive) {
-        tally.times["latency"].push_back(receipt.dispatched +
-                                         kDispatchToNotify - message.sent);
+        tally.times["latency"].push_back(last_stage(receipt) - message.sent);
         first_receipts.try_emplace({message.channel, receipt.process},
                                    receipt.dispatched);
         delivered.emplace(receipt.message, receipt.process);
@@ -168,6 +184,84 @@ class Accountant {
     return restarts ? last.life.begin : span_.end - kLastSecond;
   }
 
+  void CountCallbacks() {
+    std::set<std::tuple<std::string, int, int>> handled;
+    for (const auto& [reader, trigger, span, passed_over, is_first] :
+         history_.callbacks) {
+      handled.emplace(reader, trigger.process, trigger.message);
+    }
+    for (const auto& [reader, trigger, span, passed_over, is_first] :
+         history_.callbacks) {
+      const Process& process = processes_[trigger.process];
+      const std::string& channel = history_.messages[trigger.message].channel;
+      Tally& tally = TallyOf({"consumer", reader}, trigger.process);
+      tally.facts.names.insert(channel);
+      ++tally.counts["callbacks"];
+      tally.times["queue_time"].push_back(span.begin - trigger.dispatched);
+      if (span.end < process.life.end) {
+        tally.times["callback_time"].push_back(span.end - span.begin);
+      }
+      int skipped = 0;
+      for (const Receipt& receipt : passed_over) {
+        // Without an RT_CREATE, a reader begins with its first callback.
+        const bool was_reading = !is_first || history_.plan.shows_creation;
+        // A message that came twice may be passed over, and still be handled.
+        const bool counts =
+            is_apparent_ ||
+            handled.emplace(reader, receipt.process, receipt.message).second;
+        skipped += was_reading && counts ? 1 : 0;
+      }
+      for (const Subject& subject :
+           {Subject{"consumer", reader}, Subject{"channel", channel},
+            Subject{"task", reader, process.program}}) {
+        TallyOf(subject, trigger.process).counts["skipped"] += skipped;
+      }
+    }
+  }
+
+  void CountEdges() {
+    for (const Message& message : history_.messages) {
+      if (!message.shows_work) {
+        continue;
+      }
+      for (const Receipt& cause : message.causes) {
+        const std::string& from = history_.messages[cause.message].channel;
+        Tally& tally = TallyOf({"edge", absl::StrCat(from, ",", message.channel,
+                                                     ",", message.task)},
+                               message.process);
+        tally.facts.names.insert({from, message.channel});
+        ++tally.counts["messages"];
+      }
+    }
+  }
+
+  void CountCalls() {
+    std::set<int> answered;
+    for (const Receipt& receipt : history_.receipts) {
+      const Message& response = history_.messages[receipt.message];
+      absl::string_view service = response.channel;
+      if (!absl::ConsumeSuffix(&service, kResponses)) {
+        continue;
+      }
+      const int call = response.causes.front().message;
+      const Message& request = history_.messages[call];
+      if (request.process == receipt.process && answered.insert(call).second) {
+        Tally& tally =
+            TallyOf({"service", std::string(service)}, request.process);
+        AddParty(request, tally.facts);
+        AddParty(response, tally.facts);
+        tally.times["round_trip"].push_back(receipt.dispatched - request.sent);
+      }
+    }
+  }
+
+  // Adds a message's task, its channel, and the processes that use the channel.
+  void AddParty(const Message& message, Facts& facts) {
+    const Facts& channel = tallies_[{"channel", message.channel}].facts;
+    facts.processes.insert(channel.processes.begin(), channel.processes.end());
+    facts.names.insert({message.channel, message.task});
+  }
+
   void CountChains() {
     // A chain ends at the first dispatch of its last message, if there is one.
     std::map<int, Nanos> arrivals;
@@ -179,23 +273,39 @@ class Accountant {
       }
     }
     for (size_t i = 0; i < history_.messages.size(); ++i) {
-      const Message* message = &history_.messages[i];
-      const Nanos end = arrivals.try_emplace(i, message->sent).first->second;
-      std::vector<const Message*> way = {message};
-      std::string name = message->channel;
-      while (message->cause &&
-             (message->cause->kind == Receipt::kLive || is_apparent_)) {
-        message = way.emplace_back(&history_.messages[message->cause->message]);
-        name = absl::StrCat(message->channel, ",", name);
-        Tally& tally = TallyOf({"chain", name}, message->process);
-        tally.times["latency"].push_back(end - message->sent);
-        for (const Message* step : way) {
-          const Facts& channel = tallies_[{"channel", step->channel}].facts;
-          tally.facts.processes.insert(channel.processes.begin(),
-                                       channel.processes.end());
-          tally.facts.names.insert({step->channel, step->task});
-        }
+      const Message& last = history_.messages[i];
+      TraceBack({&last}, last.channel,
+                arrivals.try_emplace(i, last.sent).first->second);
+    }
+    for (const auto& [start, outputs] : reactions_) {
+      const auto& [chain, first] = start;
+      tallies_[{"chain", chain}].times["reaction"].push_back(
+          outputs.begin()->second - first->sent);
+    }
+  }
+
+  // Counts the chains that end as `way` does, which runs from the last message
+  // backwards and has the channels `name`. The last message arrived at `end`.
+  void TraceBack(std::vector<const Message*> way, const std::string& name,
+                 Nanos end) {
+    for (const Receipt& cause : way.back()->causes) {
+      if (cause.kind != Receipt::kLive && !is_apparent_) {
+        continue;
       }
+      const Message* first =
+          way.emplace_back(&history_.messages[cause.message]);
+      const std::string chain = absl::StrCat(first->channel, ",", name);
+      Tally& tally = TallyOf({"chain", chain}, first->process);
+      tally.times["latency"].push_back(end - first->sent);
+      if (history_.plan.records_flows) {
+        reactions_[{chain, first}].emplace(
+            is_apparent_ ? way.front()->sent : end, end);
+      }
+      for (const Message* step : way) {
+        AddParty(*step, tally.facts);
+      }
+      TraceBack(way, chain, end);
+      way.pop_back();
     }
   }
 
@@ -238,6 +348,10 @@ class Accountant {
   const bool is_apparent_;
   Tallies& tallies_;
   std::vector<Process> processes_;
+  // For a chain and a message on its first channel, these are the arrivals of
+  // the outputs that it led to, by the time that says which was the first.
+  std::map<std::pair<std::string, const Message*>, std::map<Nanos, Nanos>>
+      reactions_;
   // The recording lasts from its first event to the end of its last process.
   Span span_ = {kForever, 0};
 };
@@ -251,6 +365,13 @@ Tallies Count(absl::Span<const History> recordings, Reading reading) {
 }
 
 }  // namespace
+
+std::optional<std::string> EndsOf(const Subject& chain, const Truth& truth) {
+  const std::string& name = chain.name;
+  const std::string ends =
+      name.substr(0, name.find(',')) + name.substr(name.rfind(','));
+  return truth.count({"chain", ends}) == 0 ? std::optional(ends) : std::nullopt;
+}
 
 Truth TruthOf(absl::Span<const History> recordings) {
   Truth truth;

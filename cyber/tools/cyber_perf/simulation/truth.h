@@ -2,6 +2,7 @@
 #define CYBER_TOOLS_CYBER_PERF_SIMULATION_TRUTH_H_
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <tuple>
@@ -19,8 +20,10 @@ struct Subject {
            std::tie(other.kind, other.name, other.program);
   }
 
-  // It is "channel", "task" or "chain", as in a budget.
+  // It is "channel", "task" or "chain", as in a budget. With flows it may also
+  // be "consumer", "service" or "edge", on which there are no limits.
   std::string kind;
+  // An edge's name is "FROM,TO,TASK". A consumer's name tells its channel.
   std::string name;
   // Tasks of one name are judged apart for each program.
   int program = 0;
@@ -36,7 +39,8 @@ struct Range {
 
 struct Facts {
   // The keys are "sent", "received", "lost", "lost_percent", "rate_hz", "runs",
-  // "load_percent", and the statistics of times, such as "latency.p99".
+  // "load_percent", "callbacks", "skipped", "messages", and the statistics of
+  // times, such as "latency.p99".
   std::map<std::string, Range> figures;
   // These take part, each as the index of a recording and of its process.
   std::set<std::pair<int, int>> processes;
@@ -45,6 +49,10 @@ struct Facts {
 };
 
 using Truth = std::map<Subject, Facts>;
+
+// Returns "A,Z" for the chain "A,B,Z". It returns nothing if A also leads to Z
+// directly, since that name then means the direct way.
+std::optional<std::string> EndsOf(const Subject& chain, const Truth& truth);
 
 // Returns the figures of all `recordings` taken together.
 Truth TruthOf(absl::Span<const History> recordings);
