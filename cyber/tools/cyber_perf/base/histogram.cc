@@ -2,7 +2,8 @@
 
 namespace apollo::cyber::perf {
 
-int64_t Histogram::LowestIn(int bucket) {
+template <int kPrecisionBits>
+int64_t BasicHistogram<kPrecisionBits>::LowestIn(int bucket) {
   if (bucket < 0) {
     return -HighestIn(-bucket);
   }
@@ -10,7 +11,8 @@ int64_t Histogram::LowestIn(int bucket) {
   return static_cast<int64_t>(bucket - (shift << kPrecisionBits)) << shift;
 }
 
-int64_t Histogram::HighestIn(int bucket) {
+template <int kPrecisionBits>
+int64_t BasicHistogram<kPrecisionBits>::HighestIn(int bucket) {
   if (bucket < 0) {
     return -LowestIn(-bucket);
   }
@@ -18,7 +20,8 @@ int64_t Histogram::HighestIn(int bucket) {
   return LowestIn(bucket) + ((int64_t{1} << shift) - 1);
 }
 
-void Histogram::MakeRoomFor(int bucket) {
+template <int kPrecisionBits>
+void BasicHistogram<kPrecisionBits>::MakeRoomFor(int bucket) {
   constexpr int kSpare = 16;
   if (counts_.empty()) {
     first_bucket_ = bucket;
@@ -31,7 +34,8 @@ void Histogram::MakeRoomFor(int bucket) {
   }
 }
 
-void Histogram::Add(const Histogram& other) {
+template <int kPrecisionBits>
+void BasicHistogram<kPrecisionBits>::Add(const BasicHistogram& other) {
   if (other.count_ == 0) {
     return;
   }
@@ -48,7 +52,8 @@ void Histogram::Add(const Histogram& other) {
   max_ = std::max(max_, other.max_);
 }
 
-int64_t Histogram::Permille(int permille) const {
+template <int kPrecisionBits>
+int64_t BasicHistogram<kPrecisionBits>::Permille(int permille) const {
   if (count_ == 0) {
     return 0;
   }
@@ -64,7 +69,8 @@ int64_t Histogram::Permille(int permille) const {
   return lowest + (std::min(HighestIn(bucket), max_) - lowest) / 2;
 }
 
-int64_t Histogram::CountAbove(int64_t ns) const {
+template <int kPrecisionBits>
+int64_t BasicHistogram<kPrecisionBits>::CountAbove(int64_t ns) const {
   int64_t count = 0;
   for (size_t i = std::max(0, BucketOf(ns) + 1 - first_bucket_);
        i < counts_.size(); ++i) {
@@ -73,18 +79,22 @@ int64_t Histogram::CountAbove(int64_t ns) const {
   return count;
 }
 
-Histogram::Bin Histogram::EmptyBinAround(int bucket) {
-  constexpr int kBucketsPerBin = 8;
+template <int kPrecisionBits>
+auto BasicHistogram<kPrecisionBits>::EmptyBinAround(int bucket) -> Bin {
   if (bucket < 0) {
     // This mirrors the positive side, whose first bin has the zero.
     const Bin mirror = EmptyBinAround(-bucket);
     return {-mirror.high_ns, -std::max<int64_t>(mirror.low_ns, 1), 0};
   }
-  const int first = bucket - bucket % kBucketsPerBin;
-  return {LowestIn(first), HighestIn(first + kBucketsPerBin - 1), 0};
+  // A bin is an eighth of a doubling, but at least 8 ns.
+  const int64_t lowest = LowestIn(bucket);
+  const int64_t width = int64_t{1} << (60 - __builtin_clzll(lowest | 64));
+  const int64_t low = lowest - lowest % width;
+  return {low, low + (width - 1), 0};
 }
 
-std::vector<Histogram::Bin> Histogram::Bins() const {
+template <int kPrecisionBits>
+auto BasicHistogram<kPrecisionBits>::Bins() const -> std::vector<Bin> {
   std::vector<Bin> bins;
   for (size_t i = 0; i < counts_.size(); ++i) {
     const int bucket = first_bucket_ + static_cast<int>(i);
@@ -97,5 +107,8 @@ std::vector<Histogram::Bin> Histogram::Bins() const {
   }
   return bins;
 }
+
+template class BasicHistogram<6>;
+template class BasicHistogram<9>;
 
 }  // namespace apollo::cyber::perf

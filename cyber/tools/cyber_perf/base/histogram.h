@@ -8,9 +8,10 @@
 
 namespace apollo::cyber::perf {
 
-// Counts durations of either sign, in buckets whose width is at most 1/64 of
-// their values. Memory depends on the values' range and not on their number.
-class Histogram {
+// Counts durations of either sign, in 2^kPrecisionBits buckets to each
+// doubling. Memory depends on the values' range and not on their number.
+template <int kPrecisionBits>
+class BasicHistogram {
  public:
   // The values from `low_ns` to `high_ns`, both included.
   struct Bin {
@@ -37,7 +38,7 @@ class Histogram {
     max_ = std::max(max_, ns);
   }
 
-  void Add(const Histogram& other);
+  void Add(const BasicHistogram& other);
 
   // These are exact, and 0 if there are no values.
   int64_t count() const { return count_; }
@@ -48,8 +49,8 @@ class Histogram {
     return count_ > 0 ? static_cast<int64_t>(sum_ / count_) : 0;
   }
 
-  // Returns a quantile by nearest rank, within 0.8%, or 0 if there are no
-  // values. The first and the last rank are exact.
+  // Returns a quantile by nearest rank, within half a bucket, or 0 if there are
+  // no values. The first and the last rank are exact.
   int64_t Permille(int permille) const;
 
   // Counts the values for which IsAbove(value, ns).
@@ -64,7 +65,6 @@ class Histogram {
   std::vector<Bin> Bins() const;
 
  private:
-  static constexpr int kPrecisionBits = 6;
   static constexpr int kNoBucket = INT32_MIN;
 
   // A bucket's number is like a floating-point number: an exponent, and the
@@ -97,6 +97,11 @@ class Histogram {
   int64_t max_ = INT64_MIN;
   __int128_t sum_ = 0;
 };
+
+// Its quantiles are within 0.8%.
+using Histogram = BasicHistogram<6>;
+// Its quantiles are within 0.1%, for eight times the memory.
+using FineHistogram = BasicHistogram<9>;
 
 }  // namespace apollo::cyber::perf
 

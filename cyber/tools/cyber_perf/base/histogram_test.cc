@@ -12,6 +12,22 @@ namespace apollo::cyber::perf {
 
 namespace {
 
+TEST(FineHistogram, HasCloserQuantilesAndTheSameBins) {
+  Histogram plain;
+  FineHistogram fine;
+  for (int64_t ns = 0; ns < 100'000; ns += 7) {
+    plain.Add(ns * ns);
+    fine.Add(ns * ns);
+  }
+  const double median_ns = 49'994.0 * 49'994.0;
+  EXPECT_NEAR(fine.Permille(500), median_ns, median_ns / 1000);
+  const auto bins = fine.Bins();
+  ASSERT_EQ(bins.size(), plain.Bins().size());
+  for (size_t i = 0; i < bins.size(); ++i) {
+    EXPECT_EQ(bins[i].high_ns, plain.Bins()[i].high_ns);
+  }
+}
+
 TEST(Histogram, PercentilesAreWithin1PercentAndBinsExactAtAnyScaleAndSign) {
   std::mt19937_64 random(1);
   for (int trial = 0; trial < 200; ++trial) {

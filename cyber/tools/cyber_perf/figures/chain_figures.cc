@@ -21,7 +21,7 @@ int64_t HopFigures::Doubtful() const {
 bool HopFigures::MayHaveForeignOutputs() const {
   return outputs_by_uncertainty.count(Uncertainty::kSeveralSenders) > 0 ||
          outputs_by_uncertainty.count(Uncertainty::kNotAmongCauses) > 0 ||
-         outputs_by_uncertainty.count(Uncertainty::kOtherTrigger) > 0 ||
+         outputs_by_uncertainty.count(Uncertainty::kOtherChannel) > 0 ||
          (driven_outputs > 0 && undriven_outputs > 0);
 }
 

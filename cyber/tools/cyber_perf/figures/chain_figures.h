@@ -96,10 +96,11 @@ struct ChainFigures {
   const std::vector<std::string> channels;
   // The first hop is the delivery on the first channel.
   std::vector<HopFigures> hops = std::vector<HopFigures>(channels.size());
-  Histogram latency = {};
+  // These two are held to the truth within 1%, of which the stamps take a part.
+  FineHistogram latency = {};
+  FineHistogram reaction = {};
   WorstSample worst = {};
   TimeSeries latency_over_time = {};
-  Histogram reaction = {};
   WorstSample worst_reaction = {};
   // Both are by the task's name.
   std::map<absl::string_view, ChainEndFigures> first_callbacks = {};

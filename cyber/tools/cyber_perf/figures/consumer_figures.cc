@@ -34,6 +34,7 @@ void ConsumerFigures::Add(const fact::Callback& callback) {
     return;
   }
   ++counts.callbacks;
+  counts.guessed_callbacks += callback.is_guess ? 1 : 0;
   if (callback.dispatch_ns) {
     const int64_t queue_ns = callback.begin_ns - *callback.dispatch_ns;
     counts.queue_time.Add(queue_ns);

@@ -16,6 +16,8 @@ namespace apollo::cyber::perf {
 // What the consumers of one name did, in whichever process.
 struct ConsumerCounts {
   int64_t callbacks = 0;
+  // These may have been for another message than they are taken to be.
+  int64_t guessed_callbacks = 0;
   int64_t skipped = 0;
   int64_t maybe_skipped = 0;
   Histogram queue_time;

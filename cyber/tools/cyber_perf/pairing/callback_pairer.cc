@@ -75,8 +75,8 @@ CallbackPairer::Novelty CallbackPairer::NoveltyOf(MessageKey message,
 // Without writer ids, several dispatches may fit. A consumer takes them in
 // order, but one that has just joined or that skips at all goes on with the
 // newest.
-int64_t CallbackPairer::FindDispatch(const Consumer& consumer,
-                                     MessageKey message) const {
+CallbackPairer::Choice CallbackPairer::FindDispatch(const Consumer& consumer,
+                                                    MessageKey message) const {
   const bool has_joined = consumer.next != kNoIndex;
   int64_t newest = kNoIndex;
   int64_t oldest = kNoIndex;
@@ -107,12 +107,12 @@ int64_t CallbackPairer::FindDispatch(const Consumer& consumer,
       has_joined &&
       oldest > std::max(consumer.next, dispatches_.begin_index()) &&
       dispatches_[oldest - 1].novelty != Novelty::kRepeat;
-  return skips ? newest : oldest;
+  return {skips ? newest : oldest, skips && newest != oldest};
 }
 
 int64_t CallbackPairer::DispatchTimeFor(uint32_t consumer,
                                         MessageKey message) const {
-  const int64_t index = FindDispatch(consumers_[consumer], message);
+  const int64_t index = FindDispatch(consumers_[consumer], message).index;
   return index != kNoIndex ? dispatches_[index].stamp_ns : kNoStamp;
 }
 
@@ -123,7 +123,8 @@ void CallbackPairer::BeginCallback(uint32_t index, MessageKey message,
       consumer.id, message, std::nullopt, stamp_ns,
       consumer.next == kNoIndex || consumer.created_ns != created_ns};
   consumer.created_ns = created_ns;
-  const int64_t dispatch = FindDispatch(consumer, message);
+  const auto [dispatch, is_guess] = FindDispatch(consumer, message);
+  callback.is_guess = is_guess;
   if (callback.is_first) {
     Join(dispatch != kNoIndex ? dispatch : dispatches_.end_index(), &consumer);
   }

@@ -73,12 +73,18 @@ class CallbackPairer {
     std::vector<fact::Callback> open_callbacks = {};
   };
 
+  struct Choice {
+    int64_t index;
+    // Whether another dispatch fitted as well.
+    bool is_guess;
+  };
+
   static ConsumerSet Only(const Consumer& consumer) {
     return ConsumerSet{1} << consumer.id.index;
   }
 
   Novelty NoveltyOf(MessageKey message, int64_t stamp_ns) const;
-  int64_t FindDispatch(const Consumer& consumer, MessageKey message) const;
+  Choice FindDispatch(const Consumer& consumer, MessageKey message) const;
   // Excuses the consumer from the dispatches that came before it did.
   void Join(int64_t first_dispatch, Consumer* consumer);
   void PassOver(int64_t until, int64_t stamp_ns, Consumer* consumer);

@@ -186,6 +186,27 @@ TEST_P(Readers, EachTakesTheMessagesOfOneSeqInOrder) {
   EXPECT_EQ(report_.channels(0).latency().min_ns(), 3 * kMs + kUs);
 }
 
+TEST_P(Readers, ASecondTypeThatIsOnlyNotifiedIsNoDuplicate) {
+  Deliver(1, 20);
+  for (int seq = 1; seq <= 20; ++seq) {
+    trace_.Stage(TransPerf::NOTIFY, "/a", seq, seq * kPeriod + kUs)
+        .Stage(TransPerf::NOTIFY, "/a", seq, seq * kPeriod + 5 * kMs);
+  }
+  Call("r", 1, 20);
+  EXPECT_EQ(Reader("r").skipped(), 0);
+  EXPECT_EQ(report_.channels(0).duplicates(), 0);
+}
+
+TEST_P(Readers, OnlyIdsShowWhichOfTwoMessagesASkippingReaderTook) {
+  Deliver(1, 20);
+  for (uint64_t seq = 1; seq <= 20; ++seq) {
+    const int64_t at_ns = static_cast<int64_t>(seq) * kPeriod + kUs;
+    trace_.Send({"/a", 8, seq}, at_ns).Receive({"/a", 8, seq}, at_ns + kUs);
+  }
+  Call("r", 1, 20, 3);
+  EXPECT_EQ(Reader("r").has_unseen(), GetParam() == TraceFormat::kText);
+}
+
 TEST_P(Readers, CallbacksWithoutDispatchesCannotShowSkips) {
   Call("r", 1, 9, 2);
   const Consumer reader = Reader("r");

@@ -293,6 +293,23 @@ TEST(Chains, AStageOnATimerTakesTheNewestInputBeforeItsRun) {
   }
 }
 
+TEST(Chains, ATimerThatAlsoReadsWhatItsInputLeadsToIsAnEstimate) {
+  Process sensor, planning, control;
+  const Stream lidar = sensor.Sensor("/lidar", 100, 100 * kMs);
+  const Stream plan =
+      planning.Reader("planning_/lidar", lidar, "/plan", 1, Steady(60 * kMs));
+  control.Receive(lidar);
+  control.Timer(plan, "/command", 40 * kMs, kMs, false);
+  const auto is_estimate = [&](const char* first) {
+    return ReportOnAll({sensor.trace(), planning.trace(), control.trace()},
+                       Following({first, "/command"}))
+        .chains(0)
+        .estimated();
+  };
+  EXPECT_TRUE(is_estimate("/lidar"));
+  EXPECT_FALSE(is_estimate("/plan"));
+}
+
 // A queueing stage, a skipping one and a timer, each in a process of its own.
 class Pipeline : public testing::Test {
  protected:

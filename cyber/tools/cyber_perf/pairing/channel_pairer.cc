@@ -31,6 +31,17 @@ bool MaySettleEarly(const ReceiptQueue& receipts, int64_t age_ns,
   }
 }
 
+// However long it takes to parse a message as a second type, it arrives only
+// once. An instrumented fork also records only its first dispatch.
+bool IsParsedAgain(const HeldReceipt& first, const HeldReceipt& repeat) {
+  const auto is_only_in_first = [&](TransPerf stage) {
+    return first.stages.Has(stage) && !repeat.stages.Has(stage);
+  };
+  return is_only_in_first(TransPerf::DISPATCH) ||
+         (is_only_in_first(TransPerf::MESSAGE_ARRIVE) &&
+          repeat.stages.Has(TransPerf::DESERIALIZE));
+}
+
 fact::Receipt ReceiptAt(int64_t index, const ChannelReader& reader) {
   const HeldReceipt& held = reader.receipts()[index];
   return {{reader.id(), index},
@@ -209,12 +220,8 @@ void ChannelPairer::MergeRepeats(const Match& match, ChannelReader* reader) {
         own.found() &&
         (sends_[own.send].sent_ns() <= repeat.arrived_ns ||
          own.distance_ns / Match::kClearFactor <= match.distance_ns);
-    // However long it takes to parse a message again, it arrives only once.
-    const bool is_at_once =
-        repeat.arrived_ns - receipt.arrived_ns <= kRepeatNs ||
-        (receipt.stages.Has(TransPerf::MESSAGE_ARRIVE) &&
-         repeat.stages.Has(TransPerf::DESERIALIZE) &&
-         !repeat.stages.Has(TransPerf::MESSAGE_ARRIVE));
+    const bool is_at_once = IsParsedAgain(receipt, repeat) ||
+                            repeat.arrived_ns - receipt.arrived_ns <= kRepeatNs;
     if (has_own_send || (!match.found() && !is_at_once)) {
       return;
     }

@@ -269,4 +269,21 @@ std::vector<fact::Edge> Dataflow::Edges() const {
   return edges;
 }
 
+bool Dataflow::LeadsToAnotherInput(const Port& input) const {
+  const std::vector<fact::Edge> edges = Edges();
+  std::vector<absl::string_view> reached = {input.channel};
+  for (size_t i = 0; i < reached.size(); ++i) {
+    for (const fact::Edge& edge : edges) {
+      if (edge.from == reached[i] && !absl::c_linear_search(reached, edge.to)) {
+        reached.push_back(edge.to);
+      }
+    }
+  }
+  return absl::c_any_of(inputs_by_process_[input.process].ports,
+                        [&](const Port* other) {
+                          return other != &input &&
+                                 absl::c_linear_search(reached, other->channel);
+                        });
+}
+
 }  // namespace apollo::cyber::perf

@@ -116,6 +116,8 @@ class Dataflow {
   bool IsDrivenBy(const TracedTask& task, const Port& input) const;
 
   std::vector<fact::Edge> Edges() const;
+  // Returns whether those lead from `input` to another input of its process.
+  bool LeadsToAnotherInput(const Port& input) const;
 
  private:
   struct ProcessInputs {

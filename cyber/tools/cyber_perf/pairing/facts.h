@@ -196,6 +196,8 @@ struct Callback {
   int64_t begin_ns;
   // Whether it is the first since the consumer was made, or made again.
   bool is_first;
+  // Whether it may be for another writer's message of the same seq.
+  bool is_guess = false;
 };
 
 // A callback ended, with no blind span since it began.
@@ -361,9 +363,9 @@ struct Link {
     // The output's causes were recorded, but the input is not among them. That
     // may be another than the one that was chosen, or none.
     kNotAmongCauses,
-    // A callback for another channel sent the output. It may have taken any of
-    // the inputs, or none.
-    kOtherTrigger,
+    // The sending task is called for another channel, or its process also reads
+    // one that the inputs lead to. It may have taken any input, or none.
+    kOtherChannel,
   };
 
   HopId hop;

@@ -65,7 +65,9 @@ void HopLinker::AddInputStage(const InputStage& input_stage) {
   }
   if (input->dispatch_ns == kNoStamp) {
     input->dispatch_ns = input->queued_ns = event.stamp_ns;
-    if (!inputs_by_key_.HasSince({writer, event.seq},
+    // A cause names the first receipt, not one for a second type.
+    if (stage != TransPerf::NOTIFY &&
+        !inputs_by_key_.HasSince({writer, event.seq},
                                  event.stamp_ns - kRedispatchNs)) {
       inputs_by_key_.Add({writer, event.seq}, event.stamp_ns, input);
     }
@@ -205,6 +207,9 @@ void HopLinker::ChooseSendingTask() {
     const TracedTask* fetcher = dataflow_.FetcherOf(*input_port_);
     task_is_driven_ = dataflow_.IsDrivenBy(*task_, *input_port_);
     task_fetches_ = fetcher != nullptr && IsSendingTask(*fetcher);
+    may_use_other_channel_ =
+        !task_is_driven_ && ((task_->callbacks > 0 && !IsPoolTask(*task_)) ||
+                             dataflow_.LeadsToAnotherInput(*input_port_));
   }
 }
 
@@ -286,9 +291,9 @@ void HopLinker::ReplayOutput(const DelayedEvent& event) {
     ConsumeOldestInput(&*run);
     undecided_.push_back({event.output, run->inputs, uncertainty, callbacks_});
   } else {
-    const bool is_reader = task_->callbacks > 0 && !IsPoolTask(*task_);
     Link(run->inputs.newest, LinkRule::kNewestBeforeRun,
-         is_reader ? Uncertainty::kOtherTrigger : uncertainty, output);
+         may_use_other_channel_ ? Uncertainty::kOtherChannel : uncertainty,
+         output);
   }
 }
 

@@ -149,6 +149,8 @@ class HopLinker {
   const TracedTask* task_ = nullptr;
   bool task_is_driven_ = false;
   bool task_fetches_ = false;
+  // Whether that task may work from another channel than the inputs'.
+  bool may_use_other_channel_ = false;
 
   bool hop_is_recorded_ = false;
   bool has_caused_outputs_ = false;

@@ -352,7 +352,8 @@ class FieldWriter {
     }
   }
 
-  Distribution DistributionOf(const Histogram& histogram) const {
+  template <int kBits>
+  Distribution DistributionOf(const BasicHistogram<kBits>& histogram) const {
     Distribution distribution;
     distribution.set_count(histogram.count());
     distribution.set_min_ns(histogram.min());
@@ -363,7 +364,7 @@ class FieldWriter {
     distribution.set_p999_ns(histogram.Permille(999));
     distribution.set_max_ns(histogram.max());
     if (IsDetailed()) {
-      for (const Histogram::Bin& bin : histogram.Bins()) {
+      for (const auto& bin : histogram.Bins()) {
         Distribution::Bucket* bucket = distribution.add_histogram();
         bucket->set_low_ns(bin.low_ns);
         bucket->set_high_ns(bin.high_ns);

@@ -399,6 +399,9 @@ void UnseenFinder::Fill(const ConsumerFigures::Named& figures,
            Ratio(counts.maybe_skipped, counts.callbacks + counts.skipped),
            Counted(counts.maybe_skipped, "more message"),
            " may be skipped. Record with CYBER_PERF=full and a larger buffer."),
+       Share(Ratio(counts.guessed_callbacks, counts.callbacks),
+             "Several writers use the same seqs, and the reader skips some. "
+             "Record with CYBER_PERF=full to tell them apart."),
        missing_ids_, BesidesBlindSpans(figures.processes)});
   if (unseen.share() > 0) {
     *consumer->mutable_unseen() = unseen;

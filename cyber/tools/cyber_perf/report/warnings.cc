@@ -86,9 +86,9 @@ std::string CauseOf(fact::Link::Uncertainty uncertainty, const Hop& hop) {
       return "several tasks or writers send on the channel, and the trace does "
              "not show which outputs belong to this chain. Times may be too "
              "high or too low.";
-    case fact::Link::kOtherTrigger:
+    case fact::Link::kOtherChannel:
       return hop.task() +
-             " is called for another channel, and the trace does not show "
+             " may work from another channel, and the trace does not show "
              "which message on this one it took, if any. Times may be too high "
              "or too low; record with CYBER_PERF=full.";
     case fact::Link::kNotAmongCauses:
@@ -336,6 +336,12 @@ class Warnings {
                ", where events are missing or a seq came twice. The trace "
                "cannot tell if they "
                "were skipped.");
+    }
+    for (const auto& [consumer, named] : figures.consumers().by_name()) {
+      AddCount(kCloseCalls, name, named.counts.guessed_callbacks, "callback",
+               " of ", consumer,
+               " fitted two messages of the same seq. Its queue times, and "
+               "chains through it, may be wrong.");
     }
     AddCount(kDuplicates, name, channel.duplicates(), "duplicate",
              " arrived. Duplicates count towards neither latency nor loss.");
