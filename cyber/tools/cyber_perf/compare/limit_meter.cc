@@ -259,6 +259,11 @@ Measurement LimitMeter::Measure(const Chain& chain) const {
     latency.doubt =
         "It has more ways than were followed. Name a channel between its ends.";
   }
+  if (is_reaction && chain.has_no_reaction()) {
+    latency.doubt = absl::StrCat(
+        "No input after ", RelativeTime(report_, chain.no_reaction().at_ns()),
+        " led to an output, though more kept coming. Find out why.");
+  }
   bool input_goes_on = true;
   const Channel* silent_output = nullptr;
   for (const Channel& channel : report_.channels()) {

@@ -28,7 +28,12 @@ bool HopFigures::MayHaveForeignOutputs() const {
 bool HopFigures::IsExact() const {
   return outputs_by_rule.size() == 1 &&
          CommonestRule() == fact::LinkRule::kRecorded && Doubtful() == 0 &&
-         outputs_hiding_inputs == 0;
+         UntracedFor(fact::UntracedSend::kHiddenCauses) == 0;
+}
+
+int64_t HopFigures::UntracedFor(fact::UntracedSend::Reason reason) const {
+  const auto found = untraced_by_reason.find(reason);
+  return found != untraced_by_reason.end() ? found->second : 0;
 }
 
 std::optional<fact::LinkRule> HopFigures::CommonestRule() const {
@@ -42,6 +47,9 @@ std::optional<fact::LinkRule> HopFigures::CommonestRule() const {
 void ChainFigures::Add(const fact::HopInput& input) {
   if (scope.InRange(input.dispatch_ns)) {
     ++hops[input.hop.position].part_by_process[input.process].unused_inputs;
+    if (input.hop.position == 1) {
+      last_input_ns = std::max(last_input_ns, input.dispatch_ns);
+    }
   }
 }
 
@@ -70,16 +78,10 @@ void ChainFigures::Add(const fact::UntracedSend& output) {
   if (scope.InRange(output.send.sent_ns)) {
     HopFigures& hop = hops[output.hop.position];
     ++hop.untraced_outputs;
-    switch (output.reason) {
-      case fact::UntracedSend::kInputNotFound:
-        ++hop.part_by_process[output.send.process].untraced_outputs;
-        break;
-      case fact::UntracedSend::kOtherCauses:
-        ++hop.outputs_of_other_causes;
-        break;
-      case fact::UntracedSend::kHiddenCauses:
-        ++hop.outputs_hiding_inputs;
-        break;
+    if (output.reason == fact::UntracedSend::kInputNotFound) {
+      ++hop.part_by_process[output.send.process].untraced_outputs;
+    } else {
+      ++hop.untraced_by_reason[output.reason];
     }
   }
 }
@@ -90,9 +92,12 @@ void ChainFigures::Add(const fact::Journey& journey) {
     return;
   }
   const fact::Send& first = journey.legs.front().send;
-  if (!scope.InRange(first.sent_ns)) {
+  const bool begins_in_range = scope.InRange(first.sent_ns);
+  if (!begins_in_range &&
+      !(journey.has_recorded_link && scope.InRange(journey.last.sent_ns))) {
     return;
   }
+  close_calls += journey.has_recorded_link && journey.has_close_call ? 1 : 0;
   // Each hop begins where the previous one ended.
   int64_t reached_ns = first.sent_ns;
   for (size_t i = 0; i < hops.size(); ++i) {
@@ -118,8 +123,10 @@ void ChainFigures::Add(const fact::Journey& journey) {
   const WorstSample sample = {latency_ns, first.sent_ns, first.seq,
                               journey.legs.back().process};
   worst.Offer(sample);
-  latency_over_time.Add(scope.grid, first.sent_ns, latency_ns);
-  if (journey.is_reaction) {
+  latency_over_time.Add(scope.grid,
+                        begins_in_range ? first.sent_ns : journey.last.sent_ns,
+                        latency_ns);
+  if (journey.is_reaction && begins_in_range) {
     AddReaction(journey, sample);
   }
   AddEnds(journey);
@@ -127,6 +134,13 @@ void ChainFigures::Add(const fact::Journey& journey) {
 
 void ChainFigures::AddReaction(const fact::Journey& journey,
                                const WorstSample& sample) {
+  const fact::Send& first = journey.legs.front().send;
+  if (!last_reacted || first.sent_ns > last_reacted->sent_ns) {
+    longest_between_reactions_ns =
+        std::max(longest_between_reactions_ns,
+                 first.sent_ns - last_reacted.value_or(first).sent_ns);
+    last_reacted = first;
+  }
   // A blind span may hide an earlier reaction.
   if (absl::c_all_of(journey.legs, [&](const fact::Journey::Leg& leg) {
         return scope.coverage().IsSeen(leg.send.process,
@@ -169,8 +183,17 @@ void ChainFigures::Add(const fact::HopSender& sender) {
 }
 
 bool ChainFigures::IsExact() const {
-  return std::all_of(hops.begin() + 1, hops.end(),
-                     std::mem_fn(&HopFigures::IsExact));
+  return close_calls == 0 && std::all_of(hops.begin() + 1, hops.end(),
+                                         std::mem_fn(&HopFigures::IsExact));
+}
+
+StallSpan ChainFigures::FindStall() const {
+  if (!last_reacted || reaction.count() < Activity::kRhythm) {
+    return {};
+  }
+  return scope.FindStall(last_reacted->process, last_reacted->sent_ns,
+                         std::max(longest_between_reactions_ns, reaction.max()),
+                         last_input_ns);
 }
 
 int64_t ChainFigures::Doubtful() const {

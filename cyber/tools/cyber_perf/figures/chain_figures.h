@@ -27,6 +27,7 @@ struct HopFigures {
   bool MayHaveForeignOutputs() const;
   // Returns whether it has links, and all of them were recorded.
   bool IsExact() const;
+  int64_t UntracedFor(fact::UntracedSend::Reason reason) const;
   bool HasOutputsWithoutRun() const {
     return outputs_by_rule.count(fact::LinkRule::kNewestBeforeSend) > 0;
   }
@@ -43,9 +44,8 @@ struct HopFigures {
   absl::string_view task;
 
   int64_t untraced_outputs = 0;
-  // These two are among them. See fact::UntracedSend.
-  int64_t outputs_of_other_causes = 0;
-  int64_t outputs_hiding_inputs = 0;
+  // These are among them. This has no entry for kInputNotFound.
+  std::map<fact::UntracedSend::Reason, int64_t> untraced_by_reason;
   // This has no entry for kNone.
   std::map<Uncertainty, int64_t> outputs_by_uncertainty;
   std::map<fact::LinkRule, int64_t> outputs_by_rule;
@@ -75,6 +75,7 @@ struct ChainEndFigures {
 };
 
 // The figures of one chain. A journey counts if its first message is in range.
+// If it has a recorded link, its age also counts if its last message is.
 struct ChainFigures {
   void Add(const fact::HopInput& input);
   void Add(const fact::Link& link);
@@ -85,6 +86,8 @@ struct ChainFigures {
   void AddEnds(const fact::Journey& journey);
 
   bool IsExact() const;
+  // Finds whether inputs kept coming, long after the last that had a reaction.
+  StallSpan FindStall() const;
   // Counts the outputs whose time may be far from what these figures say.
   int64_t Doubtful() const;
   // Returns whether the true times may be higher, and cannot be lower.
@@ -102,6 +105,12 @@ struct ChainFigures {
   WorstSample worst = {};
   TimeSeries latency_over_time = {};
   WorstSample worst_reaction = {};
+  // The first message of the latest reaction, and the longest time between two.
+  std::optional<fact::Send> last_reacted = {};
+  int64_t longest_between_reactions_ns = 0;
+  int64_t last_input_ns = kNoStamp;
+  // These journeys have a recorded link, but rest on a guess at a send.
+  int64_t close_calls = 0;
   // Both are by the task's name.
   std::map<absl::string_view, ChainEndFigures> first_callbacks = {};
   std::map<absl::string_view, ChainEndFigures> last_callbacks = {};

@@ -23,7 +23,9 @@ bool IsLonger(const Path& a, const Path& b) { return a.size() > b.size(); }
 
 ChannelGraph::ChannelGraph(const EdgeSet& edges) {
   for (const auto& [from, to] : edges) {
-    if (from != to) {
+    if (from == kNoCause) {
+      sometimes_uncaused_.insert(to);
+    } else if (from != to) {
       leads_to_[from].insert(to);
     }
   }
@@ -36,7 +38,8 @@ bool ChannelGraph::IsDetour(const Path& so_far, const std::string& next) const {
   const auto part = ServiceChannel::Parse(next);
   return part && part->has_requests && outputs.size() > 1 &&
          absl::c_all_of(After(next), [&](const std::string& response) {
-           return absl::c_includes(outputs, After(response));
+           return ServiceChannel::Parse(response) &&
+                  absl::c_includes(outputs, After(response));
          });
 }
 
@@ -91,21 +94,42 @@ bool ChannelGraph::Walk(
   return true;
 }
 
-std::vector<Path> ChannelGraph::MainPaths() const {
+// A loop that nothing feeds starts where a message had no cause.
+Path ChannelGraph::Starts() const {
   Channels caused;
   for (const auto& [from, outputs] : leads_to_) {
     caused.insert(outputs.begin(), outputs.end());
   }
-  std::vector<Path> paths;
-  for (const auto& [sensor, outputs] : leads_to_) {
-    Path path = {sensor};
-    int steps_left = kMaxSteps / static_cast<int>(leads_to_.size()) + 256;
-    if (caused.count(sensor) == 0) {
-      Walk([&](const Path& so_far,
-               const std::string& next) { return !IsDetour(so_far, next); },
-           [&](const Path& whole) { paths.push_back(whole); }, &path,
-           &steps_left);
+  Path starts;
+  for (const auto& [channel, outputs] : leads_to_) {
+    if (caused.count(channel) == 0) {
+      starts.push_back(channel);
     }
+  }
+  for (const std::string& channel : sometimes_uncaused_) {
+    if (caused.count(channel) == 0 || After(channel).empty()) {
+      continue;
+    }
+    const Channels feeding = LeadingTo(channel);
+    if (absl::c_none_of(starts, [&](const std::string& start) {
+          return feeding.count(start) > 0;
+        })) {
+      starts.push_back(channel);
+    }
+  }
+  return starts;
+}
+
+std::vector<Path> ChannelGraph::MainPaths() const {
+  std::vector<Path> paths;
+  const Path starts = Starts();
+  for (const std::string& start : starts) {
+    Path path = {start};
+    int steps_left = kMaxSteps / static_cast<int>(starts.size()) + 256;
+    Walk([&](const Path& so_far,
+             const std::string& next) { return !IsDetour(so_far, next); },
+         [&](const Path& whole) { paths.push_back(whole); }, &path,
+         &steps_left);
   }
   absl::c_stable_sort(paths, IsLonger);
   EdgeSet ends;
@@ -124,23 +148,24 @@ std::vector<Path> ChannelGraph::MainPaths() const {
 ChannelGraph::Ways ChannelGraph::WaysBetween(const std::string& from,
                                              const std::string& to) const {
   Ways ways;
-  if (After(from).count(to) == 0) {
-    const Channels useful = LeadingTo(to);
-    const bool ends_in_service = ServiceChannel::Parse(to).has_value();
-    Path path = {from};
-    int steps_left = kMaxSteps;
-    ways.is_cut_short = !Walk(
-        [&](const Path& so_far, const std::string& next) {
-          return so_far.back() != to && useful.count(next) > 0 &&
-                 (ends_in_service || !IsDetour(so_far, next));
-        },
-        [&](const Path& whole) {
-          if (whole.size() > 1 && whole.back() == to) {
-            ways.paths.push_back(whole);
-          }
-        },
-        &path, &steps_left);
+  const Channels useful = LeadingTo(to);
+  const bool ends_in_service = ServiceChannel::Parse(to).has_value();
+  Path path = {from};
+  int steps_left = kMaxSteps;
+  if (After(from).count(to) > 0) {
+    ways.paths = {{from, to}};
   }
+  ways.is_cut_short = !Walk(
+      [&](const Path& so_far, const std::string& next) {
+        return so_far.back() != to && useful.count(next) > 0 &&
+               (ends_in_service || !IsDetour(so_far, next));
+      },
+      [&](const Path& whole) {
+        if (whole.size() > 2 && whole.back() == to) {
+          ways.paths.push_back(whole);
+        }
+      },
+      &path, &steps_left);
   if (ways.paths.empty()) {
     ways.paths = {{from, to}};
   }
@@ -150,7 +175,10 @@ ChannelGraph::Ways ChannelGraph::WaysBetween(const std::string& from,
 ChannelGraph::Ways ChannelGraph::WaysThrough(const Path& stops) const {
   Ways ways = {{{stops.front()}}};
   for (size_t i = 1; i < stops.size(); ++i) {
-    const Ways onward = WaysBetween(stops[i - 1], stops[i]);
+    const bool is_chosen =
+        stops.size() > 2 && After(stops[i - 1]).count(stops[i]) > 0;
+    const Ways onward = is_chosen ? Ways{{{stops[i - 1], stops[i]}}}
+                                  : WaysBetween(stops[i - 1], stops[i]);
     ways.is_cut_short |= onward.is_cut_short ||
                          ways.paths.size() * onward.paths.size() > kMaxWays;
     for (const Path& so_far : std::exchange(ways.paths, {})) {

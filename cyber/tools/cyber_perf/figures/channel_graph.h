@@ -34,14 +34,15 @@ class ChannelGraph {
   // most and the longest first. Paths with ends of their own are preferred.
   std::vector<Path> MainPaths() const;
 
-  // Fills in the channels between each two of `stops` that no edge joins, in
-  // every way that there is, up to kMaxWays. Two that no path joins stay as
-  // they are, so the result always has a path.
+  // Fills in the channels between each two of `stops` in every way that there
+  // is, up to kMaxWays. Two that no path joins stay as they are, so the result
+  // always has a path. Among three stops or more, so do two that an edge joins.
   Ways WaysThrough(const Path& stops) const;
 
  private:
   using Channels = std::set<std::string>;
 
+  Path Starts() const;
   bool IsDetour(const Path& so_far, const std::string& next) const;
   const Channels& After(const std::string& channel) const;
   Channels LeadingTo(const std::string& channel) const;
@@ -56,6 +57,7 @@ class ChannelGraph {
       int* steps_left) const;
 
   std::map<std::string, Channels> leads_to_;
+  Channels sometimes_uncaused_;
 };
 
 }  // namespace apollo::cyber::perf

@@ -38,6 +38,20 @@ TEST(ChannelGraph, KeepsAnEdgeThatWasNamedAndAHopThatHasNoWay) {
               ElementsAre(Path{"a", "c", "z"}));
 }
 
+TEST(ChannelGraph, AnEdgeBetweenTwoEndsHidesNoLongerWay) {
+  const ChannelGraph graph({{"a", "b"}, {"b", "c"}, {"a", "c"}});
+  EXPECT_THAT(graph.WaysThrough({"a", "c"}).paths,
+              ElementsAre(Path{"a", "c"}, Path{"a", "b", "c"}));
+}
+
+TEST(ChannelGraph, ALoopStartsWhereAMessageHadNoCause) {
+  const ChannelGraph graph({{kNoCause, "lidar"},
+                            {"lidar", "plan"},
+                            {"plan", "cmd"},
+                            {"cmd", "lidar"}});
+  EXPECT_THAT(graph.MainPaths(), ElementsAre(Path{"lidar", "plan", "cmd"}));
+}
+
 TEST(ChannelGraph, SaysWhenThereAreTooManyWays) {
   const ChannelGraph graph(Diamonds(30));
   EXPECT_FALSE(graph.WaysThrough({"0", "5"}).is_cut_short);
@@ -67,6 +81,8 @@ TEST(ChannelGraph, GoesThroughAServiceOnlyIfItMust) {
               ElementsAre(Path{"a", "b", "c"}));
   EXPECT_THAT(ChannelGraph(edges).MainPaths(),
               ElementsAre(Path{"a", "b", "c"}));
+  edges.emplace("s__SRV__REQUEST", "log");
+  EXPECT_EQ(ChannelGraph(edges).WaysThrough({"a", "log"}).paths[0].size(), 4U);
 }
 
 }  // namespace

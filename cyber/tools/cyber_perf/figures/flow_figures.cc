@@ -12,6 +12,9 @@ void FlowFigures::Add(const fact::Work& work) {
     edges_.try_emplace({cause.channel, work.send.id.channel, work.task}, unused)
         .first->second.messages += counts ? 1 : 0;
   }
+  if (work.causes.empty()) {
+    sometimes_uncaused_.insert(work.channel_name);
+  }
   if (work.omits_causes && work.is_shown && counts) {
     ++sends_omitting_causes_[work.channel_name];
   }
@@ -37,6 +40,7 @@ void FlowFigures::Add(const fact::ServiceCall& call) {
 
 void FlowFigures::Reset() {
   edges_.clear();
+  sometimes_uncaused_.clear();
   services_.clear();
   sends_omitting_causes_.clear();
 }
@@ -50,6 +54,17 @@ std::vector<EdgeFigures> FlowFigures::Edges() const {
     return std::tie(a.from, a.to, a.task) < std::tie(b.from, b.to, b.task);
   });
   return edges;
+}
+
+EdgeSet FlowFigures::Graph() const {
+  EdgeSet graph;
+  for (const auto& [key, edge] : edges_) {
+    graph.emplace(edge.from, edge.to);
+  }
+  for (const absl::string_view channel : sometimes_uncaused_) {
+    graph.emplace(kNoCause, channel);
+  }
+  return graph;
 }
 
 }  // namespace apollo::cyber::perf

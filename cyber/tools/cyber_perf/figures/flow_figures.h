@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/base/histogram.h"
 #include "cyber/tools/cyber_perf/figures/scope.h"
+#include "cyber/tools/cyber_perf/pairing/edge_survey.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 
 namespace apollo::cyber::perf {
@@ -47,6 +49,8 @@ class FlowFigures {
 
   // These are sorted by their channels and their task.
   std::vector<EdgeFigures> Edges() const;
+  // Returns what SurveyEdges() would.
+  EdgeSet Graph() const;
   const std::map<absl::string_view, ServiceFigures>& services() const {
     return services_;
   }
@@ -60,6 +64,7 @@ class FlowFigures {
   absl::flat_hash_map<std::tuple<ChannelId, ChannelId, absl::string_view>,
                       EdgeFigures>
       edges_;
+  absl::flat_hash_set<absl::string_view> sometimes_uncaused_;
   std::map<absl::string_view, ServiceFigures> services_;
   std::map<absl::string_view, int64_t> sends_omitting_causes_;
 };

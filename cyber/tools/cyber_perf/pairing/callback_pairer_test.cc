@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 #include "cyber/tools/cyber_perf/testing/test_report.h"
@@ -204,7 +205,9 @@ TEST_P(Readers, OnlyIdsShowWhichOfTwoMessagesASkippingReaderTook) {
     trace_.Send({"/a", 8, seq}, at_ns).Receive({"/a", 8, seq}, at_ns + kUs);
   }
   Call("r", 1, 20, 3);
-  EXPECT_EQ(Reader("r").has_unseen(), GetParam() == TraceFormat::kText);
+  EXPECT_EQ(Reader("r").callbacks(), 7);
+  EXPECT_EQ(absl::StrContains(Warnings(report_), "fitted two messages"),
+            GetParam() == TraceFormat::kText);
 }
 
 TEST_P(Readers, CallbacksWithoutDispatchesCannotShowSkips) {

@@ -61,12 +61,12 @@ void ChainLinker::Add(const fact::NewChannel& channel) {
 }
 
 void ChainLinker::Add(const fact::Delivery& delivery) {
-  AddPairing(delivery.send.id, delivery.receipt);
+  AddPairing(delivery.send.id, delivery.receipt, delivery.close_call);
 }
 
 void ChainLinker::Add(const fact::RepeatedReceipt& repeat) {
   if (repeat.send) {
-    AddPairing(*repeat.send, repeat.receipt);
+    AddPairing(*repeat.send, repeat.receipt, /*is_close_call=*/false);
   }
 }
 
@@ -165,7 +165,8 @@ void ChainLinker::AddSwap(const Event& event, const TracedTask& task) {
   }
 }
 
-void ChainLinker::AddPairing(SendId send, const fact::Receipt& receipt) {
+void ChainLinker::AddPairing(SendId send, const fact::Receipt& receipt,
+                             bool is_close_call) {
   const int process = receipt.id.reader.process;
   for (size_t i = 0; i < positions_.size(); ++i) {
     const auto output = positions_[i].outputs.Find(send);
@@ -173,7 +174,7 @@ void ChainLinker::AddPairing(SendId send, const fact::Receipt& receipt) {
       continue;
     }
     if (i + 1 < positions_.size()) {
-      LinkerOf(i + 1, process).SetSource(receipt.id, output);
+      LinkerOf(i + 1, process).SetSource(receipt.id, output, is_close_call);
     } else if (receipt.dispatch_ns <
                output->leg.dispatch_ns.value_or(INT64_MAX)) {
       output->leg.dispatch_ns = receipt.dispatch_ns;
@@ -214,22 +215,25 @@ void ChainLinker::Settle(int64_t now_ns, SettleMode mode) {
 }
 
 fact::Journey ChainLinker::JourneyOf(const ChainOutput& last) const {
-  std::vector<fact::Journey::Leg> legs = {last.leg};
+  fact::Journey journey = {index_, last.leg.send, {last.leg}};
   ChainOutput* first = nullptr;
   for (const ChainOutput* output = &last; Cause(*output) != nullptr;
        output = first) {
     const ChainInput& input = *output->input;
     first = input.source.get();
-    legs.push_back({first->leg.send, input.id.reader.process, input.dispatch_ns,
-                    first->leg.work_begin_ns});
+    journey.legs.push_back({first->leg.send, input.id.reader.process,
+                            input.dispatch_ns, first->leg.work_begin_ns});
+    journey.has_recorded_link |= output->names_input();
+    journey.has_close_call |= input.is_close_call;
   }
-  if (first == nullptr || legs.size() < positions_.size()) {
+  if (first == nullptr || journey.legs.size() < positions_.size()) {
     return {index_, last.leg.send, {}};
   }
-  absl::c_reverse(legs);
-  return {index_,          last.leg.send,
-          std::move(legs), !std::exchange(first->has_reaction, true),
-          first->task,     last.callbacks};
+  absl::c_reverse(journey.legs);
+  journey.is_reaction = !std::exchange(first->has_reaction, true);
+  journey.first_task = first->task;
+  journey.last_callbacks = last.callbacks;
+  return journey;
 }
 
 }  // namespace apollo::cyber::perf

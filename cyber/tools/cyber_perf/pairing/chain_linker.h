@@ -69,7 +69,8 @@ class ChainLinker : public FactSink {
   HopLinker& LinkerOf(size_t position, int process);
   void LinkOutput(size_t position, const fact::Work* work, const Port& port,
                   std::shared_ptr<ChainOutput> output);
-  void AddPairing(SendId send, const fact::Receipt& receipt);
+  void AddPairing(SendId send, const fact::Receipt& receipt,
+                  bool is_close_call);
   fact::Journey JourneyOf(const ChainOutput& last) const;
 
   const size_t index_;

@@ -28,14 +28,18 @@ struct ChainInput {
   // By this time it was surely in its readers' queues.
   int64_t queued_ns = kNoStamp;
   bool is_used = false;
+  bool is_close_call = false;
   // It is null while the receipt is unpaired.
   std::shared_ptr<ChainOutput> source;
 };
 
 // A message as it was sent.
 struct ChainOutput {
+  bool names_input() const {
+    return reason == fact::UntracedSend::kNamedInputNotFound;
+  }
   bool omits_input() const {
-    return reason != fact::UntracedSend::kInputNotFound;
+    return reason >= fact::UntracedSend::kOtherCauses;
   }
 
   // Its dispatch is kept here only on the chain's last channel.
@@ -43,7 +47,7 @@ struct ChainOutput {
   // Whether `input` is final. That stays null if none was found.
   bool is_linked = false;
   std::shared_ptr<ChainInput> input;
-  // It is another than this if its causes were recorded, and have no input.
+  // Why it would be untraced, if it gets no input or that has no source.
   fact::UntracedSend::Reason reason = fact::UntracedSend::kInputNotFound;
 
   // On the chain's first channel: the task that made it, and whether a journey

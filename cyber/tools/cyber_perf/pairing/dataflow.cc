@@ -269,12 +269,14 @@ std::vector<fact::Edge> Dataflow::Edges() const {
   return edges;
 }
 
-bool Dataflow::LeadsToAnotherInput(const Port& input) const {
+bool Dataflow::LeadsToAnotherInput(const Port& input,
+                                   const Port& output) const {
   const std::vector<fact::Edge> edges = Edges();
   std::vector<absl::string_view> reached = {input.channel};
   for (size_t i = 0; i < reached.size(); ++i) {
     for (const fact::Edge& edge : edges) {
-      if (edge.from == reached[i] && !absl::c_linear_search(reached, edge.to)) {
+      if (edge.from == reached[i] && edge.to != output.channel &&
+          !absl::c_linear_search(reached, edge.to)) {
         reached.push_back(edge.to);
       }
     }

@@ -116,8 +116,9 @@ class Dataflow {
   bool IsDrivenBy(const TracedTask& task, const Port& input) const;
 
   std::vector<fact::Edge> Edges() const;
-  // Returns whether those lead from `input` to another input of its process.
-  bool LeadsToAnotherInput(const Port& input) const;
+  // Returns whether those lead from `input` to another input of its process,
+  // other than through `output`.
+  bool LeadsToAnotherInput(const Port& input, const Port& output) const;
 
  private:
   struct ProcessInputs {

@@ -47,6 +47,10 @@ absl::StatusOr<EdgeSet> SurveyEdges(const Catalog& catalog,
         causes.push_back(source.base);
         continue;
       }
+      if (causes.empty() &&
+          known.emplace(SourceTable::kNone, source.base).second) {
+        edges.emplace(kNoCause, NameOf(source));
+      }
       for (const uint32_t cause : causes) {
         if (known.emplace(cause, source.base).second) {
           edges.emplace(NameOf(sources[cause]), NameOf(source));

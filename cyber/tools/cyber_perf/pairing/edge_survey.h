@@ -15,6 +15,10 @@ namespace apollo::cyber::perf {
 // Each is two channels, of which the first leads to the second.
 using EdgeSet = std::set<std::pair<std::string, std::string>>;
 
+// This leads to a channel that had a message without causes. No channel has the
+// empty name.
+constexpr char kNoCause[] = "";
+
 // Finds the edges that recorded causes show, without pairing anything. It reads
 // nothing if no file can hold causes, and stops after about `max_events`. The
 // errors are those of a Merger.

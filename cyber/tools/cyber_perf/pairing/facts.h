@@ -381,9 +381,14 @@ struct Link {
 struct UntracedSend {
   enum Reason {
     kInputNotFound,
-    // Other outputs name their inputs, and this one's causes have none.
+    // It names an input whose send the trace lacks.
+    kNamedInputNotFound,
+    // From here on, other outputs name their inputs and this one names none. It
+    // belongs to another stage, or came before the first input.
     kOtherCauses,
-    // The same, but it may well have had one that went unrecorded.
+    // Its task has named one before, and may now work from a stored copy.
+    kFewerCauses,
+    // It comes from a thread that has no causes, or it had too many.
     kHiddenCauses,
   };
 
@@ -411,6 +416,10 @@ struct Journey {
   std::vector<Leg> legs;
   // Whether no earlier journey had the same first message.
   bool is_reaction = false;
+  // Whether any of its links was recorded.
+  bool has_recorded_link = false;
+  // Whether another send fitted one of its receipts nearly as well.
+  bool has_close_call = false;
   // The task that made the first message, or "".
   absl::string_view first_task = {};
   // The callbacks that the last message had. This is valid only during the

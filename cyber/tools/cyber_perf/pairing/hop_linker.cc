@@ -89,7 +89,8 @@ void HopLinker::AddCausedOutput(MessageKey cause,
   if (std::exchange(output_port_, &port) == nullptr) {
     first_sent_ns_ = work.send.sent_ns;
   }
-  has_caused_outputs_ = true;
+  output->reason = fact::UntracedSend::kNamedInputNotFound;
+  recorded_causes_ = work.causes.size();
   recorded_task_ = work.task.empty() ? recorded_task_ : work.task;
   fact::Link link = {hop_, work.send, std::nullopt, LinkRule::kRecorded,
                      Uncertainty::kNone};
@@ -138,8 +139,11 @@ void HopLinker::AddOutput(std::shared_ptr<ChainOutput> output,
     const bool is_hidden =
         work->omits_causes || (work->causes.empty() && !work->begin_ns &&
                                work->task.empty() && input_port_ != nullptr);
-    event.output->reason = is_hidden ? fact::UntracedSend::kHiddenCauses
-                                     : fact::UntracedSend::kOtherCauses;
+    const bool has_fewer =
+        work->task == recorded_task_ && work->causes.size() < recorded_causes_;
+    event.output->reason = is_hidden   ? fact::UntracedSend::kHiddenCauses
+                           : has_fewer ? fact::UntracedSend::kFewerCauses
+                                       : fact::UntracedSend::kOtherCauses;
   }
   delayed_.PushBack(std::move(event));
 }
@@ -154,9 +158,11 @@ void HopLinker::AddSwap(const Event& event, const TracedTask& task) {
 }
 
 void HopLinker::SetSource(ReceiptId receipt,
-                          std::shared_ptr<ChainOutput> source) {
+                          std::shared_ptr<ChainOutput> source,
+                          bool is_close_call) {
   if (const InputPtr input = inputs_.Find(receipt)) {
     input->source = std::move(source);
+    input->is_close_call = is_close_call;
   }
 }
 
@@ -194,7 +200,7 @@ void HopLinker::Settle(int64_t now_ns, SettleMode mode, bool hop_is_recorded) {
     // A guess at the task must not stand beside a name that was recorded.
     const bool is_guessed = task_ != nullptr && !hop_is_recorded;
     sinks_.Publish(fact::HopSender{
-        hop_, process_, input_port_ != nullptr || has_caused_outputs_,
+        hop_, process_, input_port_ != nullptr || recorded_causes_ > 0,
         is_guessed && task_is_driven_,
         is_guessed ? task_->name : recorded_task_});
   }
@@ -208,8 +214,9 @@ void HopLinker::ChooseSendingTask() {
     task_is_driven_ = dataflow_.IsDrivenBy(*task_, *input_port_);
     task_fetches_ = fetcher != nullptr && IsSendingTask(*fetcher);
     may_use_other_channel_ =
-        !task_is_driven_ && ((task_->callbacks > 0 && !IsPoolTask(*task_)) ||
-                             dataflow_.LeadsToAnotherInput(*input_port_));
+        !task_is_driven_ &&
+        ((task_->callbacks > 0 && !IsPoolTask(*task_)) ||
+         dataflow_.LeadsToAnotherInput(*input_port_, *output_port_));
   }
 }
 

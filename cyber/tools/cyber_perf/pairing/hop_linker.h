@@ -50,7 +50,8 @@ class HopLinker {
                  const Port& port);
   void AddSwap(const Event& event, const TracedTask& task);
   // Notes the send that an input came from.
-  void SetSource(ReceiptId receipt, std::shared_ptr<ChainOutput> source);
+  void SetSource(ReceiptId receipt, std::shared_ptr<ChainOutput> source,
+                 bool is_close_call);
 
   // `hop_is_recorded` says whether any output of the hop, in any process, has
   // named its input.
@@ -153,8 +154,8 @@ class HopLinker {
   bool may_use_other_channel_ = false;
 
   bool hop_is_recorded_ = false;
-  bool has_caused_outputs_ = false;
-  // The task that the latest output with a recorded input names.
+  // These two are of the latest output that named its input.
+  size_t recorded_causes_ = 0;
   absl::string_view recorded_task_;
 
   MessageQueue<ChainInput> inputs_;

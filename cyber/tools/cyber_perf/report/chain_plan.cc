@@ -1,6 +1,7 @@
 #include "cyber/tools/cyber_perf/report/chain_plan.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
@@ -41,8 +42,11 @@ void NameChains(const ChainPlan& plan, Report* report) {
     const auto last = std::find_if(first, end, [&](const Chain* chain) {
       return chain->requested() != requested;
     });
-    std::stable_sort(first, last, [](const Chain* a, const Chain* b) {
-      return a->latency().p50_ns() > b->latency().p50_ns();
+    const auto rank = [&](const Chain& chain) {
+      return std::pair(chain.name() == requested, chain.latency().p50_ns());
+    };
+    std::stable_sort(first, last, [&](const Chain* a, const Chain* b) {
+      return rank(*a) > rank(*b);
     });
     (*first)->set_name(requested);
     first = last;

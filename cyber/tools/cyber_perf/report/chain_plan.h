@@ -28,8 +28,9 @@ using ChainPlan = std::vector<PlannedChain>;
 // to show.
 ChainPlan PlanChains(const AnalysisOptions& options, const EdgeSet& edges);
 
-// `report` has the chains of `plan`, in its order. This puts the slowest way of
-// each request first among its ways, and names it after the request.
+// `report` has the chains of `plan`, in its order. This sorts the ways of each
+// request, the direct one first and then the slowest, and names the first after
+// the request.
 void NameChains(const ChainPlan& plan, Report* report);
 
 }  // namespace apollo::cyber::perf

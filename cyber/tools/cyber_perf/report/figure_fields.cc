@@ -218,6 +218,7 @@ class FieldWriter {
       *chain->add_last_callbacks() = ChainEndOf(task, end);
     }
     unseen_.Fill(figures, chain);
+    SetStall(figures.FindStall(), &Chain::mutable_no_reaction, chain);
     if (IsDetailed()) {
       *chain->mutable_latency_over_time() = SeriesOf(figures.latency_over_time);
     }
@@ -438,7 +439,8 @@ void AddEdges(const std::vector<EdgeFigures>& edges, Report* report) {
   }
 }
 
-void AddSuggestedChains(const std::vector<fact::Edge>& edges, Report* report) {
+void AddSuggestedChains(const FlowFigures& flows,
+                        const std::vector<fact::Edge>& edges, Report* report) {
   EdgeSet all;
   EdgeSet sure;
   for (const fact::Edge& edge : edges) {
@@ -450,7 +452,14 @@ void AddSuggestedChains(const std::vector<fact::Edge>& edges, Report* report) {
   const auto is_guess = [&](const std::string& from, const std::string& to) {
     return sure.count({from, to}) == 0;
   };
+  // Guesses must not crowd out the paths that were recorded.
+  std::vector<Path> paths = ChannelGraph(flows.Graph()).MainPaths();
   for (const Path& path : ChannelGraph(all).MainPaths()) {
+    if (!absl::c_linear_search(paths, path)) {
+      paths.push_back(path);
+    }
+  }
+  for (const Path& path : paths) {
     SuggestedChain* chain = report->add_suggested_chains();
     chain->set_guess(absl::c_adjacent_find(path, is_guess) != path.end());
     chain->set_name(absl::StrJoin(path, ","));
@@ -486,7 +495,7 @@ void AddFigures(const Catalog& catalog, const Figures& figures,
     writer.AddService(name, service);
   }
   AddEdges(figures.flows().Edges(), report);
-  AddSuggestedChains(edges, report);
+  AddSuggestedChains(figures.flows(), edges, report);
 }
 
 }  // namespace apollo::cyber::perf

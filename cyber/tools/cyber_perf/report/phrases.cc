@@ -123,6 +123,22 @@ std::string Describe(const Report& report, const ClockPair& clocks) {
   }
 }
 
+const char* Describe(fact::UntracedSend::Reason reason) {
+  switch (reason) {
+    case fact::UntracedSend::kNamedInputNotFound:
+      return " named an input whose send the trace lacks, and had no chain "
+             "time. Trace its writer from the start.";
+    case fact::UntracedSend::kFewerCauses:
+      return " named no input, unlike others of the same task, and had no "
+             "chain time. If that works from a stored copy, add TraceUse().";
+    case fact::UntracedSend::kHiddenCauses:
+      return " had no causes, or too many to record, and so no chain time. If "
+             "a thread of the program's own sends them, use WithCauses().";
+    default:
+      return " had no traced input within the horizon, and no chain time.";
+  }
+}
+
 std::string DescribeEarlyEnd(const Report& report, const Process& process) {
   const Stall& end = process.early_end();
   const char* what = process.ending() == Process::EXITED ? " ended at "

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cyber/tools/cyber_perf/pairing/facts.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
 
 namespace apollo::cyber::perf {
@@ -33,6 +34,9 @@ std::vector<Task> TasksApart(const Report& report);
 // These say what happened and what to do, in sentences.
 std::string Describe(const Report& report, const BlindSpan& blind);
 std::string Describe(const Report& report, const ClockPair& clocks);
+
+// Returns the rest of a sentence that begins with some of a hop's outputs.
+const char* Describe(fact::UntracedSend::Reason reason);
 
 // Returns a sentence on a process that has an `early_end`.
 std::string DescribeEarlyEnd(const Report& report, const Process& process);

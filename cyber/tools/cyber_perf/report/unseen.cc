@@ -399,9 +399,6 @@ void UnseenFinder::Fill(const ConsumerFigures::Named& figures,
            Ratio(counts.maybe_skipped, counts.callbacks + counts.skipped),
            Counted(counts.maybe_skipped, "more message"),
            " may be skipped. Record with CYBER_PERF=full and a larger buffer."),
-       Share(Ratio(counts.guessed_callbacks, counts.callbacks),
-             "Several writers use the same seqs, and the reader skips some. "
-             "Record with CYBER_PERF=full to tell them apart."),
        missing_ids_, BesidesBlindSpans(figures.processes)});
   if (unseen.share() > 0) {
     *consumer->mutable_unseen() = unseen;
@@ -414,15 +411,22 @@ void UnseenFinder::Fill(const ChainFigures& figures, Chain* chain) const {
           ? missing_ids_
           : Unseen();
   for (size_t i = 1; i < figures.hops.size(); ++i) {
-    const int64_t hiding = figures.hops[i].outputs_hiding_inputs;
-    unseen = Largest(
-        {unseen,
-         Share(Ratio(hiding, figures.hops[i].latency.count()),
-               Counted(hiding, "message"), " on ", figures.channels[i],
-               " had no causes, or too many to record. If a thread of the "
-               "program's own sends them, hand it its causes with "
-               "WithCauses().")});
+    const HopFigures& hop = figures.hops[i];
+    for (const auto& [reason, outputs] : hop.untraced_by_reason) {
+      if (reason != fact::UntracedSend::kOtherCauses) {
+        unseen =
+            Largest({unseen, Share(Ratio(outputs, hop.latency.count()),
+                                   Counted(outputs, "message"), " on ",
+                                   figures.channels[i], Describe(reason))});
+      }
+    }
   }
+  unseen = Largest(
+      {unseen,
+       Share(Ratio(figures.close_calls,
+                   figures.latency.count() - figures.close_calls),
+             "Writers without ids use the same seqs, so some inputs may be "
+             "taken for another's. Record them with CYBER_PERF=full.")});
   if (unseen.share() > 0) {
     *chain->mutable_unseen() = unseen;
   }

@@ -442,16 +442,16 @@ class Warnings {
           "tied to the newest input before it, and times are a lower bound. "
           "Inputs and outputs alternate, so no message waited behind another.");
     }
-    AddCount(kChainUnpaired, subject, figures.outputs_hiding_inputs, "output",
-             " named no input, and have no chain time. If a thread of the "
-             "program's own sends them, hand it its causes with WithCauses().");
+    int64_t not_found = hop.unpaired_outputs() - figures.foreign_outputs;
+    for (const auto& [reason, outputs] : figures.untraced_by_reason) {
+      not_found -= outputs;
+      if (reason != fact::UntracedSend::kOtherCauses) {
+        AddCount(kChainUnpaired, subject, outputs, "output", Describe(reason));
+      }
+    }
     if (figures.has_inputs) {
-      AddCount(kChainUnpaired, subject,
-               hop.unpaired_outputs() - figures.foreign_outputs -
-                   figures.outputs_of_other_causes -
-                   figures.outputs_hiding_inputs,
-               "output",
-               " had no traced input within the horizon, and no chain time.");
+      AddCount(kChainUnpaired, subject, not_found, "output",
+               Describe(fact::UntracedSend::kInputNotFound));
     } else {
       Add(kChainUnpaired, subject,
           ": no traced process both reads the first and sends on the second.");
