@@ -189,6 +189,8 @@ class BudgetParser : private google::protobuf::io::ErrorCollector {
       const int line = positions.GetLocation(field, -1).line;
       if (field->type() == FieldDescriptor::TYPE_STRING) {
         rule->pattern = Printable(reflection.GetString(message, field));
+      } else if (field->type() == FieldDescriptor::TYPE_BOOL) {
+        rule->is_direct = reflection.GetBool(message, field);
       } else if (field->type() == FieldDescriptor::TYPE_MESSAGE) {
         CYBER_PERF_RETURN_IF_ERROR(
             ReadTimeLimits(name, reflection.GetMessage(message, field), line,

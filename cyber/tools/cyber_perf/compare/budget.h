@@ -31,6 +31,8 @@ struct Rule {
   std::vector<Limit> limits;
   // This is from 0 to 100.
   double max_unseen_percent = 0;
+  // Whether it is only for a chain that has no channels but those it names.
+  bool is_direct = false;
 };
 
 // Reads a file of up to 1 MiB in the text form of budget.proto. An error gives

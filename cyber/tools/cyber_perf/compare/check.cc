@@ -7,6 +7,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/base/name_patterns.h"
 #include "cyber/tools/cyber_perf/base/status.h"
@@ -109,8 +110,11 @@ bool Concerns(const Rule& rule, const ChannelOrTask& entry) {
   return NameMatches(rule.pattern, entry.name());
 }
 
-// A rule holds for every way between the channels that it names.
+// As a rule, a limit holds for every way between the channels that it names.
 bool Concerns(const Rule& rule, const Chain& chain) {
+  if (rule.is_direct) {
+    return NameMatches(rule.pattern, absl::StrJoin(chain.channels(), ","));
+  }
   return NameMatches(rule.pattern, chain.name()) ||
          NameMatches(rule.pattern, chain.requested());
 }
@@ -159,6 +163,9 @@ std::string HintForUnmatchedChain(const Rule& rule, const Report& report) {
     return " A glob is matched against the chains that the report suggests.";
   }
   const std::string missing = MissingChannel(SplitChain(rule.pattern), report);
+  if (missing.empty()) {
+    return " Its channels lead to one another only through others.";
+  }
   return absl::StrCat(" There is no channel ", missing, ".",
                       DidYouMean(missing, NamesOf(report.channels())));
 }

@@ -156,6 +156,19 @@ TEST(ChainLimits, WritersWithoutIdsThatShareSeqsAreUnseen) {
               AllOf(StartsWith("UNSHOWN"), HasSubstr("Writers without ids")));
 }
 
+TEST(ChainLimits, HoldForEveryWayUnlessTheRuleIsDirect) {
+  TestTrace trace;
+  trace.SetFormat(TraceFormat::kCompact)
+      .Send({"/a", 1, 1}, kMs)
+      .Send({"/b", 2, 1}, 2 * kMs, {{{"/a", 1, 1}}})
+      .Send({"/a", 1, 2}, 101 * kMs)
+      .Send({"/z", 3, 1}, 102 * kMs, {{{"/a", 1, 2}, {"/b", 2, 1}}});
+  const std::string rule = "chain { name: '/a,/z' latency { max: '2ms' }";
+  EXPECT_THAT(Check({trace}, rule + "}"),
+              StartsWith("BROKEN   chain /a,/b,/z"));
+  EXPECT_THAT(Check({trace}, rule + "direct: true }"), StartsWith("PASS"));
+}
+
 TEST(FlowDiff, NewSkipsAreTheFirstChange) {
   const std::vector<Change> changes =
       Diff(ReportOn(Reading(1)), ReportOn(Reading(2)), 0.1);

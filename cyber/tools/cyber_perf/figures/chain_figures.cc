@@ -191,9 +191,12 @@ StallSpan ChainFigures::FindStall() const {
   if (!last_reacted || reaction.count() < Activity::kRhythm) {
     return {};
   }
+  // The later stages may stop a moment before the first.
+  const int64_t moment_ns =
+      scope.coverage().RecordingOf(last_reacted->process).moment_ns;
   return scope.FindStall(last_reacted->process, last_reacted->sent_ns,
                          std::max(longest_between_reactions_ns, reaction.max()),
-                         last_input_ns);
+                         last_input_ns - moment_ns);
 }
 
 int64_t ChainFigures::Doubtful() const {

@@ -61,7 +61,14 @@ void ChainLinker::Add(const fact::NewChannel& channel) {
 }
 
 void ChainLinker::Add(const fact::Delivery& delivery) {
-  AddPairing(delivery.send.id, delivery.receipt, delivery.close_call);
+  // The last receipt of a seq gets the send that the guesses before it left.
+  const auto message = std::pair(delivery.send.id.channel, delivery.send.seq);
+  if (delivery.close_call) {
+    last_close_call_ = message;
+  }
+  AddPairing(
+      delivery.send.id, delivery.receipt,
+      delivery.send.writer == kUnknownWriter && last_close_call_ == message);
 }
 
 void ChainLinker::Add(const fact::RepeatedReceipt& repeat) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/string_view.h"
@@ -78,6 +79,8 @@ class ChainLinker : public FactSink {
   const Dataflow& dataflow_;
   const FactSinks sinks_;
   std::vector<Position> positions_;
+  // The channel and the seq of the latest delivery that was a close call.
+  std::optional<std::pair<ChannelId, uint64_t>> last_close_call_;
 };
 
 }  // namespace apollo::cyber::perf

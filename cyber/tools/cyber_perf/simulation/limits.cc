@@ -144,6 +144,9 @@ std::string Limit::Rule() const {
   } else {
     absl::StrAppend(&field, value);
   }
+  if (subject.kind == "chain" && pattern == subject.name) {
+    field += " direct: true";
+  }
   return absl::StrFormat("%s { name: \"%s\" %s }", subject.kind, pattern,
                          field);
 }
