@@ -203,12 +203,7 @@ class FieldWriter {
                            report_.clock_pairs().empty());
     *chain->mutable_latency() = DistributionOf(figures.latency);
     *chain->mutable_worst() = WorstOf(figures.worst);
-    // A receipt beyond the horizon may be where the chain really ended.
-    chain->set_exact(
-        figures.IsExact() &&
-        absl::c_none_of(report_.channels(), [&](const Channel& channel) {
-          return channel.name() == channels.back() && channel.late() > 0;
-        }));
+    chain->set_exact(figures.IsExact() && !MayOutlastHorizon(channels));
     *chain->mutable_reaction() = DistributionOf(figures.reaction);
     *chain->mutable_worst_reaction() = WorstOf(figures.worst_reaction);
     for (const auto& [task, end] : figures.first_callbacks) {
@@ -314,6 +309,16 @@ class FieldWriter {
     SetStall(counts.stall, &Consumer::mutable_stall, consumer);
     unseen_.Fill(source, consumer);
     channel->set_skipped(channel->skipped() + counts.skipped);
+  }
+
+  // Returns whether a receipt on one of the channels may have come beyond the
+  // horizon, and so be missing from a chain.
+  bool MayOutlastHorizon(const std::vector<std::string>& channels) const {
+    return absl::c_any_of(report_.channels(), [&](const Channel& channel) {
+      return (channel.late() > 0 ||
+              (channel.unpaired() > 0 && report_.blind_spans().empty())) &&
+             absl::c_linear_search(channels, channel.name());
+    });
   }
 
   ChainEnd ChainEndOf(absl::string_view task,
