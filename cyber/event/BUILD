@@ -256,6 +256,7 @@ cc_library(
     name = "file_format",
     srcs = ["format/file_format.cc"],
     hdrs = ["format/file_format.h"],
+    visibility = ["//cyber:__subpackages__"],
     deps = [
         ":compact_encoder",
         ":text",

@@ -81,7 +81,7 @@ class Planner {
       Offer(file, &part.job);
       return absl::OkStatus();
     }
-    for (const auto format : {TraceFormat::kText, TraceFormat::kCompact}) {
+    for (const TraceFormat format : event::kTraceFormats) {
       if (const std::string trace = stem.native() + ExtensionOf(format);
           IsTaken(trace)) {
         Offer(trace, &part.job);

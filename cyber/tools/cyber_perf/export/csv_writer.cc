@@ -127,9 +127,11 @@ void CsvWriter::WriteCallback(const CallbackRecord& callback) {
   Text(OutcomeName(callback.outcome));
   Blanks(1 + kRunColumns + kStageCount);
   Text(callback.consumer);
-  was_called&& callback.dispatch_ns
-      ? Number(callback.span.begin_ns - *callback.dispatch_ns)
-      : Blanks(1);
+  if (was_called && callback.dispatch_ns) {
+    Number(callback.span.begin_ns - *callback.dispatch_ns);
+  } else {
+    Blanks(1);
+  }
   was_called ? Number(callback.span.length_ns()) : Blanks(1);
   EndRow();
 }

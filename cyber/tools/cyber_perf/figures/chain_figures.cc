@@ -28,12 +28,7 @@ bool HopFigures::MayHaveForeignOutputs() const {
 bool HopFigures::IsExact() const {
   return outputs_by_rule.size() == 1 &&
          CommonestRule() == fact::LinkRule::kRecorded && Doubtful() == 0 &&
-         UntracedFor(fact::UntracedSend::kHiddenCauses) == 0;
-}
-
-int64_t HopFigures::UntracedFor(fact::UntracedSend::Reason reason) const {
-  const auto found = untraced_by_reason.find(reason);
-  return found != untraced_by_reason.end() ? found->second : 0;
+         untraced_by_reason.count(fact::UntracedSend::kHiddenCauses) == 0;
 }
 
 std::optional<fact::LinkRule> HopFigures::CommonestRule() const {

@@ -27,7 +27,6 @@ struct HopFigures {
   bool MayHaveForeignOutputs() const;
   // Returns whether it has links, and all of them were recorded.
   bool IsExact() const;
-  int64_t UntracedFor(fact::UntracedSend::Reason reason) const;
   bool HasOutputsWithoutRun() const {
     return outputs_by_rule.count(fact::LinkRule::kNewestBeforeSend) > 0;
   }

@@ -80,7 +80,10 @@ absl::StatusOr<Report> AnalyzeCatalog(
   absl::StatusOr<Reading> reading =
       Read(catalog, clock_steps, options, plan, missing_channel);
   CYBER_PERF_RETURN_IF_ERROR(reading.status());
-  if (!options.chains.empty() && options.observer == nullptr) {
+  const bool lacks_links = absl::c_any_of(
+      reading->report.chains(),
+      [](const Chain& chain) { return chain.latency().count() == 0; });
+  if (lacks_links && !options.chains.empty() && options.observer == nullptr) {
     for (const Chain& chain : reading->report.chains()) {
       for (const Hop& hop : chain.hops()) {
         if (!hop.rule().empty()) {
@@ -88,11 +91,8 @@ absl::StatusOr<Report> AnalyzeCatalog(
         }
       }
     }
-    const bool lacks_links = absl::c_any_of(
-        reading->report.chains(),
-        [](const Chain& chain) { return chain.latency().count() == 0; });
     if (const ChainPlan better = PlanChains(options, reading->edges);
-        lacks_links && better != plan) {
+        better != plan) {
       reading = Read(catalog, clock_steps, options, better, missing_channel);
       CYBER_PERF_RETURN_IF_ERROR(reading.status());
     }

@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/trace/trace_file.h"
 
 namespace apollo::cyber::perf {
 
@@ -23,10 +24,9 @@ std::string Label(const Process& process) {
   }
   // Of a name as Cyber RT gives it, only the time of day is kept.
   constexpr size_t kDateBytes = sizeof("000-01-01_") - 1;
-  absl::string_view stamp = label;
+  const std::string stem = TraceStem(label).value_or("");
+  absl::string_view stamp = stem;
   if (absl::ConsumePrefix(&stamp, "cyber_perf_2") &&
-      (absl::ConsumeSuffix(&stamp, ".data") ||
-       absl::ConsumeSuffix(&stamp, ".trace")) &&
       stamp.size() > kDateBytes &&
       stamp.find_first_not_of("0123456789-_ :.") == absl::string_view::npos) {
     label = stamp.substr(kDateBytes);

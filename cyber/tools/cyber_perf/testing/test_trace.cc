@@ -88,15 +88,6 @@ TestTrace& TestTrace::TimerRun(absl::string_view task, int64_t due_ns,
   return Run(task, begin_ns, end_ns, TaskState::FINISHED, thread);
 }
 
-TestTrace& TestTrace::JobTaken(absl::string_view task, int64_t queued_ns,
-                               int64_t taken_ns, int processor) {
-  entries_.emplace(
-      taken_ns,
-      Entry{queued_ns, Scheduled{SchedPerf::NOTIFY_IN, std::string{task},
-                                 processor, TaskState::JOB_QUEUED}});
-  return *this;
-}
-
 TestTrace& TestTrace::Close(int64_t at_ns) {
   entries_.emplace(at_ns, Entry{at_ns, Closed{}});
   return *this;

@@ -79,10 +79,6 @@ class TestTrace {
   TestTrace& TimerRun(absl::string_view task, int64_t due_ns, int64_t begin_ns,
                       int64_t end_ns, int thread = kFirstThreadProcessor);
 
-  // A pool task writes when a job was queued at the time that it takes the job.
-  TestTrace& JobTaken(absl::string_view task, int64_t queued_ns,
-                      int64_t taken_ns, int processor = -1);
-
   // Adds the stamp that an exit or a recovery writes.
   TestTrace& Close(int64_t at_ns);
 

@@ -8,6 +8,7 @@ analyser_folder(
         "//cyber/event",
         "//cyber/event:compact_frame",
         "//cyber/event:compact_trace_cc_proto",
+        "//cyber/event:file_format",
         "//cyber/proto:perf_conf_cc_proto",
         "@com_google_protobuf//:protobuf",
     ],

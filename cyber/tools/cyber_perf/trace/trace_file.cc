@@ -74,7 +74,7 @@ absl::Status ReadEnds(TraceFile* file) {
 }  // namespace
 
 const char* ExtensionOf(TraceFormat format) {
-  return format == TraceFormat::kText ? ".data" : ".trace";
+  return event::FileFormat::Of(format).extension;
 }
 
 std::optional<std::string> TraceStem(absl::string_view path) {

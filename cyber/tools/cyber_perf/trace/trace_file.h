@@ -8,11 +8,12 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
+#include "cyber/event/format/file_format.h"
 #include "cyber/tools/cyber_perf/trace/meta.h"
 
 namespace apollo::cyber::perf {
 
-enum class TraceFormat { kText, kCompact };
+using event::TraceFormat;
 
 // Returns ".data" or ".trace".
 const char* ExtensionOf(TraceFormat format);
