@@ -68,6 +68,14 @@ enum class TaskState {
   DATA_WAIT = 4,
 };
 
+// What a thread was seen to wait for while it was blocked.
+enum class BlockedOn {
+  UNKNOWN = 0,
+  LOCK = 1,   // A mutex, a condition variable or a future.
+  SLEEP = 2,  // A time.
+  IO = 3,     // A file, a socket or a device.
+};
+
 // The processor in a scheduler event is -1 for a task that any of the
 // scheduler's processors may run, or the number of the one it is pinned to.
 // Timers and spans run on threads instead: they give this number plus the

@@ -79,6 +79,40 @@ struct HopId {
 
 namespace fact {
 
+// How a stretch of work divided its time, as the kernel counted it. The parts
+// are never negative, and add up to the stretch's length.
+struct Usage {
+  int64_t cpu_ns = 0;
+  int64_t preempted_ns = 0;
+  int64_t blocked_ns = 0;
+  // How long its thread had waited for a CPU just before the stretch began.
+  int64_t ready_ns = 0;
+  // The kernel's id of the thread on which it ended.
+  uint32_t thread = 0;
+  uint32_t major_faults = 0;
+  // The CPUs on which it began and ended, or -1.
+  int16_t first_cpu = -1;
+  int16_t last_cpu = -1;
+  event::BlockedOn blocked_on = event::BlockedOn::UNKNOWN;
+  // Whether `blocked_ns` may hold preempted time, as the kernel did not tell.
+  bool is_undivided = false;
+};
+
+// How the work that made a message divided its time, up to the send.
+struct WorkUsage {
+  // The work passed from one thread to another. With several such steps, the
+  // earlier stretches count as one, and so do the waits.
+  struct Handover {
+    // From the work's beginning to that of `wait`.
+    Usage earlier;
+    TimeSpan wait;
+  };
+
+  // From the work's beginning, or else from the end of the handover's wait.
+  Usage last;
+  std::optional<Handover> handover = std::nullopt;
+};
+
 // Messages. A NewChannel comes before the others of its channel. A channel that
 // is not shown has none of these, though the facts of a chain may have its ids.
 
@@ -204,6 +238,7 @@ struct Callback {
 struct CallbackEnd {
   Callback callback;
   int64_t end_ns;
+  std::optional<Usage> usage = std::nullopt;
 };
 
 // A message reached a consumer's process, and the consumer had no callback for
@@ -248,6 +283,8 @@ struct Work {
   absl::Span<const Cause> causes;
   // Whether it had further causes, which the recorder had no room for.
   bool omits_causes;
+  // It is unset if `begin_ns` is, or if the work was not measured.
+  std::optional<WorkUsage> usage = std::nullopt;
 };
 
 // A client's request to a service.
@@ -258,6 +295,9 @@ struct ServiceCall {
   // When the response reached the client's process. It is unset if none did
   // within the horizon.
   std::optional<int64_t> answered_ns;
+  // The task whose work made the request, or "", and its thread, or 0.
+  absl::string_view task = {};
+  uint32_t thread = 0;
 };
 
 // Tasks. A NewTask comes before any other use of its id.
@@ -294,6 +334,19 @@ struct Run {
   TaskState end_state;
   // False across a blind span, where the swaps may belong to different runs.
   bool is_timed;
+  // It is unset if the run was not measured, or is not timed.
+  std::optional<Usage> usage = std::nullopt;
+  // It is 0 unless the run is known to be a call of a periodic timer.
+  int64_t period_ns = 0;
+};
+
+// No thread of a process ran, as after SIGSTOP. This comes when the stop ends.
+struct ProcessStop {
+  int process;
+  // It was stopped for all of this time.
+  TimeSpan span;
+  // It may have been stopped from this time on.
+  int64_t earliest_ns;
 };
 
 // A task went from a wake-up to its next wait for data, in one run or several.
@@ -520,6 +573,7 @@ class FactSink {
   virtual void Add(const fact::NewTask&) {}
   virtual void Add(const fact::Wait&) {}
   virtual void Add(const fact::Run&) {}
+  virtual void Add(const fact::ProcessStop&) {}
   virtual void Add(const fact::Activation&) {}
   virtual void Add(const fact::UnmatchedSwap&) {}
 
