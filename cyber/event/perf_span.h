@@ -43,6 +43,20 @@ inline uint64_t TaskIdOf(const std::string& name) {
              : common::GlobalData::RegisterTaskName(name);
 }
 
+// These are for a scheduler of your own. They record SWAP_IN and SWAP_OUT as
+// AddSchedEvent() does, and in the compact format also how the run between them
+// divided its time. Call both on the thread that runs the task. Runs do not
+// nest: only the one that a thread began last is measured.
+inline void TraceSwapIn(uint64_t task_id, int processor,
+                        TaskState state = TaskState::READY) {
+  PerfEventCache::Instance()->AddSchedEvent(SchedPerf::SWAP_IN, task_id,
+                                            processor, static_cast<int>(state));
+}
+inline void TraceSwapOut(uint64_t task_id, int processor, TaskState state) {
+  PerfEventCache::Instance()->AddSchedEvent(SchedPerf::SWAP_OUT, task_id,
+                                            processor, static_cast<int>(state));
+}
+
 // Does what CYBER_PERF_SPAN does, for a name that is known only at run time.
 // `task_id` comes from TaskIdOf(). If scheduler events are being recorded, it
 // records SWAP_IN now and SWAP_OUT when it is destroyed.
