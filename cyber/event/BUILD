@@ -179,10 +179,12 @@ cc_library(
         "format/compact_dictionary.cc",
         "format/compact_encoder.cc",
         "format/compact_fields.h",
+        "format/compact_usages.cc",
     ],
     hdrs = [
         "format/compact_dictionary.h",
         "format/compact_encoder.h",
+        "format/compact_usages.h",
         "format/index_table.h",
     ],
     visibility = ["//cyber:__subpackages__"],
@@ -781,6 +783,7 @@ cc_library(
     deps = [
         ":compact_frame",
         ":compact_trace_cc_proto",
+        ":encoding",
     ],
 )
 

@@ -60,6 +60,7 @@ uint32_t CompactDictionary::AddKind(Kind kind) {
   if (has(Kind::kHasTask)) {
     fields.Varint(KindField::kTask, kind.detail);
   }
+  fields.Unsigned(KindField::kListsUsage, has(Kind::kListsUsage));
   FieldWriter(&entries_).Bytes(BlockField::kKinds, message_.data(),
                                message_.size());
   kinds_.Add(KeyOf(kind), kind_count_);

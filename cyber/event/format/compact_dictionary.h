@@ -29,11 +29,12 @@ class CompactDictionary {
       kListsAdder = 1 << 2,
       kListsCauses = 1 << 3,
       kOmitsCauses = 1 << 4,
+      kListsUsage = 1 << 5,
       // These say which fields `detail` and `number` stand for. Without the
       // first, `number` is the seq's step.
-      kHasProcessorAndState = 1 << 5,
-      kHasReader = 1 << 6,
-      kHasTask = 1 << 7,
+      kHasProcessorAndState = 1 << 6,
+      kHasReader = 1 << 7,
+      kHasTask = 1 << 8,
     };
 
     int32_t type;

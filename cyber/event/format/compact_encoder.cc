@@ -105,6 +105,8 @@ CompactEncoder::BatchBuilder CompactEncoder::BeginBatch() {
   stamps_.clear();
   adder_fields_.clear();
   causes_.clear();
+  usages_.Clear();
+  stop_fields_.clear();
   return BatchBuilder(this);
 }
 
@@ -151,6 +153,16 @@ void CompactEncoder::ListCauses(const SendFields& fields) {
   causes_.append(numbers, end - numbers);
 }
 
+void CompactEncoder::ListStop(const StopFields& fields) {
+  std::string stop;
+  FieldWriter writer(&stop);
+  writer.Fixed64(StopField::kStampNs, fields.stamp_ns);
+  writer.Unsigned(StopField::kMinNs, fields.min_ns);
+  writer.Unsigned(StopField::kMaxNs, fields.max_ns);
+  FieldWriter(&stop_fields_)
+      .Bytes(BlockField::kStops, stop.data(), stop.size());
+}
+
 // Steps recur where two writers without ids take turns, and where a reader
 // stays some messages behind.
 bool CompactEncoder::ListSeqStep(int64_t step,
@@ -178,10 +190,23 @@ EncodedBatch CompactEncoder::Finish(size_t events) {
 }
 
 EncodedBatch CompactEncoder::MakeFrame() {
-  frame_.clear();
-  if (event_count_ == 0) {
-    return {{frame_.data(), 0}, 0};
+  block_.clear();
+  if (event_count_ != 0) {
+    AppendEvents();
   }
+  block_ += stop_fields_;
+  frame_.clear();
+  if (!block_.empty()) {
+    AppendFrame(block_, &frame_);
+  }
+  // A dictionary begins with a frame of events.
+  if (event_count_ != 0 || dictionary_distance_ != 0) {
+    dictionary_distance_ += frame_.size();
+  }
+  return {{frame_.data(), frame_.size()}, event_count_};
+}
+
+void CompactEncoder::AppendEvents() {
   int kind_bits = 0;
   while ((dictionary_.extent().kinds - 1) >> kind_bits != 0) {
     ++kind_bits;
@@ -196,7 +221,6 @@ EncodedBatch CompactEncoder::MakeFrame() {
                                        end);
                 });
 
-  block_.clear();
   FieldWriter fields(&block_);
   fields.Packed(BlockField::kEvents, packed, end - packed);
   fields.Unsigned(BlockField::kKindBits, kind_bits);
@@ -208,12 +232,11 @@ EncodedBatch CompactEncoder::MakeFrame() {
   fields.Packed(BlockField::kStamps, stamps_.data(), stamps_.size());
   block_ += adder_fields_;
   fields.Packed(BlockField::kCauses, causes_.data(), causes_.size());
-  AppendFrame(block_, &frame_);
+  fields.Packed(BlockField::kUsages, usages_.bytes().data(),
+                usages_.bytes().size());
 
   given_twice_ = given_once_;
   given_once_ = dictionary_.extent();
-  dictionary_distance_ += frame_.size();
-  return {{frame_.data(), frame_.size()}, event_count_};
 }
 
 }  // namespace event

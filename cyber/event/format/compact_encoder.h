@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cyber/event/format/compact_dictionary.h"
+#include "cyber/event/format/compact_usages.h"
 #include "cyber/event/format/encoding.h"
 #include "cyber/event/format/event.h"
 #include "cyber/event/format/text.h"
@@ -73,12 +74,15 @@ class CompactEncoder {
   void ListStamp(uint64_t stamp_ns);
   void ListAdder(Text adder);
   void ListCauses(const SendFields& fields);
+  void ListStop(const StopFields& fields);
   // Returns whether it listed the step, which is better than a kind of its own
   // unless the step recurs.
   bool ListSeqStep(int64_t step, CompactDictionary::Sequence* sequence);
 
   EncodedBatch Finish(size_t events);
   EncodedBatch MakeFrame();
+  // Appends the fields of the batch's events to `block_`.
+  void AppendEvents();
 
   CompactDictionary dictionary_;
   uint32_t dictionary_id_ = 0;
@@ -98,6 +102,8 @@ class CompactEncoder {
   std::string stamps_;
   std::string adder_fields_;
   std::string causes_;
+  CompactUsages usages_;
+  std::string stop_fields_;
 
   std::vector<char> packed_events_ = std::vector<char>(8 * kMaxEvents);
   std::string block_;
@@ -111,7 +117,8 @@ class CompactEncoder::BatchBuilder {
   bool is_full() const {
     return count_ * kMaxEventBytes + encoder_->stamps_.size() +
                encoder_->adder_fields_.size() + encoder_->causes_.size() +
-               dictionary_->extent().bytes >=
+               encoder_->usages_.bytes().size() +
+               encoder_->stop_fields_.size() + dictionary_->extent().bytes >=
            limit_;
   }
 
@@ -121,9 +128,11 @@ class CompactEncoder::BatchBuilder {
   void Add(const StageFields& fields);
   void Add(const CallbackFields& fields);
   void Add(const SendFields& fields);
+  void Add(const RunEndFields& fields);
+  void Add(const StopFields& fields) { encoder_->ListStop(fields); }
 
   // Call it once. The result is valid until the next BeginBatch() or Restate().
-  // It has no bytes if it has no events.
+  // It has no bytes if nothing was added. One with only stops has no events.
   EncodedBatch Finish() const { return encoder_->Finish(count_); }
 
  private:
@@ -176,8 +185,12 @@ __attribute__((always_inline)) inline void CompactEncoder::BatchBuilder::Add(
     const CallbackFields& fields) {
   const auto reader =
       static_cast<int32_t>(dictionary_->SubjectOf(fields.reader));
-  AddMessage({kTransport, fields.stage, 0, Kind::kHasReader, reader, 0},
-             fields.message, fields.stamp_ns);
+  Kind kind = {kTransport, fields.stage, 0, Kind::kHasReader, reader, 0};
+  if (fields.usage != nullptr) {
+    kind.flags |= Kind::kListsUsage;
+    encoder_->usages_.Add(*fields.usage, /*period_ns=*/0, /*handover=*/nullptr);
+  }
+  AddMessage(kind, fields.message, fields.stamp_ns);
 }
 
 __attribute__((always_inline)) inline void CompactEncoder::BatchBuilder::Add(
@@ -191,9 +204,23 @@ __attribute__((always_inline)) inline void CompactEncoder::BatchBuilder::Add(
     kind.flags |= Kind::kHasTask;
     kind.detail = static_cast<int32_t>(dictionary_->SubjectOf(fields.task));
   }
+  if (fields.usage != nullptr) {
+    kind.flags |= Kind::kListsUsage;
+    encoder_->usages_.Add(*fields.usage, /*period_ns=*/0, fields.handover);
+  }
   // The causes step their seqs first, as one may be of the send's own subject.
   encoder_->ListCauses(fields);
   AddMessage(kind, fields.message, fields.stamp_ns);
+}
+
+__attribute__((always_inline)) inline void CompactEncoder::BatchBuilder::Add(
+    const RunEndFields& fields) {
+  const SchedFields& swap = fields.swap;
+  encoder_->usages_.Add(fields.usage, fields.period_ns, /*handover=*/nullptr);
+  AddEvent({swap.type, swap.event, dictionary_->SubjectOf(swap.task),
+            Kind::kHasProcessorAndState | Kind::kListsUsage, swap.processor,
+            swap.state},
+           swap.stamp_ns);
 }
 
 __attribute__((always_inline)) inline void

@@ -112,6 +112,64 @@ TEST(CompactEncoderTest, EncodesEveryKindOfFields) {
     causes: [2, 1, 0, 0])"));
 }
 
+TEST(CompactEncoderTest, ListsUsages) {
+  const EventName task = Interned("task");
+  const MessageFields message = {task, 0, 0};
+  const ThreadUsage plain = {2001, 0, 0, 70, 0, 1, 1, 0, false};
+  const ThreadUsage rich = {3000, 4000, 5000, 68, 6, -1, 3, 2, true};
+  const Handover handover = {7, 8, plain};
+  CompactEncoder encoder;
+  CompactEncoder::BatchBuilder builder = encoder.BeginBatch();
+  builder.Add(RunEndFields{{0, 2, task, -1, -1, 0}, plain, 9000});
+  builder.Add(CallbackFields{10, message, 0, task, &plain});
+  builder.Add(
+      SendFields{message, 0, nullptr, 0, false, task, 0, &rich, &handover});
+  EXPECT_EQ(BlockOf(builder.Finish()).DebugString(), Normalized(R"(
+    events: [0, 1, 2]  kind_bits: 2  first_ns: 0
+    subjects { name: "task" }
+    kinds { id: 2 lists_usage: true }
+    kinds { type: 1 id: 10 reader: 0 lists_usage: true }
+    kinds { type: 1 lists_causes: true task: 0 lists_usage: true }
+    causes: [0, 0]
+    usages: [67, 3, 140, 2, 9]
+    usages: [0, 3]
+    usages: [959, 3, 3, 4, 7, 4, 5, 2, 6, 7, 8]  usages: [3, 3, 4, 3])"));
+}
+
+TEST(CompactEncoderTest, ThreadsAddNothingToTheDictionary) {
+  CompactEncoder encoder;
+  CompactEncoder::BatchBuilder builder = encoder.BeginBatch();
+  for (uint32_t thread = 1; !builder.is_full(); thread += 1000) {
+    builder.Add(RunEndFields{{0, 2, Interned("task"), -1, 4, 0},
+                             {1, 2, 3, thread, 4, 5, 6, 1, false},
+                             0});
+  }
+  EXPECT_EQ(BlockOf(builder.Finish()).kinds_size(), 1);
+}
+
+TEST(CompactEncoderTest, AStopNeedsNoEventAndNoDictionary) {
+  CompactEncoder encoder;
+  const auto stop = [&encoder] {
+    CompactEncoder::BatchBuilder builder = encoder.BeginBatch();
+    builder.Add(StopFields{9, 2, 3});
+    return builder.Finish();
+  };
+  const EncodedBatch alone = stop();
+  const std::string bytes = BytesOf(alone);
+  EXPECT_EQ(alone.events, 0u);
+  EXPECT_EQ(CompactEncoder::CountEvents(alone.bytes), 0u);
+  EXPECT_EQ(BlockOf(alone).DebugString(),
+            Normalized("stops { stamp_ns: 9 min_ns: 2 max_ns: 3 }"));
+  EXPECT_EQ(BytesOf(encoder.Restate()), bytes);
+
+  const EncodedBatch first = BatchOf("a", &encoder);
+  EXPECT_EQ(BlockOf(first).dictionary_distance(), 0u);
+  EXPECT_EQ(BlockOf(first).stops_size(), 0);
+  stop();
+  EXPECT_EQ(BlockOf(BatchOf("a", &encoder)).dictionary_distance(),
+            first.bytes.size + bytes.size());
+}
+
 TEST(CompactEncoderTest, GivesEachEntryInTwoBlocks) {
   CompactEncoder encoder;
   EXPECT_EQ(NamesIn(BatchOf("a", &encoder)), "0a");

@@ -24,6 +24,8 @@ struct BlockField {
     kCauses = 13,
     kOpening = 14,
     kClosedNs = 15,
+    kUsages = 17,
+    kStops = 18,
   };
 };
 
@@ -46,7 +48,12 @@ struct KindField {
     kListsCauses = 11,
     kOmitsCauses = 12,
     kTask = 13,
+    kListsUsage = 14,
   };
+};
+
+struct StopField {
+  enum { kStampNs = 1, kMinNs = 2, kMaxNs = 3 };
 };
 
 struct OpeningField {

@@ -84,6 +84,7 @@ class BlockReader {
     return dictionary_.subjects.at(index);
   }
   uint64_t NextOfCauses() { return Next(block_.causes(), &causes_taken_); }
+  uint64_t NextOfUsages() { return Next(block_.usages(), &usages_taken_); }
 
   EventFlow FlowOf(const compact::Kind& kind) {
     EventFlow flow;
@@ -100,7 +101,37 @@ class BlockReader {
                               to_string(seq));
       }
     }
+    flow.has_usage = kind.lists_usage();
+    if (flow.has_usage) {
+      flow.has_handover = ReadUsage(&flow.usage, &flow.period_ns);
+    }
+    if (flow.has_handover) {
+      flow.handover.taken_ns = NextOfUsages();
+      flow.handover.waited_ns = NextOfUsages();
+      uint64_t period_ns = 0;
+      Require(!ReadUsage(&flow.handover.earlier, &period_ns),
+              "a handover within a handover");
+    }
     return flow;
+  }
+
+  // Returns whether a handover follows.
+  bool ReadUsage(ThreadUsage* usage, uint64_t* period_ns) {
+    const uint64_t flags = NextOfUsages();
+    const auto number = [this, flags](compact::UsageFlag flag) {
+      return (flags & flag) != 0 ? NextOfUsages() : 0;
+    };
+    usage->cpu_ns = 1000 * NextOfUsages();
+    usage->thread = thread_ += FromZigZag(number(compact::THREAD));
+    usage->last_cpu = cpu_ += FromZigZag(number(compact::LAST_CPU));
+    usage->first_cpu = cpu_ + FromZigZag(number(compact::FIRST_CPU));
+    usage->preempted_ns = 1000 * number(compact::PREEMPTED);
+    usage->ready_ns = 1000 * number(compact::READY);
+    usage->blocked_on = number(compact::BLOCKED_ON);
+    *period_ns = 1000 * number(compact::PERIOD);
+    usage->major_faults = number(compact::MAJOR_FAULTS);
+    usage->is_undivided = (flags & compact::UNDIVIDED) != 0;
+    return (flags & compact::HANDOVER) != 0;
   }
 
   std::string LineOf(const compact::Kind& kind, uint64_t stamp) {
@@ -134,6 +165,9 @@ class BlockReader {
   int steps_taken_ = 0;
   int adders_taken_ = 0;
   int causes_taken_ = 0;
+  int usages_taken_ = 0;
+  int64_t thread_ = 0;
+  int64_t cpu_ = 0;
 };
 
 }  // namespace
@@ -151,9 +185,12 @@ CompactFile::CompactFile(const std::string& bytes) {
       text += to_string(block.opening().opened_ns()) + '\n';
     } else if (block.has_closed_ns()) {
       text += to_string(block.closed_ns()) + '\n';
-    } else {
+    } else if (!block.events().empty()) {
       dictionary.Update(block, at);
       BlockReader(block, dictionary).AppendEventsTo(this);
+    }
+    for (const compact::Stop& stop : block.stops()) {
+      stops.push_back({stop.stamp_ns(), stop.min_ns(), stop.max_ns()});
     }
     frame_ends.push_back(at + frame.bytes.size);
   }

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "cyber/event/format/encoding.h"
+
 namespace apollo {
 namespace cyber {
 namespace event {
@@ -20,6 +22,13 @@ struct EventFlow {
   bool omits_causes = false;
   std::string task;
   uint64_t work_ns = 0;
+
+  // The times of a usage, and the period, are rounded up to microseconds.
+  bool has_usage = false;
+  ThreadUsage usage = {};
+  uint64_t period_ns = 0;
+  bool has_handover = false;
+  Handover handover = {};
 };
 
 struct CompactFile {
@@ -29,6 +38,7 @@ struct CompactFile {
 
   std::string text;              // The .data file that has the same events.
   std::vector<EventFlow> flows;  // It has an entry for each event.
+  std::vector<StopFields> stops;
   std::vector<size_t> frame_ends;
 };
 
