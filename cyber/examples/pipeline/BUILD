@@ -5,9 +5,17 @@ cc_binary(
         "channel.h",
         "driving.cc",
         "driving.h",
+        "faults/faults.cc",
+        "faults/faults.h",
+        "faults/truth.cc",
+        "faults/truth.h",
         "main.cc",
         "reader.cc",
         "reader.h",
+        "service.cc",
+        "service.h",
+        "worker.cc",
+        "worker.h",
     ],
     visibility = ["//visibility:public"],
     deps = [
@@ -15,6 +23,9 @@ cc_binary(
         "//cyber/base:bounded_queue",
         "//cyber/common:global_data",
         "//cyber/event:perf_flow",
+        "//cyber/event:perf_span",
+        "//cyber/time",
+        "//cyber/time:duration",
         "//cyber/time:rate",
         "//cyber/timer",
         "@com_github_gflags_gflags//:gflags",
@@ -34,4 +45,11 @@ sh_test(
         ":pipeline",
         "//cyber/tools/cyber_perf",
     ],
+)
+
+cc_binary(
+    name = "watchdog",
+    testonly = True,
+    srcs = ["faults/watchdog.cc"],
+    deps = ["//cyber/timer"],
 )

@@ -28,27 +28,26 @@ void Record(TransPerf stage, const MessageId& id) {
 Channel::Channel(const std::string& name,
                  const std::vector<Reader::Options>& readers)
     : last_written_{common::GlobalData::RegisterChannel(name), kWriterId, 0} {
-  wire_.Init(16, new base::BlockWaitStrategy());
   for (const Reader::Options& options : readers) {
     readers_.emplace_back(name, options);
   }
-  dispatcher_ = std::thread(&Channel::Dispatch, this);
 }
 
-Channel::~Channel() {
-  wire_.WaitEnqueue(std::nullopt);
-  dispatcher_.join();
-}
-
-void Channel::Write(const Points& points) {
+uint64_t Channel::Write(const Points& points) {
   ++last_written_.seq;
   const MessageId id = last_written_;
   event::TraceSend(id);
-  const auto* bytes = reinterpret_cast<const char*>(points.data());
-  Packet packet{id, {bytes, bytes + points.size() * sizeof(Point)}};
+  const auto* first = reinterpret_cast<const char*>(points.data());
+  std::vector<char> bytes(first, first + points.size() * sizeof(Point));
   Record(TransPerf::SERIALIZE, id);
   Record(TransPerf::SEND, id);
-  wire_.WaitEnqueue(std::move(packet));
+  dispatcher_.Post([this, id, sent = std::move(bytes)] { Dispatch(id, sent); });
+  return id.seq;
+}
+
+void Channel::WaitFor(uint64_t seq) const {
+  std::unique_lock lock(latest_mutex_);
+  has_arrived_.wait(lock, [&] { return latest_.id.seq >= seq; });
 }
 
 std::shared_ptr<const Points> Channel::Latest() const {
@@ -59,27 +58,26 @@ std::shared_ptr<const Points> Channel::Latest() const {
   return latest_.points;
 }
 
-void Channel::Dispatch() {
-  for (std::optional<Packet> packet; wire_.WaitDequeue(&packet) && packet;) {
-    const MessageId id = packet->id;
-    Record(TransPerf::MESSAGE_ARRIVE, id);
-    auto points =
-        std::make_shared<Points>(packet->bytes.size() / sizeof(Point));
-    Record(TransPerf::OBTAIN, id);
-    std::copy(packet->bytes.begin(), packet->bytes.end(),
-              reinterpret_cast<char*>(points->data()));
-    Record(TransPerf::DESERIALIZE, id);
-    // These are recorded before a reader gets the message, or the reader's
-    // events could have earlier stamps.
-    event::TraceDispatch(id);
-    Record(TransPerf::NOTIFY, id);
-    const Message message{id, std::move(points)};
-    for (Reader& reader : readers_) {
-      reader.Deliver(message);
-    }
+void Channel::Dispatch(const MessageId& id, const std::vector<char>& bytes) {
+  Record(TransPerf::MESSAGE_ARRIVE, id);
+  auto points = std::make_shared<Points>(bytes.size() / sizeof(Point));
+  Record(TransPerf::OBTAIN, id);
+  std::copy(bytes.begin(), bytes.end(),
+            reinterpret_cast<char*>(points->data()));
+  Record(TransPerf::DESERIALIZE, id);
+  // These are recorded before a reader gets the message, or the reader's events
+  // could have earlier stamps.
+  event::TraceDispatch(id);
+  Record(TransPerf::NOTIFY, id);
+  const Message message{id, std::move(points)};
+  for (Reader& reader : readers_) {
+    reader.Deliver(message);
+  }
+  {
     const std::lock_guard lock(latest_mutex_);
     latest_ = message;
   }
+  has_arrived_.notify_all();
 }
 
 }  // namespace examples

@@ -1,19 +1,18 @@
 #ifndef CYBER_EXAMPLES_PIPELINE_CHANNEL_H_
 #define CYBER_EXAMPLES_PIPELINE_CHANNEL_H_
 
+#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
-#include <thread>
 #include <vector>
 
-#include "cyber/base/bounded_queue.h"
 #include "cyber/event/perf_flow.h"
 #include "cyber/examples/pipeline/driving.h"
 #include "cyber/examples/pipeline/reader.h"
+#include "cyber/examples/pipeline/worker.h"
 
 namespace apollo {
 namespace cyber {
@@ -22,39 +21,35 @@ namespace examples {
 // Models Cyber RT's path from one writer to its readers. It records every
 // transport stage at the point where Cyber RT has it:
 //
-//   Write() --wire--> dispatcher thread --> each Reader, and Latest()
+//   Write() --> dispatcher thread --> each Reader, and Latest()
 class Channel {
  public:
+  // The destructor returns when every message written has reached the readers,
+  // and they have emptied their queues.
   explicit Channel(const std::string& name,
                    const std::vector<Reader::Options>& readers = {});
 
-  // Returns when every message written has reached the readers, and they have
-  // emptied their queues.
-  ~Channel();
+  // Returns the message's seq. Only one thread may write at a time. Waits while
+  // a reader that loses nothing is far behind.
+  uint64_t Write(const Points& points);
 
-  // Only one thread may write at a time. Waits while a reader that loses
-  // nothing is far behind.
-  void Write(const Points& points);
+  // Returns when the message with this seq has arrived. Thread-safe.
+  void WaitFor(uint64_t seq) const;
 
   // Returns the newest message, or null before the first. It becomes a cause of
   // what the caller writes next. Thread-safe.
   std::shared_ptr<const Points> Latest() const;
 
  private:
-  struct Packet {
-    event::MessageId id = {};
-    std::vector<char> bytes;
-  };
-
-  void Dispatch();
+  void Dispatch(const event::MessageId& id, const std::vector<char>& bytes);
 
   event::MessageId last_written_;
-  // An empty element tells the dispatcher to end.
-  base::BoundedQueue<std::optional<Packet>> wire_;
   std::deque<Reader> readers_;
   mutable std::mutex latest_mutex_;
+  mutable std::condition_variable has_arrived_;
   Message latest_;
-  std::thread dispatcher_;
+  // It is the last member, so that it finishes while the others still exist.
+  Worker dispatcher_;
 };
 
 }  // namespace examples

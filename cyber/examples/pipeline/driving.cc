@@ -34,6 +34,7 @@ Points Arc(Point position, float curvature) {
 
 Points Scan(uint64_t frame) {
   constexpr int kGroundReturns = 20000;
+  constexpr int kObjects = 12;
   constexpr int kReturnsPerObject = 150;
   std::minstd_rand random(frame + 1);
   std::uniform_real_distribution<float> unit(-1, 1);
@@ -41,7 +42,7 @@ Points Scan(uint64_t frame) {
   for (int i = 0; i < kGroundReturns; ++i) {
     scan.push_back({40 * unit(random), 40 * unit(random), 0});
   }
-  for (int objects = frame % 25 == 24 ? 55 : 12; objects > 0; --objects) {
+  for (int object = 0; object < kObjects; ++object) {
     const Point centre{22 + 18 * unit(random), 20 * unit(random), 1};
     for (int i = 0; i < kReturnsPerObject; ++i) {
       scan.push_back({centre.x + unit(random) / 3, centre.y + unit(random) / 3,
@@ -78,6 +79,11 @@ Points FindObstacles(const Points& scan) {
 
 Point Localize(uint64_t tick) {
   return {0, 0.2F * std::sin(0.01F * static_cast<float>(tick)), 0};
+}
+
+Points LookUpMap(const Point& position) {
+  // A post stands on each side of the road.
+  return {{position.x + 20, -15, 0}, {position.x + 20, 15, 0}};
 }
 
 Points PlanPath(const Point& start, const Points& obstacles) {

@@ -19,15 +19,17 @@ struct Point {
 // pose. A steering command is one point, whose x is the angle.
 using Points = std::vector<Point>;
 
-// Simulates one lidar sweep. Every 25th sweep sees many more objects.
+// Simulates one lidar sweep.
 Points Scan(uint64_t frame);
 
-// Clusters the returns above the ground. The time is quadratic in their number:
-// this is the slow stage that the report is meant to find.
+// Clusters the returns above the ground. The time is quadratic in their number.
 Points FindObstacles(const Points& scan);
 
 // Simulates where the car is, relative to where the lidar believes it to be.
 Point Localize(uint64_t tick);
+
+// Returns the fixed obstacles that the map has near `position`.
+Points LookUpMap(const Point& position);
 
 // Returns the arc from `start` that best trades distance from the obstacles
 // against turning.

@@ -1,12 +1,20 @@
-// Runs a toy driving stack, each stage on its own thread:
+// Runs a toy driving stack:
 //
-//   lidar --> perception --> planning --> control --> canbus --> steering
-//     |                         ^                     (timer)
-//     +--> visualizer      localization
-//          (falls behind)    (timer)
+//                        +--> telemetry
+//                        |
+//   lidar --> perception +--> planning --> control --> canbus --> steering
+//     |                        ^     ^                 (timer)
+//     +--> visualizer  localization  map
+//        (falls behind)   (timer)    (service)
+//
+// Every 25th frame is late, because a map loader takes perception's CPU.
+// --fault chooses another cause, or none.
 //
 //   CYBER_PERF=full CYBER_PERF_DIR=/tmp/drive pipeline
 //   cyber_perf report /tmp/drive
+//   cyber_perf explain /tmp/drive
+
+#include <sched.h>
 
 #include <cmath>
 #include <csignal>
@@ -20,8 +28,12 @@
 #include "glog/logging.h"
 
 #include "cyber/event/perf_flow.h"
+#include "cyber/event/perf_span.h"
 #include "cyber/examples/pipeline/channel.h"
 #include "cyber/examples/pipeline/driving.h"
+#include "cyber/examples/pipeline/faults/faults.h"
+#include "cyber/examples/pipeline/service.h"
+#include "cyber/examples/pipeline/worker.h"
 #include "cyber/state.h"
 #include "cyber/time/rate.h"
 #include "cyber/timer/timer.h"
@@ -50,6 +62,14 @@ TimerOption Every10Ms(std::string name, std::function<void()> callback) {
 }
 
 void Drive(Totals* totals) {
+  // Each stage calls Enter(), so that --fault can strike there.
+  Faults faults;
+
+  // Perception has a processor to itself, on one CPU. Control shares one.
+  Processor perception_processor(0);
+  perception_processor.thread.PinTo(sched_getcpu());
+  Processor shared_processor(1);
+
   // The channels are destroyed in reverse order, so each can still write to the
   // next while it drains.
   const auto turn_wheels = [&](const Points& frame) {
@@ -59,31 +79,53 @@ void Drive(Totals* totals) {
   Channel bus("/canbus/frame", {{"steering", turn_wheels}});
   Channel command("/control/command");
   const auto control = [&](const Points& path) {
+    const auto call = faults.Enter("control");
     command.Write({{Steer(path), 0, 0}});
     ++totals->commands;
   };
-  Channel trajectory("/planning/trajectory", {{"control", control}});
+  Channel trajectory("/planning/trajectory",
+                     {{"control", control, &shared_processor}});
 
-  // Planning has two inputs: obstacles trigger it, and it takes the newest
-  // pose.
+  // Obstacles trigger planning. It takes the newest pose, asks the map, and
+  // leaves the search to a thread that WithCauses() tells what it rests on.
   Channel pose("/localization/pose");
-  const auto plan = [&](const Points& found) {
-    const std::shared_ptr<const Points> here = pose.Latest();
-    trajectory.Write(PlanPath(here ? here->front() : Point{}, found));
+  Service map("/map", "map", [&](const Points& position) {
+    const auto call = faults.Enter("map");
+    return LookUpMap(position.front());
+  });
+  const auto search = [&](const Point& start, const Points& to_avoid) {
+    const auto call = faults.Enter("search");
+    trajectory.Write(PlanPath(start, to_avoid));
   };
-  Channel obstacles("/perception/obstacles", {{"planning", plan}});
+  Worker searcher;
+  const auto plan = [&](const Points& found) {
+    const auto call = faults.Enter("planning");
+    const std::shared_ptr<const Points> here = pose.Latest();
+    const Point start = here ? here->front() : Point{};
+    Points to_avoid = map.Call({start});
+    to_avoid.insert(to_avoid.end(), found.begin(), found.end());
+    searcher.Post(event::WithCauses([=] { search(start, to_avoid); }));
+  };
+  const auto upload = [&](const Points& /*found*/) {
+    const auto call = faults.Enter("telemetry");
+  };
+  Channel obstacles(
+      "/perception/obstacles",
+      {{"telemetry", upload, &shared_processor}, {"planning", plan}});
 
   // The visualizer is slower than the lidar, so its queue overwrites frames.
   const auto perceive = [&](const Points& scan) {
+    const auto call = faults.Enter("perception");
     obstacles.Write(FindObstacles(scan));
   };
   const auto draw = [&](const Points& /*scan*/) {
     Duration::FromMilliseconds(70).Sleep();
     ++totals->drawn;
   };
-  Channel lidar("/sensor/lidar",
-                {{"perception", perceive},
-                 {"visualizer", draw, Reader::WhenBehind::kOverwrite}});
+  Channel lidar(
+      "/sensor/lidar",
+      {{"perception", perceive, &perception_processor},
+       {"visualizer", draw, nullptr, Reader::WhenBehind::kOverwrite}});
 
   Timer localization(Every10Ms("localization", [&pose, tick = 0]() mutable {
     pose.Write({Localize(tick++)});
@@ -91,6 +133,7 @@ void Drive(Totals* totals) {
   // No message triggers this stage. It repeats whichever command is the newest.
   Timer canbus(Every10Ms("canbus", [&] {
     if (const std::shared_ptr<const Points> newest = command.Latest()) {
+      const auto call = faults.Enter("canbus");
       bus.Write(*newest);
     }
   }));
@@ -98,13 +141,13 @@ void Drive(Totals* totals) {
   canbus.Start();
 
   const uint64_t driver = event::TaskIdOf("lidar_driver");
-  RecordTask(event::SchedPerf::RT_CREATE, driver);
   for (Rate rate(FLAGS_hz); totals->frames < FLAGS_frames && OK();
        rate.Sleep()) {
-    RecordTask(event::SchedPerf::SWAP_IN, driver, event::TaskState::READY);
+    event::TraceSwapIn(driver, kAnyProcessor);
     const event::WorkScope sweep(driver);
+    const auto call = faults.Enter("lidar");
     lidar.Write(Scan(totals->frames++));
-    RecordTask(event::SchedPerf::SWAP_OUT, driver, event::TaskState::SLEEP);
+    event::TraceSwapOut(driver, kAnyProcessor, event::TaskState::SLEEP);
   }
 }
 

@@ -19,7 +19,7 @@ with open(sys.argv[1], encoding="utf-8") as file:
 [trace] = report["files"]
 assert [int(trace[key]) for key in ("bad_lines", "dropped")] == [0, 0], trace
 channels = {channel["name"]: channel for channel in report["channels"]}
-assert len(channels) == 6, list(channels)
+assert len(channels) == 8, list(channels)
 for channel in channels.values():
     assert int(channel["sent"]) == int(channel["received"]) > 0, channel
     assert int(channel["lost"]) == 0, channel
@@ -28,7 +28,7 @@ for name in "/sensor/lidar", "/perception/obstacles", "/planning/trajectory", "/
 stages = channels["/perception/obstacles"]["stages"]
 assert [int(stage["latency"]["count"]) for stage in stages[:9]] == [30] * 9, stages
 runs = {task["name"]: int(task["runs"]) for task in report["tasks"]}
-assert len(runs) == 8 and runs["lidar_driver"] == 30, runs
+assert len(runs) == 11 and runs["lidar_driver"] == 30, runs
 assert runs["localization"] == int(channels["/localization/pose"]["sent"]), runs
 drawn = int(sys.argv[2])
 readers = {
@@ -40,7 +40,7 @@ assert readers == {
     "visualizer_/sensor/lidar": (drawn, 30 - drawn),
 }, readers
 edges = {(edge["from"], edge["to"]): edge["task"] for edge in report["edges"]}
-assert len(edges) == 5 and edges["/control/command", "/canbus/frame"] == "canbus", edges
+assert len(edges) == 9 and edges["/control/command", "/canbus/frame"] == "canbus", edges
 [chain] = [chain for chain in report["chains"] if chain["requested"]]
 assert chain["exact"] and int(chain["latency"]["count"]) == 30, chain
 PYTHON

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "cyber/event/perf_span.h"
+
 namespace apollo {
 namespace cyber {
 namespace examples {
@@ -11,56 +13,70 @@ using event::TaskState;
 
 Reader::Reader(const std::string& channel, Options options)
     : options_(std::move(options)),
-      task_id_(event::TaskIdOf(options_.node + "_" + channel)) {
-  inbox_.Init(options_.when_behind == WhenBehind::kWait ? 16 : 1,
-              new base::BlockWaitStrategy());
-  RecordTask(SchedPerf::RT_CREATE, task_id_);
-  thread_ = std::thread(&Reader::Run, this);
+      task_id_(event::TaskIdOf(options_.node + "_" + channel)),
+      own_processor_(options_.processor == nullptr
+                         ? std::make_unique<Processor>(kAnyProcessor)
+                         : nullptr),
+      processor_(own_processor_ ? *own_processor_ : *options_.processor) {
+  Record(SchedPerf::RT_CREATE);
 }
 
-Reader::~Reader() {
-  inbox_.WaitEnqueue(std::nullopt);
-  thread_.join();
-}
+Reader::~Reader() { processor_.thread.Finish(); }
 
 void Reader::Deliver(const Message& message) {
-  RecordTask(SchedPerf::NOTIFY_IN, task_id_);
-  if (options_.when_behind == WhenBehind::kWait) {
-    inbox_.WaitEnqueue(message);
-    return;
-  }
-  // Nothing is recorded for an overwritten message. The analyser counts it as
-  // skipped, because it was dispatched and a later one got the callback.
-  for (std::optional<Message> oldest; !inbox_.Enqueue(message);) {
-    inbox_.Dequeue(&oldest);
+  Record(SchedPerf::NOTIFY_IN);
+  if (Push(message)) {
+    processor_.thread.Post([this] { RunOnce(); });
   }
 }
 
-void Reader::Run() {
+bool Reader::Push(const Message& message) {
+  const std::lock_guard lock(inbox_mutex_);
+  if (options_.when_behind == WhenBehind::kOverwrite && !inbox_.empty()) {
+    // Nothing is recorded for an overwritten message. The analyser counts it as
+    // skipped, because it was dispatched and a later one got the callback.
+    inbox_.back() = message;
+    return false;
+  }
+  inbox_.push_back(message);
+  return true;
+}
+
+Message Reader::Pop() {
+  const std::lock_guard lock(inbox_mutex_);
+  Message oldest = std::move(inbox_.front());
+  inbox_.pop_front();
+  return oldest;
+}
+
+bool Reader::IsEmpty() {
+  const std::lock_guard lock(inbox_mutex_);
+  return inbox_.empty();
+}
+
+void Reader::RunOnce() {
+  // The recorder measures how the time between the two swaps divides.
   const auto swap_in = [this] {
-    RecordTask(SchedPerf::NEXT_RT, task_id_);
-    RecordTask(SchedPerf::SWAP_IN, task_id_, TaskState::READY);
+    Record(SchedPerf::NEXT_RT);
+    event::TraceSwapIn(task_id_, processor_.number);
   };
-  for (std::optional<Message> message;
-       inbox_.WaitDequeue(&message) && message;) {
+  swap_in();
+  {
+    const Message message = Pop();
+    const event::CallbackScope scope(task_id_, message.id);
+    options_.callback(*message.points);
+  }
+  event::TraceSwapOut(task_id_, processor_.number, TaskState::READY);
+  // As in Cyber RT, the task runs once more, finds no message, and then waits.
+  if (IsEmpty()) {
     swap_in();
-    {
-      const event::CallbackScope scope(task_id_, message->id);
-      options_.callback(*message->points);
-    }
-    RecordTask(SchedPerf::SWAP_OUT, task_id_, TaskState::READY);
-    // As in Cyber RT, the task runs once more, finds no message, and then
-    // waits.
-    if (inbox_.Empty()) {
-      swap_in();
-      RecordTask(SchedPerf::SWAP_OUT, task_id_, TaskState::DATA_WAIT);
-    }
+    event::TraceSwapOut(task_id_, processor_.number, TaskState::DATA_WAIT);
   }
 }
 
-void RecordTask(SchedPerf what, uint64_t task_id, TaskState state) {
-  event::PerfEventCache::Instance()->AddSchedEvent(
-      what, task_id, /*proc_id=*/-1, static_cast<int>(state));
+void Reader::Record(SchedPerf step) const {
+  event::PerfEventCache::Instance()->AddSchedEvent(step, task_id_,
+                                                   processor_.number);
 }
 
 }  // namespace examples

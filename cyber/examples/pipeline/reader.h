@@ -2,15 +2,15 @@
 #define CYBER_EXAMPLES_PIPELINE_READER_H_
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
-#include <optional>
+#include <mutex>
 #include <string>
-#include <thread>
 
-#include "cyber/base/bounded_queue.h"
 #include "cyber/event/perf_flow.h"
 #include "cyber/examples/pipeline/driving.h"
+#include "cyber/examples/pipeline/worker.h"
 
 namespace apollo {
 namespace cyber {
@@ -21,13 +21,24 @@ struct Message {
   std::shared_ptr<const Points> points;
 };
 
+// A trace gives this as the processor of a task that is not pinned to one.
+constexpr int kAnyProcessor = -1;
+
+// Models a thread of Cyber RT's scheduler. Its tasks run one at a time.
+struct Processor {
+  explicit Processor(int id) : number(id) {}
+
+  const int number;
+  Worker thread;
+};
+
 // Models one reader of Cyber RT: a queue, and a task that calls a function for
 // each message in it.
 class Reader {
  public:
   // What Deliver() does when the reader has fallen behind.
   enum class WhenBehind {
-    kWait,       // It waits for room in a queue of 16.
+    kWait,       // It waits for room in its processor's queue.
     kOverwrite,  // It replaces the one message that is queued, as Cyber RT
                  // does.
   };
@@ -35,6 +46,9 @@ class Reader {
   struct Options {
     std::string node;
     std::function<void(const Points&)> callback;
+    // The processor that the task is pinned to, which must outlive the reader.
+    // With null, the task gets a thread of its own.
+    Processor* processor = nullptr;
     WhenBehind when_behind = WhenBehind::kWait;
   };
 
@@ -48,18 +62,21 @@ class Reader {
   void Deliver(const Message& message);
 
  private:
-  void Run();
+  // Returns false if the message replaced another.
+  bool Push(const Message& message);
+  Message Pop();
+  bool IsEmpty();
+
+  void RunOnce();
+  void Record(event::SchedPerf step) const;
 
   const Options options_;
   const uint64_t task_id_;
-  // An empty element tells the thread to end.
-  base::BoundedQueue<std::optional<Message>> inbox_;
-  std::thread thread_;
+  const std::unique_ptr<Processor> own_processor_;
+  Processor& processor_;
+  std::mutex inbox_mutex_;
+  std::deque<Message> inbox_;
 };
-
-// Records an event of a task that is not pinned to a processor.
-void RecordTask(event::SchedPerf what, uint64_t task_id,
-                event::TaskState state = event::TaskState::NOT_GIVEN);
 
 }  // namespace examples
 }  // namespace cyber
