@@ -28,6 +28,14 @@ inline int64_t SaturatingAdd(int64_t a, int64_t b) {
   return sum;
 }
 
+// Returns the share `part / whole` of `amount`, or 0 if `whole` is not
+// positive.
+inline int64_t Prorated(int64_t amount, int64_t part, int64_t whole) {
+  return whole > 0 ? static_cast<int64_t>(static_cast<__int128_t>(amount) *
+                                          part / whole)
+                   : 0;
+}
+
 // The time between two stamps, both included. The default is empty.
 struct TimeSpan {
   bool empty() const { return begin_ns > end_ns; }

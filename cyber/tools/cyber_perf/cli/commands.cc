@@ -1,4 +1,6 @@
 #include "cyber/tools/cyber_perf/cli/commands.h"
+#include "cyber/tools/cyber_perf/render/text_explanation.h"
+#include "cyber/tools/cyber_perf/report/explain.h"
 
 #include <filesystem>
 #include <iostream>
@@ -52,8 +54,9 @@ absl::StatusOr<Report> ReadTraces(const std::vector<std::string>& paths,
                            ShowingProgress(call.options, &progress));
 }
 
-void PrintWarnings(absl::string_view prefix, const Report& report) {
-  for (const std::string& warning : report.warnings()) {
+template <typename Result>
+void PrintWarnings(absl::string_view prefix, const Result& result) {
+  for (const std::string& warning : result.warnings()) {
     PrintParagraph(prefix, warning, std::cerr);
   }
 }
@@ -70,6 +73,21 @@ absl::StatusOr<ExitCode> RunReport(Invocation call, std::ostream& out) {
   } else {
     PrintTextReport(*report, call.verbose ? Detail::kFull : Detail::kBrief,
                     out);
+  }
+  return kDone;
+}
+
+absl::StatusOr<ExitCode> RunExplain(const Invocation& call, std::ostream& out) {
+  std::optional<ProgressLine> progress(std::in_place);
+  const absl::StatusOr<Explanation> explanation =
+      Explain(call.paths, ShowingProgress(call.options, &*progress));
+  progress.reset();
+  CYBER_PERF_RETURN_IF_ERROR(explanation.status());
+  if (call.format == "json") {
+    out << ToJson(*explanation, JsonLayout::kIndented);
+  } else {
+    PrintWarnings("warning: ", *explanation);
+    PrintExplanation(*explanation, out);
   }
   return kDone;
 }
@@ -191,6 +209,8 @@ absl::StatusOr<ExitCode> RunCommand(const Invocation& call, std::ostream& out) {
   switch (call.command->action) {
     case Action::kReport:
       return RunReport(call, out);
+    case Action::kExplain:
+      return RunExplain(call, out);
     case Action::kExport:
       return RunExport(call, out);
     case Action::kDiff:

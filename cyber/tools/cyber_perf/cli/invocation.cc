@@ -36,6 +36,10 @@ DEFINE_string(to, "", "TIME: Leave out what is later.");
 DEFINE_string(name, "",
               "GLOB: Only the channels and tasks that match, such as "
               "'*lidar*'. May be repeated.");
+DEFINE_uint64(seq, 0, "N: The message with this seq.");
+DEFINE_string(at, "",
+              "TIME: The one that began, or was under way, at this time. TIME "
+              "is as for --from.");
 DEFINE_string(horizon, "5s",
               "DURATION: How far apart a send and its receipt may lie. "
               "Default 5s.");
@@ -115,7 +119,8 @@ class Parser {
     CYBER_PERF_RETURN_IF_ERROR(TakePaths(*call_.command));
     CYBER_PERF_RETURN_IF_ERROR(ChooseFormat(*call_.command));
     CYBER_PERF_RETURN_IF_ERROR(ReadTimeFlags());
-    return ReadOtherFlags();
+    CYBER_PERF_RETURN_IF_ERROR(ReadOtherFlags());
+    return ReadCauseFlags(call_.command->action);
   }
 
  private:
@@ -282,6 +287,42 @@ class Parser {
     call_.threshold = FLAGS_threshold / 100;
     call_.count = FLAGS_count;
     return absl::OkStatus();
+  }
+
+  absl::Status ReadCauseFlags(Action action) {
+    if (action != Action::kReport && action != Action::kExplain) {
+      return absl::OkStatus();
+    }
+    CauseOptions& causes = call_.options.causes.emplace();
+    causes.arguments = ArgumentsForSameReading();
+    if (action == Action::kReport) {
+      return absl::OkStatus();
+    }
+    if (values_["chain"].size() + values_["name"].size() > 1) {
+      return Error("explain takes one --chain or one --name.");
+    }
+    if (values_["seq"].size() + values_["at"].size() > 1) {
+      return Error("explain takes --seq or --at, not both.");
+    }
+    causes.question = {
+        call_.name_globs.empty() ? "" : call_.name_globs.front(),
+        values_["seq"].empty() ? std::nullopt : std::optional(FLAGS_seq),
+        std::nullopt};
+    return ParseTime("--at", FLAGS_at, &causes.at);
+  }
+
+  std::string ArgumentsForSameReading() {
+    std::vector<std::string> words;
+    for (const char* name : {"from", "to", "horizon"}) {
+      for (const std::string& value : values_[name]) {
+        words.push_back(absl::StrCat("--", name, "=", ShellWord(value)));
+      }
+    }
+    for (const std::string& path : call_.paths) {
+      words.push_back(
+          ShellWord(absl::StartsWith(path, "-") ? "./" + path : path));
+    }
+    return Printable(absl::StrJoin(words, " "));
   }
 
   const gflags::FlagSaver saver_;

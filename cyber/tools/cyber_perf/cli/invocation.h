@@ -25,7 +25,7 @@ struct Invocation {
   std::string format;
   std::string out;
   std::string budget;
-  // These come from --horizon, --from, --to and --chain.
+  // These come from --horizon, --from, --to, --chain, --seq and --at.
   AnalysisOptions options;
   std::vector<std::string> name_globs;
   bool verbose = false;

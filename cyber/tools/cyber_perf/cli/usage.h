@@ -9,7 +9,16 @@
 
 namespace apollo::cyber::perf {
 
-enum class Action { kReport, kExport, kDiff, kCheck, kTop, kConvert, kRecover };
+enum class Action {
+  kReport,
+  kExplain,
+  kExport,
+  kDiff,
+  kCheck,
+  kTop,
+  kConvert,
+  kRecover
+};
 
 // Describes how a command is called. The parser and the help both read this.
 struct Command {

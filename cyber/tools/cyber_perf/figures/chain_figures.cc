@@ -96,7 +96,8 @@ void ChainFigures::Add(const fact::Journey& journey) {
   // Each hop begins where the previous one ended.
   int64_t reached_ns = first.sent_ns;
   for (size_t i = 0; i < hops.size(); ++i) {
-    const auto& [send, process, dispatch_ns, work_begin_ns] = journey.legs[i];
+    const auto& [send, process, dispatch_ns, work_begin_ns, maker] =
+        journey.legs[i];
     const int64_t end_ns = dispatch_ns.value_or(send.sent_ns);
     hops[i].latency.Add(end_ns - reached_ns);
     if (i > 0) {
@@ -148,11 +149,11 @@ void ChainFigures::AddReaction(const fact::Journey& journey,
 
 void ChainFigures::AddEnds(const fact::Journey& journey) {
   const fact::Journey::Leg& first = journey.legs.front();
-  if (first.work_begin_ns && !journey.first_task.empty()) {
-    first_callbacks[journey.first_task].callback_time.Add(first.send.sent_ns -
-                                                          *first.work_begin_ns);
+  if (first.work_begin_ns && !first.maker.task.empty()) {
+    first_callbacks[first.maker.task].callback_time.Add(first.send.sent_ns -
+                                                        *first.work_begin_ns);
   }
-  for (const auto& [callback, end_ns] : journey.last_callbacks) {
+  for (const auto& [callback, end_ns, usage] : journey.last_callbacks) {
     ChainEndFigures& end = last_callbacks[callback.consumer.name];
     if (callback.dispatch_ns) {
       end.queue_time.Add(callback.begin_ns - *callback.dispatch_ns);

@@ -68,8 +68,9 @@ function section(id, title, subtitle, ...children) {
 const tableCard = (title, columns, rows) =>
     rows.length > 0 && card(title, table(columns, rows));
 
-const tagged = (tag, text) =>
-    element('li', element(`span.tag.${tag}`, tag), element('span', text));
+const tagged = (tag, text, command) =>
+    element('li', element(`span.tag.${tag}`, tag),
+        element('span', text, command && element('code.command', command)));
 
 // A table, and under it the details of the selected row. That is at first the
 // one that the findings name first, or else the one highest in `rank`.
@@ -122,7 +123,8 @@ function findings() {
   const {complete, text} = report.completeness;
   const items = [
     tagged(complete ? 'NOTE' : 'WARNING', text),
-    ...report.findings.map(({severity, text}) => tagged(severity, text)),
+    ...report.findings.map(({severity, text, command}) =>
+      tagged(severity, text, command)),
     ...report.warnings.map((text) => tagged('WARNING', text)),
   ];
   return section('findings', 'Findings', '', card('', element('ul', items)));

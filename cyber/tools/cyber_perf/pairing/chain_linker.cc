@@ -104,7 +104,7 @@ void ChainLinker::AddSend(const fact::Send& send, const fact::Work* work,
     output->leg = {send, send.process, std::nullopt, std::nullopt};
     if (work != nullptr) {
       output->leg.work_begin_ns = work->begin_ns;
-      output->task = work->task;
+      output->leg.maker = {work->task, work->usage};
     }
     output->is_linked = i == 0;
     positions_[i].outputs_by_key.Add({send.writer, send.seq}, send.sent_ns,
@@ -228,8 +228,9 @@ fact::Journey ChainLinker::JourneyOf(const ChainOutput& last) const {
        output = first) {
     const ChainInput& input = *output->input;
     first = input.source.get();
-    journey.legs.push_back({first->leg.send, input.id.reader.process,
-                            input.dispatch_ns, first->leg.work_begin_ns});
+    fact::Journey::Leg& leg = journey.legs.emplace_back(first->leg);
+    leg.process = input.id.reader.process;
+    leg.dispatch_ns = input.dispatch_ns;
     journey.has_recorded_link |= output->names_input();
     journey.has_close_call |= input.is_close_call;
   }
@@ -238,7 +239,6 @@ fact::Journey ChainLinker::JourneyOf(const ChainOutput& last) const {
   }
   absl::c_reverse(journey.legs);
   journey.is_reaction = !std::exchange(first->has_reaction, true);
-  journey.first_task = first->task;
   journey.last_callbacks = last.callbacks;
   return journey;
 }

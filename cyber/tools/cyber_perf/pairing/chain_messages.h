@@ -50,9 +50,7 @@ struct ChainOutput {
   // Why it would be untraced, if it gets no input or that has no source.
   fact::UntracedSend::Reason reason = fact::UntracedSend::kInputNotFound;
 
-  // On the chain's first channel: the task that made it, and whether a journey
-  // has led back to it.
-  absl::string_view task;
+  // On the chain's first channel: whether a journey has led back to it.
   bool has_reaction = false;
   // On the last channel: its callbacks.
   std::vector<fact::CallbackEnd> callbacks;

@@ -452,6 +452,17 @@ struct UntracedSend {
 
 // A message on a chain's last channel, followed back to the first.
 struct Journey {
+  // What the trace shows of the work that made a send.
+  struct Maker {
+    // It is "" if the trace does not show it.
+    absl::string_view task = {};
+    std::optional<WorkUsage> usage = std::nullopt;
+    // Where the work was not recorded: when the run that made the send began,
+    // and whether each input wakes the task.
+    std::optional<int64_t> run_begin_ns = std::nullopt;
+    bool is_driven = false;
+  };
+
   // A send, and where and when the chain's next stage got it. On the last
   // channel that is its earliest dispatch; if it has none, `process` is its
   // writer.
@@ -461,6 +472,7 @@ struct Journey {
     std::optional<int64_t> dispatch_ns;
     // When the work that made the send began, if the trace shows it.
     std::optional<int64_t> work_begin_ns;
+    Maker maker = {};
   };
 
   size_t chain;
@@ -473,8 +485,6 @@ struct Journey {
   bool has_recorded_link = false;
   // Whether another send fitted one of its receipts nearly as well.
   bool has_close_call = false;
-  // The task that made the first message, or "".
-  absl::string_view first_task = {};
   // The callbacks that the last message had. This is valid only during the
   // call.
   absl::Span<const CallbackEnd> last_callbacks = {};

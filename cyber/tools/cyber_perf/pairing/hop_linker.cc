@@ -284,6 +284,10 @@ void HopLinker::ReplayOutput(const DelayedEvent& event) {
   if (seq_setbacks_ >= kSetbacksThatProveTwoWriters) {
     uncertainty = Uncertainty::kSeveralSenders;
   }
+  if (fact::Journey::Maker& maker = output->leg.maker;
+      in_run && !output->leg.work_begin_ns) {
+    maker = {run->task->name, std::nullopt, run->begin_ns, task_is_driven_};
+  }
   if (in_run && own_fetch_.input != nullptr &&
       own_fetch_.stamp_ns >= run->begin_ns) {
     if (!output->omits_input()) {

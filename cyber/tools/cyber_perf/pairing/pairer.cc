@@ -321,6 +321,7 @@ SettleMode Pairer::ModeForMemoryInUse() const {
 }
 
 void Pairer::Settle(int64_t now_ns, SettleMode mode) {
+  settled_ns_ = now_ns;
   events_until_settling_ =
       kEventsPerSourceToSettle *
       absl::c_count_if(route_by_source_, [&](const Route& route) {

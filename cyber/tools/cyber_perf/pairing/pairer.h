@@ -59,6 +59,8 @@ class Pairer {
 
   // The latest stamp of the last batch.
   int64_t now_ns() const { return now_ns_; }
+  // The time of the latest settling.
+  int64_t settled_ns() const { return settled_ns_; }
   bool has_unnamed() const { return has_unnamed_; }
   // Returns a channel that a chain names and that has had no event, if any.
   std::optional<std::string> MissingChainChannel() const;
@@ -154,6 +156,7 @@ class Pairer {
 
   bool has_unnamed_ = false;
   int64_t now_ns_ = 0;
+  int64_t settled_ns_ = 0;
   // The next settling is due after this many more events.
   int64_t events_until_settling_ = 0;
 };

@@ -5,7 +5,8 @@
 
 namespace apollo::cyber::perf {
 
-std::string ToJson(const Report& report, JsonLayout layout) {
+std::string ToJson(const google::protobuf::Message& message,
+                   JsonLayout layout) {
   google::protobuf::util::JsonPrintOptions options;
   options.add_whitespace = layout == JsonLayout::kIndented;
   options.preserve_proto_field_names = true;
@@ -16,7 +17,7 @@ std::string ToJson(const Report& report, JsonLayout layout) {
 #endif
   std::string json;
   const auto status =
-      google::protobuf::util::MessageToJsonString(report, &json, options);
+      google::protobuf::util::MessageToJsonString(message, &json, options);
   CHECK(status.ok()) << status.ToString();
   return json;
 }

@@ -9,9 +9,9 @@ namespace apollo::cyber::perf {
 
 enum class JsonLayout { kIndented, kCompact };
 
-// Returns `report` in protobuf's JSON mapping. Fields have the names that
+// Returns a message in protobuf's JSON mapping. Fields have the names that
 // report.proto gives them, and are printed even if they are zero.
-std::string ToJson(const Report& report, JsonLayout layout);
+std::string ToJson(const google::protobuf::Message& message, JsonLayout layout);
 
 }  // namespace apollo::cyber::perf
 

@@ -116,6 +116,9 @@ class TextReport {
     int number = 0;
     for (const Finding& finding : report_.findings()) {
       PrintParagraph(absl::StrCat("  ", ++number, ". "), finding.text(), out_);
+      if (!finding.command().empty()) {
+        out_ << "     $ " << finding.command() << '\n';
+      }
     }
   }
 

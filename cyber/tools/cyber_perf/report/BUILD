@@ -10,7 +10,10 @@ analyser_folder(
     ],
     exclude = ["*_fuzz_test.cc"],
     test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
-    uses = ["figures"],
+    uses = [
+        "explain",
+        "figures",
+    ],
 )
 
 proto_library(

@@ -1,4 +1,6 @@
 #include "cyber/tools/cyber_perf/report/findings.h"
+#include "cyber/tools/cyber_perf/report/cause_phrases.h"
+#include "cyber/tools/cyber_perf/report/ranking.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +11,8 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/base/time_span.h"
@@ -17,8 +21,6 @@ namespace apollo::cyber::perf {
 
 namespace {
 
-constexpr size_t kMaxFindings = 5;
-
 // A worst case stands out if it is this many times the median, and this much
 // above it.
 constexpr int64_t kSpikeFactor = 3;
@@ -26,13 +28,6 @@ constexpr int64_t kSpikeNs = 1'000'000;
 
 constexpr double kBusyUtilization = 0.8;
 
-struct Candidate {
-  Finding::Severity severity;
-  // This orders findings of one severity. It is the time at stake, or a rank.
-  double weight;
-  std::string subject;
-  std::string text;
-};
 using MaybeCandidate = std::optional<Candidate>;
 // These are as TasksApart() gives them.
 using Tasks = std::vector<Task>;
@@ -66,6 +61,18 @@ std::string Percent(double fraction) {
                          : absl::StrCat(std::lround(fraction * 100), "%");
 }
 
+Topic TopicOf(const Channel& channel) {
+  return {Explanation::CHANNEL, channel.name(), channel.worst().at_ns()};
+}
+
+// `row` is as TasksApart() gives it. A callback lies strictly within its run,
+// so the moment is the middle of the worst.
+Topic TopicOf(const Task& row, const Worst& worst) {
+  return {Explanation::TASK,
+          std::string(absl::StripSuffix(row.name(), " in " + row.program())),
+          worst.at_ns() + worst.value_ns() / 2};
+}
+
 MaybeCandidate NoEvents(const Report& report) {
   if (report.events() > 0) {
     return std::nullopt;
@@ -88,6 +95,7 @@ enum Rank {
   kSkips,
   kLoss,
   kClocksSkewed,
+  kStopped,
   kIncident,
   kEarlyEnd,
   // With clocks this far apart, an early end may only seem so.
@@ -122,11 +130,29 @@ MaybeCandidate EarlyEnd(const Report& report) {
            std::pair(b->ending() == Process::EXITED, b->end_ns());
   });
   return Candidate{
-      Finding::PROBLEM, kEarlyEnd, first.label(),
+      Finding::PROBLEM,
+      kEarlyEnd,
+      first.label(),
       absl::StrCat(DescribeEarlyEnd(report, first),
                    ended.size() > 1 ? absl::StrCat(" In all, ", ended.size(),
                                                    " processes ended early.")
-                                    : "")};
+                                    : ""),
+      std::nullopt,
+      first.ending() == Process::EXITED
+          ? std::nullopt
+          : std::optional(CauseOfEarlyEnd(report, first))};
+}
+
+MaybeCandidate Stopped(const Report& report) {
+  const Process* process = Highest(report.processes(), [](const Process& p) {
+    return p.longest_stop().length_ns();
+  });
+  if (process == nullptr) {
+    return std::nullopt;
+  }
+  const Cause cause = CauseOfStop(report, *process);
+  return Candidate{Finding::PROBLEM, kStopped,     process->label(),
+                   cause.text(),     std::nullopt, cause};
 }
 
 MaybeCandidate Starved(const Tasks& tasks) {
@@ -219,7 +245,8 @@ MaybeCandidate Skips(const Report& report) {
     absl::StrAppend(&text, " ", Counted(others, "other reader"),
                     " skipped messages too.");
   }
-  return Candidate{Finding::PROBLEM, kSkips, channel->name(), text};
+  return Candidate{Finding::PROBLEM, kSkips, channel->name(), text,
+                   Topic{Explanation::READER, consumer.name()}};
 }
 
 MaybeCandidate Unanswered(const Report& report) {
@@ -324,7 +351,10 @@ MaybeCandidate SlowestChain(const Report& report) {
                          Percent(hop->share()), " of the time.");
   }
   // Whoever asks for a chain wants to read of it first.
-  return Candidate{Finding::CONCERN, INFINITY, chain->name(), text};
+  return Candidate{
+      Finding::CONCERN, INFINITY, chain->name(), text,
+      Topic{Explanation::CHAIN, absl::StrJoin(chain->channels(), ","),
+            chain->worst().at_ns()}};
 }
 
 const Channel* SlowestByP99(const Report& report) {
@@ -346,7 +376,8 @@ MaybeCandidate LargestSpike(const Report& report) {
       absl::StrCat(channel->name(), " has a spike: it takes ",
                    FormatDuration(latency.p50_ns()), " as a rule, but took ",
                    FormatDuration(latency.max_ns()), " (",
-                   SeqAndTime(report, channel->worst()), ").")};
+                   SeqAndTime(report, channel->worst()), ")."),
+      TopicOf(*channel)};
 }
 
 MaybeCandidate SlowestChannel(const Report& report) {
@@ -369,8 +400,8 @@ MaybeCandidate SlowestChannel(const Report& report) {
                          stage->to(), ".");
   }
   return Candidate{Spike(latency) > 0 ? Finding::CONCERN : Finding::NOTE,
-                   static_cast<double>(latency.max_ns()), channel->name(),
-                   text};
+                   static_cast<double>(latency.max_ns()), channel->name(), text,
+                   TopicOf(*channel)};
 }
 
 MaybeCandidate LongestGap(const Report& report) {
@@ -417,7 +448,8 @@ MaybeCandidate SlowRun(const Report& report, const Tasks& tasks) {
       absl::StrCat("Task ", task->name(), " is slow now and then: it runs for ",
                    FormatDuration(usual_ns(*task)), " as a rule, but ran for ",
                    FormatDuration(task->run_time().max_ns()), " at ",
-                   RelativeTime(report, task->worst_run().at_ns()), ".")};
+                   RelativeTime(report, task->worst_run().at_ns()), "."),
+      TopicOf(*task, task->worst_run())};
 }
 
 MaybeCandidate LongWait(const Report& report, const Tasks& tasks) {
@@ -433,7 +465,8 @@ MaybeCandidate LongWait(const Report& report, const Tasks& tasks) {
                    FormatDuration(task->wait().p50_ns()),
                    " to run as a rule, and waited ",
                    FormatDuration(task->wait().max_ns()), " at ",
-                   RelativeTime(report, task->worst_wait().at_ns()), ".")};
+                   RelativeTime(report, task->worst_wait().at_ns()), "."),
+      TopicOf(*task, task->worst_wait())};
 }
 
 MaybeCandidate BusyProcessor(const Report& report) {
@@ -504,29 +537,26 @@ void AddNotes(Report* report) {
 
 }  // namespace
 
-void AddFindings(const std::vector<StallNote>& stalls, Report* report) {
+void AddFindings(const std::vector<StallNote>& stalls,
+                 const Explainer* explainer, Report* report) {
   const Tasks tasks = TasksApart(*report);
   std::vector<Candidate> candidates;
   for (const MaybeCandidate& candidate :
-       {NoEvents(*report), Incident(*report), Loss(*report), Skips(*report),
-        Unanswered(*report), Late(*report), Incomplete(*report),
-        Clocks(*report), EarlyEnd(*report), Starved(tasks),
-        LargestSpike(*report), LongestStall(stalls), SlowestChain(*report),
-        SlowRun(*report, tasks), SlowestChannel(*report), LongestGap(*report),
-        LongWait(*report, tasks), BusyProcessor(*report), BusiestTask(tasks)}) {
+       {NoEvents(*report),       Incident(*report),
+        Loss(*report),           Skips(*report),
+        Unanswered(*report),     Late(*report),
+        Incomplete(*report),     Clocks(*report),
+        EarlyEnd(*report),       Stopped(*report),
+        Starved(tasks),          LargestSpike(*report),
+        LongestStall(stalls),    SlowestChain(*report),
+        SlowRun(*report, tasks), SlowestChannel(*report),
+        LongestGap(*report),     LongWait(*report, tasks),
+        BusyProcessor(*report),  BusiestTask(tasks)}) {
     if (candidate) {
       candidates.push_back(*candidate);
     }
   }
-  absl::c_stable_sort(candidates, [](const Candidate& a, const Candidate& b) {
-    return std::tie(a.severity, a.weight) > std::tie(b.severity, b.weight);
-  });
-  for (size_t i = 0; i < std::min(candidates.size(), kMaxFindings); ++i) {
-    Finding* finding = report->add_findings();
-    finding->set_severity(candidates[i].severity);
-    finding->set_subject(candidates[i].subject);
-    finding->set_text(candidates[i].text);
-  }
+  AddMostImportant(std::move(candidates), explainer, report);
   AddNotes(report);
 }
 

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "cyber/tools/cyber_perf/report/explainer.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
 
@@ -10,7 +11,8 @@ namespace apollo::cyber::perf {
 
 // Adds the findings and the notes to a report that is otherwise complete.
 // `stalls` is what DescribeStalls() gave for it.
-void AddFindings(const std::vector<StallNote>& stalls, Report* report);
+void AddFindings(const std::vector<StallNote>& stalls,
+                 const Explainer* explainer, Report* report);
 
 }  // namespace apollo::cyber::perf
 

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "cyber/tools/cyber_perf/base/time_span.h"
+#include "cyber/tools/cyber_perf/explain/question.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 #include "cyber/tools/cyber_perf/pairing/pairer.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
@@ -28,6 +29,15 @@ class Observer : public FactSink {
   virtual void Begin(const Report& outline, TimeSpan range) = 0;
 };
 
+struct CauseOptions {
+  // The flags and paths that end each `explain` command, quoted for a shell.
+  std::string arguments;
+  // With a question, the report has its answer as its only explanation, and no
+  // findings. `at` is put into it once the origin is known.
+  std::optional<Question> question = std::nullopt;
+  std::optional<TimeBound> at = std::nullopt;
+};
+
 struct AnalysisOptions : PairingOptions {
   // How far apart a send and its receipt may lie. It must be positive.
   int64_t horizon_ns = kDefaultHorizonNs;
@@ -47,6 +57,9 @@ struct AnalysisOptions : PairingOptions {
 
   // Whether to fill in histograms and series.
   bool detailed = false;
+
+  // If it is set, findings have causes. The trace must not be growing.
+  std::optional<CauseOptions> causes;
 
   // It is optional, and not owned.
   Observer* observer = nullptr;

@@ -1,3 +1,5 @@
+#include "absl/algorithm/container.h"
+
 #include "cyber/tools/cyber_perf/report/pipeline.h"
 
 #include <algorithm>
@@ -32,13 +34,23 @@ TimeSpan SpanOfFiles(const Catalog& catalog, bool from_opening) {
   return {std::min(span.begin_ns, span.end_ns), span.end_ns};
 }
 
+int64_t StampOf(const TimeBound& bound, int64_t origin_ns) {
+  return Shifted(bound.relative ? origin_ns : 0,
+                 std::clamp(bound.ns, -kMaxStampNs, kMaxStampNs));
+}
+
 TimeSpan RangeOf(const AnalysisOptions& options, int64_t origin_ns) {
-  const auto resolve = [&](const TimeBound& bound) {
-    return Shifted(bound.relative ? origin_ns : 0,
-                   std::clamp(bound.ns, -kMaxStampNs, kMaxStampNs));
-  };
-  return {options.from ? resolve(*options.from) : 0,
-          options.to ? resolve(*options.to) : kMaxStampNs};
+  return {options.from ? StampOf(*options.from, origin_ns) : 0,
+          options.to ? StampOf(*options.to, origin_ns) : kMaxStampNs};
+}
+
+std::optional<Question> QuestionOf(const CauseOptions& options,
+                                   int64_t origin_ns) {
+  std::optional<Question> question = options.question;
+  if (question && options.at) {
+    question->at_ns = StampOf(*options.at, origin_ns);
+  }
+  return question;
 }
 
 TimeGrid GridOf(const Catalog& catalog, TimeSpan range) {
@@ -54,9 +66,10 @@ PairingOptions Following(const ChainPlan& plan, PairingOptions options) {
   return options;
 }
 
-FactSinks SinksOf(Figures* figures, Observer* observer) {
-  return observer == nullptr ? FactSinks{{figures}}
-                             : FactSinks{{figures, observer}};
+FactSinks WithoutNulls(std::initializer_list<FactSink*> sinks) {
+  FactSinks present;
+  absl::c_remove_copy(sinks, std::back_inserter(present.sinks), nullptr);
+  return present;
 }
 
 }  // namespace
@@ -78,10 +91,24 @@ Pipeline::Pipeline(const Catalog& catalog,
                coverage_, events_},
       scope_{range_, options.detailed ? GridOf(catalog, range_) : TimeGrid(),
              context_},
+      casebook_(options.causes ? std::make_unique<Casebook>(
+                                     context_, range_,
+                                     QuestionOf(*options.causes, origin_ns_))
+                               : nullptr),
+      explain_arguments_(options.causes ? options.causes->arguments : ""),
       pairer_(context_, Following(plan_, options),
-              SinksOf(&figures_, options.observer)) {
+              WithoutNulls({&figures_, casebook_.get(), options.observer})) {
   if (options.observer != nullptr) {
     options.observer->Begin(Outline(), range_);
+  }
+}
+
+void Pipeline::Add(const Batch& batch) {
+  const int64_t settled_ns = pairer_.settled_ns();
+  events_.Add(batch);
+  pairer_.Add(batch);
+  if (casebook_ != nullptr && pairer_.settled_ns() != settled_ns) {
+    casebook_->Settle(pairer_.settled_ns(), pairer_.Unfinished());
   }
 }
 
@@ -108,6 +135,20 @@ Report Pipeline::Outline() const {
   return report;
 }
 
+void Pipeline::AddConclusions(const std::vector<StallNote>& stalls,
+                              Report* report) {
+  if (casebook_ == nullptr) {
+    return AddFindings(stalls, nullptr, report);
+  }
+  casebook_->Finish(pairer_.now_ns(), pairer_.Unfinished());
+  const Explainer explainer(*casebook_, *report, explain_arguments_);
+  if (!casebook_->question()) {
+    AddFindings(stalls, &explainer, report);
+  } else if (std::optional<Explanation> answer = explainer.Answer()) {
+    *report->add_explanations() = *std::move(answer);
+  }
+}
+
 Report Pipeline::TakeReport(const Merger& merger) {
   coverage_.AddWhatWasRead(merger, events_);
   Report report = Outline();
@@ -121,7 +162,7 @@ Report Pipeline::TakeReport(const Merger& merger) {
   const std::vector<StallNote> stalls = DescribeStalls(report);
   AddWarnings(merger, figures_, plan_, pairer_.has_unnamed(), stalls, &report);
   NameChains(plan_, &report);
-  AddFindings(stalls, &report);
+  AddConclusions(stalls, &report);
 
   figures_.Reset();
   events_.ResetCount();

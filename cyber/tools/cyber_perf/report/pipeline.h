@@ -2,14 +2,18 @@
 #define CYBER_TOOLS_CYBER_PERF_REPORT_PIPELINE_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "cyber/tools/cyber_perf/explain/casebook.h"
 #include "cyber/tools/cyber_perf/figures/figures.h"
 #include "cyber/tools/cyber_perf/figures/scope.h"
 #include "cyber/tools/cyber_perf/pairing/pairer.h"
 #include "cyber/tools/cyber_perf/report/chain_plan.h"
 #include "cyber/tools/cyber_perf/report/options.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
@@ -19,7 +23,8 @@
 namespace apollo::cyber::perf {
 
 // Connects the steps of an analysis: events go to the Pairer, its facts to the
-// Figures and the observer, and the figures into a Report. Not thread-safe.
+// Figures, the Casebook and the observer, and the figures into a Report. Not
+// thread-safe.
 class Pipeline {
  public:
   // `clock_steps` is what AlignClocks() gave. It follows the chains of `plan`,
@@ -30,10 +35,7 @@ class Pipeline {
 
   // Does not touch the catalog, so a Merger may be reading it on another
   // thread.
-  void Add(const Batch& batch) {
-    events_.Add(batch);
-    pairer_.Add(batch);
-  }
+  void Add(const Batch& batch);
 
   // Must be called whenever the catalog has changed.
   void UpdateProcesses() { coverage_ = Coverage(catalog_, growth_); }
@@ -56,6 +58,7 @@ class Pipeline {
 
  private:
   Report Outline() const;
+  void AddConclusions(const std::vector<StallNote>& stalls, Report* report);
 
   const Catalog& catalog_;
   const std::vector<TimelineStep> clock_steps_;
@@ -68,6 +71,9 @@ class Pipeline {
   const PairingContext context_;
   Scope scope_;
   Figures figures_{scope_};
+  // It is null unless causes are wanted.
+  const std::unique_ptr<Casebook> casebook_;
+  const std::string explain_arguments_;
   Pairer pairer_;
 };
 

@@ -1,0 +1,261 @@
+#include "cyber/tools/cyber_perf/explain/casebook.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+
+namespace apollo::cyber::perf {
+
+namespace {
+
+// A report samples thousands of subjects, and a question on one only that one.
+constexpr int kSmallSample = 63;
+constexpr int kLargeSample = 1023;
+
+// A journey is published two horizons after its end, and may be one long.
+constexpr int64_t kHorizonsRemembered = 3;
+
+constexpr size_t kLeastPendingLimit = 16'384;
+
+// A reader's task runs once more after its last callback, to find no message.
+bool IsEmptyRun(const fact::Run& run) {
+  constexpr int64_t kLongestNs = 50'000;
+  return !IsThreadProcessor(run.processor) &&
+         run.end_state == TaskState::DATA_WAIT && !run.wait_ns &&
+         run.span.length_ns() < kLongestNs;
+}
+
+}  // namespace
+
+Casebook::Casebook(const PairingContext& context, TimeSpan range,
+                   std::optional<Question> question)
+    : context_(context),
+      range_(range),
+      question_(std::move(question)),
+      pending_limit_(kLeastPendingLimit) {}
+
+Subject* Casebook::NewSubject(Subject::Kind kind, absl::string_view name) {
+  const bool is_asked_for =
+      question_ && (kind == Subject::kChain || question_->name == name);
+  return &subjects_.emplace_back(kind, std::string(name),
+                                 is_asked_for ? kLargeSample : kSmallSample);
+}
+
+Subject*& Casebook::SubjectSlot(Subject::Kind kind, absl::string_view name,
+                                int process) {
+  // Without .meta files, each restart would seem another program.
+  const Life& life = context_.coverage.LifeOf(process);
+  return subject_by_name_[{kind, name, life.HasMeta() ? life.program : -1}];
+}
+
+template <typename MakeWay>
+void Casebook::Offer(Subject* subject, TimeSpan span, int64_t begin_ns,
+                     std::optional<uint64_t> seq, MakeWay make_way) {
+  std::optional<Question::Rank> rank;
+  if (question_) {
+    rank = question_->RankOf(span, begin_ns, seq);
+  } else if (span.length_ns() >= kShortestWithCauseNs) {
+    rank = {0, span.length_ns()};
+  }
+  const int64_t number = subject->Offer(span, seq, rank);
+  if (number == 0) {
+    return;
+  }
+  pending_.push_back({subject, number, span.end_ns, make_way()});
+  if (pending_.size() >= pending_limit_) {
+    Resolve(/*end_ns=*/0);
+  }
+}
+
+void Casebook::Add(const fact::NewChannel& channel) {
+  channels_.resize(channel.id + 1);
+  channels_[channel.id] = {channel.name,
+                           NewSubject(Subject::kChannel, channel.name)};
+}
+
+void Casebook::Add(const fact::Send& send) {
+  if (question_ && question_->seq == send.seq &&
+      range_.Contains(send.sent_ns)) {
+    sightings_.try_emplace(channels_[send.id.channel].name, Sighting{send});
+  }
+}
+
+void Casebook::Add(const fact::Skip& skip) {
+  if (!question_ || question_->seq != skip.seq ||
+      skip.outcome != fact::Skip::kSkipped) {
+    return;
+  }
+  const auto found =
+      sightings_.find(channels_[skip.consumer.reader.channel].name);
+  if (found != sightings_.end() &&
+      !absl::c_linear_search(found->second.skipped_by, skip.consumer.name)) {
+    found->second.skipped_by.push_back(skip.consumer.name);
+  }
+}
+
+void Casebook::Add(const fact::Delivery& delivery) {
+  const fact::Send& send = delivery.send;
+  if (range_.Contains(send.sent_ns)) {
+    const ChannelEntry& channel = channels_[send.id.channel];
+    Offer(channel.subject, {send.sent_ns, send.sent_ns + delivery.latency_ns()},
+          send.sent_ns, send.seq,
+          [&] { return ChannelWay(channel.name, delivery); });
+  }
+}
+
+void Casebook::Add(const fact::CallbackEnd& end) {
+  const fact::Callback& callback = end.callback;
+  const auto& [reader, index, name] = callback.consumer;
+  auto& readers = channels_[reader.channel].consumers;
+  readers.resize(std::max<size_t>(readers.size(), reader.index + 1));
+  std::vector<Subject*>& consumers = readers[reader.index];
+  consumers.resize(std::max<size_t>(consumers.size(), index + 1));
+  if (consumers[index] == nullptr) {
+    Subject*& subject = SubjectSlot(Subject::kReader, name, reader.process);
+    consumers[index] = subject =
+        subject != nullptr ? subject : NewSubject(Subject::kReader, name);
+    history_.AddReader(name, reader.channel);
+  }
+
+  Stint stint = {Stint::kCallback,
+                 reader.process,
+                 name,
+                 {callback.begin_ns, std::max(callback.begin_ns, end.end_ns)},
+                 std::min(callback.due_ns(), callback.begin_ns),
+                 end.usage};
+  stint.channel = reader.channel;
+  stint.message = callback.message;
+  history_.Add(stint);
+  if (range_.Contains(stint.due_ns)) {
+    Offer(consumers[index], {stint.due_ns, stint.span.end_ns},
+          callback.begin_ns, callback.message.seq, [&] { return stint; });
+  }
+}
+
+void Casebook::Add(const fact::Work& work) {
+  if (work.usage && work.usage->handover) {
+    const TimeSpan wait = work.usage->handover->wait;
+    history_.Add(Stint{Stint::kJob,
+                       work.send.process,
+                       work.task,
+                       {wait.end_ns, work.send.sent_ns},
+                       wait.begin_ns,
+                       work.usage->last});
+  }
+}
+
+void Casebook::Add(const fact::NewTask& task) {
+  Subject* subject = nullptr;
+  if (task.is_shown) {
+    Subject*& slot = SubjectSlot(Subject::kTask, task.name, task.process);
+    subject = slot =
+        slot != nullptr ? slot : NewSubject(Subject::kTask, task.name);
+  }
+  tasks_.push_back({task.name, task.process, subject,
+                    &SubjectSlot(Subject::kReader, task.name, task.process)});
+}
+
+void Casebook::Add(const fact::Run& run) {
+  if (!run.is_timed) {
+    return;
+  }
+  const TaskEntry& task = tasks_[run.task];
+  const int64_t wait_ns = std::max<int64_t>(run.wait_ns.value_or(0), 0);
+  const Stint stint = {Stint::kRun,
+                       task.process,
+                       task.name,
+                       run.span,
+                       run.span.begin_ns - wait_ns,
+                       run.usage,
+                       run.processor,
+                       run.end_state,
+                       run.period_ns};
+  history_.Add(stint);
+  if (task.subject != nullptr && *task.reader == nullptr &&
+      range_.Contains(run.span.begin_ns) && !IsEmptyRun(run)) {
+    Offer(task.subject, {stint.due_ns, run.span.end_ns}, run.span.begin_ns,
+          std::nullopt, [&] { return stint; });
+  }
+}
+
+void Casebook::Add(const fact::NewChain& chain) {
+  chains_.push_back(chain.channels);
+  NewSubject(Subject::kChain, absl::StrJoin(chain.channels, ","));
+}
+
+// A timer may use one message again and again. That ages the message, but the
+// delay is in the way of the next one.
+void Casebook::Add(const fact::Journey& journey) {
+  if (!journey.is_reaction) {
+    return;
+  }
+  const fact::Send& first = journey.legs.front().send;
+  const fact::Journey::Leg& last = journey.legs.back();
+  if (range_.Contains(first.sent_ns)) {
+    Offer(&subjects_[journey.chain],
+          {first.sent_ns, last.dispatch_ns.value_or(last.send.sent_ns)},
+          first.sent_ns, first.seq, [&] {
+            return ChainWay{&chains_[journey.chain], journey.legs};
+          });
+  }
+}
+
+void Casebook::Resolve(int64_t end_ns) {
+  const auto is_done = [&](const Pending& pending) {
+    Subject& subject = *pending.subject;
+    const bool is_slow = subject.IsAmongSlowest(pending.number);
+    if (!is_slow && !subject.IsInSample(pending.number)) {
+      return true;
+    }
+    if (pending.end_ns >= end_ns) {
+      return false;
+    }
+    subject.SetSteps(
+        pending.number,
+        LayOut(pending.way, history_, context_.coverage,
+               is_slow ? Depth::kWithEvidence : Depth::kTimesOnly));
+    return true;
+  };
+  pending_.erase(std::remove_if(pending_.begin(), pending_.end(), is_done),
+                 pending_.end());
+  pending_limit_ = std::max(kLeastPendingLimit, 2 * pending_.size());
+}
+
+void Casebook::SetOpenRuns(int64_t now_ns,
+                           const std::vector<fact::Unfinished>& unfinished) {
+  std::vector<Stint> runs;
+  for (const auto& [id, kind, since_ns] : unfinished) {
+    const TaskEntry& task = tasks_[id];
+    const TimeSpan span = TimeSpan{since_ns, now_ns}.Within(
+        context_.coverage.LifeOf(task.process).span);
+    if (kind == fact::Unfinished::kRun && !span.empty()) {
+      runs.push_back({Stint::kRun, task.process, task.name, span, since_ns});
+    }
+  }
+  history_.SetOpenRuns(std::move(runs));
+}
+
+void Casebook::Settle(int64_t now_ns,
+                      const std::vector<fact::Unfinished>& unfinished) {
+  SetOpenRuns(now_ns, unfinished);
+  Resolve(now_ns - context_.horizon_ns);
+  history_.ForgetBefore(now_ns - kHorizonsRemembered * context_.horizon_ns);
+}
+
+void Casebook::Finish(int64_t now_ns,
+                      const std::vector<fact::Unfinished>& unfinished) {
+  SetOpenRuns(now_ns, unfinished);
+  Resolve(INT64_MAX);
+  for (Subject& subject : subjects_) {
+    subject.Finish();
+  }
+}
+
+const Casebook::Sighting* Casebook::SightingOn(
+    absl::string_view channel) const {
+  const auto found = sightings_.find(channel);
+  return found != sightings_.end() ? &found->second : nullptr;
+}
+
+}  // namespace apollo::cyber::perf

@@ -1,0 +1,110 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_EXPLAIN_SUBJECT_H_
+#define CYBER_TOOLS_CYBER_PERF_EXPLAIN_SUBJECT_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+
+#include "cyber/tools/cyber_perf/explain/question.h"
+#include "cyber/tools/cyber_perf/explain/step.h"
+#include "cyber/tools/cyber_perf/explain/verdict.h"
+
+namespace apollo::cyber::perf {
+
+// One message or one run, laid out.
+struct Case {
+  Question::Rank rank;
+  // This counts the subject's cases from 1.
+  int64_t number;
+  TimeSpan span;
+  std::optional<uint64_t> seq;
+  std::vector<TracedStep> steps = {};
+  std::optional<Verdict> verdict = std::nullopt;
+};
+
+// A chain, a channel, a reader or a task. It keeps its slowest cases, and a
+// random sample of all from which to tell what is usual. The sample is the same
+// in every reading of a trace.
+class Subject {
+ public:
+  // Explanation.Subject in report.proto has the same numbers.
+  enum Kind { kChain, kChannel, kReader, kTask };
+
+  static constexpr size_t kSlowestKept = 12;
+
+  Subject(Kind kind, std::string name, int sample_size)
+      : kind_(kind), name_(std::move(name)), sample_size_(sample_size) {}
+
+  // Counts a case. Returns its number if its steps are wanted, and otherwise 0.
+  // Without a rank it is not among the slowest.
+  int64_t Offer(TimeSpan span, std::optional<uint64_t> seq,
+                std::optional<Question::Rank> rank) {
+    const bool is_slow = rank && *rank > rank_to_beat_;
+    const uint64_t slot = SampleSlotOf(++count_);
+    if (!is_slow && slot >= sample_size_) {
+      return 0;
+    }
+    Admit(span, seq, is_slow ? rank : std::nullopt, slot);
+    return count_;
+  }
+
+  // A case stops being wanted when others have taken its places.
+  bool IsAmongSlowest(int64_t number) const;
+  bool IsInSample(int64_t number) const;
+  void SetSteps(int64_t number, std::vector<TracedStep> steps);
+
+  // Works out the usual times and the causes, once all steps are set.
+  void Finish();
+
+  Kind kind() const { return kind_; }
+  const std::string& name() const { return name_; }
+  int64_t count() const { return count_; }
+  int64_t sample_count() const { return static_cast<int64_t>(sample_.size()); }
+  // The median of the sample.
+  int64_t usual_ns() const { return usual_ns_; }
+  // The best by rank comes first.
+  const std::vector<Case>& slowest() const { return slowest_; }
+
+ private:
+  struct Sampled {
+    struct Step {
+      TracedStep::Key key;
+      // Thousands of subjects have a sample each, and seven digits suffice.
+      float length_ns;
+    };
+
+    int64_t number = 0;
+    int64_t length_ns = 0;
+    absl::InlinedVector<Step, 2> steps = {};
+  };
+
+  // This is reservoir sampling, with a hash in place of a random number.
+  uint64_t SampleSlotOf(uint64_t number) const {
+    if (number <= sample_size_) {
+      return number - 1;
+    }
+    uint64_t hash = number * 0x9e3779b97f4a7c15;
+    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
+    return static_cast<uint64_t>(static_cast<__uint128_t>(hash) * number >> 64);
+  }
+
+  void Admit(TimeSpan span, std::optional<uint64_t> seq,
+             std::optional<Question::Rank> rank, uint64_t slot);
+  int64_t UsualLengthOf(TracedStep::Key key) const;
+
+  Question::Rank rank_to_beat_ = {INT64_MIN, INT64_MIN};
+  int64_t count_ = 0;
+  const Kind kind_;
+  const std::string name_;
+  const uint64_t sample_size_;
+  int64_t usual_ns_ = 0;
+  std::vector<Case> slowest_;
+  std::vector<Sampled> sample_;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_EXPLAIN_SUBJECT_H_

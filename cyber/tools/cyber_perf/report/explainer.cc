@@ -1,0 +1,394 @@
+#include "cyber/tools/cyber_perf/report/explainer.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+
+#include "cyber/tools/cyber_perf/base/name_patterns.h"
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/report/cause_phrases.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
+
+namespace apollo::cyber::perf {
+
+namespace {
+
+static_assert(static_cast<int>(StepKind::kStopped) == Step::STOPPED);
+static_assert(static_cast<int>(Subject::kTask) == Explanation::TASK);
+static_assert(static_cast<int>(Holders::kCertain) == Cause::CERTAIN);
+
+constexpr size_t kMaxCostliest = 32;
+
+// A task of the pool runs jobs of all sorts, so none has a usual length.
+bool HasNotableCause(const Subject& subject, const Case& one) {
+  return one.verdict && one.verdict->is_notable &&
+         !fact::IsPoolTaskName(subject.name());
+}
+
+// A chain shows more of a delay than the task that it happened in, so it counts
+// double.
+int64_t WeightOf(const Subject& subject) {
+  if (subject.slowest().empty() ||
+      !HasNotableCause(subject, subject.slowest().front())) {
+    return 0;
+  }
+  const int64_t cost_ns = subject.slowest().front().verdict->cost_ns;
+  return subject.kind() == Subject::kChain ? SaturatingAdd(cost_ns, cost_ns)
+                                           : cost_ns;
+}
+
+const Chain* ChainOf(const Report& report, absl::string_view channels) {
+  const auto chain = absl::c_find_if(report.chains(), [&](const Chain& c) {
+    return absl::StrJoin(c.channels(), ",") == channels;
+  });
+  return chain != report.chains().end() ? &*chain : nullptr;
+}
+
+// Returns the start of a sentence that goes on with a verb.
+std::string Introduce(const Report& report, const Explanation& e) {
+  const std::string when = RelativeTime(report, e.at_ns());
+  switch (e.subject()) {
+    case Explanation::TASK:
+      return absl::StrCat("The run of ", e.name(), " that was due at ", when);
+    case Explanation::READER:
+      return absl::StrCat("The callback of ", e.name(), " for seq ", e.seq(),
+                          ", due at ", when, ",");
+    default:
+      return absl::StrCat("Seq ", e.seq(), " on ", e.channels(0), ", sent at ",
+                          when, ",");
+  }
+}
+
+std::string HeadlineOf(const Report& report, const Explanation& e) {
+  return absl::StrCat(
+      Introduce(report, e), " took ", FormatDuration(e.total_ns()),
+      e.subject() == Explanation::CHAIN ? " to reach " + *e.channels().rbegin()
+                                        : "",
+      " (usually ", FormatDuration(e.usual_ns()), ").");
+}
+
+std::string WithoutCause(const Report& report, const Case& one) {
+  const auto longest = absl::c_max_element(
+      one.steps,
+      [](const auto& a, const auto& b) { return a.length_ns < b.length_ns; });
+  return absl::StrCat(
+      "No step is far enough above its usual time to name a cause.",
+      longest == one.steps.end()
+          ? ""
+          : " In the longest, " + DescribeStep(report, *longest) + ".");
+}
+
+}  // namespace
+
+Explainer::Explainer(const Casebook& casebook, const Report& report,
+                     std::string arguments)
+    : casebook_(casebook), report_(report), arguments_(std::move(arguments)) {
+  std::set<absl::string_view> readers;
+  for (const Subject& subject : casebook.subjects()) {
+    if (subject.kind() == Subject::kReader) {
+      readers.insert(subject.name());
+    }
+  }
+  for (const Subject& subject : casebook.subjects()) {
+    if (subject.kind() != Subject::kTask ||
+        readers.count(subject.name()) == 0) {
+      subjects_.push_back(&subject);
+    }
+  }
+}
+
+std::vector<const Subject*> Explainer::SubjectsInQuestion() const {
+  const auto those = [&](auto predicate) {
+    std::vector<const Subject*> chosen;
+    absl::c_copy_if(subjects_, std::back_inserter(chosen),
+                    [&](const Subject* s) { return predicate(*s); });
+    return chosen;
+  };
+  const Question& question = *casebook_.question();
+  if (!question.name.empty()) {
+    const auto exact =
+        those([&](const Subject& s) { return s.name() == question.name; });
+    return !exact.empty() ? exact : those([&](const Subject& s) {
+      return NameMatches(question.name, s.name());
+    });
+  }
+  const auto chains =
+      those([](const Subject& s) { return s.kind() == Subject::kChain; });
+  if (!report_.chains().empty() && !report_.chains(0).requested().empty()) {
+    // As in a report, the direct way comes before any other.
+    const auto direct = those([&](const Subject& s) {
+      return s.name() == report_.chains(0).requested() && s.count() > 0;
+    });
+    return direct.empty() ? chains : direct;
+  }
+  // A seq alone is one of the first main path.
+  return question.seq && !chains.empty() ? std::vector{chains.front()}
+                                         : subjects_;
+}
+
+std::optional<Explanation> Explainer::Answer() const {
+  const std::vector<const Subject*> subjects = SubjectsInQuestion();
+  const bool is_of_anything = subjects.size() == subjects_.size();
+  const Subject* best = nullptr;
+  // Where nothing has a cause, the first main path is what matters most.
+  const auto rank = [&](const Subject& subject) {
+    const auto [fit, length_ns] = subject.slowest().front().rank;
+    const bool is_main = is_of_anything && &subject == subjects.front() &&
+                         subject.kind() == Subject::kChain &&
+                         report_.chains(0).requested().empty();
+    return std::tuple(fit, is_of_anything ? WeightOf(subject) : 0, is_main,
+                      length_ns);
+  };
+  for (const Subject* subject : subjects) {
+    if (!subject->slowest().empty() &&
+        (best == nullptr || rank(*subject) > rank(*best))) {
+      best = subject;
+    }
+  }
+  if (best != nullptr) {
+    return Explain(*best, best->slowest().front(), Causes::kAll);
+  }
+  for (const Subject* subject : subjects) {
+    if (std::optional<Explanation> missing = ExplainMissing(*subject)) {
+      return missing;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Explanation> Explainer::Of(const Topic& topic) const {
+  const Subject* best_subject = nullptr;
+  const Case* best = nullptr;
+  std::tuple<bool, bool, bool, int64_t> best_rank;
+  for (const Subject* subject : subjects_) {
+    // The task of a finding may be a reader.
+    const auto kind = static_cast<Explanation::Subject>(subject->kind());
+    if (subject->name() != topic.name ||
+        std::min(kind, Explanation::READER) !=
+            std::min(topic.subject, Explanation::READER)) {
+      continue;
+    }
+    for (const Case& one : subject->slowest()) {
+      const bool is_cited = topic.at_ns && one.span.Contains(*topic.at_ns);
+      const auto rank =
+          std::tuple(HasNotableCause(*subject, one), is_cited,
+                     one.span.begin_ns == topic.at_ns, one.span.length_ns());
+      if ((is_cited || &one == &subject->slowest().front()) &&
+          (best == nullptr || rank > best_rank)) {
+        std::tie(best_subject, best, best_rank) =
+            std::tuple(subject, &one, rank);
+      }
+    }
+  }
+  return best == nullptr
+             ? std::nullopt
+             : std::optional(Explain(*best_subject, *best, Causes::kNotable));
+}
+
+std::vector<Explanation> Explainer::Costliest() const {
+  std::vector<const Subject*> subjects = subjects_;
+  absl::c_stable_sort(subjects, [](const Subject* a, const Subject* b) {
+    return WeightOf(*a) > WeightOf(*b);
+  });
+  std::vector<Explanation> explanations;
+  for (const Subject* subject : subjects) {
+    if (WeightOf(*subject) == 0 || explanations.size() == kMaxCostliest) {
+      break;
+    }
+    explanations.push_back(
+        Explain(*subject, subject->slowest().front(), Causes::kNotable));
+  }
+  return explanations;
+}
+
+Explanation Explainer::Outline(const Subject& subject) const {
+  Explanation explanation;
+  explanation.set_subject(static_cast<Explanation::Subject>(subject.kind()));
+  explanation.set_name(subject.name());
+  explanation.set_origin_ns(report_.origin_ns());
+  explanation.set_count(subject.count());
+  if (subject.kind() == Subject::kChannel) {
+    explanation.add_channels(subject.name());
+  } else if (subject.kind() == Subject::kChain) {
+    const Chain& chain = *ChainOf(report_, subject.name());
+    *explanation.mutable_channels() = chain.channels();
+    explanation.set_estimated(chain.estimated());
+  }
+  return explanation;
+}
+
+// Tells of a message that was sent, and has no way to show.
+std::optional<Explanation> Explainer::ExplainMissing(
+    const Subject& subject) const {
+  Explanation explanation = Outline(subject);
+  const Casebook::Sighting* const sighting =
+      explanation.channels().empty()
+          ? nullptr
+          : casebook_.SightingOn(explanation.channels(0));
+  if (sighting == nullptr) {
+    return std::nullopt;
+  }
+  const int64_t sent_ns = sighting->send.sent_ns;
+  explanation.set_seq(sighting->send.seq);
+  explanation.set_at_ns(sent_ns);
+  explanation.set_headline(absl::StrCat(
+      Introduce(report_, explanation),
+      subject.kind() == Subject::kChain
+          ? " led to no traced message on " + *explanation.channels().rbegin()
+          : " reached no traced reader",
+      "."));
+  explanation.set_text(
+      sighting->skipped_by.empty()
+          ? "It was lost, skipped or superseded on the way, or the trace does "
+            "not show the rest of it."
+          : absl::StrCat("It was skipped by ",
+                         absl::StrJoin(sighting->skipped_by, " and "), "."));
+  for (const Channel& channel : report_.channels()) {
+    // Whoever reads the last channel comes after the end of a chain.
+    const auto& channels = explanation.channels();
+    if (!std::count(channels.begin(),
+                    channels.end() - (channels.size() > 1 ? 1 : 0),
+                    channel.name())) {
+      continue;
+    }
+    for (const Reader& reader : channel.readers()) {
+      const Process& process = ProcessAt(report_, reader.path());
+      const Stall& end = process.early_end();
+      if (process.has_early_end() && process.ending() != Process::EXITED &&
+          sent_ns + subject.usual_ns() >= end.at_ns() &&
+          sent_ns <= end.at_ns() + end.length_ns()) {
+        *explanation.mutable_cause() = CauseOfEarlyEnd(report_, process);
+        explanation.set_text(explanation.cause().text());
+      }
+    }
+  }
+  explanation.set_command(CommandFor(explanation));
+  return explanation;
+}
+
+Explanation Explainer::Explain(const Subject& subject, const Case& chosen,
+                               Causes causes) const {
+  Explanation explanation = Outline(subject);
+  explanation.set_seq(chosen.seq.value_or(0));
+  explanation.set_at_ns(chosen.span.begin_ns);
+  explanation.set_total_ns(chosen.span.length_ns());
+  explanation.set_usual_ns(subject.usual_ns());
+  explanation.set_sampled(subject.sample_count());
+  for (const TracedStep& source : chosen.steps) {
+    Step* step = explanation.add_steps();
+    step->set_kind(static_cast<Step::Kind>(source.key.kind));
+    step->set_stage(StageOf(source));
+    step->set_path(report_.processes(source.process).path());
+    step->set_in_worker(source.key.is_in_worker);
+    step->set_length_ns(source.length_ns);
+    step->set_usual_ns(source.usual_ns);
+    step->set_earliest_ns(source.window.begin_ns);
+    step->set_latest_ns(source.window.end_ns);
+  }
+  explanation.set_headline(HeadlineOf(report_, explanation));
+  if (causes == Causes::kAll ? chosen.verdict.has_value()
+                             : HasNotableCause(subject, chosen)) {
+    *explanation.mutable_cause() = CauseOf(subject, chosen);
+    explanation.set_text(explanation.cause().text());
+  } else {
+    explanation.set_text(WithoutCause(report_, chosen));
+  }
+  AddNotes(chosen, &explanation);
+  explanation.set_command(CommandFor(explanation));
+  return explanation;
+}
+
+Cause Explainer::CauseOf(const Subject& subject, const Case& chosen) const {
+  const Verdict& verdict = *chosen.verdict;
+  const TracedStep& step = chosen.steps[verdict.step];
+  Cause cause;
+  cause.set_kind(static_cast<Step::Kind>(verdict.kind));
+  cause.set_stage(StageOf(step));
+  cause.set_path(report_.processes(step.process).path());
+  cause.set_step(static_cast<int32_t>(verdict.step));
+  cause.set_cost_ns(verdict.cost_ns);
+  cause.set_usual(verdict.is_usual);
+  cause.set_text(DescribeCause(report_, step, verdict));
+  const Holders& holders = step.evidence.holders;
+  cause.set_certainty(static_cast<Cause::Certainty>(holders.certainty));
+  for (const auto& [name, process, held_ns] : holders.tasks) {
+    Cause::Holder* holder = cause.add_holders();
+    holder->set_task(std::string(name));
+    holder->set_path(report_.processes(process).path());
+    holder->set_held_ns(held_ns);
+  }
+
+  // A question on a seq or a time keeps other cases than the slowest.
+  if (const std::optional<Question>& question = casebook_.question();
+      question && (question->seq || question->at_ns)) {
+    return cause;
+  }
+  const std::string name = NameCause(report_, step, verdict.kind);
+  const int64_t alike = absl::c_count_if(subject.slowest(), [&](const Case& c) {
+    return c.verdict && c.verdict->is_notable == verdict.is_notable &&
+           NameCause(report_, c.steps[c.verdict->step], c.verdict->kind) ==
+               name;
+  });
+  cause.set_among_slowest(static_cast<int32_t>(alike));
+  if (alike > 1) {
+    cause.set_group(
+        absl::StrCat(alike, " of the ",
+                     std::min<int64_t>(subject.count(), Subject::kSlowestKept),
+                     " slowest: ", name, "."));
+  }
+  return cause;
+}
+
+void Explainer::AddNotes(const Case& chosen, Explanation* explanation) const {
+  if (chosen.rank.first < 0) {
+    explanation->add_notes(
+        "Nothing was under way at the time that was asked for, so this is the "
+        "nearest.");
+  }
+  if (explanation->estimated()) {
+    explanation->add_notes(
+        "This way is an estimate: the trace cannot tie each output to its "
+        "input.");
+  }
+  const auto is_on_the_way = [&](const std::string& path) {
+    return absl::c_any_of(explanation->steps(),
+                          [&](const Step& s) { return s.path() == path; });
+  };
+  for (const BlindSpan& blind : report_.blind_spans()) {
+    if (is_on_the_way(blind.path()) && blind.begin_ns() < chosen.span.end_ns &&
+        blind.end_ns() > chosen.span.begin_ns) {
+      explanation->add_notes(Describe(report_, blind));
+      break;
+    }
+  }
+  for (const ClockPair& clocks : report_.clock_pairs()) {
+    if (is_on_the_way(clocks.reader_path()) &&
+        !explanation->channels().empty()) {
+      explanation->add_notes(Describe(report_, clocks));
+      break;
+    }
+  }
+}
+
+std::string Explainer::CommandFor(const Explanation& explanation) const {
+  // A seq may come again after a restart, but the slowest of those is taken.
+  const int64_t at_us = (explanation.at_ns() - report_.origin_ns()) / 1000;
+  const std::string which =
+      explanation.subject() != Explanation::TASK
+          ? absl::StrCat("--seq=", explanation.seq())
+      : at_us >= 0 ? absl::StrFormat("--at=%d.%06ds", at_us / 1'000'000,
+                                     at_us % 1'000'000)
+                   : absl::StrCat("--at=", explanation.at_ns());
+  return absl::StrCat(
+      "cyber_perf explain ",
+      explanation.subject() == Explanation::CHAIN ? "--chain=" : "--name=",
+      ShellWord(explanation.name()), " ", which, " ", arguments_);
+}
+
+}  // namespace apollo::cyber::perf
