@@ -245,6 +245,7 @@ cc_library(
 cc_library(
     name = "encoding",
     hdrs = ["format/encoding.h"],
+    visibility = ["//cyber:__subpackages__"],
     deps = [":text"],
 )
 

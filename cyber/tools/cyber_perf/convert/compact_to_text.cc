@@ -65,6 +65,7 @@ class Converter {
     for (const CompactReader::Row& row : reader_.rows()) {
       WriteEvent(row);
     }
+    left_out_.stops += block.stops_size();
     if (block.has_closed_ns()) {
       WriteStamp(block.closed_ns());
     }
@@ -81,6 +82,7 @@ class Converter {
     const CompactReader::Subject& subject = reader_.subject(kind.subject);
     left_out_.writer_ids += subject.writer_id != 0 ? 1 : 0;
     left_out_.sends_with_causes += kind.lists_causes ? 1 : 0;
+    left_out_.usages += kind.lists_usage ? 1 : 0;
     line_.clear();
     style_.AppendEvent(
         {kind.type, kind.id, subject.name, row.stamp_ns, kind.processor,

@@ -15,6 +15,8 @@ namespace apollo::cyber::perf {
 struct LeftOut {
   int64_t writer_ids = 0;
   int64_t sends_with_causes = 0;
+  int64_t usages = 0;
+  int64_t stops = 0;
   // Each of these became a bad line, so that a report still tells of it.
   int64_t damaged_places = 0;
 };

@@ -137,6 +137,14 @@ class Converter {
           " are left out. Keep the .trace files: without them, chains are "
           "estimated."));
     }
+    if (usages_ + stops_ > 0) {
+      result_.warnings.push_back(absl::StrCat(
+          "A .data file has no place for CPU times or for stops of a process, "
+          "so the times of ",
+          Counted(usages_, "event"), " and ", Counted(stops_, "stop"),
+          " are left out. Keep the .trace files: without them, computing is "
+          "not told from waiting."));
+    }
     result_.errors = std::move(errors);
     return std::move(result_);
   }
@@ -160,6 +168,8 @@ class Converter {
   void Note(const std::string& path, const LeftOut& left_out) {
     writer_ids_ += left_out.writer_ids;
     sends_with_causes_ += left_out.sends_with_causes;
+    usages_ += left_out.usages;
+    stops_ += left_out.stops;
     if (left_out.damaged_places > 0) {
       result_.warnings.push_back(absl::StrCat(
           Printable(path), " is cut or damaged in ",
@@ -172,6 +182,8 @@ class Converter {
   Conversion result_;
   int64_t writer_ids_ = 0;
   int64_t sends_with_causes_ = 0;
+  int64_t usages_ = 0;
+  int64_t stops_ = 0;
 };
 
 }  // namespace

@@ -6,6 +6,8 @@
 
 #include "absl/algorithm/container.h"
 
+#include "cyber/tools/cyber_perf/pairing/usage.h"
+
 namespace apollo::cyber::perf {
 
 namespace {
@@ -163,22 +165,29 @@ void CallbackPairer::PassOver(int64_t until, int64_t stamp_ns,
   }
 }
 
-void CallbackPairer::EndCallback(uint32_t consumer, MessageKey message,
-                                 int64_t stamp_ns) {
+std::optional<fact::CallbackEnd> CallbackPairer::EndCallback(
+    uint32_t consumer, MessageKey message, int64_t stamp_ns,
+    const event::ThreadUsage* measured) {
   std::vector<fact::Callback>& open = consumers_[consumer].open_callbacks;
   const auto callback =
       std::find_if(open.rbegin(), open.rend(), [&](const fact::Callback& c) {
         return c.message.seq == message.seq &&
                c.message.writer == message.writer;
       });
+  std::optional<fact::CallbackEnd> end;
   if (callback == open.rend()) {
-    return;
+    return end;
   }
   if (context_.coverage.IsSeen(reader_.process,
                                {callback->begin_ns, stamp_ns})) {
-    sinks_.Publish(fact::CallbackEnd{*callback, stamp_ns});
+    end = {*callback, stamp_ns};
+    if (measured != nullptr) {
+      end->usage = Divide(stamp_ns - callback->begin_ns, *measured);
+    }
+    sinks_.Publish(*end);
   }
   open.erase(std::next(callback).base());
+  return end;
 }
 
 void CallbackPairer::Settle(int64_t now_ns, SettleMode mode) {

@@ -2,10 +2,12 @@
 #define CYBER_TOOLS_CYBER_PERF_PAIRING_CALLBACK_PAIRER_H_
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/strings/string_view.h"
 
+#include "cyber/event/format/encoding.h"
 #include "cyber/tools/cyber_perf/base/ring.h"
 #include "cyber/tools/cyber_perf/pairing/context.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
@@ -39,7 +41,10 @@ class CallbackPairer {
   // `created_ns` is when the consumer's task was last created, or kNoStamp.
   void BeginCallback(uint32_t consumer, MessageKey message, int64_t stamp_ns,
                      int64_t created_ns);
-  void EndCallback(uint32_t consumer, MessageKey message, int64_t stamp_ns);
+  // Returns the fact that it published, if any. `measured` may be null.
+  std::optional<fact::CallbackEnd> EndCallback(
+      uint32_t consumer, MessageKey message, int64_t stamp_ns,
+      const event::ThreadUsage* measured);
 
   void Settle(int64_t now_ns, SettleMode mode);
 

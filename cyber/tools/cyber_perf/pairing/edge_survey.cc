@@ -11,20 +11,10 @@
 
 namespace apollo::cyber::perf {
 
-namespace {
-
-bool MayHoldCauses(const TraceProcess& process) {
-  return absl::c_any_of(process.parts, [](const TraceFile& part) {
-    return part.format == TraceFormat::kCompact;
-  });
-}
-
-}  // namespace
-
 absl::StatusOr<EdgeSet> SurveyEdges(const Catalog& catalog,
                                     int64_t max_events) {
   EdgeSet edges;
-  if (absl::c_none_of(catalog.processes(), MayHoldCauses)) {
+  if (absl::c_none_of(catalog.processes(), HasCompactPart)) {
     return edges;
   }
   Merger merger(catalog, Growth::kNone);
@@ -38,7 +28,8 @@ absl::StatusOr<EdgeSet> SurveyEdges(const Catalog& catalog,
     sources.insert(sources.end(), batch.new_sources.begin(),
                    batch.new_sources.end());
     for (const Event& event : batch.events) {
-      if (event.role == Role::kEvent || event.role == Role::kOrigin) {
+      if (event.role != Role::kCause && event.role != Role::kSendWithCauses &&
+          event.role != Role::kSendWithSomeCauses) {
         continue;
       }
       const Source& source = sources[event.source];

@@ -4,9 +4,10 @@
 #include <set>
 #include <utility>
 
-#include "cyber/tools/cyber_perf/base/text.h"
-
 #include "absl/algorithm/container.h"
+
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/pairing/usage.h"
 
 namespace apollo::cyber::perf {
 
@@ -61,6 +62,7 @@ __attribute__((noinline)) void Pairer::AddRoute(const Source& source) {
   route.name_index = source.name_index;
   notes_by_process_.resize(
       std::max<size_t>(notes_by_process_.size(), source.process + 1));
+  silences_by_process_.resize(notes_by_process_.size());
   if (source.type == EventType::SCHED_EVENT) {
     if (source.name_index == task_names_.size()) {
       task_names_.push_back({NameOf(source), source.name.empty()});
@@ -135,10 +137,23 @@ __attribute__((noinline)) void Pairer::AddNote(const Event& note,
                                                const Route& source,
                                                const Route& route) {
   Notes& notes = notes_by_process_[route.process];
+  if (note.role == Role::kUsage) {
+    if (!notes.usage) {
+      notes.usage.emplace();
+    }
+    return notes.usage->AddNote(note);
+  }
+  if (note.role == Role::kStopBound) {
+    notes.stop_bound_ns = note.length_ns;
+    return;
+  }
+  if (note.role == Role::kStop) {
+    return AddStop(note, route.process);
+  }
   if (note.role == Role::kOrigin) {
     const TaskName& task = task_names_[route.name_index];
     notes.task = task.is_unnamed ? absl::string_view() : task.name;
-    notes.work_ns = note.work_ns;
+    notes.work_ns = note.length_ns;
     return;
   }
   const ChannelEntry& entry = channels_[route.name_index];
@@ -149,12 +164,53 @@ __attribute__((noinline)) void Pairer::AddNote(const Event& note,
                               : std::nullopt});
 }
 
+void Pairer::AddStop(const Event& stop, int process) {
+  const auto before = [&](int64_t ns) { return Shifted(stop.stamp_ns, -ns); };
+  const std::optional<fact::ProcessStop> confirmed =
+      silences_by_process_[process].Confirm(
+          {process,
+           {before(stop.length_ns), stop.stamp_ns},
+           before(notes_by_process_[process].stop_bound_ns)});
+  // Where events went unrecorded, a silence shows nothing.
+  if (confirmed && context_.coverage.IsSeen(process, confirmed->span)) {
+    sinks_.Publish(*confirmed);
+  }
+}
+
+std::optional<RecordedUsage> Pairer::TakeUsage(int process) {
+  return std::exchange(notes_by_process_[process].usage, std::nullopt);
+}
+
+__attribute__((noinline)) void Pairer::EndMeasuredRun(const Event& event,
+                                                      const Route& route) {
+  tasks_.AddMeasured(event, TakeUsage(route.process).value_or(RecordedUsage()),
+                     route.task);
+}
+
+void Pairer::EndMeasuredCallback(const Event& event, const Route& source,
+                                 const Route& route) {
+  const RecordedUsage measured =
+      TakeUsage(route.process).value_or(RecordedUsage());
+  const std::optional<fact::CallbackEnd> end = route.callbacks->EndCallback(
+      *source.consumer_index, {source.writer, event.seq}, event.stamp_ns,
+      &measured.usage);
+  const auto task = task_by_name_.find({source.consumer, route.process});
+  if (end && task != task_by_name_.end()) {
+    TaskPairer::AddCallback(*end, task->second);
+  }
+}
+
 inline void Pairer::AddTransportEvent(const Event& event, Route* source,
                                       Route* route) {
   const TransPerf stage = event.stage();
   dataflow_.AddStage(event, route->port);
   if (stage == TransPerf::TRANSMIT_BEGIN) {
     return AddSend(event, source->writer, *route);
+  }
+  if (event.role == Role::kMeasuredEnd &&
+      (route->channel == nullptr || source->consumer.empty())) {
+    // No callback is paired here, and the next event must not get these notes.
+    notes_by_process_[route->process].usage.reset();
   }
   if (route->channel == nullptr) {
     return;
@@ -206,11 +262,11 @@ inline void Pairer::AddSend(const Event& event, WriterId writer,
       writer,
       event.seq,
       event.stamp_ns};
-  if (route.has_requests) {
-    route.service->AddRequest(send);
-  }
   if (event.role != Role::kEvent) {
     return AddSendWithWork(event, send, route);
+  }
+  if (route.has_requests) {
+    route.service->AddRequest(send, /*task=*/{}, /*thread=*/0);
   }
   for (ChainLinker* chain : route.chains) {
     chain->AddSend(send, nullptr, *route.port);
@@ -232,6 +288,16 @@ __attribute__((noinline)) void Pairer::AddSendWithWork(const Event& event,
   if (const int64_t work_ns = std::exchange(notes.work_ns, 0); work_ns > 0) {
     work.begin_ns = std::max<int64_t>(send.sent_ns - work_ns, 0);
   }
+  const std::optional<RecordedUsage> measured = TakeUsage(route.process);
+  if (const TimeSpan span = {work.begin_ns.value_or(0), send.sent_ns};
+      measured && work.begin_ns &&
+      context_.coverage.IsSeen(route.process, span)) {
+    work.usage = DivideWork(span, *measured);
+  }
+  if (route.has_requests) {
+    route.service->AddRequest(send, work.task,
+                              measured ? measured->usage.thread : 0);
+  }
   sinks_.Publish(work);
   for (ChainLinker* chain : route.chains) {
     chain->AddSend(send, &work, *route.port);
@@ -252,8 +318,13 @@ __attribute__((noinline)) void Pairer::AddConsumerStage(const Event& event,
   const uint32_t consumer = *source->consumer_index;
   const MessageKey message = {source->writer, event.seq};
   // The time in a callback is no part of its message's latency.
+  if (event.role == Role::kMeasuredEnd) {
+    return EndMeasuredCallback(event, *source, *route);
+  }
   if (event.stage() == TransPerf::TRANS_END) {
-    return callbacks.EndCallback(consumer, message, event.stamp_ns);
+    callbacks.EndCallback(consumer, message, event.stamp_ns,
+                          /*measured=*/nullptr);
+    return;
   }
   const int64_t receipt = route->reader->receipts().AddAfterDispatch(
       event.stage(), message, callbacks.DispatchTimeFor(consumer, message),
@@ -271,7 +342,11 @@ inline void Pairer::AddSchedulerEvent(const Event& event, Route* route) {
   if (route->task == nullptr) {
     AddTask(route);
   }
-  tasks_.Add(event, route->task);
+  if (event.role == Role::kMeasuredEnd) {
+    EndMeasuredRun(event, *route);
+  } else {
+    tasks_.Add(event, route->task);
+  }
   if (event.step() == SchedPerf::NOTIFY_IN) {
     dataflow_.AddWakeUp(event.stamp_ns, *route->task);
   } else if (event.step() == SchedPerf::SWAP_IN ||
@@ -289,14 +364,20 @@ __attribute__((flatten)) void Pairer::Add(const Batch& batch) {
   for (const Source& source : batch.new_sources) {
     AddRoute(source);
   }
+  const bool may_have_stops = batch.may_have_stops;
   int64_t now_ns = 0;
   for (const Event& event : batch.events) {
     Route& source = route_by_source_[event.source];
     Route& route = route_by_source_[source.base];
     now_ns = std::max(now_ns, event.stamp_ns);
-    if (event.is_note()) {
+    if (!event.is_event()) {
       AddNote(event, source, route);
-    } else if (event.type == EventType::TRANS_EVENT) {
+      continue;
+    }
+    if (may_have_stops && !IsBackDated(event)) {
+      silences_by_process_[route.process].AddEvent(event.stamp_ns);
+    }
+    if (event.type == EventType::TRANS_EVENT) {
       AddTransportEvent(event, &source, &route);
     } else {
       AddSchedulerEvent(event, &route);

@@ -21,8 +21,10 @@
 #include "cyber/tools/cyber_perf/pairing/dataflow.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 #include "cyber/tools/cyber_perf/pairing/service_pairer.h"
+#include "cyber/tools/cyber_perf/pairing/silences.h"
 #include "cyber/tools/cyber_perf/pairing/task_pairer.h"
 #include "cyber/tools/cyber_perf/trace/merger.h"
+#include "cyber/tools/cyber_perf/trace/recorded_usage.h"
 
 namespace apollo::cyber::perf {
 
@@ -112,17 +114,24 @@ class Pairer {
     bool has_requests = false;
   };
 
-  // What the notes before a process's next send have said.
+  // What the notes before a process's next event or stop have said.
   struct Notes {
     absl::string_view task;
     int64_t work_ns = 0;
     std::vector<fact::Work::Cause> causes;
+    std::optional<RecordedUsage> usage;
+    int64_t stop_bound_ns = 0;
   };
 
   void AddRoute(const Source& source);
   void AddChannel(std::string name);
   bool IsShown(absl::string_view name) const;
   void AddNote(const Event& note, const Route& source, const Route& route);
+  void AddStop(const Event& stop, int process);
+  std::optional<RecordedUsage> TakeUsage(int process);
+  void EndMeasuredRun(const Event& event, const Route& route);
+  void EndMeasuredCallback(const Event& event, const Route& source,
+                           const Route& route);
   void AddTransportEvent(const Event& event, Route* source, Route* route);
   void AddSend(const Event& event, WriterId writer, const Route& route);
   void AddSendWithWork(const Event& event, const fact::Send& send,
@@ -149,10 +158,11 @@ class Pairer {
   std::deque<std::string> consumer_names_;
   absl::flat_hash_map<uint64_t, WriterId> writer_by_id_;
   // These two are by a name and a process.
-  absl::flat_hash_map<std::pair<absl::string_view, int>, const TracedTask*>
+  absl::flat_hash_map<std::pair<absl::string_view, int>, TracedTask*>
       task_by_name_;
   std::map<std::pair<absl::string_view, int>, ServicePairer> services_;
   std::vector<Notes> notes_by_process_;
+  std::vector<Silences> silences_by_process_;
 
   bool has_unnamed_ = false;
   int64_t now_ns_ = 0;

@@ -20,22 +20,22 @@ std::optional<ServiceChannel> ServiceChannel::Parse(absl::string_view channel) {
   return std::nullopt;
 }
 
-void ServicePairer::AddRequest(const fact::Send& request) {
+void ServicePairer::AddRequest(const fact::Send& request,
+                               absl::string_view task, uint32_t thread) {
   OpenCall& call = calls_.Extend(request.seq);
   call.writer = request.writer;
-  call.request = request;
-  call.is_answered = false;
+  call.fact = {service_, request, std::nullopt, task, thread};
 }
 
 void ServicePairer::AddResponse(MessageKey message, int64_t dispatch_ns) {
   ForEachOf(message, calls_, [&](int64_t index) {
-    OpenCall& call = calls_[index];
-    if (call.is_answered ||
+    fact::ServiceCall& call = calls_[index].fact;
+    if (call.answered_ns ||
         dispatch_ns - call.request.sent_ns > context_.horizon_ns) {
       return true;
     }
-    call.is_answered = true;
-    sinks_.Publish(fact::ServiceCall{service_, call.request, dispatch_ns});
+    call.answered_ns = dispatch_ns;
+    sinks_.Publish(call);
     return false;
   });
 }
@@ -43,8 +43,9 @@ void ServicePairer::AddResponse(MessageKey message, int64_t dispatch_ns) {
 void ServicePairer::Settle(int64_t now_ns, SettleMode mode) {
   const Coverage& coverage = context_.coverage;
   for (; !calls_.empty(); calls_.PopFront()) {
-    const fact::Send& request = calls_.front().request;
-    if (calls_.front().is_answered) {
+    const fact::ServiceCall& call = calls_.front().fact;
+    const fact::Send& request = call.request;
+    if (call.answered_ns) {
       continue;
     }
     if (mode != SettleMode::kEndOfTrace &&
@@ -59,7 +60,7 @@ void ServicePairer::Settle(int64_t now_ns, SettleMode mode) {
             std::min(context_.horizon_ns,
                      coverage.RecordingOf(request.process).moment_ns) &&
         coverage.IsWhole(request.process, wait)) {
-      sinks_.Publish(fact::ServiceCall{service_, request, std::nullopt});
+      sinks_.Publish(call);
     }
   }
 }

@@ -31,7 +31,9 @@ class ServicePairer {
                 const FactSinks& sinks)
       : service_(service), context_(context), sinks_(sinks) {}
 
-  void AddRequest(const fact::Send& request);
+  // `task` and `thread` are as in a ServiceCall.
+  void AddRequest(const fact::Send& request, absl::string_view task,
+                  uint32_t thread);
   void AddResponse(MessageKey message, int64_t dispatch_ns);
   void Settle(int64_t now_ns, SettleMode mode);
 
@@ -40,8 +42,7 @@ class ServicePairer {
     uint64_t seq;
     uint32_t link;
     WriterId writer;
-    fact::Send request;
-    bool is_answered;
+    fact::ServiceCall fact;
   };
 
   const absl::string_view service_;

@@ -77,12 +77,29 @@ void TaskPairer::Add(const Event& event, TracedTask* task) {
   if (event.step() == SchedPerf::SWAP_IN) {
     SwapIn(event, task);
   } else if (event.step() == SchedPerf::SWAP_OUT) {
-    SwapOut(event, task);
+    SwapOut(event, /*measured=*/nullptr, task);
   } else if (event.step() == SchedPerf::NOTIFY_IN) {
     Wake(event, task);
   } else if (event.step() == SchedPerf::RT_CREATE) {
     task->created_ns = event.stamp_ns;
   }
+}
+
+void TaskPairer::AddMeasured(const Event& swap_out,
+                             const RecordedUsage& measured, TracedTask* task) {
+  SwapOut(swap_out, &measured, task);
+}
+
+void TaskPairer::AddCallback(const fact::CallbackEnd& end, TracedTask* task) {
+  if (!end.usage || task->open_runs.size() != 1 ||
+      task->open_runs[0].begin_ns > end.callback.begin_ns) {
+    return;
+  }
+  if (!task->measured_callbacks) {
+    task->measured_callbacks.emplace();
+  }
+  task->measured_callbacks->Add({end.callback.begin_ns, end.end_ns},
+                                *end.usage);
 }
 
 void TaskPairer::Wake(const Event& event, TracedTask* task) {
@@ -112,6 +129,7 @@ void TaskPairer::SwapIn(const Event& event, TracedTask* task) {
     run.woken_ns = std::exchange(task->woken_ns, kNoStamp);
   }
   task->runnable_ns = kNoStamp;
+  task->measured_callbacks.reset();
   if (task->first_run_ns == kNoStamp) {
     task->first_run_ns = event.stamp_ns;
     task->runs_on_threads = IsThreadProcessor(processor);
@@ -139,7 +157,8 @@ void TaskPairer::SwapIn(const Event& event, TracedTask* task) {
   open.push_back(run);
 }
 
-void TaskPairer::SwapOut(const Event& event, TracedTask* task) {
+void TaskPairer::SwapOut(const Event& event, const RecordedUsage* measured,
+                         TracedTask* task) {
   auto& open = task->open_runs;
   const auto found = FindLast(event.scheduling.processor, &open);
   if (found == open.end() || found->begin_ns > event.stamp_ns) {
@@ -157,15 +176,25 @@ void TaskPairer::SwapOut(const Event& event, TracedTask* task) {
     *std::find(running.rbegin(), running.rend(), task) = running.back();
     running.pop_back();
   }
-  EndRun(run, event, task);
+  EndRun(run, event, measured, task);
 }
 
 void TaskPairer::EndRun(const TracedTask::OpenRun& run, const Event& swap_out,
-                        TracedTask* task) {
+                        const RecordedUsage* measured, TracedTask* task) {
   const TimeSpan span = {run.begin_ns, swap_out.stamp_ns};
-  sinks_.Publish(fact::Run{task->id, run.processor, span,
-                           WaitBefore(run, *task), swap_out.scheduling.state,
-                           context_.coverage.IsSeen(task->process, span)});
+  fact::Run ended = {task->id,
+                     run.processor,
+                     span,
+                     WaitBefore(run, *task),
+                     swap_out.scheduling.state,
+                     context_.coverage.IsSeen(task->process, span)};
+  if (measured != nullptr && ended.is_timed) {
+    ended.usage = Divide(span.length_ns(), measured->usage);
+    ended.period_ns = static_cast<int64_t>(measured->period_ns);
+  } else if (task->measured_callbacks && ended.is_timed) {
+    ended.usage = task->measured_callbacks->UsageOf(span);
+  }
+  sinks_.Publish(ended);
   task->total_run_ns = SaturatingAdd(task->total_run_ns, span.length_ns());
 
   const auto end_activation = [&](int64_t begin_ns, int64_t run_ns) {

@@ -11,7 +11,9 @@
 
 #include "cyber/tools/cyber_perf/pairing/context.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/pairing/usage.h"
 #include "cyber/tools/cyber_perf/trace/event.h"
+#include "cyber/tools/cyber_perf/trace/recorded_usage.h"
 
 namespace apollo::cyber::perf {
 
@@ -52,6 +54,9 @@ struct TracedTask {
   int64_t created_ns = kNoStamp;
   int64_t first_run_ns = kNoStamp;
   int64_t total_run_ns = 0;
+
+  // It is set if a measured callback has ended within the only open run.
+  std::optional<CallbacksOfRun> measured_callbacks;
 };
 
 // Pairs scheduler events, and publishes waits, runs and activations.
@@ -71,6 +76,11 @@ class TaskPairer {
                       bool is_shown);
 
   void Add(const Event& event, TracedTask* task);
+  // Takes the place of Add() for a SWAP_OUT that was measured.
+  void AddMeasured(const Event& swap_out, const RecordedUsage& measured,
+                   TracedTask* task);
+  // Notes a measured callback of the reader that has the task's name.
+  static void AddCallback(const fact::CallbackEnd& end, TracedTask* task);
 
   const ProcessTasks& TasksOf(size_t process) const;
 
@@ -79,9 +89,11 @@ class TaskPairer {
  private:
   void Wake(const Event& event, TracedTask* task);
   void SwapIn(const Event& event, TracedTask* task);
-  void SwapOut(const Event& event, TracedTask* task);
+  // `measured` may be null.
+  void SwapOut(const Event& event, const RecordedUsage* measured,
+               TracedTask* task);
   void EndRun(const TracedTask::OpenRun& run, const Event& swap_out,
-              TracedTask* task);
+              const RecordedUsage* measured, TracedTask* task);
   std::optional<int64_t> WaitBefore(const TracedTask::OpenRun& run,
                                     const TracedTask& task) const;
 

@@ -17,9 +17,31 @@
 
 namespace apollo::cyber::perf {
 
+inline std::string DescribeUsage(const Event& note) {
+  if (note.part == UsagePart::kPlace) {
+    return absl::StrCat("thread ", note.place.thread, " on ",
+                        note.place.first_cpu, ">", note.place.last_cpu);
+  }
+  if (note.part == UsagePart::kBlocking) {
+    return absl::StrCat("faults ", note.blocking.major_faults, " blocked_on ",
+                        note.blocking.blocked_on,
+                        note.blocking.is_undivided ? " undivided" : "");
+  }
+  constexpr const char* kTimes[] = {"",      "",       "cpu",    "preempted",
+                                    "ready", "period", "waited", "taken"};
+  return absl::StrCat(kTimes[static_cast<int>(note.part)], " ", note.length_ns);
+}
+
 // Gives the id or the kind of note; the name, with any @writer and >reader; the
 // seq, the processor/state or the work time; the stamp; and a send's role.
 inline std::string Describe(const Event& event, const Source& source) {
+  if (event.role == Role::kUsage) {
+    return absl::StrCat(DescribeUsage(event), " ", event.stamp_ns);
+  }
+  if (event.role == Role::kStop || event.role == Role::kStopBound) {
+    return absl::StrCat(event.role == Role::kStop ? "stop " : "at most ",
+                        event.length_ns, " ", event.stamp_ns);
+  }
   std::string text = event.role == Role::kCause    ? "cause"
                      : event.role == Role::kOrigin ? "origin"
                                                    : absl::StrCat(event.id);
@@ -33,7 +55,7 @@ inline std::string Describe(const Event& event, const Source& source) {
   if (event.type == EventType::TRANS_EVENT) {
     absl::StrAppend(&text, " ", event.seq);
   } else if (event.role == Role::kOrigin) {
-    absl::StrAppend(&text, " ", event.work_ns);
+    absl::StrAppend(&text, " ", event.length_ns);
   } else {
     absl::StrAppend(&text, " ", event.scheduling.processor, "/",
                     static_cast<int>(event.scheduling.state));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <type_traits>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -23,6 +24,11 @@ event::EventName NameOf(const std::string& name) {
 
 event::MessageFields FieldsOf(const TestMessage& message) {
   return {NameOf(message.channel), message.writer_id, message.seq};
+}
+
+template <typename T>
+const T* OrNull(const std::optional<T>& value) {
+  return value ? &*value : nullptr;
 }
 
 }  // namespace
@@ -51,20 +57,22 @@ TestTrace& TestTrace::Send(const TestMessage& message, int64_t at_ns,
 }
 
 TestTrace& TestTrace::ReaderStage(TransPerf stage, absl::string_view reader,
-                                  const TestMessage& message, int64_t at_ns) {
+                                  const TestMessage& message, int64_t at_ns,
+                                  const OptionalUsage& usage) {
   entries_.emplace(
-      at_ns, Entry{at_ns, Staged{stage, message, std::string{reader}, {}}});
+      at_ns,
+      Entry{at_ns, Staged{stage, message, std::string{reader}, {}, usage}});
   return *this;
 }
 
 TestTrace& TestTrace::Callback(absl::string_view reader,
                                const TestMessage& message, int64_t begin_ns,
-                               int64_t end_ns) {
+                               int64_t end_ns, const OptionalUsage& usage) {
   ReaderStage(TransPerf::FETCH, reader, message, begin_ns);
   ReaderStage(TransPerf::CALLBACK, reader, message, begin_ns);
-  return end_ns == kNoStamp
-             ? *this
-             : ReaderStage(TransPerf::TRANS_END, reader, message, end_ns);
+  return end_ns == kNoStamp ? *this
+                            : ReaderStage(TransPerf::TRANS_END, reader, message,
+                                          end_ns, usage);
 }
 
 TestTrace& TestTrace::Step(SchedPerf step, absl::string_view task,
@@ -75,17 +83,34 @@ TestTrace& TestTrace::Step(SchedPerf step, absl::string_view task,
 }
 
 TestTrace& TestTrace::Run(absl::string_view task, int64_t begin_ns,
-                          int64_t end_ns, TaskState state, int processor) {
-  return Step(SchedPerf::SWAP_IN, task, begin_ns, processor, TaskState::READY)
-      .Step(SchedPerf::SWAP_OUT, task, end_ns, processor, state);
+                          int64_t end_ns, TaskState state, int processor,
+                          const OptionalUsage& usage) {
+  Step(SchedPerf::SWAP_IN, task, begin_ns, processor, TaskState::READY);
+  entries_.emplace(
+      end_ns, Entry{end_ns, Scheduled{SchedPerf::SWAP_OUT, std::string{task},
+                                      processor, state, usage}});
+  return *this;
 }
 
 TestTrace& TestTrace::TimerRun(absl::string_view task, int64_t due_ns,
-                               int64_t begin_ns, int64_t end_ns, int thread) {
+                               int64_t begin_ns, int64_t end_ns, int thread,
+                               const OptionalUsage& usage, int64_t period_ns) {
   entries_.emplace(
       begin_ns, Entry{due_ns, Scheduled{SchedPerf::NOTIFY_IN, std::string{task},
                                         thread, TaskState::NOT_GIVEN}});
-  return Run(task, begin_ns, end_ns, TaskState::FINISHED, thread);
+  Step(SchedPerf::SWAP_IN, task, begin_ns, thread, TaskState::READY);
+  entries_.emplace(
+      end_ns,
+      Entry{end_ns, Scheduled{SchedPerf::SWAP_OUT, std::string{task}, thread,
+                              TaskState::FINISHED, usage, period_ns}});
+  return *this;
+}
+
+TestTrace& TestTrace::Stop(int64_t end_ns, int64_t min_ns, int64_t max_ns) {
+  entries_.emplace(end_ns,
+                   Entry{end_ns, Stopped{static_cast<uint64_t>(min_ns),
+                                         static_cast<uint64_t>(max_ns)}});
+  return *this;
 }
 
 TestTrace& TestTrace::Close(int64_t at_ns) {
@@ -95,12 +120,28 @@ TestTrace& TestTrace::Close(int64_t at_ns) {
 
 template <typename Builder>
 void TestTrace::AddTo(const Entry& entry, Builder* builder) {
+  constexpr bool kIsCompact =
+      std::is_same_v<Builder, event::CompactEncoder::BatchBuilder>;
   const uint64_t stamp_ns = kTestEpochNs + entry.stamp_ns;
   if (const auto* step = std::get_if<Scheduled>(&entry.what)) {
-    builder->Add(event::SchedFields{static_cast<int>(EventType::SCHED_EVENT),
-                                    static_cast<int>(step->step),
-                                    NameOf(step->task), step->processor,
-                                    static_cast<int>(step->state), stamp_ns});
+    const event::SchedFields fields = {static_cast<int>(EventType::SCHED_EVENT),
+                                       static_cast<int>(step->step),
+                                       NameOf(step->task),
+                                       step->processor,
+                                       static_cast<int>(step->state),
+                                       stamp_ns};
+    if constexpr (kIsCompact) {
+      if (step->usage) {
+        return builder->Add(event::RunEndFields{
+            fields, *step->usage, static_cast<uint64_t>(step->period_ns)});
+      }
+    }
+    return builder->Add(fields);
+  }
+  if (const auto* stop = std::get_if<Stopped>(&entry.what)) {
+    if constexpr (kIsCompact) {
+      builder->Add(event::StopFields{stamp_ns, stop->min_ns, stop->max_ns});
+    }
     return;
   }
   const Staged& staged = std::get<Staged>(entry.what);
@@ -108,7 +149,8 @@ void TestTrace::AddTo(const Entry& entry, Builder* builder) {
   const event::MessageFields message = FieldsOf(staged.message);
   if (staged.reader) {
     builder->Add(event::CallbackFields{stage, message, stamp_ns,
-                                       NameOf(*staged.reader)});
+                                       NameOf(*staged.reader),
+                                       OrNull(staged.usage)});
   } else if (const std::optional<TestWork>& work = staged.work) {
     std::vector<event::MessageFields> causes;
     for (const TestMessage& cause : work->causes) {
@@ -116,7 +158,8 @@ void TestTrace::AddTo(const Entry& entry, Builder* builder) {
     }
     builder->Add(event::SendFields{
         message, stamp_ns, causes.data(), causes.size(), work->omits_causes,
-        NameOf(work->task), static_cast<uint64_t>(work->work_ns)});
+        NameOf(work->task), static_cast<uint64_t>(work->work_ns),
+        OrNull(work->usage), OrNull(work->handover)});
   } else {
     builder->Add(event::StageFields{stage, message, stamp_ns});
   }

@@ -12,6 +12,7 @@
 
 #include "absl/strings/string_view.h"
 
+#include "cyber/event/format/encoding.h"
 #include "cyber/testing/temporary_directory.h"
 #include "cyber/tools/cyber_perf/trace/event.h"
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
@@ -32,6 +33,20 @@ struct TestMessage {
   uint64_t seq;
 };
 
+// Returns the usage of a stretch on one CPU. What is left of its length counts
+// as blocked. The format rounds both times up to microseconds.
+constexpr event::ThreadUsage TestUsage(int64_t cpu_ns, int64_t preempted_ns = 0,
+                                       uint32_t thread = 100, int16_t cpu = 0) {
+  event::ThreadUsage usage = {};
+  usage.cpu_ns = cpu_ns;
+  usage.preempted_ns = preempted_ns;
+  usage.thread = thread;
+  usage.first_cpu = usage.last_cpu = cpu;
+  return usage;
+}
+
+using OptionalUsage = std::optional<event::ThreadUsage>;
+
 // What a send says of the work that made it.
 struct TestWork {
   std::vector<TestMessage> causes = {};
@@ -39,6 +54,9 @@ struct TestWork {
   std::string task = {};
   int64_t work_ns = 0;
   bool omits_causes = false;
+  // These are as in event::SendFields.
+  OptionalUsage usage = std::nullopt;
+  std::optional<event::Handover> handover = std::nullopt;
 };
 
 // The trace of one process. Events may be added in any order; the file has them
@@ -56,8 +74,8 @@ class TestTrace {
     return Stage(TransPerf::DISPATCH, channel, seq, at_ns);
   }
 
-  // These record what perf_flow.h does. As text, they lose the writer ids and
-  // the work.
+  // These record what perf_flow.h does. As text, they lose the writer ids, the
+  // work and the usage.
   TestTrace& Stage(TransPerf stage, const TestMessage& message, int64_t at_ns);
   TestTrace& Send(const TestMessage& message, int64_t at_ns,
                   const TestWork& work = {});
@@ -66,18 +84,27 @@ class TestTrace {
   }
   // Adds FETCH and CALLBACK at `begin_ns`, and the end unless it is kNoStamp.
   TestTrace& Callback(absl::string_view reader, const TestMessage& message,
-                      int64_t begin_ns, int64_t end_ns);
+                      int64_t begin_ns, int64_t end_ns,
+                      const OptionalUsage& usage = {});
   // Adds one of those three stages.
   TestTrace& ReaderStage(TransPerf stage, absl::string_view reader,
-                         const TestMessage& message, int64_t at_ns);
+                         const TestMessage& message, int64_t at_ns,
+                         const OptionalUsage& usage = {});
 
   TestTrace& Step(SchedPerf step, absl::string_view task, int64_t at_ns,
                   int processor = -1, TaskState state = TaskState::NOT_GIVEN);
   TestTrace& Run(absl::string_view task, int64_t begin_ns, int64_t end_ns,
-                 TaskState state = TaskState::DATA_WAIT, int processor = -1);
+                 TaskState state = TaskState::DATA_WAIT, int processor = -1,
+                 const OptionalUsage& usage = {});
   // A timer writes its wake-up when the run begins, but with the due time.
+  // Only a run with a usage has its period.
   TestTrace& TimerRun(absl::string_view task, int64_t due_ns, int64_t begin_ns,
-                      int64_t end_ns, int thread = kFirstThreadProcessor);
+                      int64_t end_ns, int thread = kFirstThreadProcessor,
+                      const OptionalUsage& usage = {}, int64_t period_ns = 0);
+
+  // The process was stopped until `end_ns`, for a time between the two lengths.
+  // Text loses this.
+  TestTrace& Stop(int64_t end_ns, int64_t min_ns, int64_t max_ns);
 
   // Adds the stamp that an exit or a recovery writes.
   TestTrace& Close(int64_t at_ns);
@@ -103,17 +130,24 @@ class TestTrace {
     std::string task;
     int processor;
     TaskState state;
+    OptionalUsage usage = std::nullopt;
+    int64_t period_ns = 0;
   };
   struct Staged {
     TransPerf stage;
     TestMessage message;
     std::optional<std::string> reader;
     std::optional<TestWork> work;
+    OptionalUsage usage = std::nullopt;
+  };
+  struct Stopped {
+    uint64_t min_ns;
+    uint64_t max_ns;
   };
   struct Closed {};
   struct Entry {
     int64_t stamp_ns;
-    std::variant<Scheduled, Staged, Closed> what;
+    std::variant<Scheduled, Staged, Stopped, Closed> what;
   };
 
   template <typename Builder>

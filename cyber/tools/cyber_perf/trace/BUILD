@@ -6,15 +6,16 @@ analyser_folder(
     deps = [
         "//cyber/base:bounded_queue",
         "//cyber/event",
+        "//cyber/event:compact_encoder",
         "//cyber/event:compact_frame",
         "//cyber/event:compact_trace_cc_proto",
+        "//cyber/event:encoding",
         "//cyber/event:file_format",
         "//cyber/proto:perf_conf_cc_proto",
         "@com_google_protobuf//:protobuf",
     ],
     tags = ["threaded"],
     test_deps = [
-        "//cyber/event:compact_encoder",
         "//cyber/event:text_encoder",
         "//cyber/tools/cyber_perf/testing:test_reading",
         "//cyber/tools/cyber_perf/testing:test_trace",

@@ -106,6 +106,12 @@ uint32_t PartNumber(const TraceFile& file) {
 
 }  // namespace
 
+bool HasCompactPart(const TraceProcess& process) {
+  return absl::c_any_of(process.parts, [](const TraceFile& part) {
+    return part.format == TraceFormat::kCompact;
+  });
+}
+
 absl::StatusOr<Catalog> Catalog::FromPaths(const Paths& paths) {
   Paths files;
   std::vector<Unread> unread;

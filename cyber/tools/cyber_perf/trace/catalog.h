@@ -28,6 +28,9 @@ struct TraceProcess {
   std::list<TraceFile> parts;
 };
 
+// Only such a process can have notes and stops among its events.
+bool HasCompactPart(const TraceProcess& process);
+
 struct SkippedFile {
   // It reads "PATH: cause".
   std::string text;

@@ -150,6 +150,9 @@ absl::Status CompactDecoder::DecodePiece(const Piece& piece,
     CYBER_PERF_RETURN_IF_ERROR(DecodeVerbatim(block.verbatim(), events));
   }
   CYBER_PERF_RETURN_IF_ERROR(DecodeRows(shift_ns, events));
+  for (const compact::Stop& stop : block.stops()) {
+    CYBER_PERF_RETURN_IF_ERROR(DecodeStop(stop, shift_ns, events));
+  }
   if (block.has_closed_ns()) {
     DecodeStamp(block.closed_ns(), shift_ns);
   }
@@ -219,25 +222,65 @@ absl::Status CompactDecoder::DecodeRows(int64_t shift_ns,
     }
     if (!ledger_.CountEvent(event)) {
       events->pop_back();
-    } else if (kind.lists_causes && event.type == EventType::TRANS_EVENT &&
-               event.stage() == TransPerf::TRANSMIT_BEGIN) {
-      Event send = event;
+    } else if (kind.lists_causes || kind.lists_usage) {
+      const Event noted = event;
       events->pop_back();
-      CYBER_PERF_RETURN_IF_ERROR(DecodeWork(row, &send, events));
-      events->push_back(send);
+      CYBER_PERF_RETURN_IF_ERROR(DecodeWithNotes(row, noted, events));
     }
   }
+  return absl::OkStatus();
+}
+
+absl::Status CompactDecoder::DecodeWithNotes(const Row& row, Event event,
+                                             std::vector<Event>* events) {
+  const bool is_stage = event.type == EventType::TRANS_EVENT;
+  if (is_stage && event.stage() == TransPerf::TRANSMIT_BEGIN &&
+      row.kind->lists_causes) {
+    CYBER_PERF_RETURN_IF_ERROR(DecodeWork(row, &event, events));
+  } else if (row.kind->lists_usage &&
+             (is_stage ? event.stage() == TransPerf::TRANS_END
+                       : event.step() == SchedPerf::SWAP_OUT)) {
+    event.role = Role::kMeasuredEnd;
+  }
+  if (row.kind->lists_usage && event.role != Role::kEvent) {
+    reader_.UsageOf(row).AppendNotes(event, events);
+  }
+  events->push_back(event);
+  return absl::OkStatus();
+}
+
+absl::Status CompactDecoder::DecodeStop(const compact::Stop& stop,
+                                        int64_t shift_ns,
+                                        std::vector<Event>* events) {
+  if (stop.stamp_ns() > kMaxStampNs || stop.min_ns() == 0 ||
+      stop.min_ns() > stop.stamp_ns()) {
+    return absl::OkStatus();
+  }
+  if (!no_task_.is_set) {
+    CYBER_PERF_RETURN_IF_ERROR(
+        FindSource(EventType::SCHED_EVENT, {}, "", &no_task_));
+  }
+  if (no_task_.source == SourceTable::kNone) {
+    return absl::OkStatus();
+  }
+  Event end = {};
+  end.stamp_ns = Shifted(static_cast<int64_t>(stop.stamp_ns()), shift_ns);
+  end.length_ns = static_cast<int64_t>(stop.min_ns());
+  end.source = no_task_.source;
+  end.type = EventType::SCHED_EVENT;
+  end.role = Role::kStop;
+  AppendNote(Role::kStopBound, end, events).length_ns = static_cast<int64_t>(
+      std::clamp(stop.max_ns(), stop.min_ns(), stop.stamp_ns()));
+  events->push_back(end);
   return absl::OkStatus();
 }
 
 absl::Status CompactDecoder::DecodeWork(const Row& row, Event* send,
                                         std::vector<Event>* events) {
   const auto add_note = [&](Role role, EventType type, uint32_t source) {
-    Event& note = events->emplace_back();
-    note.stamp_ns = send->stamp_ns;
+    Event& note = AppendNote(role, *send, events);
     note.source = source;
     note.type = type;
-    note.role = role;
     return &note;
   };
   const CompactReader::Kind& kind = *row.kind;
@@ -251,7 +294,7 @@ absl::Status CompactDecoder::DecodeWork(const Row& row, Event* send,
           "", &task));
     }
     if (task.source != SourceTable::kNone) {
-      add_note(Role::kOrigin, EventType::SCHED_EVENT, task.source)->work_ns =
+      add_note(Role::kOrigin, EventType::SCHED_EVENT, task.source)->length_ns =
           static_cast<int64_t>(std::min<uint64_t>(work.work_ns, kMaxStampNs));
     }
   }

@@ -18,7 +18,8 @@
 namespace apollo::cyber::perf {
 
 // The decoder of .trace files. A send that has causes comes as its kOrigin
-// note, if it has a task or a work time, then its kCause notes, then itself.
+// note, if it has a task or a work time, then its kCause notes, then any
+// kUsage notes, then itself. A block's stops come after its events.
 class CompactDecoder : public Decoder {
  public:
   // Fills in the stamps of `file` from its two ends. It is an error if it is
@@ -52,6 +53,12 @@ class CompactDecoder : public Decoder {
   absl::Status DecodeWork(const Row& row, Event* send,
                           std::vector<Event>* events);
 
+  // Appends the notes of an event, and then the event.
+  absl::Status DecodeWithNotes(const Row& row, Event event,
+                               std::vector<Event>* events);
+  absl::Status DecodeStop(const compact::Stop& stop, int64_t shift_ns,
+                          std::vector<Event>* events);
+
   // These find a source, and note it in `memo`.
   absl::Status FindSourceOf(const Row& row, Memo* memo);
   absl::Status FindSource(EventType type, const CompactReader::Subject& subject,
@@ -62,7 +69,7 @@ class CompactDecoder : public Decoder {
   CompactReader reader_;
   // The size of the cut frame that the last block ended with.
   size_t cut_bytes_ = 0;
-  // The task without a name, for work that no task began.
+  // The task without a name, for stops and for work that no task began.
   Memo no_task_;
   std::string adder_;
 

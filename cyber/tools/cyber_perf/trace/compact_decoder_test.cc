@@ -90,6 +90,46 @@ TEST(CompactTrace, ASendFollowsItsNotesWhichAreNoEvents) {
   EXPECT_EQ(reading.file().closing_ns, kTestEpochNs + 10);
 }
 
+TEST(CompactTrace, UsagesAndStopsAreNoEventsEither) {
+  const event::ThreadUsage rich = {1, 2000, 3000, 4, 5, -1, 6, 9, true};
+  TestTrace trace;
+  trace.Run("t", 1, 2, TaskState::READY, -1, TestUsage(0)).Stop(3, 1, 2);
+  trace.Send({"/a", 0, 1}, 4, {{}, "", 0, false, rich, {{7, 8, TestUsage(9)}}});
+  const Reading reading = ReadCompact(trace.Stop(kSecond, 5, 0).Compact());
+  EXPECT_THAT(
+      Short(reading.events),
+      ElementsAre("1 t -1/0 1", "thread 100 on 0>0 2", "2 t -1/0 2",
+                  "at most 2 3", "stop 1 3", "thread 100 on 0>0 4",
+                  "cpu 1000 4", "waited 8 4", "taken 7 4", "thread 4 on -1>6 4",
+                  "cpu 1000 4", "preempted 2000 4", "ready 3000 4",
+                  "faults 5 blocked_on 0 undivided 4", "0 /a 1 4 all",
+                  "at most 5 1000000000", "stop 5 1000000000"));
+  EXPECT_EQ(reading.tally.events, 3);
+  EXPECT_EQ(reading.tally.damaged_places, 0);
+}
+
+// Notes that parted from their events would pile up without a bound.
+TEST(CompactTrace, ALateRunEndKeepsItsNotesPastAWakeUpOfItsThread) {
+  event::CompactEncoder encoder;
+  auto builder = encoder.BeginBatch();
+  const auto step = [](int id, uint64_t at_ns) {
+    return event::SchedFields{0,
+                              id,
+                              {{"t", 1}, false},
+                              kFirstThreadProcessor,
+                              0,
+                              kTestEpochNs + at_ns};
+  };
+  builder.Add(step(3, 1));
+  builder.Add(step(1, 9));
+  builder.Add(event::RunEndFields{step(2, 5), TestUsage(0), 0});
+  const event::Text bytes = builder.Finish().bytes;
+  EXPECT_THAT(
+      ReadCompact(Opening() + std::string(bytes.data, bytes.size)).events,
+      ElementsAre(StartsWith("thread"), StartsWith("2"), StartsWith("3"),
+                  StartsWith("1")));
+}
+
 TEST(Readers, TextNamesThemInItsAdders) {
   EXPECT_THAT(Short(ReadAs(TraceFormat::kText, FlowTrace().Text()).events),
               ElementsAre("6 /scan 40 1", "8 /scan>fusion 40 2",
@@ -362,6 +402,11 @@ TEST(CompactTrace, ABlockThatContradictsItselfIsDamage) {
            "kinds { lists_adder: true }",
            "kinds { lists_causes: true } causes: [0, 0x8000000000000000]",
            "kinds { lists_causes: true } causes: [0, 1, 0x100000000, 0]",
+           "kinds {} usages: [0, 0]",
+           "kinds { lists_usage: true }",
+           "kinds { lists_usage: true } usages: [1, 0]",
+           "kinds { lists_usage: true } usages: [1024, 0]",
+           "kinds { lists_usage: true } usages: [512, 0, 0, 0, 512, 0]",
        }) {
     const Reading reading = ReadCompact(
         Opening() + FrameOf(absl::StrCat("events: 0 subjects {} ", fields)));

@@ -5,9 +5,11 @@
 
 #include "absl/algorithm/container.h"
 
+#include "cyber/event/format/compact_usages.h"
 #include "cyber/event/format/event.h"
 #include "cyber/event/format/wire_format.h"
 #include "cyber/tools/cyber_perf/base/status.h"
+#include "cyber/tools/cyber_perf/base/time_span.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 
 namespace apollo::cyber::perf {
@@ -52,10 +54,83 @@ CompactReader::Kind KindOf(const compact::Kind& kind) {
           kind.lists_adder(),
           kind.lists_causes(),
           kind.omits_causes(),
+          kind.lists_usage(),
           optional(kind.has_reader(), kind.reader()),
           optional(kind.has_task(), kind.task()),
           /*memo=*/{}};
 }
+
+// Reads the list `usages` of one block.
+class UsageList {
+ public:
+  explicit UsageList(absl::Span<const uint64_t> numbers) : numbers_(numbers) {}
+
+  RecordedUsage Next() {
+    RecordedUsage next;
+    if (ReadUsage(&next.usage, &next.period_ns)) {
+      event::Handover& handover = next.handover.emplace();
+      handover.taken_ns = std::min<uint64_t>(NextNumber(), kMaxStampNs);
+      handover.waited_ns = std::min<uint64_t>(NextNumber(), kMaxStampNs);
+      uint64_t period_ns = 0;
+      const bool is_nested = ReadUsage(&handover.earlier, &period_ns);
+      is_sound_ &= !is_nested;
+    }
+    return next;
+  }
+
+  // Whether all that was read has made sense.
+  bool is_sound() const { return is_sound_; }
+  bool empty() const { return numbers_.empty(); }
+
+ private:
+  uint64_t NextNumber() {
+    uint64_t number = 0;
+    is_sound_ &= Take(&numbers_, &number);
+    return number;
+  }
+
+  // Returns whether a handover follows.
+  bool ReadUsage(event::ThreadUsage* usage, uint64_t* period_ns) {
+    const uint64_t flags = NextNumber();
+    is_sound_ &= flags < uint64_t{2} * compact::UsageFlag_MAX;
+    const auto number = [&](compact::UsageFlag flag) {
+      return (flags & flag) != 0 ? NextNumber() : 0;
+    };
+    const auto step = [&](compact::UsageFlag flag) {
+      return static_cast<uint64_t>(event::FromZigZag(number(flag)));
+    };
+    const auto in_ns = [](uint64_t units) {
+      return std::min(units, kMaxStampNs / event::kUsageUnitNs) *
+             event::kUsageUnitNs;
+    };
+    const auto cpu = [](uint64_t value) {
+      return static_cast<int16_t>(value <= INT16_MAX ? value : UINT64_MAX);
+    };
+    usage->cpu_ns = in_ns(NextNumber());
+    thread_ += step(compact::THREAD);
+    usage->thread = static_cast<uint32_t>(thread_);
+    cpu_ += step(compact::LAST_CPU);
+    usage->last_cpu = cpu(cpu_);
+    usage->first_cpu = cpu(cpu_ + step(compact::FIRST_CPU));
+    usage->preempted_ns = in_ns(number(compact::PREEMPTED));
+    usage->ready_ns = in_ns(number(compact::READY));
+    // A later release may know further things to wait for.
+    const uint64_t blocked_on = number(compact::BLOCKED_ON);
+    if (blocked_on <= static_cast<uint64_t>(event::BlockedOn::IO)) {
+      usage->blocked_on = static_cast<uint8_t>(blocked_on);
+    }
+    *period_ns = in_ns(number(compact::PERIOD));
+    usage->major_faults = static_cast<uint32_t>(
+        std::min<uint64_t>(number(compact::MAJOR_FAULTS), UINT32_MAX));
+    usage->is_undivided = (flags & compact::UNDIVIDED) != 0;
+    return (flags & compact::HANDOVER) != 0;
+  }
+
+  absl::Span<const uint64_t> numbers_;
+  uint64_t thread_ = 0;
+  uint64_t cpu_ = 0;
+  bool is_sound_ = true;
+};
 
 }  // namespace
 
@@ -224,9 +299,11 @@ bool CompactReader::ExpandRows() {
   ++blocks_;
   works_.clear();
   causes_.clear();
+  usages_.clear();
   absl::Span<const int64_t> seq_steps = block_.seq_steps();
   absl::Span<const uint64_t> stamps = block_.stamps();
   absl::Span<const uint64_t> causes = block_.causes();
+  UsageList usages(block_.usages());
   uint32_t adders = 0;
   uint64_t stamp_ns = block_.first_ns();
   rows_.resize(block_.events_size());
@@ -245,10 +322,19 @@ bool CompactReader::ExpandRows() {
         (kind.lists_stamp && !Take(&stamps, &stamp_ns))) {
       return false;
     }
-    *row++ = {&kind, stamp_ns, StepSeq(kind.subject, step), adders, work};
+    *row = {&kind, stamp_ns, StepSeq(kind.subject, step), adders, work, 0};
+    if (kind.lists_usage) {
+      row->usage_index = static_cast<uint32_t>(usages_.size());
+      usages_.push_back(usages.Next());
+      if (!usages.is_sound()) {
+        return false;
+      }
+    }
+    ++row;
     adders += kind.lists_adder ? 1 : 0;
   }
   return seq_steps.empty() && stamps.empty() && causes.empty() &&
+         usages.empty() &&
          adders == static_cast<uint32_t>(block_.adders_size());
 }
 

@@ -15,6 +15,7 @@
 #include "cyber/event/format/compact_trace.pb.h"
 #include "cyber/tools/cyber_perf/trace/frame_finder.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
+#include "cyber/tools/cyber_perf/trace/recorded_usage.h"
 
 namespace apollo::cyber::perf {
 
@@ -50,6 +51,7 @@ class CompactReader {
     bool lists_adder = false;
     bool lists_causes = false;
     bool omits_causes = false;
+    bool lists_usage = false;
     std::optional<uint32_t> reader;
     std::optional<uint32_t> task;
     Memo memo;
@@ -72,6 +74,7 @@ class CompactReader {
     uint64_t seq;
     uint32_t adder_index;
     uint32_t work_index;
+    uint32_t usage_index;
   };
 
   // A stretch of the file.
@@ -117,6 +120,10 @@ class CompactReader {
   absl::Span<const Cause> CausesOf(const Work& work) const {
     return absl::MakeSpan(causes_).subspan(work.first_cause, work.cause_count);
   }
+  // The row's kind must list a usage.
+  const RecordedUsage& UsageOf(const Row& row) const {
+    return usages_[row.usage_index];
+  }
 
  private:
   // An entry counts only in the dictionary that defined it, and a seq only in
@@ -161,6 +168,7 @@ class CompactReader {
   std::vector<Row> rows_;
   std::vector<Work> works_;
   std::vector<Cause> causes_;
+  std::vector<RecordedUsage> usages_;
 };
 
 }  // namespace apollo::cyber::perf

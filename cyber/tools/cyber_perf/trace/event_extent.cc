@@ -18,7 +18,7 @@ void EventExtent::Add(const Batch& batch) {
     // Another core wrote the batch, so it is not in this one's cache yet.
     __builtin_prefetch(&event +
                        std::min<ptrdiff_t>(40, &batch.events.back() - &event));
-    if (event.is_note()) {
+    if (!event.is_event()) {
       continue;
     }
     const TimeSpan moment = {event.stamp_ns, event.stamp_ns};

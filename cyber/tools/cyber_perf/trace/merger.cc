@@ -9,6 +9,7 @@
 #include "cyber/base/bounded_queue.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
+#include "cyber/tools/cyber_perf/trace/recorded_usage.h"
 
 namespace apollo::cyber::perf {
 
@@ -28,6 +29,7 @@ void Merger::Start() {
       streams_.emplace_back(processes[index], static_cast<int>(index), growth_,
                             &context_);
     }
+    may_have_stops_ |= HasCompactPart(processes[index]);
     const int64_t begin_ns =
         SpanOnTimeline(processes[index].parts.front()).begin_ns;
     heads_.push_back({begin_ns - kOpenEarlyNs, &streams_[index]});
@@ -41,8 +43,8 @@ absl::Status Merger::Next(Batch* batch) {
   if (!started_) {
     Start();
   }
-  // A batch does not end between a send and its notes.
-  constexpr size_t kMaxNotes = 1 + event::kMaxCauses;
+  // A batch does not end between an event and its notes.
+  constexpr size_t kMaxNotes = 1 + event::kMaxCauses + RecordedUsage::kMaxNotes;
   batch->events.resize(kBatchEvents + kMaxNotes);
   Event* out = batch->events.data();
   Event* const full = out + kBatchEvents;
@@ -72,6 +74,7 @@ absl::Status Merger::Next(Batch* batch) {
       sources.begin() + static_cast<ptrdiff_t>(sources_announced_),
       sources.end());
   sources_announced_ = sources.size();
+  batch->may_have_stops = may_have_stops_;
   batch->bytes_read = context_.bytes_read;
   return absl::OkStatus();
 }

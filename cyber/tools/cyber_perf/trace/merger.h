@@ -22,6 +22,8 @@ struct Batch {
   std::vector<Event> events;
   // This counts from when reading began.
   uint64_t bytes_read = 0;
+  // It is false while all files are text.
+  bool may_have_stops = false;
 };
 
 // Gives the events of all processes in the order of their stamps. A process's
@@ -64,6 +66,7 @@ class Merger {
   // This is a min-heap.
   std::vector<Head> heads_;
   bool started_ = false;
+  bool may_have_stops_ = false;
   size_t sources_announced_ = 0;
 };
 

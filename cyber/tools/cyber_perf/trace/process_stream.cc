@@ -11,9 +11,10 @@ namespace {
 
 // Returns whether `event` belongs before `ahead`, which stands before it.
 bool Overtakes(const Event& event, const Event& ahead) {
+  // An event that has notes must move just as they do.
   const bool same_thread =
       event.type == EventType::SCHED_EVENT && IsBackDated(ahead) &&
-      !event.is_note() &&
+      event.role == Role::kEvent &&
       event.scheduling.processor == ahead.scheduling.processor;
   return event.stamp_ns < ahead.stamp_ns ||
          (IsBackDated(ahead) && !same_thread);
@@ -37,7 +38,7 @@ absl::Status ProcessStream::Refill() {
     }
   }
   ready_ = events_.size() - (has_more ? kReorderEvents : 0);
-  // Nothing may be sorted in between a send and its notes.
+  // Nothing may be sorted in between an event and its notes.
   while (ready_ > 0 && events_[ready_ - 1].is_note()) {
     --ready_;
   }
@@ -97,9 +98,9 @@ void ProcessStream::SortIn(size_t first) {
     }
     // Nothing is held back at the end of a growing trace, so there a late event
     // is no defect of the file.
-    late_events += event.stamp_ns < ready_until_ns_ && !event.is_note() &&
+    late_events += event.stamp_ns < ready_until_ns_ && event.is_event() &&
                    growth_ == Growth::kNone;
-    // A send and its notes all move, or none of them does.
+    // An event and its notes all move, or none of them does.
     if (moves_left <= 0 && !follows_note) {
       continue;
     }

@@ -16,7 +16,7 @@ namespace apollo::cyber::perf {
 
 // The events of one process, through all its parts, in the order of their
 // stamps. Equal stamps keep the order of the file, and a back-dated event keeps
-// its place before the run that it belongs to. A send directly follows its
+// its place before the run that it belongs to. An event directly follows its
 // notes.
 class ProcessStream {
  public:
