@@ -1,6 +1,6 @@
 # The recorder. Its folders are layers, and each uses only those before it:
 #
-#   format, os, clock, buffer, output, recovery, runtime, the public headers
+#   format, os, clock, usage, buffer, output, recovery, runtime, the public headers
 #
 # The one exception is the public recovery.h, which belongs to the recovery layer.
 #
@@ -30,6 +30,7 @@ cc_library(
     hdrs = ["perf_event_cache.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":kernel_source",
         ":perf_event",
         ":perf_settings",
         ":this_process",
@@ -60,11 +61,14 @@ cc_library(
 
 cc_library(
     name = "perf_span",
+    srcs = ["perf_span.cc"],
     hdrs = ["perf_span.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":event",
         ":perf_event_cache",
+        ":stretch",
+        ":this_thread",
         "//cyber/common:global_data",
         "//cyber/common:util",
     ],
@@ -156,6 +160,20 @@ cc_test(
         ":perf_flow",
         ":program_fixture",
         ":recovery",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "perf_usage_test",
+    size = "small",
+    srcs = ["perf_usage_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":perf_flow",
+        ":perf_span",
+        ":program_fixture",
+        "//cyber/testing:eventually",
         "@com_google_googletest//:gtest_main",
     ],
 )
@@ -370,6 +388,90 @@ cc_test(
     ],
 )
 
+# ---- usage/ ----
+
+cc_library(
+    name = "kernel_source",
+    srcs = ["usage/kernel_source.cc"],
+    hdrs = ["usage/kernel_source.h"],
+    deps = [
+        ":posix_file",
+        ":thread_source",
+        ":tick_clock",
+    ],
+)
+
+cc_library(
+    name = "stop_detector",
+    srcs = ["usage/stop_detector.cc"],
+    hdrs = ["usage/stop_detector.h"],
+    deps = [":thread_source"],
+)
+
+cc_library(
+    name = "stretch",
+    hdrs = ["usage/stretch.h"],
+    deps = [":event"],
+)
+
+cc_library(
+    name = "thread_meter",
+    srcs = ["usage/thread_meter.cc"],
+    hdrs = ["usage/thread_meter.h"],
+    deps = [
+        ":stretch",
+        ":thread_source",
+    ],
+)
+
+cc_library(
+    name = "thread_source",
+    hdrs = ["usage/thread_source.h"],
+    deps = [":event"],
+)
+
+cc_library(
+    name = "thread_table",
+    srcs = ["usage/thread_table.cc"],
+    hdrs = ["usage/thread_table.h"],
+    deps = [
+        ":kernel_source",
+        ":thread_source",
+    ],
+)
+
+cc_test(
+    name = "thread_table_test",
+    size = "small",
+    srcs = ["usage/thread_table_test.cc"],
+    deps = [
+        ":posix_file",
+        ":thread_table",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "usage_test",
+    size = "small",
+    srcs = [
+        "usage/stop_detector_test.cc",
+        "usage/thread_meter_test.cc",
+    ],
+    linkopts = ["-pthread"],
+    linkstatic = True,
+    tags = [
+        "portable",
+        "threaded",
+    ],
+    deps = [
+        ":fake_thread",
+        ":stop_detector",
+        ":thread_meter",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
 # ---- buffer/ ----
 
 cc_library(
@@ -421,6 +523,7 @@ cc_library(
         ":file_format",
         ":part_info",
         ":pause_log",
+        ":stretch",
         ":text",
         ":tick_converter",
     ],
@@ -453,7 +556,10 @@ cc_library(
 cc_library(
     name = "work",
     hdrs = ["buffer/work.h"],
-    deps = [":event"],
+    deps = [
+        ":event",
+        ":stretch",
+    ],
 )
 
 cc_test(
@@ -508,6 +614,7 @@ cc_library(
         ":lane_merger",
         ":pool_layout",
         ":record_fields",
+        ":stop_detector",
         ":text_encoder",
         ":tick_converter",
     ],
@@ -683,7 +790,9 @@ cc_library(
         ":pool_memory",
         ":posix_file",
         ":retention",
+        ":stop_detector",
         ":this_process",
+        ":thread_table",
         ":thread_writer",
         ":tick_clock",
         ":tick_converter",
@@ -721,6 +830,8 @@ cc_library(
     deps = [
         ":process_recorder",
         ":recording_switch",
+        ":thread_meter",
+        ":thread_table",
         ":thread_writer",
         ":tick_clock",
         ":work",
@@ -795,6 +906,13 @@ cc_library(
     hdrs = ["testing/allocation_count.h"],
     linkstatic = True,
     alwayslink = True,
+)
+
+cc_library(
+    name = "fake_thread",
+    testonly = True,
+    hdrs = ["testing/fake_thread.h"],
+    deps = [":thread_source"],
 )
 
 cc_library(

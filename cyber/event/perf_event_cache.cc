@@ -1,8 +1,6 @@
 #include "cyber/event/perf_event_cache.h"
 
 #include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <mutex>
@@ -10,6 +8,7 @@
 #include "cyber/event/runtime/perf_settings.h"
 #include "cyber/event/runtime/this_process.h"
 #include "cyber/event/runtime/this_thread.h"
+#include "cyber/event/usage/kernel_source.h"
 #include "cyber/time/report_to_stderr.h"
 
 namespace apollo {
@@ -71,8 +70,7 @@ __attribute__((constructor)) void PrepareForForks() {
         creation_mutex.unlock();
       },
       [] {
-        ThisThread()->writer = ThreadWriter();
-        ThisThread()->processor = 0;
+        recorder_internal::ResetThreadsInChild();
         if (process.recorder != nullptr) {
           process.recording_switch->AfterForkInChild();
           process.recorder->AfterForkInChild();
@@ -93,8 +91,7 @@ __attribute__((destructor(101))) void CloseTraceAtExit() {
 int ThisThreadProcessor() {
   recorder_internal::ThreadState& state = *ThisThread();
   if (cyber_unlikely(state.processor == 0)) {
-    state.processor =
-        kFirstThreadProcessor + static_cast<int>(syscall(SYS_gettid));
+    state.processor = kFirstThreadProcessor + static_cast<int>(ThisThreadId());
   }
   return state.processor;
 }
@@ -130,6 +127,10 @@ PerfEventCache::PerfEventCache() {
 
   auto* const clock = new SystemTickClock();
   process.counts_cycles = clock->counts_cycles();
+  if (settings.measure_usage) {
+    process.measured_threads = new ThreadTable(clock->counts_cycles());
+    settings.options.measured_threads = process.measured_threads;
+  }
   process.recording_switch =
       new RecordingSwitch(&recorded_types_, types, clock);
   process.recorder = new ProcessRecorder(settings.options, clock);

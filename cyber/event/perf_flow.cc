@@ -1,5 +1,8 @@
 #include "cyber/event/perf_flow.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "cyber/event/runtime/this_thread.h"
 
 namespace apollo {
@@ -13,43 +16,71 @@ namespace flow_internal {
 
 namespace {
 
+using recorder_internal::CanMeasure;
+using recorder_internal::CanWrite;
+using recorder_internal::Pauses;
 using recorder_internal::ThisThread;
 using recorder_internal::ThreadState;
 using recorder_internal::Ticks;
+using Measuring = Work::Measuring;
 
-// The count orders nothing, and changes long before recording is on again.
-uint32_t Pauses() {
-  return recorder_internal::process.pauses.load(std::memory_order_relaxed);
-}
+bool IsStale(const Work& work) { return work.summary.pauses != Pauses(); }
 
 void ForgetIfStale(Work* work) {
-  const uint32_t pauses = Pauses();
-  if (cyber_unlikely(work->summary.pauses != pauses)) {
+  if (cyber_unlikely(IsStale(*work))) {
     work->Clear();
-    work->summary.pauses = pauses;
+    work->summary.pauses = Pauses();
   }
 }
 
-void BeginCall(uint64_t task_id, uint64_t ticks, Work* work) {
+// Returns the ticks at which the call begins.
+uint64_t BeginCall(uint64_t task_id, ThreadState* thread, ScopeState* scope) {
+  const bool can_measure = CanMeasure(thread);
+  uint64_t ticks = Ticks();
+  Work* const work = &thread->work;
+  scope->outer.CopyFrom(*work);
+  scope->account = 0;
   work->Clear();
+  if (can_measure) {
+    thread->meter.Begin(ticks, &work->start);
+    ticks = scope->began_ticks = work->start.ticks;
+    scope->account = work->start.account;
+    work->summary.measuring = Measuring::kFirstStretch;
+  }
   work->summary.task_id = task_id;
   work->summary.began_ticks = ticks;
   work->summary.pauses = Pauses();
   work->summary.is_call = true;
+  return ticks;
 }
 
-bool CanWrite(ThreadState* thread) {
-  return cyber_likely(thread->writer.attached()) ||
-         recorder_internal::AttachedWriter() != nullptr;
+bool IsBeingMeasured(const ThreadState& thread) {
+  return thread.work.summary.measuring != Measuring::kNone &&
+         thread.meter.is_running();
+}
+
+void SwapWork(Work* a, Work* b) {
+  Work kept;
+  kept.CopyFrom(*a);
+  a->CopyFrom(*b);
+  b->CopyFrom(kept);
 }
 
 }  // namespace
 
 void RecordSend(const MessageId& message) {
   ThreadState* const thread = ThisThread();
-  if (CanWrite(thread)) {
-    ForgetIfStale(&thread->work);
-    thread->writer.AppendSend(message, thread->work, Ticks());
+  if (!CanWrite(thread)) {
+    return;
+  }
+  ForgetIfStale(&thread->work);
+  uint64_t ticks = Ticks();
+  StretchUsage usage;
+  if (IsBeingMeasured(*thread) &&
+      thread->meter.Peek(thread->work.start, &ticks, &usage)) {
+    thread->writer.AppendSend(message, thread->work, ticks, &usage);
+  } else {
+    thread->writer.AppendSend(message, thread->work, ticks);
   }
 }
 
@@ -61,20 +92,28 @@ void RecordDispatch(const MessageId& message) {
 }
 
 void Use(const MessageId& message) {
-  Work* const work = &ThisThread()->work;
+  ThreadState* const thread = ThisThread();
+  Work* const work = &thread->work;
   ForgetIfStale(work);
   work->Use(message);
-  if (!work->summary.is_call) {
+  if (work->summary.is_call) {
+    return;
+  }
+  if (CanMeasure(thread)) {
+    thread->meter.Mark(Ticks(), &work->start);
+    work->summary.began_ticks = work->start.ticks;
+    work->summary.measuring = Measuring::kFirstStretch;
+  } else {
     work->summary.began_ticks = Ticks();
+    work->summary.measuring = Measuring::kNone;
   }
 }
 
-void BeginCallback(uint64_t reader_id, const MessageId& trigger, Work* outer) {
+void BeginCallback(uint64_t reader_id, const MessageId& trigger,
+                   ScopeState* scope) {
   ThreadState* const thread = ThisThread();
   const bool can_write = CanWrite(thread);
-  const uint64_t ticks = Ticks();
-  outer->CopyFrom(thread->work);
-  BeginCall(reader_id, ticks, &thread->work);
+  const uint64_t ticks = BeginCall(reader_id, thread, scope);
   thread->work.Use(trigger);
   if (can_write) {
     thread->writer.AppendCallback(RecordKind::kCallbackBegin, reader_id,
@@ -83,38 +122,105 @@ void BeginCallback(uint64_t reader_id, const MessageId& trigger, Work* outer) {
 }
 
 void EndCallback(uint64_t reader_id, const MessageId& trigger,
-                 const Work& outer) {
+                 const ScopeState& scope) {
   ThreadState* const thread = ThisThread();
-  if (MayHaveCauses() && CanWrite(thread)) {
-    thread->writer.AppendCallback(RecordKind::kCallbackEnd, reader_id, trigger,
-                                  Ticks());
+  if (!MayHaveCauses() || !CanWrite(thread)) {
+    EndWork(scope);
+    return;
   }
-  thread->work.CopyFrom(outer);
+  const Work& work = thread->work;
+  uint64_t ticks = Ticks();
+  StretchUsage usage;
+  bool has_usage = false;
+  if (scope.account != 0 && thread->meter.is_running()) {
+    // After a pause, or a suspension that no ResumeScope saw, the work at hand
+    // may be another.
+    if (work.summary.began_ticks == scope.began_ticks && !IsStale(work)) {
+      has_usage = thread->meter.End(work.start, &ticks, &usage);
+    } else {
+      thread->meter.Drop(ticks, scope.account);
+    }
+  }
+  thread->writer.AppendCallback(RecordKind::kCallbackEnd, reader_id, trigger,
+                                ticks, has_usage ? &usage : nullptr);
+  thread->work.CopyFrom(scope.outer);
 }
 
-void BeginFreshWork(uint64_t task_id, Work* outer) {
-  Work* const work = &ThisThread()->work;
-  outer->CopyFrom(*work);
-  BeginCall(task_id, Ticks(), work);
+void BeginFreshWork(uint64_t task_id, ScopeState* scope) {
+  BeginCall(task_id, ThisThread(), scope);
 }
 
-void BeginInheritedWork(const Work& inherited, Work* outer) {
-  Work* const work = &ThisThread()->work;
-  outer->CopyFrom(*work);
+void BeginInheritedWork(const Work& inherited, ScopeState* scope) {
+  ThreadState* const thread = ThisThread();
+  Work* const work = &thread->work;
+  scope->outer.CopyFrom(*work);
+  scope->account = 0;
   work->CopyFrom(inherited);
+  if (std::exchange(work->summary.measuring, Measuring::kNone) !=
+          Measuring::kNone &&
+      CanMeasure(thread)) {
+    thread->meter.Begin(Ticks(), &work->start);
+    scope->account = work->start.account;
+    work->past.waited_ticks +=
+        work->start.ticks -
+        std::min(work->past.handed_ticks, work->start.ticks);
+    work->summary.measuring = Measuring::kTakenUp;
+  }
 }
 
-void GetWork(Work* work) { work->CopyFrom(ThisThread()->work); }
-
-void SetWork(const Work& work) { ThisThread()->work.CopyFrom(work); }
-
-void SwapWork(Work* work) {
-  Work outer;
-  BeginInheritedWork(*work, &outer);
-  work->CopyFrom(outer);
+void EndWork(const ScopeState& scope) {
+  ThreadState* const thread = ThisThread();
+  if (scope.account != 0 && thread->meter.is_running()) {
+    thread->meter.Drop(Ticks(), scope.account);
+  }
+  thread->work.CopyFrom(scope.outer);
 }
+
+void HandOver(Work* work) {
+  ThreadState* const thread = ThisThread();
+  work->CopyFrom(thread->work);
+  const Measuring measuring =
+      std::exchange(work->summary.measuring, Measuring::kNone);
+  if (!IsBeingMeasured(*thread)) {
+    return;
+  }
+  uint64_t ticks = Ticks();
+  StretchUsage usage;
+  if (!thread->meter.Peek(work->start, &ticks, &usage)) {
+    return;
+  }
+  if (measuring == Measuring::kTakenUp) {
+    work->past.handed_ticks = ticks;
+    work->past.usage.Extend(usage);
+  } else {
+    work->past = {ticks, 0, usage};
+  }
+  work->summary.measuring = Measuring::kHandedOver;
+}
+
+bool IsWithinCall() { return ThisThread()->work.summary.is_call; }
 
 void ClearWork() { ThisThread()->work.Clear(); }
+
+bool Resume(Work* work, UsageAccount* account) {
+  ThreadState* const thread = ThisThread();
+  SwapWork(&thread->work, work);
+  if (!CanMeasure(thread)) {
+    // The account would miss this resumption, so its stretches must not end.
+    account->id = 0;
+    return false;
+  }
+  thread->meter.Resume(Ticks(), account);
+  return true;
+}
+
+void Suspend(Work* work, UsageAccount* account) {
+  ThreadState* const thread = ThisThread();
+  SwapWork(&thread->work, work);
+  if (account != nullptr && thread->meter.is_running()) {
+    thread->meter.Suspend(Ticks(), account);
+  }
+}
 
 }  // namespace flow_internal
 

@@ -18,6 +18,9 @@
 // are transport events. While those are not recorded, each call only tests a
 // flag and allocates nothing. Causes from before a pause in recording are
 // forgotten, because the calls that would have replaced them went unseen.
+//
+// In the compact format, a callback and a send also say how their work divided
+// its time, which takes system calls now and then. See docs/recording.md.
 
 #include <cstdint>
 #include <functional>
@@ -48,21 +51,41 @@ inline bool MayHaveCauses() {
   return cache != nullptr && cache->IsRecording(EventType::TRANS_EVENT);
 }
 
+// A coroutine's spans and timer calls are measured even without any causes.
+inline bool MayHaveCoroutineState() {
+  const PerfEventCache* const cache = PerfEventCache::Instance(false);
+  return cache != nullptr && (cache->IsRecording(EventType::TRANS_EVENT) ||
+                              cache->IsRecording(EventType::SCHED_EVENT));
+}
+
+// What a scope keeps until it ends. It is trivial, as Work is.
+struct ScopeState {
+  Work outer;
+  // The account in which the scope has begun a stretch, or 0.
+  uint32_t account;
+  uint64_t began_ticks;  // It is set if a call has begun that stretch.
+};
+
 // These act on the calling thread's work. They are not inline, because a
 // coroutine may change threads between two calls, and so must not keep the
-// address of a thread_local. The Begin functions save the work in `outer`.
+// address of a thread_local. The Begin functions fill in `scope`.
 void RecordSend(const MessageId& message);
 void RecordDispatch(const MessageId& message);
 void Use(const MessageId& message);
-void BeginCallback(uint64_t reader_id, const MessageId& trigger, Work* outer);
+void BeginCallback(uint64_t reader_id, const MessageId& trigger,
+                   ScopeState* scope);
 void EndCallback(uint64_t reader_id, const MessageId& trigger,
-                 const Work& outer);
-void BeginFreshWork(uint64_t task_id, Work* outer);
-void BeginInheritedWork(const Work& inherited, Work* outer);
-void GetWork(Work* work);
-void SetWork(const Work& work);
-void SwapWork(Work* work);
+                 const ScopeState& scope);
+void BeginFreshWork(uint64_t task_id, ScopeState* scope);
+void BeginInheritedWork(const Work& inherited, ScopeState* scope);
+void EndWork(const ScopeState& scope);
+void HandOver(Work* work);
+bool IsWithinCall();
 void ClearWork();
+// Resume() returns whether the account is in use. If it is not, Suspend() gets
+// null in its place.
+bool Resume(Work* work, UsageAccount* account);
+void Suspend(Work* work, UsageAccount* account);
 
 // Ends a scope that began while tracing was off. If it is on by now, the causes
 // that the scope has gathered must not pass to the work that follows.
@@ -75,21 +98,21 @@ inline void EndUntracedScope() {
 // Keeps the work that a scope has interrupted, and restores it at the end.
 class OuterWork {
  public:
-  // It leaves `work_` uninitialised, also under value initialisation.
+  // It leaves `state_` uninitialised, also under value initialisation.
   OuterWork() : is_saved_(false) {}
-  ~OuterWork() { is_saved_ ? SetWork(work_) : EndUntracedScope(); }
+  ~OuterWork() { is_saved_ ? EndWork(state_) : EndUntracedScope(); }
   OuterWork(const OuterWork&) = delete;
   OuterWork& operator=(const OuterWork&) = delete;
 
   // Returns the place that the caller must save the work in.
-  Work* Save() {
+  ScopeState* Save() {
     is_saved_ = true;
-    return &work_;
+    return &state_;
   }
 
  private:
   bool is_saved_;
-  Work work_;
+  ScopeState state_;
 };
 
 }  // namespace flow_internal
@@ -129,13 +152,13 @@ class CallbackScope {
     if (is_recorded_) {
       reader_id_ = reader_id;
       trigger_ = trigger;
-      flow_internal::BeginCallback(reader_id, trigger, &outer_);
+      flow_internal::BeginCallback(reader_id, trigger, &state_);
     }
   }
 
   ~CallbackScope() {
     if (is_recorded_) {
-      flow_internal::EndCallback(reader_id_, trigger_, outer_);
+      flow_internal::EndCallback(reader_id_, trigger_, state_);
     } else {
       flow_internal::EndUntracedScope();
     }
@@ -149,7 +172,7 @@ class CallbackScope {
   // These are set only if `is_recorded_`.
   uint64_t reader_id_;
   MessageId trigger_;
-  flow_internal::Work outer_;
+  flow_internal::ScopeState state_;
 };
 
 // Makes the rest of a scope fresh work with no causes, which the task `task_id`
@@ -168,7 +191,7 @@ class WorkScope {
 };
 
 // What some work rests on, with the task that began it and when. It is a value
-// of about 800 bytes that never allocates. The default is nothing.
+// of about 900 bytes that never allocates. The default is nothing.
 class Causes {
  public:
   Causes() { work_.Clear(); }
@@ -182,7 +205,7 @@ class Causes {
   static Causes Current() {
     Causes causes;
     if (flow_internal::MayHaveCauses()) {
-      flow_internal::GetWork(&causes.work_);
+      flow_internal::HandOver(&causes.work_);
     }
     return causes;
   }
@@ -287,8 +310,8 @@ void TraceUseOf(const std::shared_ptr<T>& message) {
   }
 }
 
-// Holds a coroutine's work while it is suspended. Make it a member of the
-// coroutine.
+// Holds a coroutine's work, and its use of time, while it is suspended. Make it
+// a member of the coroutine.
 class CoroutineCauses {
  public:
   CoroutineCauses() { work_.Clear(); }
@@ -297,17 +320,20 @@ class CoroutineCauses {
   friend class ResumeScope;
 
   flow_internal::Work work_;
+  UsageAccount account_ = {};
 };
 
 // Surrounds one resumption of a coroutine, on the stack of the thread that
 // resumes it. The coroutine's causes and open scopes then follow it from thread
-// to thread, and are hidden from whatever else those threads run.
+// to thread, and are hidden from whatever else those threads run. The time that
+// it is suspended counts as neither on a CPU nor preempted.
 class ResumeScope {
  public:
   explicit ResumeScope(CoroutineCauses* coroutine)
-      : work_(&coroutine->work_), has_swapped_(flow_internal::MayHaveCauses()) {
-    if (has_swapped_) {
-      flow_internal::SwapWork(work_);
+      : work_(&coroutine->work_),
+        has_swapped_(flow_internal::MayHaveCoroutineState()) {
+    if (has_swapped_ && flow_internal::Resume(work_, &coroutine->account_)) {
+      account_ = &coroutine->account_;
     }
   }
 
@@ -315,7 +341,7 @@ class ResumeScope {
   // gathered since. What it gets in exchange is from before the pause.
   ~ResumeScope() {
     if (has_swapped_ || flow_internal::MayHaveCauses()) {
-      flow_internal::SwapWork(work_);
+      flow_internal::Suspend(work_, account_);
     }
   }
 
@@ -324,6 +350,7 @@ class ResumeScope {
 
  private:
   flow_internal::Work* const work_;
+  UsageAccount* account_ = nullptr;
   const bool has_swapped_;
 };
 

@@ -9,6 +9,7 @@
 #include "cyber/common/util.h"
 #include "cyber/event/format/event.h"
 #include "cyber/event/perf_event_cache.h"
+#include "cyber/event/usage/stretch.h"
 
 // Records the rest of the enclosing scope as one run of the task `name`, which
 // is a string literal. Spans nest.
@@ -43,38 +44,68 @@ inline uint64_t TaskIdOf(const std::string& name) {
              : common::GlobalData::RegisterTaskName(name);
 }
 
+namespace span_internal {
+
+// These are not inline, because a coroutine may change threads between two
+// calls, and so must not keep the address of a thread_local.
+void RecordSwapIn(uint64_t task_id, int processor, TaskState state);
+void RecordSwapOut(uint64_t task_id, int processor, TaskState state);
+
+// A run that may nest in others, and be suspended with its coroutine.
+class NestedRun {
+ public:
+  // It leaves the other members uninitialised, also under value initialisation.
+  NestedRun() : processor_(0) {}
+
+  bool has_begun() const { return processor_ != 0; }
+
+  // Records SWAP_IN. Call it only while scheduler events are being recorded.
+  void Begin(uint64_t task_id, TaskState state);
+  // Records SWAP_OUT. `period_ns` is that of a periodic timer, or 0.
+  void End(TaskState state, uint64_t period_ns) const;
+
+ private:
+  // This stands for the thread on which the run began. Its two events then pair
+  // up even if it ends on another.
+  int processor_;
+  bool is_measured_;
+  uint64_t task_id_;
+  StretchStart start_;
+};
+
+}  // namespace span_internal
+
 // These are for a scheduler of your own. They record SWAP_IN and SWAP_OUT as
 // AddSchedEvent() does, and in the compact format also how the run between them
 // divided its time. Call both on the thread that runs the task. Runs do not
 // nest: only the one that a thread began last is measured.
 inline void TraceSwapIn(uint64_t task_id, int processor,
                         TaskState state = TaskState::READY) {
-  PerfEventCache::Instance()->AddSchedEvent(SchedPerf::SWAP_IN, task_id,
-                                            processor, static_cast<int>(state));
+  if (PerfEventCache::Instance()->IsRecording(EventType::SCHED_EVENT)) {
+    span_internal::RecordSwapIn(task_id, processor, state);
+  }
 }
 inline void TraceSwapOut(uint64_t task_id, int processor, TaskState state) {
-  PerfEventCache::Instance()->AddSchedEvent(SchedPerf::SWAP_OUT, task_id,
-                                            processor, static_cast<int>(state));
+  if (PerfEventCache::Instance()->IsRecording(EventType::SCHED_EVENT)) {
+    span_internal::RecordSwapOut(task_id, processor, state);
+  }
 }
 
 // Does what CYBER_PERF_SPAN does, for a name that is known only at run time.
 // `task_id` comes from TaskIdOf(). If scheduler events are being recorded, it
-// records SWAP_IN now and SWAP_OUT when it is destroyed.
+// records SWAP_IN now and SWAP_OUT when it is destroyed. In the compact format,
+// it also records how the time between them divided.
 class PerfSpan {
  public:
-  explicit PerfSpan(uint64_t task_id) : task_id_(task_id) {
-    PerfEventCache* const cache = PerfEventCache::Instance();
-    if (cache->IsRecording(EventType::SCHED_EVENT)) {
-      processor_ = ThisThreadProcessor();
-      cache->AddSchedEvent(SchedPerf::SWAP_IN, task_id_, processor_);
+  explicit PerfSpan(uint64_t task_id) {
+    if (PerfEventCache::Instance()->IsRecording(EventType::SCHED_EVENT)) {
+      run_.Begin(task_id, TaskState::NOT_GIVEN);
     }
   }
 
   ~PerfSpan() {
-    if (processor_ != 0) {
-      PerfEventCache::Instance()->AddSchedEvent(
-          SchedPerf::SWAP_OUT, task_id_, processor_,
-          static_cast<int>(TaskState::FINISHED));
+    if (run_.has_begun()) {
+      run_.End(TaskState::FINISHED, 0);
     }
   }
 
@@ -82,10 +113,7 @@ class PerfSpan {
   PerfSpan& operator=(const PerfSpan&) = delete;
 
  private:
-  const uint64_t task_id_;
-  // The processor is saved because a coroutine may end the span on another
-  // thread. It stays 0 if the start of the span was not recorded.
-  int processor_ = 0;
+  span_internal::NestedRun run_;
 };
 
 }  // namespace event

@@ -92,6 +92,30 @@ TEST_F(TimerFlowTest, EachCallOfATimerIsFreshWork) {
   EXPECT_GE(CountSends(trace, "/from/", "", {}), 5);
 }
 
+TEST_F(TimerFlowTest, ACallIsMeasuredAndHasItsPeriod) {
+  Configure("enable: true type: SCHED format: COMPACT");
+  const Trace trace = Record([] {
+    for (const bool oneshot : {false, true}) {
+      std::atomic<bool> was_called{false};
+      TimerOption option(
+          3, [&] { was_called = true; }, oneshot);
+      option.name = oneshot ? "once" : "periodic";
+      Timer timer(option);
+      timer.Start();
+      EXPECT_TRUE(test_support::Eventually([&] { return was_called.load(); }));
+    }
+  });
+  int calls = 0;
+  for (const TraceLine& line : trace.lines) {
+    if (line.event == static_cast<int>(SchedPerf::SWAP_OUT)) {
+      EXPECT_TRUE(line.flow.has_usage);
+      EXPECT_EQ(line.flow.period_ns, line.name == "once" ? 0u : 3000000u);
+      ++calls;
+    }
+  }
+  EXPECT_GE(calls, 2);
+}
+
 }  // namespace
 }  // namespace event
 }  // namespace cyber

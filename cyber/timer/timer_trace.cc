@@ -2,7 +2,6 @@
 
 #include "cyber/common/global_data.h"
 #include "cyber/event/perf_event_cache.h"
-#include "cyber/event/perf_span.h"
 
 namespace apollo {
 namespace cyber {
@@ -36,24 +35,19 @@ TracedCall::TracedCall(const TimerTask::Plan& plan, Time due_since) {
       !PerfEventCache::Instance()->IsRecording(event::EventType::SCHED_EVENT)) {
     return;
   }
-  task_id_ = plan.trace_id;
-  processor_ = event::ThisThreadProcessor();
+  period_ns_ = plan.oneshot ? 0 : plan.period.ToNanosecond();
   final_state_ = plan.oneshot ? TaskState::FINISHED : TaskState::DATA_WAIT;
   const Time wall_now = Time::Now();
   const Time due = wall_now - (Time::MonoTime() - due_since);
-  PerfEventCache* const trace = PerfEventCache::Instance();
-  trace->AddSchedEventAt(SchedPerf::NOTIFY_IN, task_id_, processor_,
-                         static_cast<int>(TaskState::NOT_GIVEN),
-                         due.ToNanosecond());
-  trace->AddSchedEvent(SchedPerf::SWAP_IN, task_id_, processor_,
-                       static_cast<int>(TaskState::READY));
+  PerfEventCache::Instance()->AddSchedEventAt(
+      SchedPerf::NOTIFY_IN, plan.trace_id, event::ThisThreadProcessor(),
+      static_cast<int>(TaskState::NOT_GIVEN), due.ToNanosecond());
+  run_.Begin(plan.trace_id, TaskState::READY);
 }
 
 TracedCall::~TracedCall() {
-  if (task_id_ != 0) {
-    PerfEventCache::Instance()->AddSchedEvent(SchedPerf::SWAP_OUT, task_id_,
-                                              processor_,
-                                              static_cast<int>(final_state_));
+  if (run_.has_begun()) {
+    run_.End(final_state_, period_ns_);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "cyber/event/format/event.h"
+#include "cyber/event/perf_span.h"
 #include "cyber/time/time.h"
 #include "cyber/timer/timer_task.h"
 
@@ -33,10 +34,8 @@ class TracedCall {
   TracedCall& operator=(const TracedCall&) = delete;
 
  private:
-  uint64_t task_id_ = 0;  // This is 0 if nothing is recorded.
-  // This stands for the thread on which the call began. The start and the end
-  // of the call then pair up even if it resumes on another thread.
-  int processor_ = 0;
+  event::span_internal::NestedRun run_;
+  uint64_t period_ns_ = 0;
   event::TaskState final_state_ = event::TaskState::NOT_GIVEN;
 };
 

@@ -12,6 +12,7 @@
 #include "cyber/event/format/file_format.h"
 #include "cyber/event/format/part_info.h"
 #include "cyber/event/format/text.h"
+#include "cyber/event/usage/stretch.h"
 
 namespace apollo {
 namespace cyber {
@@ -27,11 +28,11 @@ namespace event {
 // header. Any change to this layout needs a new kPoolVersion.
 //
 // Version 2 only adds kinds of record, and fields where version 1 has zeros.
-// Those mean no machine id, no pause and the text format, so one reader serves
-// both.
+// Those mean no machine id, no pause and the text format. Version 3 only adds
+// kinds of record. So one reader serves all.
 
 constexpr uint64_t kPoolMagic = 0x4c4f4f5052425943;  // "CYBRPOOL"
-constexpr uint32_t kPoolVersion = 2;
+constexpr uint32_t kPoolVersion = 3;
 constexpr uint32_t kOldestPoolVersion = 1;  // Recovery reads from this one on.
 
 enum class RecordKind : uint8_t {
@@ -40,7 +41,8 @@ enum class RecordKind : uint8_t {
   kTransport = static_cast<uint8_t>(EventType::TRANS_EVENT),
   // A mark is not an event: it goes to the .meta file.
   kMark = 2,
-  // The rest come from perf_flow.h, and have a writer id in place of a stamp.
+  // The next seven come from perf_flow.h, and have a writer id in place of a
+  // stamp.
   kStage = 3,
   // The trailer of these two is the reader's NameRef, and then its name if that
   // is inline. The first stands for both FETCH and CALLBACK.
@@ -48,6 +50,15 @@ enum class RecordKind : uint8_t {
   kCallbackEnd = 5,
   // Its trailer is a SendTrailer, and then a CauseEntry for each cause.
   kSend = 6,
+  // These are like the two above, but their trailers end with a StretchUsage.
+  kMeasuredCallbackEnd = 7,
+  kMeasuredSend = 8,
+  // A kMeasuredSend that has a HandoverTrailer before its usage.
+  kHandedOverSend = 9,
+  // A SWAP_OUT whose trailer is the period in nanoseconds and a StretchUsage.
+  kRunEnd = 10,
+  // A SWAP_OUT with a BriefUsage in place of a stamp, and no trailer.
+  kBriefRunEnd = 11,
 };
 
 // Returns how many events a record stands for.
@@ -76,6 +87,31 @@ struct NameRef {
 };
 static_assert(kMaxTextBytes < 1u << NameRef::kSizeBits,
               "the size of a name must fit");
+
+// Packs the usage of a short run that had one CPU throughout into 64 bits.
+struct BriefUsage {
+  static constexpr int kTickBits = 26;
+  static constexpr int kThreadBits = 22;  // Linux has no larger ids.
+
+  static bool CanHold(const StretchUsage& usage) {
+    return (usage.ticks >> kTickBits | usage.thread >> kThreadBits |
+            usage.preempted_ns | usage.blocked_ns | usage.ready_ns |
+            usage.major_faults) == 0 &&
+           usage.first_cpu == usage.last_cpu;
+  }
+  static uint64_t Pack(const StretchUsage& usage) {
+    const uint64_t cpu = static_cast<uint16_t>(usage.last_cpu);
+    return (cpu << kThreadBits | usage.thread) << kTickBits | usage.ticks;
+  }
+  static StretchUsage Unpack(uint64_t bits) {
+    StretchUsage usage = {};
+    usage.ticks = bits & ((1u << kTickBits) - 1);
+    usage.thread = bits >> kTickBits & ((1u << kThreadBits) - 1);
+    usage.first_cpu = usage.last_cpu =
+        static_cast<int16_t>(bits >> (kTickBits + kThreadBits));
+    return usage;
+  }
+};
 
 // One event or mark. If it has text, the text takes the place of the next
 // records in the same chunk: first an inline name, and then the trailer, which
@@ -116,7 +152,8 @@ struct Record {
   uint64_t ticks;
   union {
     uint64_t stamp_ns;   // The caller's stamp, or 0 to convert `ticks`.
-    uint64_t writer_id;  // From kStage on.
+    uint64_t writer_id;  // In the records of perf_flow.h.
+    uint64_t brief_usage;
   };
   uint64_t payload;  // A message's seq, or SchedPayload().
   NameRef name;
@@ -139,7 +176,29 @@ struct CauseEntry {
   NameRef channel;
   uint32_t unused;
 };
-static_assert(sizeof(SendTrailer) + kMaxCauses * sizeof(CauseEntry) <=
+struct HandoverTrailer {
+  uint64_t taken_ticks;  // When the last thread took up the work.
+  uint64_t waited_ticks;
+  StretchUsage earlier;
+};
+
+// Returns how many bytes at the end of a record's trailer hold measurements.
+constexpr size_t MeasuredBytes(RecordKind kind) {
+  switch (kind) {
+    case RecordKind::kMeasuredCallbackEnd:
+    case RecordKind::kMeasuredSend:
+      return sizeof(StretchUsage);
+    case RecordKind::kHandedOverSend:
+      return sizeof(HandoverTrailer) + sizeof(StretchUsage);
+    case RecordKind::kRunEnd:
+      return sizeof(uint64_t) + sizeof(StretchUsage);
+    default:
+      return 0;
+  }
+}
+
+static_assert(sizeof(SendTrailer) + kMaxCauses * sizeof(CauseEntry) +
+                      MeasuredBytes(RecordKind::kHandedOverSend) <=
                   kMaxTextBytes,
               "a send is no longer than an event with an adder");
 
@@ -162,7 +221,7 @@ struct Chunk {
   Record records[kCapacity];
 };
 static_assert(sizeof(Chunk) == 4096, "a chunk is a page");
-static_assert(2 + 2 * kMaxTextBytes / sizeof(Record) <= Chunk::kCapacity,
+static_assert(4 + 2 * kMaxTextBytes / sizeof(Record) <= Chunk::kCapacity,
               "the longest event fits in a chunk");
 
 // Says how much of the trace has been written. Only Journal changes it.

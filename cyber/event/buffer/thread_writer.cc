@@ -73,14 +73,36 @@ ThreadWriter::Draft ThreadWriter::Place(const Record& record,
 
 void ThreadWriter::AppendCallbackSlowly(RecordKind kind, uint64_t reader_id,
                                         const MessageId& message,
-                                        uint64_t ticks) {
+                                        uint64_t ticks,
+                                        const StretchUsage* usage) {
   std::string name;
   const NameRef reader = Intern(RecordKind::kSched, reader_id, &name);
   const size_t name_size = reader.is_inline() ? reader.size() : 0;
-  const Draft draft = BeginSlowly(kind, TransPerf::CALLBACK, message, ticks,
-                                  sizeof(reader) + name_size);
+  const Draft draft =
+      BeginSlowly(kind, TransPerf::CALLBACK, message, ticks,
+                  sizeof(reader) + name_size + MeasuredBytes(kind));
   if (draft.trailer != nullptr) {
-    std::copy_n(name.data(), name_size, PutBytes(reader, draft.trailer));
+    char* const out =
+        std::copy_n(name.data(), name_size, PutBytes(reader, draft.trailer));
+    if (usage != nullptr) {
+      PutBytes(*usage, out);
+    }
+    Commit(draft.length);
+  }
+}
+
+void ThreadWriter::AppendFullRunEnd(uint64_t task_id, uint64_t payload,
+                                    uint64_t ticks, StretchUsage usage,
+                                    uint64_t period_ns) {
+  constexpr RecordKind kKind = RecordKind::kRunEnd;
+  std::string name;
+  const NameRef task = Intern(RecordKind::kSched, task_id, &name);
+  const EventArgs swap = {kKind, static_cast<int>(SchedPerf::SWAP_OUT), task_id,
+                          payload, 0};
+  const Draft draft =
+      Place(ToRecord(swap, ticks, task, MeasuredBytes(kKind)), name.data());
+  if (draft.trailer != nullptr) {
+    PutBytes(usage, PutBytes(period_ns, draft.trailer));
     Commit(draft.length);
   }
 }

@@ -60,18 +60,7 @@ class ThreadWriter {
   // The fast path. It returns false and does nothing unless the writer is
   // attached, the name is interned, and the current chunk has room.
   bool TryAppend(const EventArgs& event, uint64_t ticks) {
-    NameRef name;
-    if (__builtin_expect(used_ == Chunk::kCapacity ||
-                             !context_.names->Find(event.kind, event.id, &name),
-                         0)) {
-      return false;
-    }
-    if (spare_ != nullptr) {
-      PrefetchForWrite(spare_->records + used_);
-    }
-    chunk_->records[used_] = ToRecord(event, ticks, name, Record::kNoTrailer);
-    Commit(1);
-    return true;
+    return TryAppend(event, event.kind, ticks);
   }
 
   // The slow path, which handles every case once the writer is attached.
@@ -82,12 +71,19 @@ class ThreadWriter {
   bool AppendMark(uint64_t ticks, const std::string& reason);
 
   // These append the events of perf_flow.h, and handle every case once the
-  // writer is attached. `kind` is kCallbackBegin or kCallbackEnd.
+  // writer is attached. `kind` is kCallbackBegin or kCallbackEnd, and only the
+  // latter may have a usage.
   void AppendStage(TransPerf stage, const MessageId& message, uint64_t ticks);
   void AppendCallback(RecordKind kind, uint64_t reader_id,
-                      const MessageId& message, uint64_t ticks);
+                      const MessageId& message, uint64_t ticks,
+                      const StretchUsage* usage = nullptr);
   void AppendSend(const MessageId& message, const flow_internal::Work& work,
-                  uint64_t ticks);
+                  uint64_t ticks, const StretchUsage* usage = nullptr);
+
+  // Appends the SWAP_OUT of a measured run, once the writer is attached. The
+  // payload is from Record::SchedPayload().
+  void AppendRunEnd(uint64_t task_id, uint64_t payload, uint64_t ticks,
+                    const StretchUsage& usage, uint64_t period_ns);
 
  private:
   // A record that is in the chunk but not yet committed.
@@ -119,6 +115,22 @@ class ThreadWriter {
             message.writer_id};
   }
 
+  // `name_kind` says whether the id is a task's or a channel's.
+  bool TryAppend(const EventArgs& event, RecordKind name_kind, uint64_t ticks) {
+    NameRef name;
+    if (__builtin_expect(used_ == Chunk::kCapacity ||
+                             !context_.names->Find(name_kind, event.id, &name),
+                         0)) {
+      return false;
+    }
+    if (spare_ != nullptr) {
+      PrefetchForWrite(spare_->records + used_);
+    }
+    chunk_->records[used_] = ToRecord(event, ticks, name, Record::kNoTrailer);
+    Commit(1);
+    return true;
+  }
+
   void Commit(uint32_t records) {
     used_ += records;
     // Release pairs with the acquire in LaneMerger::Refill().
@@ -146,7 +158,10 @@ class ThreadWriter {
   Draft Place(const Record& record, const char* name);
 
   void AppendCallbackSlowly(RecordKind kind, uint64_t reader_id,
-                            const MessageId& message, uint64_t ticks);
+                            const MessageId& message, uint64_t ticks,
+                            const StretchUsage* usage);
+  void AppendFullRunEnd(uint64_t task_id, uint64_t payload, uint64_t ticks,
+                        StretchUsage usage, uint64_t period_ns);
   bool Put(const Record& record, const char* name, const char* trailer);
   bool NextChunk();
 
@@ -194,28 +209,41 @@ __attribute__((always_inline)) inline void ThreadWriter::AppendStage(
 
 __attribute__((always_inline)) inline void ThreadWriter::AppendCallback(
     RecordKind kind, uint64_t reader_id, const MessageId& message,
-    uint64_t ticks) {
+    uint64_t ticks, const StretchUsage* usage) {
+  if (usage != nullptr) {
+    kind = RecordKind::kMeasuredCallbackEnd;
+  }
   NameRef reader;
   if (__builtin_expect(
           !context_.names->Find(RecordKind::kSched, reader_id, &reader), 0)) {
-    AppendCallbackSlowly(kind, reader_id, message, ticks);
+    AppendCallbackSlowly(kind, reader_id, message, ticks, usage);
     return;
   }
-  const Draft draft =
-      Begin(kind, TransPerf::CALLBACK, message, ticks, sizeof(reader));
+  const Draft draft = Begin(kind, TransPerf::CALLBACK, message, ticks,
+                            sizeof(reader) + MeasuredBytes(kind));
   if (draft.trailer != nullptr) {
-    PutBytes(reader, draft.trailer);
+    char* const out = PutBytes(reader, draft.trailer);
+    if (usage != nullptr) {
+      PutBytes(*usage, out);
+    }
     Commit(draft.length);
   }
 }
 
 __attribute__((always_inline)) inline void ThreadWriter::AppendSend(
-    const MessageId& message, const flow_internal::Work& work, uint64_t ticks) {
+    const MessageId& message, const flow_internal::Work& work, uint64_t ticks,
+    const StretchUsage* usage) {
   const flow_internal::Work::Summary& summary = work.summary;
   const int count = summary.cause_count;
-  const Draft draft =
-      Begin(RecordKind::kSend, TransPerf::TRANSMIT_BEGIN, message, ticks,
-            sizeof(SendTrailer) + count * sizeof(CauseEntry));
+  RecordKind kind = RecordKind::kSend;
+  if (usage != nullptr) {
+    kind = summary.measuring == flow_internal::Work::Measuring::kTakenUp
+               ? RecordKind::kHandedOverSend
+               : RecordKind::kMeasuredSend;
+  }
+  const Draft draft = Begin(
+      kind, TransPerf::TRANSMIT_BEGIN, message, ticks,
+      sizeof(SendTrailer) + count * sizeof(CauseEntry) + MeasuredBytes(kind));
   if (draft.trailer == nullptr) {
     return;
   }
@@ -230,7 +258,27 @@ __attribute__((always_inline)) inline void ThreadWriter::AppendSend(
     const NameRef channel = Intern(RecordKind::kTransport, cause.channel_id);
     out = PutBytes(CauseEntry{cause.writer_id, cause.seq, channel, 0}, out);
   }
+  if (kind == RecordKind::kHandedOverSend) {
+    out = PutBytes(HandoverTrailer{work.start.ticks, work.past.waited_ticks,
+                                   work.past.usage},
+                   out);
+  }
+  if (usage != nullptr) {
+    PutBytes(*usage, out);
+  }
   Commit(draft.length);
+}
+
+__attribute__((always_inline)) inline void ThreadWriter::AppendRunEnd(
+    uint64_t task_id, uint64_t payload, uint64_t ticks,
+    const StretchUsage& usage, uint64_t period_ns) {
+  if (period_ns != 0 || !BriefUsage::CanHold(usage) ||
+      !TryAppend(
+          {RecordKind::kBriefRunEnd, static_cast<int>(SchedPerf::SWAP_OUT),
+           task_id, payload, BriefUsage::Pack(usage)},
+          RecordKind::kSched, ticks)) {
+    AppendFullRunEnd(task_id, payload, ticks, usage, period_ns);
+  }
 }
 
 }  // namespace event

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cyber/event/format/event.h"
+#include "cyber/event/usage/stretch.h"
 
 namespace apollo {
 namespace cyber {
@@ -21,8 +22,15 @@ namespace flow_internal {
 // What some work rests on, and where it began. The type is trivial, so that a
 // thread_local needs no initialisation check and a local variable costs nothing
 // until it is used. All zeros is no work. Use CopyFrom() rather than
-// assignment, which would also copy the unused causes.
+// assignment, which would also copy the unused parts.
 struct Work {
+  enum class Measuring : uint8_t {
+    kNone,
+    kFirstStretch,  // It has a `start`.
+    kHandedOver,    // It has a `past`, and waits for a thread.
+    kTakenUp,       // It has both.
+  };
+
   struct Summary {
     uint64_t task_id;      // The reader or the timer that began it, or 0.
     uint64_t began_ticks;  // It is 0 if unknown.
@@ -32,12 +40,26 @@ struct Work {
     bool omits_causes;
     // Whether a callback or a WorkScope began it, which fixes `began_ticks`.
     bool is_call;
+    Measuring measuring;
+  };
+
+  // The work's earlier stretches, on the threads that handed it over.
+  struct Past {
+    uint64_t handed_ticks;  // When the last of them ended.
+    uint64_t waited_ticks;
+    StretchUsage usage;
   };
 
   void Clear() { summary = {}; }
 
   void CopyFrom(const Work& other) {
     summary = other.summary;
+    if (summary.measuring != Measuring::kNone) {
+      start = other.start;
+      if (summary.measuring >= Measuring::kHandedOver) {
+        past = other.past;
+      }
+    }
     for (int i = 0; i < summary.cause_count; ++i) {
       causes[i] = other.causes[i];
     }
@@ -59,6 +81,8 @@ struct Work {
   }
 
   Summary summary;
+  StretchStart start;
+  Past past;
   MessageId causes[kMaxCauses];
 };
 

@@ -65,6 +65,9 @@ class TextEncoder {
     char* Put(const StageFields& fields, char* out);
     char* Put(const CallbackFields& fields, char* out);
     char* Put(const SendFields& fields, char* out);
+    char* Put(const RunEndFields& fields, char* out) {
+      return Put(fields.swap, out);
+    }
 
    private:
     // Writes a transport line up to its adder.
@@ -111,6 +114,9 @@ class TextEncoder::BatchBuilder {
     *end_++ = '\n';
     ++events_;
   }
+
+  // Text has no place for a stop.
+  void Add(const StopFields&) {}
 
   // The result is valid until the next BeginBatch().
   EncodedBatch Finish() const {

@@ -55,8 +55,12 @@ int AboveStandardStreams(int fd) {
 
 }  // namespace
 
+int OpenDescriptor(const char* path, int flags, mode_t mode) {
+  return AboveStandardStreams(open(path, flags | O_CLOEXEC, mode));
+}
+
 File::File(const std::string& path, int flags, mode_t mode)
-    : fd_(AboveStandardStreams(open(path.c_str(), flags | O_CLOEXEC, mode))) {
+    : fd_(OpenDescriptor(path.c_str(), flags, mode)) {
   if (is_open()) {
     ReplaceEntry(-1, fd_);
   }

@@ -52,6 +52,10 @@ class File {
   int fd_ = -1;
 };
 
+// Like open(2), but the descriptor is closed on exec, and is never that of a
+// standard stream. Prefer File, unless something else closes it after a fork.
+int OpenDescriptor(const char* path, int flags, mode_t mode = 0666);
+
 // Creates the missing directories of an absolute path.
 bool MakeDirectories(const std::string& path);
 

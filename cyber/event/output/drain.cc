@@ -53,7 +53,8 @@ Drain::Drain(const PoolView& pool, Journal* journal, BatchSink* sink)
   }
 }
 
-void Drain::Pass(const Segment& segment, ChunkPool* chunks) {
+void Drain::Pass(const Segment& segment, ChunkPool* chunks,
+                 const ProcessStop* stop) {
   for (Chunk* chunk : chunks->Collect()) {
     merger_.Add(chunk, 0);
   }
@@ -64,7 +65,9 @@ void Drain::Pass(const Segment& segment, ChunkPool* chunks) {
   }
 
   const uint64_t max_lead = ToTicks(kMaxLeadNs, segment.after);
-  merger_.Begin(segment.after.ticks, max_lead);
+  stop_ = stop;
+  merger_.Begin(stop != nullptr ? StopTicks(segment) : segment.after.ticks,
+                max_lead);
   Batch batch;
   batch.end_ticks = segment.during.ticks;
   while (!batch.is_last) {
@@ -86,7 +89,18 @@ void Drain::Pass(const Segment& segment, ChunkPool* chunks) {
     if (!finished_.empty()) {
       chunks->AnnounceRoom();
     }
+    if (stop != stop_) {
+      stop = nullptr;
+      merger_.Begin(segment.after.ticks, max_lead);
+    }
   }
+}
+
+uint64_t Drain::StopTicks(const Segment& segment) const {
+  const uint64_t ago =
+      ToTicks(static_cast<double>(stop_->ended_ns_ago), segment.after);
+  return segment.after.ticks -
+         std::min(ago, segment.after.ticks - segment.during.ticks);
 }
 
 bool Drain::FinishAfterCrash() {
@@ -189,7 +203,39 @@ Drain::Batch Drain::EncodeWith(Encoder* encoder, const Segment& segment,
         builder.Add(SendFieldsOf(*record, names, stamp_ns, ticks,
                                  long_run_ns_per_tick, causes));
         break;
+      case RecordKind::kMeasuredCallbackEnd: {
+        const ThreadUsage usage = UsageOf(*record, long_run_ns_per_tick);
+        CallbackFields end =
+            CallbackFieldsOf(*record, names, TransPerf::TRANS_END, stamp_ns);
+        end.usage = &usage;
+        builder.Add(end);
+        break;
+      }
+      case RecordKind::kMeasuredSend:
+      case RecordKind::kHandedOverSend: {
+        ThreadUsage usage;
+        Handover handover;
+        SendFields send = SendFieldsOf(*record, names, stamp_ns, ticks,
+                                       long_run_ns_per_tick, causes);
+        AddMeasurements(*record, ticks, long_run_ns_per_tick, &usage, &handover,
+                        &send);
+        builder.Add(send);
+        break;
+      }
+      case RecordKind::kRunEnd:
+      case RecordKind::kBriefRunEnd:
+        builder.Add(
+            RunEndFieldsOf(*record, names, stamp_ns, long_run_ns_per_tick));
+        break;
     }
+  }
+  if (record == nullptr && stop_ != nullptr) {
+    // The round has ended with the stop. Another round takes the rest.
+    ticks = std::max(ticks, StopTicks(segment));
+    builder.Add(
+        StopFields{mapping.WallNs(ticks), stop_->min_ns, stop_->max_ns});
+    stop_ = nullptr;
+    return {builder.Finish(), ticks, false};
   }
   return {builder.Finish(), ticks, record == nullptr};
 }

@@ -16,6 +16,7 @@
 #include "cyber/event/format/text_encoder.h"
 #include "cyber/event/output/batch_sink.h"
 #include "cyber/event/output/lane_merger.h"
+#include "cyber/event/usage/stop_detector.h"
 
 namespace apollo {
 namespace cyber {
@@ -30,7 +31,9 @@ class Drain {
 
   // Writes the events of a live pool up to the end of `segment`, and returns
   // finished chunks to `chunks`. Events that the sink refuses count as dropped.
-  void Pass(const Segment& segment, ChunkPool* chunks);
+  // A stop that ended in the segment is written in its place among them.
+  void Pass(const Segment& segment, ChunkPool* chunks,
+            const ProcessStop* stop = nullptr);
 
   // Writes all events that a dead process left in its pool. If the sink refuses
   // any, this returns false and leaves them in the pool for another try.
@@ -58,6 +61,8 @@ class Drain {
   template <typename Encoder>
   Batch EncodeWith(Encoder* encoder, const Segment& segment,
                    uint64_t begin_ticks, uint64_t end_ticks);
+  // Returns when `stop_` ended.
+  uint64_t StopTicks(const Segment& segment) const;
   // Returns how many bytes the sink kept. It may have to encode the batch anew.
   size_t Write(Batch* batch);
   // Stages the beginnings and ends of pauses up to `end_ticks`, and returns the
@@ -73,6 +78,8 @@ class Drain {
   BatchSink* const sink_;
 
   LaneMerger merger_;
+  const ProcessStop* stop_ =
+      nullptr;  // The current pass has yet to write this.
   // Only the encoder of the pool's format exists.
   std::unique_ptr<TextEncoder> text_encoder_;
   std::unique_ptr<CompactEncoder> compact_encoder_;

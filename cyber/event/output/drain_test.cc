@@ -247,6 +247,24 @@ TEST(DrainTest, TheTwoEventsOfACallbackFitAtTheEndOfAnyBatch) {
   }
 }
 
+TEST(DrainTest, AStopLiesAmongTheEventsAndIsNotCounted) {
+  InMemoryRecorder recorder(16, {}, TraceFormat::kCompact);
+  ThreadWriter writer = recorder.NewWriter();
+  AppendCallbacks(3, 10, &writer);
+  AppendCallbacks(4, 95 * kMs, &writer);
+  const ProcessStop stop = {10 * kMs, 50 * kMs, 89 * kMs};
+  recorder.DrainUpTo(100 * kMs, 0, &stop);
+  ASSERT_EQ(recorder.batch_ends.size(), 2u);
+  EXPECT_EQ(CompactEncoder::CountEvents(
+                {recorder.text.data(), recorder.batch_ends[0]}),
+            6u);
+  EXPECT_EQ(recorder.drain.written(), 14u);
+
+  recorder.is_refusing = true;
+  recorder.DrainUpTo(200 * kMs, 0, &stop);
+  EXPECT_EQ(recorder.dropped(), 0u);
+}
+
 TEST(DrainTest, AClockStepLiesBetweenTwoCompactBlocks) {
   InMemoryRecorder recorder(16, {}, TraceFormat::kCompact);
   ThreadWriter writer = recorder.NewWriter();

@@ -77,7 +77,8 @@ inline SendFields SendFieldsOf(const Record& record, const char* names,
   const auto send = record.ReadTrailer<SendTrailer>();
   bool omits_causes = send.omits_causes != 0;
   size_t count = 0;
-  for (size_t at = sizeof(SendTrailer); at < record.trailer_size;
+  for (size_t at = sizeof(SendTrailer);
+       at < record.trailer_size - MeasuredBytes(record.kind);
        at += sizeof(CauseEntry)) {
     const auto cause = record.ReadTrailer<CauseEntry>(at);
     if (cause.channel.is_inline()) {
@@ -106,6 +107,75 @@ inline SendFields SendFieldsOf(const Record& record, const char* names,
           omits_causes,
           task,
           work_ns};
+}
+
+// The functions below take any numbers, because a crash may have damaged them.
+
+// No length is taken to be above this, which is about 30 years.
+constexpr uint64_t kMaxLengthNs = 1000000000000000000;
+
+inline uint64_t LengthNs(uint64_t ticks, double ns_per_tick) {
+  return static_cast<uint64_t>(
+      std::min(static_cast<double>(ticks) * ns_per_tick, double{kMaxLengthNs}));
+}
+
+inline ThreadUsage UsageOf(const StretchUsage& usage, double ns_per_tick) {
+  const uint64_t length_ns = LengthNs(usage.ticks, ns_per_tick);
+  const uint64_t preempted_ns = std::min(usage.preempted_ns, length_ns);
+  const uint64_t blocked_ns =
+      std::min(usage.blocked_ns, length_ns - preempted_ns);
+  const bool is_known_cause =
+      usage.blocked_on <= static_cast<uint16_t>(BlockedOn::IO);
+  return {length_ns - preempted_ns - blocked_ns,
+          preempted_ns,
+          std::min(usage.ready_ns, kMaxLengthNs),
+          usage.thread,
+          usage.major_faults,
+          std::max<int16_t>(usage.first_cpu, -1),
+          std::max<int16_t>(usage.last_cpu, -1),
+          static_cast<uint8_t>(is_known_cause ? usage.blocked_on : 0),
+          usage.is_undivided != 0};
+}
+
+// The record's kind must have MeasuredBytes().
+inline ThreadUsage UsageOf(const Record& record, double ns_per_tick) {
+  return UsageOf(record.ReadTrailer<StretchUsage>(record.trailer_size -
+                                                  sizeof(StretchUsage)),
+                 ns_per_tick);
+}
+
+inline RunEndFields RunEndFieldsOf(const Record& record, const char* names,
+                                   uint64_t stamp_ns, double ns_per_tick) {
+  const SchedFields swap = SchedFieldsOf(record, names, stamp_ns);
+  if (record.kind == RecordKind::kBriefRunEnd) {
+    return {swap, UsageOf(BriefUsage::Unpack(record.brief_usage), ns_per_tick),
+            0};
+  }
+  return {swap, UsageOf(record, ns_per_tick),
+          std::min(record.ReadTrailer<uint64_t>(), kMaxLengthNs)};
+}
+
+// Adds the measurements of a send to the result of SendFieldsOf(), which then
+// points to `usage` and `handover`.
+inline void AddMeasurements(const Record& record, uint64_t ticks,
+                            double ns_per_tick, ThreadUsage* usage,
+                            Handover* handover, SendFields* send) {
+  if (send->work_ns == 0) {
+    return;
+  }
+  *usage = UsageOf(record, ns_per_tick);
+  send->usage = usage;
+  if (record.kind == RecordKind::kHandedOverSend) {
+    const auto trailer = record.ReadTrailer<HandoverTrailer>(
+        record.trailer_size - MeasuredBytes(record.kind));
+    const uint64_t taken_ns = std::min(
+        LengthNs(ticks - trailer.taken_ticks, ns_per_tick), send->work_ns);
+    *handover = {taken_ns,
+                 std::min(LengthNs(trailer.waited_ticks, ns_per_tick),
+                          send->work_ns - taken_ns),
+                 UsageOf(trailer.earlier, ns_per_tick)};
+    send->handover = handover;
+  }
 }
 
 }  // namespace event

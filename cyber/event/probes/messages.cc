@@ -15,9 +15,7 @@ void DispatchOnce(const MessageId& message) {
 }
 
 void UseWithinCall(const MessageId& message) {
-  flow_internal::Work work;
-  flow_internal::GetWork(&work);
-  if (work.summary.is_call) {
+  if (flow_internal::IsWithinCall()) {
     TraceUse(message);
   }
 }

@@ -11,6 +11,7 @@
 
 #include "cyber/event/perf_event_cache.h"
 #include "cyber/event/perf_flow.h"
+#include "cyber/event/perf_span.h"
 #include "cyber/time/time.h"
 
 namespace apollo {
@@ -71,8 +72,7 @@ class RoutineTrace {
   CoroutineCauses causes_;
 };
 
-// Records one scheduler event. Only the two that surround a context switch give
-// the state; the others record -1.
+// Records one scheduler event, and measures nothing.
 template <typename Routine>
 void ProbeRoutine(SchedPerf event, const Routine& routine, int state = -1) {
   PerfEventCache::Instance()->AddSchedEvent(event, routine.id(),
@@ -88,11 +88,9 @@ bool IsPoolTask(const Routine& routine) {
 }
 
 template <typename Routine>
-void RecordSwap(SchedPerf event, const Routine& routine) {
+bool IsIdle(const Routine& routine) {
   const RoutineTrace* const trace = RoutineTrace::Of(&routine);
-  if (trace == nullptr || !trace->is_idle()) {
-    ProbeRoutine(event, routine, static_cast<int>(routine.state()));
-  }
+  return trace != nullptr && trace->is_idle();
 }
 
 // Records the calling pool task as running from the start of a job to its end.
@@ -113,14 +111,13 @@ class JobScope {
           SchedPerf::NOTIFY_IN, routine_->id(), routine_->processor_id(),
           static_cast<int>(TaskState::JOB_QUEUED), queued_ns);
     }
-    ProbeRoutine(SchedPerf::SWAP_IN, *routine_,
-                 static_cast<int>(TaskState::READY));
+    TraceSwapIn(routine_->id(), routine_->processor_id());
   }
 
   ~JobScope() {
     if (routine_ != nullptr) {
-      ProbeRoutine(SchedPerf::SWAP_OUT, *routine_,
-                   static_cast<int>(TaskState::DATA_WAIT));
+      TraceSwapOut(routine_->id(), routine_->processor_id(),
+                   TaskState::DATA_WAIT);
       RoutineTrace::Of(routine_)->set_has_job(false);
     }
   }
@@ -155,12 +152,18 @@ void ProbeNextRoutine(const Routine& routine) {
 
 template <typename Routine>
 void ProbeSwapIn(const Routine& routine) {
-  probe_internal::RecordSwap(SchedPerf::SWAP_IN, routine);
+  if (!probe_internal::IsIdle(routine)) {
+    TraceSwapIn(routine.id(), routine.processor_id(),
+                static_cast<TaskState>(routine.state()));
+  }
 }
 
 template <typename Routine>
 void ProbeSwapOut(const Routine& routine) {
-  probe_internal::RecordSwap(SchedPerf::SWAP_OUT, routine);
+  if (!probe_internal::IsIdle(routine)) {
+    TraceSwapOut(routine.id(), routine.processor_id(),
+                 static_cast<TaskState>(routine.state()));
+  }
 }
 
 // Returns what to queue in place of a job of cyber::Async. It runs `job` with

@@ -59,28 +59,30 @@ bool IsValid(NameRef name, const PoolView& pool) {
 }
 
 bool HasValidReader(const Record& record, const PoolView& pool) {
-  if (record.trailer_size < sizeof(NameRef)) {
+  const size_t fixed_size = sizeof(NameRef) + MeasuredBytes(record.kind);
+  if (record.trailer_size < fixed_size) {
     return false;
   }
   const auto reader = record.ReadTrailer<NameRef>();
   return IsValid(reader, pool) &&
          record.trailer_size ==
-             sizeof(NameRef) + (reader.is_inline() ? reader.size() : 0);
+             fixed_size + (reader.is_inline() ? reader.size() : 0);
 }
 
 bool HasValidCauses(const Record& record, const PoolView& pool) {
-  if (record.trailer_size < sizeof(SendTrailer) ||
+  const size_t fixed_size = sizeof(SendTrailer) + MeasuredBytes(record.kind);
+  if (record.trailer_size < fixed_size ||
       !IsValid(record.ReadTrailer<SendTrailer>().task, pool)) {
     return false;
   }
-  const size_t size = record.trailer_size - sizeof(SendTrailer);
+  const size_t size = record.trailer_size - fixed_size;
   if (size % sizeof(CauseEntry) != 0 ||
       size / sizeof(CauseEntry) > kMaxCauses) {
     return false;
   }
-  for (size_t at = sizeof(SendTrailer); at < record.trailer_size;
-       at += sizeof(CauseEntry)) {
-    if (!IsValid(record.ReadTrailer<CauseEntry>(at).channel, pool)) {
+  for (size_t at = 0; at < size; at += sizeof(CauseEntry)) {
+    const auto cause = record.ReadTrailer<CauseEntry>(sizeof(SendTrailer) + at);
+    if (!IsValid(cause.channel, pool)) {
       return false;
     }
   }
@@ -93,7 +95,8 @@ bool IsValid(const Record& record, uint32_t room, const PoolView& pool) {
     return false;
   }
   if (record.trailer_size == Record::kNoTrailer) {
-    return record.kind <= RecordKind::kMark;
+    return record.kind <= RecordKind::kMark ||
+           record.kind == RecordKind::kBriefRunEnd;
   }
   switch (record.kind) {
     case RecordKind::kSched:
@@ -104,9 +107,16 @@ bool IsValid(const Record& record, uint32_t room, const PoolView& pool) {
       return record.trailer_size == 0;
     case RecordKind::kCallbackBegin:
     case RecordKind::kCallbackEnd:
+    case RecordKind::kMeasuredCallbackEnd:
       return HasValidReader(record, pool);
     case RecordKind::kSend:
+    case RecordKind::kMeasuredSend:
+    case RecordKind::kHandedOverSend:
       return HasValidCauses(record, pool);
+    case RecordKind::kRunEnd:
+      return record.trailer_size == MeasuredBytes(record.kind);
+    case RecordKind::kBriefRunEnd:
+      return false;
   }
   return false;
 }

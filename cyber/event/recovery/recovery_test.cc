@@ -131,7 +131,7 @@ TEST(RecoveryTest, RefusesADamagedPoolAndSaysWhy) {
       {"", "no buffer has 0 bytes"},
       {intact + std::string(4096, '\0'), "it has 69632 bytes, not 65536"},
       {PoolWith(0, 'x'), "does not start like a buffer"},
-      {PoolWith(offsetof(PoolHeader, version), 3), "has version 3"},
+      {PoolWith(offsetof(PoolHeader, version), 4), "has version 4"},
       {PoolWith(offsetof(PoolHeader, format), 2), "its header makes no sense"},
       {PoolWith(trace_size, 20), "its header makes no sense"},
       {PoolWith(part_number + 5, 1), "makes no sense"},
@@ -189,7 +189,7 @@ constexpr size_t kFirstRecord =
 
 TEST(RecoveryTest, WritesMessageFlowInThePoolsFormat) {
   const FlowRecovery recovery(PoolWithFlow(TraceFormat::kCompact));
-  EXPECT_EQ(recovery.orphan.events, 10u);
+  EXPECT_EQ(recovery.orphan.events, 20u);
   EXPECT_TRUE(Contains(recovery.orphan.trace_path, ".trace"));
   const Trace trace(recovery.traces.path());
   EXPECT_TRUE(trace.IsComplete());
@@ -199,12 +199,42 @@ TEST(RecoveryTest, WritesMessageFlowInThePoolsFormat) {
   EXPECT_EQ(send.work_ns, 20u);
 }
 
+TEST(RecoveryTest, WritesWhatWasMeasured) {
+  const FlowRecovery recovery(PoolWithFlow(TraceFormat::kCompact));
+  const Trace trace(recovery.traces.path());
+  ASSERT_EQ(trace.lines.size(), 20u);
+  for (const size_t first : {10, 15}) {
+    const auto flow = [&](size_t i) { return trace.lines[first + i].flow; };
+    for (size_t i = 0; i < 4; ++i) {
+      const ThreadUsage usage = flow(i).usage;
+      EXPECT_EQ(usage.cpu_ns, 4000u);
+      EXPECT_EQ(usage.preempted_ns, 2000u);
+      EXPECT_EQ(usage.ready_ns, 4000u);
+      EXPECT_EQ(usage.major_faults, 5u);
+      EXPECT_EQ(usage.blocked_on, static_cast<int>(BlockedOn::SLEEP));
+      EXPECT_EQ(flow(i).has_handover, i == 1);
+    }
+    EXPECT_EQ(flow(1).causes, std::vector<std::string>{"/ch2 8 5"});
+    EXPECT_EQ(flow(1).handover.taken_ns, 9000u);
+    EXPECT_EQ(flow(1).handover.waited_ns, 12000u);
+    EXPECT_EQ(flow(1).handover.earlier.cpu_ns, 9000u);
+    EXPECT_EQ(flow(3).period_ns, 8000u);
+    EXPECT_EQ(flow(4).usage.cpu_ns, 9000u);
+    EXPECT_EQ(flow(4).usage.thread, 77u);
+    EXPECT_EQ(flow(4).usage.first_cpu, 3);
+  }
+}
+
 TEST(RecoveryTest, RefusesARecordWhoseTrailerMakesNoSense) {
   constexpr size_t kSend = kFirstRecord + 2 * sizeof(Record);
   constexpr size_t kCause = kSend + sizeof(Record) + sizeof(SendTrailer);
   // The last byte of a NameRef is the highest of its offset.
   const std::pair<size_t, char> cases[] = {
       {kFirstRecord + offsetof(Record, kind), 7},
+      {kFirstRecord + offsetof(Record, kind), 10},
+      {kFirstRecord + offsetof(Record, kind), 11},
+      {kFirstRecord + offsetof(Record, kind), 12},
+      {kSend + offsetof(Record, kind), 9},
       {kFirstRecord + offsetof(Record, trailer_size), 5},
       {kFirstRecord + sizeof(Record) + 3, 1},
       {kSend + offsetof(Record, trailer_size), 63},
@@ -222,9 +252,9 @@ TEST(RecoveryTest, RefusesARecordWhoseTrailerMakesNoSense) {
 
 TEST(RecoveryTest, DoesNoHarmWhicheverByteOfMessageFlowIsDamaged) {
   std::mt19937 random(1);
-  const size_t end = kFirstRecord + 18 * sizeof(Record);
+  const size_t end = kFirstRecord + 62 * sizeof(Record);
   for (size_t at = kFirstRecord; at < end && !HasFailure();
-       at += 1 + random() % 3) {
+       at += 1 + random() % 7) {
     SCOPED_TRACE(at);
     ExpectHarmlessFlowRecovery({static_cast<char>(at >> 8),
                                 static_cast<char>(at),

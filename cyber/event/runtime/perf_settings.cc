@@ -62,6 +62,8 @@ PerfSettings ResolveSettings(const proto::PerfConf& conf, const char* mode,
   options.format = chosen.format() == proto::PerfConf::COMPACT
                        ? TraceFormat::kCompact
                        : TraceFormat::kText;
+  settings.measure_usage =
+      chosen.measure_usage() && options.format == TraceFormat::kCompact;
   options.crash_safe = chosen.crash_safe();
   options.block_when_full = chosen.on_full() == proto::PerfConf::BLOCK;
   options.max_part_bytes = uint64_t{chosen.max_file_mb()} << 20;

@@ -18,6 +18,7 @@ struct PerfSettings {
   bool enable = false;
   bool sched = false;
   bool transport = false;
+  bool measure_usage = false;
   RecorderOptions options;
   // Each message names an invalid value, and says what is used instead.
   std::vector<std::string> warnings;

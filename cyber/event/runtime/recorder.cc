@@ -24,6 +24,9 @@ constexpr std::chrono::seconds kMetaInterval{1};
 constexpr std::chrono::seconds kErrorSilence{60};
 // Start() waits at most this long for the first file to be created.
 constexpr std::chrono::seconds kOpeningWait{1};
+// The IO thread looks at what a thread waits for once a stretch has had no
+// boundary for this long.
+constexpr double kMinWatchedNs = 2e6;
 
 void WarnNotCrashSafe(const std::string& cause) {
   ReportToStderr(
@@ -90,6 +93,7 @@ Recorder::Recorder(const RecorderOptions& options, TickClock* clock,
                    const TickConverter& converter, PoolMemory memory)
     : options_(options),
       memory_(std::move(memory)),
+      first_ns_per_tick_(converter.mapping().ns_per_tick),
       chunks_(memory_.view(),
               options.block_when_full ? options.disk_timeout
                                       : std::chrono::nanoseconds::zero(),
@@ -154,16 +158,27 @@ uint64_t Recorder::RequestFlush() {
 
 void Recorder::Run() {
   writer_.Open();
+  ThreadTable* const threads = options_.measured_threads;
+  ThreadTable::Entry* const self =
+      threads != nullptr ? threads->Enter() : nullptr;
+  StopDetector stops(self != nullptr ? &self->source : nullptr);
+  ProcessStop stop = {};
+  bool was_stopped = false;
   for (bool is_last = false; !is_last;) {
     const uint32_t seen = work_.notifications();
     const uint64_t requested = flushes_requested_;
     is_last = stopping_;
-    Pass(requested != flushes_done_);
+    Pass(requested != flushes_done_, was_stopped ? &stop : nullptr);
     flushes_done_ = requested;
     flushed_.NotifyAll();
     if (!is_last) {
+      stops.BeforeSleep();
       work_.WaitForNotification(seen, kPassInterval);
+      was_stopped = stops.AfterSleep(kPassInterval, &stop);
     }
+  }
+  if (threads != nullptr) {
+    threads->Leave(self);
   }
   writer_.Close(PartStatus::kClosed);
   memory_.Unlink();
@@ -173,10 +188,17 @@ void Recorder::Run() {
   flushed_.NotifyAll();
 }
 
-void Recorder::Pass(bool must_save_meta) {
+void Recorder::Pass(bool must_save_meta, const ProcessStop* stop) {
   const Segment segment = converter_.Advance(clock_->Sample());
   const uint64_t pause_edge = journal_.next_pause_edge();
-  drain_.Pass(segment, &chunks_);
+  // An odd number of edges means that recording is paused.
+  const bool is_recording = pause_edge % 2 == 0;
+  if (options_.measured_threads != nullptr && is_recording) {
+    options_.measured_threads->NoteWaits(
+        segment.after.ticks -
+        static_cast<uint64_t>(kMinWatchedNs / segment.after.ns_per_tick));
+  }
+  drain_.Pass(segment, &chunks_, is_recording ? stop : nullptr);
   const bool has_switched = journal_.next_pause_edge() != pause_edge;
   const Clock::time_point now = Clock::now();
   if (must_save_meta || has_switched || segment.step_ns != 0 ||

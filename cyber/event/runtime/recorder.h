@@ -21,6 +21,8 @@
 #include "cyber/event/output/retention.h"
 #include "cyber/event/output/trace_writer.h"
 #include "cyber/event/runtime/maintenance_thread.h"
+#include "cyber/event/usage/stop_detector.h"
+#include "cyber/event/usage/thread_table.h"
 #include "cyber/time/wakeup.h"
 
 namespace apollo {
@@ -38,6 +40,9 @@ struct RecorderOptions {
   Retention retention;
   int32_t utc_offset_s = 0;
   NameLookup look_up = nullptr;
+  // With this, the IO thread notes what measured threads wait for, and records
+  // the stops of the process. It must outlive the recorder.
+  ThreadTable* measured_threads = nullptr;
   // A hung disk delays Flush(), Stop() or a blocked writer by at most this
   // long.
   std::chrono::nanoseconds disk_timeout = std::chrono::seconds(5);
@@ -75,6 +80,8 @@ class Recorder {
   // recovery.
   void Stop();
 
+  // Returns the first, rough estimate of the counter's rate.
+  double ns_per_tick() const { return first_ns_per_tick_; }
   // Returns the path of the current trace file.
   std::string trace_path() const;
   bool is_crash_safe() const { return memory_.is_published(); }
@@ -89,11 +96,12 @@ class Recorder {
 
   uint64_t RequestFlush();
   void Run();
-  void Pass(bool must_save_meta);
+  void Pass(bool must_save_meta, const ProcessStop* stop);
   void ReportDiskError(const std::string& message);
 
   const RecorderOptions options_;
   const PoolMemory memory_;
+  const double first_ns_per_tick_;
   time_internal::Wakeup work_;  // It wakes the IO thread.
   ChunkPool chunks_;
   NameTable names_;

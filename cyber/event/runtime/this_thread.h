@@ -1,7 +1,7 @@
 #ifndef CYBER_EVENT_RUNTIME_THIS_THREAD_H_
 #define CYBER_EVENT_RUNTIME_THIS_THREAD_H_
 
-// The state behind the recording calls of perf_event_cache.h and perf_flow.h.
+// The state behind the recording calls of the public headers.
 
 #include <atomic>
 #include <cstdint>
@@ -11,6 +11,8 @@
 #include "cyber/event/clock/tick_clock.h"
 #include "cyber/event/runtime/process_recorder.h"
 #include "cyber/event/runtime/recording_switch.h"
+#include "cyber/event/usage/thread_meter.h"
+#include "cyber/event/usage/thread_table.h"
 
 namespace apollo {
 namespace cyber {
@@ -19,17 +21,31 @@ namespace event {
 namespace recorder_internal {
 
 struct ProcessState {
-  // These three are set once, before the PerfEventCache is published.
+  // These four are set once, before the PerfEventCache is published.
   ProcessRecorder* recorder = nullptr;
   RecordingSwitch* recording_switch = nullptr;
+  ThreadTable* measured_threads =
+      nullptr;  // It is null if nothing is measured.
   bool counts_cycles = false;
   // Counts the times that recording was switched off.
   std::atomic<uint32_t> pauses{0};
 };
 
+// The run that TraceSwapIn() has begun on a thread.
+struct OpenRun {
+  uint64_t task_id;
+  uint32_t pauses;
+  bool is_open;
+  StretchStart start;
+};
+
 struct ThreadState {
   ThreadWriter writer;
   int processor = 0;
+  OpenRun run = {};
+  ThreadMeter meter;
+  // It is set from the first attempt to start the meter.
+  ThreadTable::Entry* table_entry = nullptr;
   flow_internal::Work work = {};
 };
 
@@ -54,6 +70,30 @@ inline uint64_t Ticks() {
 
 // Returns the calling thread's writer, or null if there is no recorder.
 ThreadWriter* AttachedWriter();
+
+inline bool CanWrite(ThreadState* thread) {
+  return __builtin_expect(thread->writer.attached(), 1) ||
+         AttachedWriter() != nullptr;
+}
+
+// The count orders nothing, and changes long before recording is on again.
+inline uint32_t Pauses() {
+  return process.pauses.load(std::memory_order_relaxed);
+}
+
+// Starts the calling thread's meter, unless that has been tried. Returns
+// whether it runs.
+bool StartMeter();
+
+// Returns whether the meter of `thread`, which is the calling one, may be used.
+inline bool CanMeasure(ThreadState* thread) {
+  return thread->meter.is_running() ||
+         (process.measured_threads != nullptr && StartMeter());
+}
+
+// Makes the only thread of a forked child forget its parent's.
+// Async-signal-safe.
+void ResetThreadsInChild();
 
 }  // namespace recorder_internal
 

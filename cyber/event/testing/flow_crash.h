@@ -16,8 +16,9 @@ namespace cyber {
 namespace event {
 
 // Returns the pool of a process that died before it had a trace file. Its first
-// chunk has every kind of record from perf_flow.h, with interned and inline
-// names. The first record is the start of a callback, and the third a send.
+// chunk has every kind of record from perf_flow.h and perf_span.h, with
+// interned and inline names. The first record is the start of a callback, and
+// the third a send.
 inline std::string PoolWithFlow(TraceFormat format) {
   InMemoryRecorder recorder(16, {}, format);
   ThreadWriter writer = recorder.NewWriter();
@@ -31,6 +32,22 @@ inline std::string PoolWithFlow(TraceFormat format) {
     writer.AppendSend({3, 9, 1}, work, 30);
     writer.AppendStage(TransPerf::DISPATCH, {id, 7, 2}, 40);
     writer.AppendCallback(RecordKind::kCallbackEnd, id, {id, 7, 1}, 50);
+  }
+  for (const uint64_t id : {uint64_t{1}, kControlCharactersId}) {
+    const StretchUsage usage = {9000, 2000, 3000, 4000, 77, 5, 0, 1, 2, 0};
+    const StretchUsage brief = {9000, 0, 0, 0, 77, 0, 3, 3, 0, 0};
+    flow_internal::Work work = {};
+    work.summary.began_ticks = 10000;
+    work.Use({2, 8, 5});
+    writer.AppendSend({id, 9, 2}, work, 40000, &usage);
+    work.summary.measuring = flow_internal::Work::Measuring::kTakenUp;
+    work.start.ticks = 31000;
+    work.past = {19000, 12000, brief};
+    writer.AppendSend({id, 9, 3}, work, 40000, &usage);
+    writer.AppendCallback(RecordKind::kCallbackEnd, id, {id, 7, 1}, 40000,
+                          &usage);
+    writer.AppendRunEnd(id, 0, 40000, usage, 8000);
+    writer.AppendRunEnd(id, 0, 40000, brief, 0);
   }
   return {reinterpret_cast<const char*>(recorder.pool.header()),
           recorder.pool.size()};

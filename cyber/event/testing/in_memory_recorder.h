@@ -74,9 +74,10 @@ class InMemoryRecorder : public BatchSink {
     return writer;
   }
 
-  void DrainUpTo(uint64_t ticks, int64_t step_ns = 0) {
+  void DrainUpTo(uint64_t ticks, int64_t step_ns = 0,
+                 const ProcessStop* stop = nullptr) {
     drain.Pass(converter_.Advance({ticks, ticks, kStartNs + ticks + step_ns}),
-               &chunks);
+               &chunks, stop);
   }
 
   // Parses `text`, which must hold only transport events.
@@ -108,6 +109,7 @@ class InMemoryRecorder : public BatchSink {
 
   size_t Append(Text batch) override {
     text.append(batch.data, batch.size);
+    batch_ends.push_back(text.size());
     return batch.size;
   }
 
@@ -129,6 +131,7 @@ class InMemoryRecorder : public BatchSink {
   Journal journal;
   Drain drain;
   std::string text;
+  std::vector<size_t> batch_ends;
   bool is_refusing = false;
 };
 

@@ -1,0 +1,125 @@
+#include "cyber/event/perf_span.h"
+
+#include "cyber/event/runtime/this_thread.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+namespace span_internal {
+
+namespace {
+
+using recorder_internal::CanMeasure;
+using recorder_internal::CanWrite;
+using recorder_internal::OpenRun;
+using recorder_internal::Pauses;
+using recorder_internal::ThisThread;
+using recorder_internal::ThreadState;
+using recorder_internal::Ticks;
+
+uint64_t PayloadOf(int processor, TaskState state) {
+  return Record::SchedPayload(processor, static_cast<int>(state));
+}
+
+__attribute__((always_inline)) inline void AppendSwap(ThreadWriter* writer,
+                                                      SchedPerf swap,
+                                                      uint64_t task_id,
+                                                      uint64_t payload,
+                                                      uint64_t ticks) {
+  const int event = static_cast<int>(swap);
+  if (cyber_unlikely(!writer->TryAppend(
+          {RecordKind::kSched, event, task_id, payload, 0}, ticks))) {
+    writer->Append({RecordKind::kSched, event, task_id, payload, 0}, ticks,
+                   nullptr);
+  }
+}
+
+}  // namespace
+
+void RecordSwapIn(uint64_t task_id, int processor, TaskState state) {
+  ThreadState* const thread = ThisThread();
+  if (!CanWrite(thread)) {
+    return;
+  }
+  const bool can_measure = CanMeasure(thread);
+  uint64_t ticks = Ticks();
+  if (can_measure) {
+    OpenRun& run = thread->run;
+    if (cyber_unlikely(run.is_open)) {
+      thread->meter.DropRun(run.start.account);
+    }
+    thread->meter.BeginRun(ticks, &run.start);
+    ticks = run.start.ticks;
+    run.task_id = task_id;
+    run.pauses = Pauses();
+    run.is_open = true;
+  }
+  AppendSwap(&thread->writer, SchedPerf::SWAP_IN, task_id,
+             PayloadOf(processor, state), ticks);
+}
+
+void RecordSwapOut(uint64_t task_id, int processor, TaskState state) {
+  ThreadState* const thread = ThisThread();
+  if (!CanWrite(thread)) {
+    return;
+  }
+  const uint64_t payload = PayloadOf(processor, state);
+  uint64_t ticks = Ticks();
+  OpenRun& run = thread->run;
+  if (run.is_open && run.task_id == task_id && thread->meter.is_running()) {
+    run.is_open = false;
+    StretchUsage usage;
+    // After a pause, this may be the end of a later run of the same task.
+    if (thread->meter.EndRun(run.start, &ticks, &usage) &&
+        run.pauses == Pauses()) {
+      thread->writer.AppendRunEnd(task_id, payload, ticks, usage, 0);
+      return;
+    }
+  }
+  AppendSwap(&thread->writer, SchedPerf::SWAP_OUT, task_id, payload, ticks);
+}
+
+void NestedRun::Begin(uint64_t task_id, TaskState state) {
+  ThreadState* const thread = ThisThread();
+  if (!CanWrite(thread)) {
+    return;
+  }
+  task_id_ = task_id;
+  processor_ =
+      thread->processor != 0 ? thread->processor : ThisThreadProcessor();
+  is_measured_ = CanMeasure(thread);
+  uint64_t ticks = Ticks();
+  if (is_measured_) {
+    thread->meter.Begin(ticks, &start_);
+    ticks = start_.ticks;
+  }
+  AppendSwap(&thread->writer, SchedPerf::SWAP_IN, task_id,
+             PayloadOf(processor_, state), ticks);
+}
+
+void NestedRun::End(TaskState state, uint64_t period_ns) const {
+  ThreadState* const thread = ThisThread();
+  const bool is_recorded =
+      PerfEventCache::Instance()->IsRecording(EventType::SCHED_EVENT) &&
+      CanWrite(thread);
+  uint64_t ticks = Ticks();
+  StretchUsage usage;
+  const bool has_usage = is_measured_ && thread->meter.is_running() &&
+                         thread->meter.End(start_, &ticks, &usage);
+  if (!is_recorded) {
+    return;
+  }
+  const uint64_t payload = PayloadOf(processor_, state);
+  if (has_usage) {
+    thread->writer.AppendRunEnd(task_id_, payload, ticks, usage, period_ns);
+  } else {
+    AppendSwap(&thread->writer, SchedPerf::SWAP_OUT, task_id_, payload, ticks);
+  }
+}
+
+}  // namespace span_internal
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo

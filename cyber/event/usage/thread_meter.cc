@@ -1,0 +1,276 @@
+#include "cyber/event/usage/thread_meter.h"
+
+#include <atomic>
+#include <initializer_list>
+#include <utility>
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+namespace {
+
+// Boundaries this close to a reading share it.
+constexpr int64_t kSharedNs = 10000;
+// A reading is due after this long, whatever the budget says. It is less than
+// 1 ms, from which on a stretch is promised to be accurate.
+constexpr int64_t kLongNs = 900000;
+// The budget saves up the share of this much time.
+constexpr int64_t kSavedNs = 10000000;
+// A reading that takes longer than this was interrupted.
+constexpr int64_t kMaxReadingNs = 25000;
+constexpr int kMaxTries = 3;
+// Less time off a CPU than this may be the noise of reading two clocks. It is
+// left until more has accrued.
+constexpr int64_t kNoiseNs = 3000;
+// A wait for a CPU is no longer "just before" a stretch once the thread has
+// done something else for this long.
+constexpr int64_t kRecentNs = 100000;
+
+// The id is never 0. It orders nothing.
+uint32_t NewAccountId() {
+  static std::atomic<uint32_t> count{0};
+  return count.fetch_add(2, std::memory_order_relaxed) + 1;
+}
+
+int64_t Clamp(int64_t value, int64_t low, int64_t high) {
+  return std::min(std::max(value, low), high);
+}
+
+void Add(const OffCpuTotals& change, OffCpuTotals* totals) {
+  totals->preempted_ns += change.preempted_ns;
+  totals->blocked_ns += change.blocked_ns;
+  totals->major_faults += change.major_faults;
+  totals->undivided += change.undivided;
+}
+
+// A new thread has not been switched yet, and some sandboxes always say so.
+bool HasSwitches(const SchedulerCounts& counts) {
+  return counts.voluntary_switches + counts.forced_switches > 0;
+}
+
+}  // namespace
+
+constexpr int ThreadMeter::kBudgetDivisor;
+
+void ThreadMeter::Typical::Add(float value) {
+  median_ = std::max(std::min(last_, second_last_),
+                     std::min(std::max(last_, second_last_), value));
+  second_last_ = std::exchange(last_, value);
+}
+
+void ThreadMeter::Start(ThreadSource* source, WaitNote* note, uint32_t thread,
+                        double ns_per_tick) {
+  *this = ThreadMeter();
+  const int64_t cpu_ns = source->CpuNs();
+  if (cpu_ns < 0) {
+    return;
+  }
+  source_ = source;
+  note_ = note;
+  thread_id_ = thread;
+  ns_per_tick_ = ns_per_tick;
+  ticks_per_ns_ = 1 / ns_per_tick;
+  long_ticks_ = ToTicks(kLongNs);
+  thread_.id = NewAccountId();
+  Read(true, &read_ticks_);
+  last_ticks_ = read_ticks_;
+  idle_ticks_ = spacing_ticks_ = ToTicks(kSharedNs);
+  // A thread that has hardly run was probably made for the work at hand.
+  if (cpu_ns < kLongNs) {
+    ready_ns_ = std::max<int64_t>(last_.run_queue_ns, 0);
+  }
+}
+
+void ThreadMeter::Resume(uint64_t ticks, UsageAccount* account) {
+  ticks = Cross(ticks, Side::kBeginning);
+  if (account->id == 0) {
+    *account = {};
+    account->id = NewAccountId();
+    account->left_ticks = ticks;
+  }
+  Exchange(account);
+}
+
+void ThreadMeter::Suspend(uint64_t ticks, UsageAccount* account) {
+  Cross(ticks, Side::kEnd);
+  Exchange(account);
+}
+
+void ThreadMeter::Exchange(UsageAccount* account) {
+  routine_.left_ticks = last_ticks_;
+  std::swap(routine_, *account);
+  routine_.suspended_ticks += last_ticks_ - routine_.left_ticks;
+  Publish();
+}
+
+uint64_t ThreadMeter::ReadOrGuess(uint64_t ticks, bool is_gap, bool must_read) {
+  const uint64_t interval = ticks > last_ticks_ ? ticks - last_ticks_ : 0;
+  const uint64_t unread = ticks - read_ticks_;
+  // A reading books the errors of all guesses before it to its own interval. In
+  // a run that is shorter than the gaps, they would drown the truth.
+  const bool is_good_place = is_gap || interval >= gaps_.unread_ticks;
+  if (!(unread >= spacing_ticks_ && is_good_place) && unread < long_ticks_ &&
+      !(must_read && unread >= ToTicks(kSharedNs))) {
+    if (idle_ticks_ == 0) {
+      const IntervalKind& kind = is_gap ? gaps_ : others_;
+      const auto length = static_cast<float>(static_cast<int64_t>(interval));
+      OffCpuTotals guess = {
+          static_cast<int64_t>(length * kind.preempted.value()),
+          static_cast<int64_t>(length * kind.blocked.value()), 0, 0};
+      guess.undivided = guess.blocked_ns > 0 && last_.run_queue_ns < 0;
+      Add(guess, &guessed_);
+      Book(guess, interval);
+    }
+    return ticks;
+  }
+
+  // A major fault need not take the thread off its CPU, so only the counts can
+  // show it. A long interval pays for them.
+  uint64_t end_ticks = ticks;
+  OffCpuTotals change = Read(interval >= long_ticks_, &end_ticks);
+  // A long interval is never guessed, and says nothing about short ones.
+  if (interval < long_ticks_ && end_ticks - ticks < ToTicks(kMaxReadingNs)) {
+    Learn(change);
+  }
+  change.preempted_ns -= guessed_.preempted_ns;
+  change.blocked_ns -= guessed_.blocked_ns;
+  Book(change, interval + (end_ticks - ticks));
+  const BlockedOn cause = note_->CauseIn(last_ticks_);
+  if (cause != BlockedOn::UNKNOWN) {
+    thread_.wait = routine_.wait = {last_ticks_, change.blocked_ns, cause};
+  }
+  guessed_ = {};
+  gaps_.unread_ticks = others_.unread_ticks = 0;
+  Charge(ticks, end_ticks);
+  return end_ticks;
+}
+
+OffCpuTotals ThreadMeter::Read(bool wants_counts, uint64_t* ticks) {
+  Reading reading = last_;
+  bool has_counts = false;
+  for (int i = 0; i < kMaxTries; ++i) {
+    // The CPU clock stands still while the thread is preempted on its way back
+    // from this call, so it still agrees with the clocks that are read next.
+    const int64_t cpu_ns = source_->CpuNs();
+    if (cpu_ns < 0) {
+      source_ = nullptr;
+      return {};
+    }
+    const uint64_t begin_ticks = source_->Ticks();
+    reading.off_cpu_ns = source_->MonotonicNs() - cpu_ns;
+    has_counts =
+        wants_counts || reading.off_cpu_ns - last_.off_cpu_ns >= kNoiseNs;
+    if (has_counts) {
+      reading.counts = source_->Counts();
+      if (!HasSwitches(reading.counts) ||
+          reading.counts.voluntary_switches !=
+              last_.counts.voluntary_switches ||
+          reading.counts.forced_switches != last_.counts.forced_switches) {
+        reading.run_queue_ns = source_->RunQueueNs();
+      }
+    }
+    cpu_ = static_cast<int16_t>(source_->Cpu());
+    *ticks = source_->Ticks();
+    if (*ticks - begin_ticks < ToTicks(kMaxReadingNs)) {
+      break;
+    }
+  }
+  if (!has_counts) {
+    // NTP may slow the monotonic clock, and that must not hide a later wait.
+    last_.off_cpu_ns = std::min(last_.off_cpu_ns, reading.off_cpu_ns);
+    return {};
+  }
+  const OffCpuTotals accrued = Divide(reading);
+  last_ = reading;
+  return accrued;
+}
+
+OffCpuTotals ThreadMeter::Divide(const Reading& reading) const {
+  OffCpuTotals accrued = {};
+  accrued.major_faults = static_cast<uint32_t>(std::max<int64_t>(
+      reading.counts.major_faults - last_.counts.major_faults, 0));
+  const int64_t off_cpu_ns = reading.off_cpu_ns - last_.off_cpu_ns;
+  if (off_cpu_ns < kNoiseNs) {
+    return accrued;
+  }
+  const bool has_run_queue =
+      reading.run_queue_ns >= 0 && last_.run_queue_ns >= 0;
+  if (reading.counts.voluntary_switches == last_.counts.voluntary_switches &&
+      HasSwitches(reading.counts)) {
+    // It never asked to wait. This also covers time that a hypervisor took.
+    accrued.preempted_ns = off_cpu_ns;
+  } else if (has_run_queue) {
+    accrued.preempted_ns =
+        Clamp(reading.run_queue_ns - last_.run_queue_ns, 0, off_cpu_ns);
+  } else {
+    // Even with no forced switch, it may have waited for a CPU after waking.
+    accrued.undivided = 1;
+  }
+  accrued.blocked_ns = off_cpu_ns - accrued.preempted_ns;
+  return accrued;
+}
+
+// The gaps are taken to hold as much of the time off a CPU as they can.
+void ThreadMeter::Learn(const OffCpuTotals& accrued) {
+  const int64_t off_cpu_ns = accrued.preempted_ns + accrued.blocked_ns;
+  int64_t left_ns = off_cpu_ns;
+  for (IntervalKind* kind : {&gaps_, &others_}) {
+    const auto ticks = static_cast<int64_t>(kind->unread_ticks);
+    if (ticks <= 0) {
+      continue;
+    }
+    const int64_t taken_ns = std::min(left_ns, ToNs(ticks));
+    left_ns -= taken_ns;
+    const float scale = taken_ns == 0 ? 0
+                                      : static_cast<float>(taken_ns) /
+                                            static_cast<float>(off_cpu_ns) /
+                                            static_cast<float>(ticks);
+    kind->preempted.Add(scale * static_cast<float>(accrued.preempted_ns));
+    kind->blocked.Add(scale * static_cast<float>(accrued.blocked_ns));
+  }
+}
+
+// The budget is a token bucket, which is kept as the time when it is out of
+// debt.
+void ThreadMeter::Charge(uint64_t begin_ticks, uint64_t end_ticks) {
+  const uint64_t cost =
+      std::min(end_ticks - begin_ticks, ToTicks(kMaxReadingNs));
+  const int64_t debt = Clamp(static_cast<int64_t>(paid_ticks_ - end_ticks),
+                             -static_cast<int64_t>(ToTicks(kSavedNs)),
+                             static_cast<int64_t>(ToTicks(kSavedNs))) +
+                       static_cast<int64_t>(cost) * kBudgetDivisor;
+  paid_ticks_ = end_ticks + debt;
+  read_ticks_ = end_ticks;
+
+  const auto shared = static_cast<int64_t>(ToTicks(kSharedNs));
+  spacing_ticks_ = Clamp(debt, shared, static_cast<int64_t>(long_ticks_));
+  const bool has_guesses = gaps_.preempted.value() + gaps_.blocked.value() +
+                               others_.preempted.value() +
+                               others_.blocked.value() >
+                           0;
+  idle_ticks_ = debt > shared && has_guesses ? 0 : spacing_ticks_;
+}
+
+void ThreadMeter::Book(const OffCpuTotals& change, uint64_t interval_ticks) {
+  Add(change, &thread_.totals);
+  Add(change, &routine_.totals);
+  const int64_t interval_ns = ToNs(interval_ticks);
+  const int64_t waited_ns = Clamp(change.preempted_ns, 0, interval_ns);
+  ready_ns_ = (interval_ns - waited_ns < kRecentNs ? ready_ns_ : 0) + waited_ns;
+}
+
+uint64_t ThreadMeter::ToTicks(int64_t ns) const {
+  return static_cast<int64_t>(static_cast<double>(ns) * ticks_per_ns_);
+}
+
+int64_t ThreadMeter::ToNs(uint64_t ticks) const {
+  return std::max<int64_t>(
+      static_cast<int64_t>(static_cast<double>(static_cast<int64_t>(ticks)) *
+                           ns_per_tick_),
+      0);
+}
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo

@@ -1,0 +1,260 @@
+#ifndef CYBER_EVENT_USAGE_THREAD_METER_H_
+#define CYBER_EVENT_USAGE_THREAD_METER_H_
+
+#include <algorithm>
+#include <cstdint>
+
+#include "cyber/event/usage/stretch.h"
+#include "cyber/event/usage/thread_source.h"
+
+namespace apollo {
+namespace cyber {
+namespace event {
+
+// Measures how stretches of one thread's time divide into time on a CPU,
+// preempted and blocked.
+//
+//   StretchStart start;
+//   meter.Begin(Ticks(), &start);         // start.ticks is the event's stamp.
+//   ...
+//   uint64_t ticks = Ticks();
+//   StretchUsage usage;
+//   if (meter.End(start, &ticks, &usage)) ...
+//
+// Each call is a boundary, and the time between two is an interval. A reading
+// of the kernel's counts takes microseconds, so the meter takes one at a
+// boundary only while a budget of the thread's time lasts. For the intervals
+// that it cannot afford to read, it assumes what recent ones were like. It
+// always reads after a long interval, and at the end of a long stretch.
+//
+// A thread is often preempted during a reading, because that makes the kernel
+// look at its time slice. So a boundary lies after its reading, and a call
+// moves the caller's ticks on to there.
+//
+// The meter has a constant initialiser and no destructor, as ThreadWriter has.
+// Every method but Start() needs a running meter. Not thread-safe.
+class ThreadMeter {
+ public:
+  // Readings may take one part in this many of the thread's time.
+  static constexpr int kBudgetDivisor = 200;
+
+  bool is_running() const { return source_ != nullptr; }
+
+  // The meter runs from now on, unless or until `source` has no CPU time.
+  // `thread` is the kernel's id of the thread. The rate may be rough.
+  void Start(ThreadSource* source, WaitNote* note, uint32_t thread,
+             double ns_per_tick);
+
+  // Begins a stretch of the coroutine that is running, or else of the thread.
+  void Begin(uint64_t ticks, StretchStart* start) {
+    BeginIn(Current(), ticks, start);
+  }
+  // Returns false if the stretch was not measured throughout, as when it has
+  // come to this thread without Resume().
+  bool End(const StretchStart& start, uint64_t* ticks, StretchUsage* usage) {
+    return EndIn(Current(), start, ticks, usage);
+  }
+
+  // The same, for a stretch of the thread, whichever coroutines it runs.
+  void BeginRun(uint64_t ticks, StretchStart* start) {
+    BeginIn(&thread_, ticks, start);
+  }
+  bool EndRun(const StretchStart& start, uint64_t* ticks, StretchUsage* usage) {
+    return EndIn(&thread_, start, ticks, usage);
+  }
+
+  // These end a stretch whose usage nobody wants. `account` is that of its
+  // start.
+  void Drop(uint64_t ticks, uint32_t account) {
+    Cross(ticks, Side::kEnd);
+    Close(Current(), account);
+    ready_ns_ = 0;
+    Publish();
+  }
+  void DropRun(uint32_t account) { Close(&thread_, account); }
+
+  // Like Begin(), for a stretch that will never be ended.
+  void Mark(uint64_t ticks, StretchStart* start) {
+    Describe(*Current(), Cross(ticks, Side::kBeginning), start);
+    Publish();
+  }
+  // Like End(), but the stretch goes on.
+  bool Peek(const StretchStart& start, uint64_t* ticks, StretchUsage* usage) {
+    *ticks = Cross(*ticks, Side::kEnd);
+    return Finish(*Current(), start, usage);
+  }
+
+  // These surround a resumption of the coroutine that owns `account`. In
+  // between, `account` holds that of the coroutine that resumed it, if any.
+  void Resume(uint64_t ticks, UsageAccount* account);
+  void Suspend(uint64_t ticks, UsageAccount* account);
+
+ private:
+  enum class Side : bool { kEnd, kBeginning };
+
+  // The median of the last three values, so that one odd value is ignored.
+  class Typical {
+   public:
+    void Add(float value);
+    float value() const { return median_; }
+
+   private:
+    float last_ = 0;
+    float second_last_ = 0;
+    float median_ = 0;
+  };
+
+  // A gap is an interval from an end to a beginning. A thread mostly sleeps in
+  // its gaps and computes in its other intervals, so the two are kept apart.
+  struct IntervalKind {
+    uint64_t unread_ticks = 0;  // They have passed since the last reading.
+    // These are nanoseconds a tick.
+    Typical preempted;
+    Typical blocked;
+  };
+
+  // What the kernel said when it was last asked.
+  struct Reading {
+    int64_t off_cpu_ns = 0;  // The monotonic clock less the CPU clock.
+    SchedulerCounts counts;
+    int64_t run_queue_ns = 0;
+  };
+
+  UsageAccount* Current() { return routine_.id != 0 ? &routine_ : &thread_; }
+
+  // Accounts for the interval that ends now, and returns the boundary's ticks.
+  uint64_t Cross(uint64_t ticks, Side side, bool must_read = false) {
+    const bool is_gap = side == Side::kBeginning && last_side_ == Side::kEnd;
+    (is_gap ? gaps_ : others_).unread_ticks += ticks - last_ticks_;
+    if (__builtin_expect(ticks - read_ticks_ >= idle_ticks_ || must_read, 0)) {
+      ticks = ReadOrGuess(ticks, is_gap, must_read);
+    }
+    last_ticks_ = ticks;
+    last_side_ = side;
+    return ticks;
+  }
+
+  void Publish() {
+    const bool is_open =
+        (thread_.open_stretches | routine_.open_stretches) != 0;
+    note_->Enter(is_open ? last_ticks_ : 0);
+  }
+
+  void Describe(const UsageAccount& account, uint64_t ticks,
+                StretchStart* start) const {
+    *start = {ticks,          account.suspended_ticks,
+              account.totals, ready_ns_,
+              account.id,     cpu_};
+  }
+
+  static void Close(UsageAccount* account, uint32_t id) {
+    account->open_stretches -= id == account->id;
+  }
+
+  void BeginIn(UsageAccount* account, uint64_t ticks, StretchStart* start) {
+    Describe(*account, Cross(ticks, Side::kBeginning), start);
+    ++account->open_stretches;
+    note_->Enter(last_ticks_);
+  }
+
+  bool EndIn(UsageAccount* account, const StretchStart& start, uint64_t* ticks,
+             StretchUsage* usage);
+  bool Finish(const UsageAccount& account, const StretchStart& start,
+              StretchUsage* usage);
+
+  static uint64_t LengthOf(const UsageAccount& account,
+                           const StretchStart& start, uint64_t ticks) {
+    return ticks - start.ticks -
+           (account.suspended_ticks - start.suspended_ticks);
+  }
+
+  uint64_t ReadOrGuess(uint64_t ticks, bool is_gap, bool must_read);
+  // Returns what has accrued since the last reading, and moves `ticks` on.
+  OffCpuTotals Read(bool wants_counts, uint64_t* ticks);
+  OffCpuTotals Divide(const Reading& reading) const;
+  void Learn(const OffCpuTotals& accrued);
+  void Charge(uint64_t begin_ticks, uint64_t end_ticks);
+  void Book(const OffCpuTotals& change, uint64_t interval_ticks);
+  void Exchange(UsageAccount* account);
+  uint64_t ToTicks(int64_t ns) const;
+  int64_t ToNs(uint64_t ticks) const;
+
+  // Every boundary uses this group of members.
+  ThreadSource* source_ = nullptr;
+  WaitNote* note_ = nullptr;
+  uint64_t last_ticks_ = 0;
+  uint64_t read_ticks_ = 0;
+  // For this long after a reading, there is nothing to read or to guess.
+  uint64_t idle_ticks_ = 0;
+  uint64_t long_ticks_ = 0;
+  // The thread's wait for a CPU since a stretch last ended.
+  uint64_t ready_ns_ = 0;
+  uint32_t thread_id_ = 0;
+  int16_t cpu_ = -1;
+  Side last_side_ = Side::kEnd;
+  IntervalKind gaps_;
+  IntervalKind others_;
+  UsageAccount thread_ = {};
+  UsageAccount routine_ = {};
+
+  double ns_per_tick_ = 0;
+  double ticks_per_ns_ = 0;
+  Reading last_;
+  // What has been booked since the last reading.
+  OffCpuTotals guessed_ = {};
+  // The budget has paid for all readings so far at this time.
+  uint64_t paid_ticks_ = 0;
+  // The next reading is affordable this long after the last.
+  uint64_t spacing_ticks_ = 0;
+};
+
+// The functions below run for every stretch, so they are always inlined.
+
+__attribute__((always_inline)) inline bool ThreadMeter::EndIn(
+    UsageAccount* account, const StretchStart& start, uint64_t* ticks,
+    StretchUsage* usage) {
+  *ticks = Cross(*ticks, Side::kEnd,
+                 LengthOf(*account, start, *ticks) >= long_ticks_);
+  Close(account, start.account);
+  return Finish(*account, start, usage);
+}
+
+__attribute__((always_inline)) inline bool ThreadMeter::Finish(
+    const UsageAccount& account, const StretchStart& start,
+    StretchUsage* usage) {
+  ready_ns_ = 0;
+  Publish();
+  const uint64_t length = LengthOf(account, start, last_ticks_);
+  // The length is negative if the counter has restarted.
+  if (start.account != account.id || static_cast<int64_t>(length) < 0 ||
+      !is_running()) {
+    return false;
+  }
+  const OffCpuTotals& now = account.totals;
+  *usage = {length,     0,
+            0,          start.ready_ns,
+            thread_id_, now.major_faults - start.totals.major_faults,
+            start.cpu,  cpu_,
+            0,          0};
+  const int64_t preempted_ns = now.preempted_ns - start.totals.preempted_ns;
+  const int64_t off_cpu_ns =
+      preempted_ns + (now.blocked_ns - start.totals.blocked_ns);
+  if (off_cpu_ns > 0) {
+    usage->preempted_ns =
+        std::min(std::max<int64_t>(preempted_ns, 0), off_cpu_ns);
+    usage->blocked_ns = off_cpu_ns - usage->preempted_ns;
+    usage->is_undivided = now.undivided != start.totals.undivided;
+    // A wait speaks for the stretch if it is most of its blocked time.
+    if (account.wait.after_ticks >= start.ticks &&
+        2 * account.wait.blocked_ns > static_cast<int64_t>(usage->blocked_ns)) {
+      usage->blocked_on = static_cast<uint16_t>(account.wait.cause);
+    }
+  }
+  return true;
+}
+
+}  // namespace event
+}  // namespace cyber
+}  // namespace apollo
+
+#endif  // CYBER_EVENT_USAGE_THREAD_METER_H_
