@@ -9,9 +9,11 @@ namespace apollo::cyber::perf {
 
 namespace {
 
-// A report samples thousands of subjects, and a question on one only that one.
-constexpr int kSmallSample = 63;
-constexpr int kLargeSample = 1023;
+// A trace has few chains, and may have thousands of channels. The size does not
+// depend on the question, so that `explain` agrees with a finding.
+int SampleSizeOf(Subject::Kind kind) {
+  return kind == Subject::kChain ? 1023 : kind == Subject::kChannel ? 63 : 127;
+}
 
 // A journey is published two horizons after its end, and may be one long.
 constexpr int64_t kHorizonsRemembered = 3;
@@ -26,6 +28,12 @@ bool IsEmptyRun(const fact::Run& run) {
          run.span.length_ns() < kLongestNs;
 }
 
+// Such a way needs no runs to be laid out.
+bool IsTransportOnly(const Way& way) {
+  const auto* const message = std::get_if<ChannelWay>(&way);
+  return message != nullptr && message->arrived_ns == message->end_ns;
+}
+
 }  // namespace
 
 Casebook::Casebook(const PairingContext& context, TimeSpan range,
@@ -36,10 +44,7 @@ Casebook::Casebook(const PairingContext& context, TimeSpan range,
       pending_limit_(kLeastPendingLimit) {}
 
 Subject* Casebook::NewSubject(Subject::Kind kind, absl::string_view name) {
-  const bool is_asked_for =
-      question_ && (kind == Subject::kChain || question_->name == name);
-  return &subjects_.emplace_back(kind, std::string(name),
-                                 is_asked_for ? kLargeSample : kSmallSample);
+  return &subjects_.emplace_back(kind, std::string(name), SampleSizeOf(kind));
 }
 
 Subject*& Casebook::SubjectSlot(Subject::Kind kind, absl::string_view name,
@@ -208,7 +213,8 @@ void Casebook::Resolve(int64_t end_ns) {
     if (!is_slow && !subject.IsInSample(pending.number)) {
       return true;
     }
-    if (pending.end_ns >= end_ns) {
+    if (pending.end_ns >= end_ns &&
+        (is_slow || !IsTransportOnly(pending.way))) {
       return false;
     }
     subject.SetSteps(

@@ -57,10 +57,12 @@ void History::Add(const Stint& stint) {
 
 void History::Keep(const Stint& stint) {
   ProcessHistory& history = Of(stint.process);
-  (stint.span.length_ns() <= kLongestBriefNs && stint.kind != Stint::kShortRuns
-       ? history.brief_stints
-       : history.long_stints)
-      .push_back(stint);
+  if (stint.span.length_ns() <= kLongestBriefNs) {
+    history.brief_stints.push_back(stint);
+  } else {
+    history.long_stints.push_back(stint);
+    history.longest_ns = std::max(history.longest_ns, stint.span.length_ns());
+  }
   shortest_kept_ns_ = ShortestKeptNs(++stint_count_);
 }
 
@@ -98,6 +100,10 @@ void History::ForgetBefore(int64_t stamp_ns) {
         --stint_count_;
       }
     }
+    history.longest_ns = 0;
+    for (const Stint& stint : history.long_stints) {
+      history.longest_ns = std::max(history.longest_ns, stint.span.length_ns());
+    }
     while (!history.calls.empty() &&
            history.calls.front().request.sent_ns < stamp_ns) {
       history.calls.pop_front();
@@ -124,7 +130,7 @@ std::vector<const Stint*> History::StintsIn(int process, TimeSpan span) const {
   if (process < process_count()) {
     const ProcessHistory& history = processes_[process];
     search(history.brief_stints, span.end_ns + kLongestBriefNs);
-    search(history.long_stints, kMaxStampNs);
+    search(history.long_stints, span.end_ns + history.longest_ns);
     if (history.short_runs) {
       consider(*history.short_runs);
     }

@@ -89,6 +89,7 @@ class History {
     // can stop soon after the end of its span.
     std::deque<Stint> brief_stints;
     std::deque<Stint> long_stints;
+    int64_t longest_ns = 0;
     std::optional<Stint> short_runs;
     std::deque<fact::ServiceCall> calls;
     std::deque<TimeSpan> stops;

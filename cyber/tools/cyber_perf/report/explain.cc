@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 
 #include "cyber/tools/cyber_perf/base/name_patterns.h"
 #include "cyber/tools/cyber_perf/base/status.h"
@@ -49,6 +51,17 @@ absl::Status WhyUnanswered(const Report& report, const Question& question) {
                "the time range. `cyber_perf report` may say why.");
 }
 
+// A warning on a channel begins with its name.
+bool IsOfAnotherChannel(absl::string_view warning, const Report& report,
+                        const Explanation& explanation) {
+  return absl::c_any_of(report.channels(), [&](const Channel& channel) {
+    absl::string_view rest = warning;
+    return absl::ConsumePrefix(&rest, channel.name()) &&
+           (absl::StartsWith(rest, " ") || absl::StartsWith(rest, ":")) &&
+           !absl::c_linear_search(explanation.channels(), channel.name());
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<Explanation> Explain(const std::vector<std::string>& paths,
@@ -62,10 +75,15 @@ absl::StatusOr<Explanation> Explain(const std::vector<std::string>& paths,
     return WhyUnanswered(*report, question);
   }
   Explanation explanation = report->explanations(0);
-  *explanation.mutable_warnings() = report->warnings();
+  for (const std::string& warning : report->warnings()) {
+    if (!IsOfAnotherChannel(warning, *report, explanation)) {
+      explanation.add_warnings(warning);
+    }
+  }
   // What a dead process never sent is worse than any message that got through.
   for (const Process& process : report->processes()) {
-    if (process.has_early_end() && explanation.cause().kind() != Step::DIED) {
+    if (process.has_early_end() && process.ending() != Process::EXITED &&
+        explanation.cause().kind() != Step::DIED) {
       explanation.add_notes(DescribeEarlyEnd(*report, process));
     }
   }

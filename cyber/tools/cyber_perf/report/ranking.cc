@@ -99,8 +99,10 @@ bool Follows(const Explanation& earlier, const Explanation& later) {
 // These only say in other words that a channel or a task took long.
 bool AddsNothing(const Explanation& explanation) {
   const Step::Kind kind = explanation.cause().kind();
-  return explanation.subject() != Explanation::CHAIN &&
-         (kind == Step::TRANSPORT || kind == Step::UNDIVIDED);
+  return explanation.subject() == Explanation::CHANNEL
+             ? kind == Step::TRANSPORT || kind == Step::UNDIVIDED
+             : explanation.subject() != Explanation::CHAIN &&
+                   kind == Step::RUNNING;
 }
 
 // Returns the sentences to follow the candidate's own.
