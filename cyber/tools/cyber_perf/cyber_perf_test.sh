@@ -10,7 +10,7 @@ source cyber/tools/cyber_perf/testing/test_support.sh
 # Help and wrong calls.
 run 0 --version && says '^cyber_perf [0-9]+\.[0-9]+\.[0-9]+$'
 run 0 --help && says '^Examples:'
-for command in report export diff check top convert recover; do
+for command in report explain export diff check top convert recover; do
   run 0 "$command" --help && says "^  cyber_perf $command "
 done
 run 2
@@ -40,6 +40,21 @@ says '^Chain /sensor/lidar,/perception/objects \(20 messages\)'
 says '^  perception_/sensor/lidar +41 .* 25\.1 ms'
 run 0 report --format=json "$shm"
 says '"sent": "550"' && says '"lost": "0"' && says '"truncated": false'
+
+# Explanations. The command of a finding is run as it is printed.
+cp -r "$traces/apollo5_format_choreography" "it's pinned"
+run 0 report "it's pinned"
+eval "command=($(sed -n 's/^ *\$ cyber_perf //p' output | sed -n 2p))"
+run 0 "${command[@]}" && says '^  localization_/sensor/imu +waiting for a processor +23\.3 ms .* <- cause$'
+tr '\n' ' ' <output | grep 'Processor 0 was held by perception_/sensor/lidar for 23\.3 ms'
+run 0 explain --chain=/sensor/lidar,/perception/objects --seq=7 --format=json "$classic"
+says '"kind": "RUNNING"' && says '"seq": "7"'
+run 0 explain "$shm" && says '^No step is far enough'
+run 2 explain --name=/sensor/lidr "$shm" && says "Did you mean '/sensor/lidar'"
+run 2 explain --name=/sensor/lidar --seq=9999 "$shm" && says 'no message or callback with seq 9999'
+run 2 explain --seq=-1 "$shm" && says "cannot be '-1'"
+run 2 explain --seq=1 --at=1s "$shm" && says 'not both'
+run 2 explain --name=/a --chain=/a,/b "$shm" && says 'one --chain or one --name'
 
 # More processes at once than the limit on open files.
 mkdir crowd
