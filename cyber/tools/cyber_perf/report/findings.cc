@@ -339,6 +339,7 @@ MaybeCandidate SlowestChain(const Report& report) {
       FormatDuration(chain->latency().p50_ns()), " as a rule, and ",
       FormatDuration(chain->latency().max_ns()), " at worst (",
       SeqAndTime(report, chain->worst()), ").");
+  std::string hint;
   if (const Hop* unsure = Highest(
           chain->hops(), [](const Hop& h) { return h.estimated() ? 1 : 0; })) {
     text += absl::StrCat(
@@ -347,14 +348,19 @@ MaybeCandidate SlowestChain(const Report& report) {
         unsure->to(), " to its input.");
   } else if (const Hop* hop = Highest(chain->hops(),
                                       [](const Hop& h) { return h.share(); })) {
-    text += absl::StrCat(" The hop to ", hop->to(), " has ",
-                         Percent(hop->share()), " of the time.");
+    hint = absl::StrCat("The hop to ", hop->to(), " has ",
+                        Percent(hop->share()), " of the time.");
   }
   // Whoever asks for a chain wants to read of it first.
   return Candidate{
-      Finding::CONCERN, INFINITY, chain->name(), text,
+      Finding::CONCERN,
+      INFINITY,
+      chain->name(),
+      text,
       Topic{Explanation::CHAIN, absl::StrJoin(chain->channels(), ","),
-            chain->worst().at_ns()}};
+            chain->worst().at_ns()},
+      std::nullopt,
+      hint};
 }
 
 const Channel* SlowestByP99(const Report& report) {

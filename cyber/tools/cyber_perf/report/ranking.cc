@@ -128,7 +128,7 @@ std::string TellCause(const Entry& entry) {
 void Publish(const Entry& entry, std::vector<Explanation>* told,
              Report* report) {
   const Candidate& candidate = entry.candidate;
-  std::string more;
+  std::string more = candidate.hint;
   if (entry.has_cause() && !candidate.cause) {
     const auto earlier = absl::c_find_if(*told, [&](const Explanation& other) {
       return HaveOneCause(other, *entry.explanation) ||

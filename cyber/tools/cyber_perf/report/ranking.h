@@ -21,6 +21,8 @@ struct Candidate {
   std::optional<Topic> topic = std::nullopt;
   // It is set if the text already gives the cause.
   std::optional<Cause> cause = std::nullopt;
+  // A sentence on where the time went, which follows if no cause does.
+  std::string hint = {};
 };
 
 // Adds the most important candidates to the report. With an explainer, each
