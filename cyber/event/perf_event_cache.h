@@ -40,7 +40,8 @@ struct PerfCounters {
 //
 // Any thread may call any method, also from an exit handler, a static
 // destructor or a forked child, but not from a signal handler. The usual Add
-// call takes no lock, allocates nothing and makes no system call. The trace is
+// call takes no lock, allocates nothing and makes no system call, and so does
+// not measure a run as TraceSwapIn() does. The trace is
 // closed automatically at exit. Stamps are wall-clock nanoseconds.
 class PerfEventCache {
  public:

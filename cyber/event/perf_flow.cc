@@ -34,7 +34,9 @@ void ForgetIfStale(Work* work) {
 }
 
 // Returns the ticks at which the call begins.
-uint64_t BeginCall(uint64_t task_id, ThreadState* thread, ScopeState* scope) {
+__attribute__((always_inline)) inline uint64_t BeginCall(uint64_t task_id,
+                                                         ThreadState* thread,
+                                                         ScopeState* scope) {
   const bool can_measure = CanMeasure(thread);
   uint64_t ticks = Ticks();
   Work* const work = &thread->work;
@@ -59,7 +61,49 @@ bool IsBeingMeasured(const ThreadState& thread) {
          thread.meter.is_running();
 }
 
-void SwapWork(Work* a, Work* b) {
+// After a pause, or a suspension that no ResumeScope saw, the work at hand may
+// not be the call that a measured scope began.
+bool IsWorkOf(const ScopeState& scope, const Work& work) {
+  return work.summary.began_ticks == scope.began_ticks && !IsStale(work);
+}
+
+__attribute__((noinline)) void SendSlowly(const MessageId& message,
+                                          uint64_t ticks, ThreadState* thread) {
+  StretchUsage usage;
+  const bool has_usage = thread->meter.Peek(thread->work.start, &ticks, &usage);
+  thread->writer.AppendSend(message, thread->work, ticks,
+                            has_usage ? &usage : nullptr);
+}
+
+__attribute__((noinline)) void EndCallbackSlowly(uint64_t reader_id,
+                                                 const MessageId& trigger,
+                                                 const ScopeState& scope,
+                                                 uint64_t ticks,
+                                                 ThreadState* thread) {
+  StretchUsage usage;
+  bool has_usage = false;
+  if (IsWorkOf(scope, thread->work)) {
+    has_usage = thread->meter.End(thread->work.start, &ticks, &usage);
+  } else {
+    thread->meter.Drop(ticks, scope.account);
+  }
+  thread->writer.AppendCallback(RecordKind::kCallbackEnd, reader_id, trigger,
+                                ticks, has_usage ? &usage : nullptr);
+}
+
+bool HasStretch(const UsageAccount& account, const Work& work) {
+  return account.open_stretches != 0 ||
+         work.summary.measuring != Measuring::kNone;
+}
+
+// Whatever gives work a cause or a task also gives it a beginning.
+bool IsEmpty(const Work& work) { return work.summary.began_ticks == 0; }
+
+__attribute__((always_inline)) inline void SwapWork(Work* a, Work* b) {
+  // A coroutine is mostly suspended between two callbacks.
+  if (IsEmpty(*a) && IsEmpty(*b)) {
+    return;
+  }
   Work kept;
   kept.CopyFrom(*a);
   a->CopyFrom(*b);
@@ -74,13 +118,14 @@ void RecordSend(const MessageId& message) {
     return;
   }
   ForgetIfStale(&thread->work);
-  uint64_t ticks = Ticks();
+  const uint64_t ticks = Ticks();
   StretchUsage usage;
-  if (IsBeingMeasured(*thread) &&
-      thread->meter.Peek(thread->work.start, &ticks, &usage)) {
+  if (!IsBeingMeasured(*thread)) {
+    thread->writer.AppendSend(message, thread->work, ticks);
+  } else if (thread->meter.TryPeek(thread->work.start, ticks, &usage)) {
     thread->writer.AppendSend(message, thread->work, ticks, &usage);
   } else {
-    thread->writer.AppendSend(message, thread->work, ticks);
+    SendSlowly(message, ticks, thread);
   }
 }
 
@@ -128,21 +173,18 @@ void EndCallback(uint64_t reader_id, const MessageId& trigger,
     EndWork(scope);
     return;
   }
-  const Work& work = thread->work;
-  uint64_t ticks = Ticks();
+  const uint64_t ticks = Ticks();
   StretchUsage usage;
-  bool has_usage = false;
-  if (scope.account != 0 && thread->meter.is_running()) {
-    // After a pause, or a suspension that no ResumeScope saw, the work at hand
-    // may be another.
-    if (work.summary.began_ticks == scope.began_ticks && !IsStale(work)) {
-      has_usage = thread->meter.End(work.start, &ticks, &usage);
-    } else {
-      thread->meter.Drop(ticks, scope.account);
-    }
+  if (scope.account == 0 || !thread->meter.is_running()) {
+    thread->writer.AppendCallback(RecordKind::kCallbackEnd, reader_id, trigger,
+                                  ticks);
+  } else if (IsWorkOf(scope, thread->work) &&
+             thread->meter.TryEnd(thread->work.start, ticks, &usage)) {
+    thread->writer.AppendCallback(RecordKind::kCallbackEnd, reader_id, trigger,
+                                  ticks, &usage);
+  } else {
+    EndCallbackSlowly(reader_id, trigger, scope, ticks, thread);
   }
-  thread->writer.AppendCallback(RecordKind::kCallbackEnd, reader_id, trigger,
-                                ticks, has_usage ? &usage : nullptr);
   thread->work.CopyFrom(scope.outer);
 }
 
@@ -202,24 +244,31 @@ bool IsWithinCall() { return ThisThread()->work.summary.is_call; }
 
 void ClearWork() { ThisThread()->work.Clear(); }
 
-bool Resume(Work* work, UsageAccount* account) {
+UsageAccount* Resume(Work* work, UsageAccount* account) {
   ThreadState* const thread = ThisThread();
   SwapWork(&thread->work, work);
   if (!CanMeasure(thread)) {
     // The account would miss this resumption, so its stretches must not end.
     account->id = 0;
-    return false;
+    return nullptr;
   }
-  thread->meter.Resume(Ticks(), account);
-  return true;
+  if (HasStretch(*account, thread->work)) {
+    thread->meter.CrossToResume(Ticks());
+  }
+  return thread->meter.Resume(account);
 }
 
-void Suspend(Work* work, UsageAccount* account) {
+void Suspend(Work* work, const UsageAccount& account, UsageAccount* outer) {
   ThreadState* const thread = ThisThread();
-  SwapWork(&thread->work, work);
-  if (account != nullptr && thread->meter.is_running()) {
-    thread->meter.Suspend(Ticks(), account);
+  // A fork() in the coroutine has reset the meter.
+  if (outer != nullptr && thread->meter.is_running() &&
+      thread->meter.is_current(&account)) {
+    if (HasStretch(account, thread->work)) {
+      thread->meter.CrossToSuspend(Ticks());
+    }
+    thread->meter.Suspend(outer);
   }
+  SwapWork(&thread->work, work);
 }
 
 }  // namespace flow_internal

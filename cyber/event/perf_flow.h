@@ -82,10 +82,9 @@ void EndWork(const ScopeState& scope);
 void HandOver(Work* work);
 bool IsWithinCall();
 void ClearWork();
-// Resume() returns whether the account is in use. If it is not, Suspend() gets
-// null in its place.
-bool Resume(Work* work, UsageAccount* account);
-void Suspend(Work* work, UsageAccount* account);
+// Resume() returns the `outer` for Suspend(), or null if nothing is measured.
+UsageAccount* Resume(Work* work, UsageAccount* account);
+void Suspend(Work* work, const UsageAccount& account, UsageAccount* outer);
 
 // Ends a scope that began while tracing was off. If it is on by now, the causes
 // that the scope has gathered must not pass to the work that follows.
@@ -330,10 +329,10 @@ class CoroutineCauses {
 class ResumeScope {
  public:
   explicit ResumeScope(CoroutineCauses* coroutine)
-      : work_(&coroutine->work_),
+      : coroutine_(coroutine),
         has_swapped_(flow_internal::MayHaveCoroutineState()) {
-    if (has_swapped_ && flow_internal::Resume(work_, &coroutine->account_)) {
-      account_ = &coroutine->account_;
+    if (has_swapped_) {
+      outer_ = flow_internal::Resume(&coroutine->work_, &coroutine->account_);
     }
   }
 
@@ -341,7 +340,7 @@ class ResumeScope {
   // gathered since. What it gets in exchange is from before the pause.
   ~ResumeScope() {
     if (has_swapped_ || flow_internal::MayHaveCauses()) {
-      flow_internal::Suspend(work_, account_);
+      flow_internal::Suspend(&coroutine_->work_, coroutine_->account_, outer_);
     }
   }
 
@@ -349,8 +348,8 @@ class ResumeScope {
   ResumeScope& operator=(const ResumeScope&) = delete;
 
  private:
-  flow_internal::Work* const work_;
-  UsageAccount* account_ = nullptr;
+  CoroutineCauses* const coroutine_;
+  UsageAccount* outer_ = nullptr;
   const bool has_swapped_;
 };
 

@@ -35,6 +35,20 @@ __attribute__((always_inline)) inline void AppendSwap(ThreadWriter* writer,
   }
 }
 
+__attribute__((noinline)) void EndRunSlowly(ThreadState* thread,
+                                            uint64_t payload, uint64_t ticks) {
+  const OpenRun& run = thread->run;
+  StretchUsage usage;
+  // After a pause, this may be the end of a later run of the same task.
+  if (thread->meter.EndRun(run.start, &ticks, &usage) &&
+      run.pauses == Pauses()) {
+    thread->writer.AppendRunEnd(run.task_id, payload, ticks, usage, 0);
+  } else {
+    AppendSwap(&thread->writer, SchedPerf::SWAP_OUT, run.task_id, payload,
+               ticks);
+  }
+}
+
 }  // namespace
 
 void RecordSwapIn(uint64_t task_id, int processor, TaskState state) {
@@ -65,19 +79,20 @@ void RecordSwapOut(uint64_t task_id, int processor, TaskState state) {
     return;
   }
   const uint64_t payload = PayloadOf(processor, state);
-  uint64_t ticks = Ticks();
+  const uint64_t ticks = Ticks();
   OpenRun& run = thread->run;
-  if (run.is_open && run.task_id == task_id && thread->meter.is_running()) {
-    run.is_open = false;
-    StretchUsage usage;
-    // After a pause, this may be the end of a later run of the same task.
-    if (thread->meter.EndRun(run.start, &ticks, &usage) &&
-        run.pauses == Pauses()) {
-      thread->writer.AppendRunEnd(task_id, payload, ticks, usage, 0);
-      return;
-    }
+  if (!run.is_open || run.task_id != task_id || !thread->meter.is_running()) {
+    AppendSwap(&thread->writer, SchedPerf::SWAP_OUT, task_id, payload, ticks);
+    return;
   }
-  AppendSwap(&thread->writer, SchedPerf::SWAP_OUT, task_id, payload, ticks);
+  run.is_open = false;
+  StretchUsage usage;
+  if (run.pauses == Pauses() &&
+      thread->meter.TryEndRun(run.start, ticks, &usage)) {
+    thread->writer.AppendRunEnd(task_id, payload, ticks, usage, 0);
+  } else {
+    EndRunSlowly(thread, payload, ticks);
+  }
 }
 
 void NestedRun::Begin(uint64_t task_id, TaskState state) {
@@ -103,15 +118,31 @@ void NestedRun::End(TaskState state, uint64_t period_ns) const {
   const bool is_recorded =
       PerfEventCache::Instance()->IsRecording(EventType::SCHED_EVENT) &&
       CanWrite(thread);
-  uint64_t ticks = Ticks();
-  StretchUsage usage;
-  const bool has_usage = is_measured_ && thread->meter.is_running() &&
-                         thread->meter.End(start_, &ticks, &usage);
+  const bool is_measured = is_measured_ && thread->meter.is_running();
   if (!is_recorded) {
+    if (is_measured) {
+      thread->meter.Drop(Ticks(), start_.account);
+    }
     return;
   }
   const uint64_t payload = PayloadOf(processor_, state);
-  if (has_usage) {
+  const uint64_t ticks = Ticks();
+  StretchUsage usage;
+  if (!is_measured) {
+    AppendSwap(&thread->writer, SchedPerf::SWAP_OUT, task_id_, payload, ticks);
+  } else if (thread->meter.TryEnd(start_, ticks, &usage)) {
+    thread->writer.AppendRunEnd(task_id_, payload, ticks, usage, period_ns);
+  } else {
+    EndSlowly(payload, ticks, period_ns);
+  }
+}
+
+__attribute__((noinline)) void NestedRun::EndSlowly(uint64_t payload,
+                                                    uint64_t ticks,
+                                                    uint64_t period_ns) const {
+  ThreadState* const thread = ThisThread();
+  StretchUsage usage;
+  if (thread->meter.End(start_, &ticks, &usage)) {
     thread->writer.AppendRunEnd(task_id_, payload, ticks, usage, period_ns);
   } else {
     AppendSwap(&thread->writer, SchedPerf::SWAP_OUT, task_id_, payload, ticks);

@@ -65,6 +65,8 @@ class NestedRun {
   void End(TaskState state, uint64_t period_ns) const;
 
  private:
+  void EndSlowly(uint64_t payload, uint64_t ticks, uint64_t period_ns) const;
+
   // This stands for the thread on which the run began. Its two events then pair
   // up even if it ends on another.
   int processor_;

@@ -59,6 +59,9 @@ enum class RecordKind : uint8_t {
   kRunEnd = 10,
   // A SWAP_OUT with a BriefUsage in place of a stamp, and no trailer.
   kBriefRunEnd = 11,
+  // These are like the measured ones, but end with a BriefUsage.
+  kBriefCallbackEnd = 12,
+  kBriefSend = 13,
 };
 
 // Returns how many events a record stands for.
@@ -88,7 +91,7 @@ struct NameRef {
 static_assert(kMaxTextBytes < 1u << NameRef::kSizeBits,
               "the size of a name must fit");
 
-// Packs the usage of a short run that had one CPU throughout into 64 bits.
+// Packs the usage of a short stretch that had one CPU throughout into 64 bits.
 struct BriefUsage {
   static constexpr int kTickBits = 26;
   static constexpr int kThreadBits = 22;  // Linux has no larger ids.
@@ -188,6 +191,9 @@ constexpr size_t MeasuredBytes(RecordKind kind) {
     case RecordKind::kMeasuredCallbackEnd:
     case RecordKind::kMeasuredSend:
       return sizeof(StretchUsage);
+    case RecordKind::kBriefCallbackEnd:
+    case RecordKind::kBriefSend:
+      return sizeof(uint64_t);
     case RecordKind::kHandedOverSend:
       return sizeof(HandoverTrailer) + sizeof(StretchUsage);
     case RecordKind::kRunEnd:

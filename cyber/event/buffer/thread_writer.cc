@@ -82,11 +82,9 @@ void ThreadWriter::AppendCallbackSlowly(RecordKind kind, uint64_t reader_id,
       BeginSlowly(kind, TransPerf::CALLBACK, message, ticks,
                   sizeof(reader) + name_size + MeasuredBytes(kind));
   if (draft.trailer != nullptr) {
-    char* const out =
-        std::copy_n(name.data(), name_size, PutBytes(reader, draft.trailer));
-    if (usage != nullptr) {
-      PutBytes(*usage, out);
-    }
+    PutUsage(
+        kind, usage,
+        std::copy_n(name.data(), name_size, PutBytes(reader, draft.trailer)));
     Commit(draft.length);
   }
 }

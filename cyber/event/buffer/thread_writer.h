@@ -98,6 +98,20 @@ class ThreadWriter {
     return out + sizeof(T);
   }
 
+  // `usage` is null unless `kind` is a measured one.
+  __attribute__((always_inline)) static void PutUsage(RecordKind kind,
+                                                      const StretchUsage* usage,
+                                                      char* out) {
+    if (usage == nullptr) {
+      return;
+    }
+    if (MeasuredBytes(kind) == sizeof(uint64_t)) {
+      PutBytes(BriefUsage::Pack(*usage), out);
+    } else {
+      PutBytes(*usage, out);
+    }
+  }
+
   static Record ToRecord(const EventArgs& event, uint64_t ticks, NameRef name,
                          size_t trailer_size) {
     return {ticks,
@@ -211,21 +225,22 @@ __attribute__((always_inline)) inline void ThreadWriter::AppendCallback(
     RecordKind kind, uint64_t reader_id, const MessageId& message,
     uint64_t ticks, const StretchUsage* usage) {
   if (usage != nullptr) {
-    kind = RecordKind::kMeasuredCallbackEnd;
+    kind = BriefUsage::CanHold(*usage) ? RecordKind::kBriefCallbackEnd
+                                       : RecordKind::kMeasuredCallbackEnd;
   }
   NameRef reader;
   if (__builtin_expect(
           !context_.names->Find(RecordKind::kSched, reader_id, &reader), 0)) {
-    AppendCallbackSlowly(kind, reader_id, message, ticks, usage);
+    // The copy lets the compiler keep the original in registers.
+    const StretchUsage copy = usage != nullptr ? *usage : StretchUsage{};
+    AppendCallbackSlowly(kind, reader_id, message, ticks,
+                         usage != nullptr ? &copy : nullptr);
     return;
   }
   const Draft draft = Begin(kind, TransPerf::CALLBACK, message, ticks,
                             sizeof(reader) + MeasuredBytes(kind));
   if (draft.trailer != nullptr) {
-    char* const out = PutBytes(reader, draft.trailer);
-    if (usage != nullptr) {
-      PutBytes(*usage, out);
-    }
+    PutUsage(kind, usage, PutBytes(reader, draft.trailer));
     Commit(draft.length);
   }
 }
@@ -239,7 +254,8 @@ __attribute__((always_inline)) inline void ThreadWriter::AppendSend(
   if (usage != nullptr) {
     kind = summary.measuring == flow_internal::Work::Measuring::kTakenUp
                ? RecordKind::kHandedOverSend
-               : RecordKind::kMeasuredSend;
+           : BriefUsage::CanHold(*usage) ? RecordKind::kBriefSend
+                                         : RecordKind::kMeasuredSend;
   }
   const Draft draft = Begin(
       kind, TransPerf::TRANSMIT_BEGIN, message, ticks,
@@ -263,9 +279,7 @@ __attribute__((always_inline)) inline void ThreadWriter::AppendSend(
                                    work.past.usage},
                    out);
   }
-  if (usage != nullptr) {
-    PutBytes(*usage, out);
-  }
+  PutUsage(kind, usage, out);
   Commit(draft.length);
 }
 

@@ -52,7 +52,7 @@ struct Work {
 
   void Clear() { summary = {}; }
 
-  void CopyFrom(const Work& other) {
+  __attribute__((always_inline)) void CopyFrom(const Work& other) {
     summary = other.summary;
     if (summary.measuring != Measuring::kNone) {
       start = other.start;

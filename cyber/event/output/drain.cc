@@ -203,6 +203,7 @@ Drain::Batch Drain::EncodeWith(Encoder* encoder, const Segment& segment,
         builder.Add(SendFieldsOf(*record, names, stamp_ns, ticks,
                                  long_run_ns_per_tick, causes));
         break;
+      case RecordKind::kBriefCallbackEnd:
       case RecordKind::kMeasuredCallbackEnd: {
         const ThreadUsage usage = UsageOf(*record, long_run_ns_per_tick);
         CallbackFields end =
@@ -211,6 +212,7 @@ Drain::Batch Drain::EncodeWith(Encoder* encoder, const Segment& segment,
         builder.Add(end);
         break;
       }
+      case RecordKind::kBriefSend:
       case RecordKind::kMeasuredSend:
       case RecordKind::kHandedOverSend: {
         ThreadUsage usage;

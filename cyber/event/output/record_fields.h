@@ -71,9 +71,9 @@ inline CallbackFields CallbackFieldsOf(const Record& record, const char* names,
 
 // `stamp_ns` is the wall time of `ticks`. The result points into `causes`,
 // which has room for kMaxCauses.
-inline SendFields SendFieldsOf(const Record& record, const char* names,
-                               uint64_t stamp_ns, uint64_t ticks,
-                               double ns_per_tick, MessageFields* causes) {
+__attribute__((always_inline)) inline SendFields SendFieldsOf(
+    const Record& record, const char* names, uint64_t stamp_ns, uint64_t ticks,
+    double ns_per_tick, MessageFields* causes) {
   const auto send = record.ReadTrailer<SendTrailer>();
   bool omits_causes = send.omits_causes != 0;
   size_t count = 0;
@@ -119,7 +119,8 @@ inline uint64_t LengthNs(uint64_t ticks, double ns_per_tick) {
       std::min(static_cast<double>(ticks) * ns_per_tick, double{kMaxLengthNs}));
 }
 
-inline ThreadUsage UsageOf(const StretchUsage& usage, double ns_per_tick) {
+__attribute__((always_inline)) inline ThreadUsage UsageOf(
+    const StretchUsage& usage, double ns_per_tick) {
   const uint64_t length_ns = LengthNs(usage.ticks, ns_per_tick);
   const uint64_t preempted_ns = std::min(usage.preempted_ns, length_ns);
   const uint64_t blocked_ns =
@@ -137,22 +138,28 @@ inline ThreadUsage UsageOf(const StretchUsage& usage, double ns_per_tick) {
           usage.is_undivided != 0};
 }
 
-// The record's kind must have MeasuredBytes().
-inline ThreadUsage UsageOf(const Record& record, double ns_per_tick) {
-  return UsageOf(record.ReadTrailer<StretchUsage>(record.trailer_size -
-                                                  sizeof(StretchUsage)),
-                 ns_per_tick);
+// The record must be of a measured kind.
+__attribute__((always_inline)) inline ThreadUsage UsageOf(const Record& record,
+                                                          double ns_per_tick) {
+  if (record.kind < RecordKind::kBriefRunEnd) {
+    return UsageOf(record.ReadTrailer<StretchUsage>(record.trailer_size -
+                                                    sizeof(StretchUsage)),
+                   ns_per_tick);
+  }
+  const uint64_t brief = record.kind == RecordKind::kBriefRunEnd
+                             ? record.brief_usage
+                             : record.ReadTrailer<uint64_t>(
+                                   record.trailer_size - sizeof(uint64_t));
+  return UsageOf(BriefUsage::Unpack(brief), ns_per_tick);
 }
 
-inline RunEndFields RunEndFieldsOf(const Record& record, const char* names,
-                                   uint64_t stamp_ns, double ns_per_tick) {
-  const SchedFields swap = SchedFieldsOf(record, names, stamp_ns);
-  if (record.kind == RecordKind::kBriefRunEnd) {
-    return {swap, UsageOf(BriefUsage::Unpack(record.brief_usage), ns_per_tick),
-            0};
-  }
-  return {swap, UsageOf(record, ns_per_tick),
-          std::min(record.ReadTrailer<uint64_t>(), kMaxLengthNs)};
+__attribute__((always_inline)) inline RunEndFields RunEndFieldsOf(
+    const Record& record, const char* names, uint64_t stamp_ns,
+    double ns_per_tick) {
+  const uint64_t period_ns =
+      record.kind == RecordKind::kRunEnd ? record.ReadTrailer<uint64_t>() : 0;
+  return {SchedFieldsOf(record, names, stamp_ns), UsageOf(record, ns_per_tick),
+          std::min(period_ns, kMaxLengthNs)};
 }
 
 // Adds the measurements of a send to the result of SendFieldsOf(), which then

@@ -108,9 +108,11 @@ bool IsValid(const Record& record, uint32_t room, const PoolView& pool) {
     case RecordKind::kCallbackBegin:
     case RecordKind::kCallbackEnd:
     case RecordKind::kMeasuredCallbackEnd:
+    case RecordKind::kBriefCallbackEnd:
       return HasValidReader(record, pool);
     case RecordKind::kSend:
     case RecordKind::kMeasuredSend:
+    case RecordKind::kBriefSend:
     case RecordKind::kHandedOverSend:
       return HasValidCauses(record, pool);
     case RecordKind::kRunEnd:

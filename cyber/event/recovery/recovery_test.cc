@@ -189,7 +189,7 @@ constexpr size_t kFirstRecord =
 
 TEST(RecoveryTest, WritesMessageFlowInThePoolsFormat) {
   const FlowRecovery recovery(PoolWithFlow(TraceFormat::kCompact));
-  EXPECT_EQ(recovery.orphan.events, 20u);
+  EXPECT_EQ(recovery.orphan.events, 24u);
   EXPECT_TRUE(Contains(recovery.orphan.trace_path, ".trace"));
   const Trace trace(recovery.traces.path());
   EXPECT_TRUE(trace.IsComplete());
@@ -202,26 +202,30 @@ TEST(RecoveryTest, WritesMessageFlowInThePoolsFormat) {
 TEST(RecoveryTest, WritesWhatWasMeasured) {
   const FlowRecovery recovery(PoolWithFlow(TraceFormat::kCompact));
   const Trace trace(recovery.traces.path());
-  ASSERT_EQ(trace.lines.size(), 20u);
-  for (const size_t first : {10, 15}) {
+  ASSERT_EQ(trace.lines.size(), 24u);
+  for (const size_t first : {10, 17}) {
     const auto flow = [&](size_t i) { return trace.lines[first + i].flow; };
-    for (size_t i = 0; i < 4; ++i) {
+    for (const size_t i : {0, 2, 3, 4}) {
       const ThreadUsage usage = flow(i).usage;
       EXPECT_EQ(usage.cpu_ns, 4000u);
       EXPECT_EQ(usage.preempted_ns, 2000u);
       EXPECT_EQ(usage.ready_ns, 4000u);
       EXPECT_EQ(usage.major_faults, 5u);
       EXPECT_EQ(usage.blocked_on, static_cast<int>(BlockedOn::SLEEP));
-      EXPECT_EQ(flow(i).has_handover, i == 1);
+      EXPECT_EQ(flow(i).has_handover, i == 2);
     }
-    EXPECT_EQ(flow(1).causes, std::vector<std::string>{"/ch2 8 5"});
-    EXPECT_EQ(flow(1).handover.taken_ns, 9000u);
-    EXPECT_EQ(flow(1).handover.waited_ns, 12000u);
-    EXPECT_EQ(flow(1).handover.earlier.cpu_ns, 9000u);
-    EXPECT_EQ(flow(3).period_ns, 8000u);
-    EXPECT_EQ(flow(4).usage.cpu_ns, 9000u);
-    EXPECT_EQ(flow(4).usage.thread, 77u);
-    EXPECT_EQ(flow(4).usage.first_cpu, 3);
+    for (const size_t i : {1, 5, 6}) {
+      EXPECT_EQ(flow(i).usage.cpu_ns, 9000u);
+      EXPECT_EQ(flow(i).usage.thread, 77u);
+      EXPECT_EQ(flow(i).usage.first_cpu, 3);
+    }
+    for (const size_t i : {0, 1, 2}) {
+      EXPECT_EQ(flow(i).causes, std::vector<std::string>{"/ch2 8 5"});
+    }
+    EXPECT_EQ(flow(2).handover.taken_ns, 9000u);
+    EXPECT_EQ(flow(2).handover.waited_ns, 12000u);
+    EXPECT_EQ(flow(2).handover.earlier.cpu_ns, 9000u);
+    EXPECT_EQ(flow(4).period_ns, 8000u);
   }
 }
 
@@ -234,6 +238,7 @@ TEST(RecoveryTest, RefusesARecordWhoseTrailerMakesNoSense) {
       {kFirstRecord + offsetof(Record, kind), 10},
       {kFirstRecord + offsetof(Record, kind), 11},
       {kFirstRecord + offsetof(Record, kind), 12},
+      {kFirstRecord + offsetof(Record, kind), 14},
       {kSend + offsetof(Record, kind), 9},
       {kFirstRecord + offsetof(Record, trailer_size), 5},
       {kFirstRecord + sizeof(Record) + 3, 1},
@@ -252,7 +257,7 @@ TEST(RecoveryTest, RefusesARecordWhoseTrailerMakesNoSense) {
 
 TEST(RecoveryTest, DoesNoHarmWhicheverByteOfMessageFlowIsDamaged) {
   std::mt19937 random(1);
-  const size_t end = kFirstRecord + 62 * sizeof(Record);
+  const size_t end = kFirstRecord + 74 * sizeof(Record);
   for (size_t at = kFirstRecord; at < end && !HasFailure();
        at += 1 + random() % 7) {
     SCOPED_TRACE(at);

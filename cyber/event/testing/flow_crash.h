@@ -40,14 +40,17 @@ inline std::string PoolWithFlow(TraceFormat format) {
     work.summary.began_ticks = 10000;
     work.Use({2, 8, 5});
     writer.AppendSend({id, 9, 2}, work, 40000, &usage);
+    writer.AppendSend({id, 9, 3}, work, 40000, &brief);
     work.summary.measuring = flow_internal::Work::Measuring::kTakenUp;
     work.start.ticks = 31000;
     work.past = {19000, 12000, brief};
-    writer.AppendSend({id, 9, 3}, work, 40000, &usage);
+    writer.AppendSend({id, 9, 4}, work, 40000, &usage);
     writer.AppendCallback(RecordKind::kCallbackEnd, id, {id, 7, 1}, 40000,
                           &usage);
     writer.AppendRunEnd(id, 0, 40000, usage, 8000);
     writer.AppendRunEnd(id, 0, 40000, brief, 0);
+    writer.AppendCallback(RecordKind::kCallbackEnd, id, {id, 7, 2}, 40000,
+                          &brief);
   }
   return {reinterpret_cast<const char*>(recorder.pool.header()),
           recorder.pool.size()};

@@ -33,11 +33,13 @@ struct UsageAccount {
   };
 
   uint32_t id;  // It is 0 until a meter first uses the account.
-  uint32_t open_stretches;
+  // It moves on whenever the totals or the times below may have changed.
+  uint32_t changes;
   OffCpuTotals totals;
   uint64_t suspended_ticks;
   uint64_t left_ticks;  // When it last left a thread.
   Wait wait;
+  uint32_t open_stretches;
 };
 
 struct StretchStart {
@@ -46,6 +48,7 @@ struct StretchStart {
   OffCpuTotals totals;
   uint64_t ready_ns;
   uint32_t account;
+  uint32_t changes;
   int16_t cpu;
 };
 

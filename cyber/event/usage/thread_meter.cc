@@ -10,13 +10,26 @@ namespace event {
 
 namespace {
 
+// A thread hardly leaves its CPU and comes back in less than this.
+constexpr int64_t kSwitchNs = 3000;
 // Boundaries this close to a reading share it.
 constexpr int64_t kSharedNs = 10000;
 // A reading is due after this long, whatever the budget says. It is less than
 // 1 ms, from which on a stretch is promised to be accurate.
 constexpr int64_t kLongNs = 900000;
-// The budget saves up the share of this much time.
+// Measuring may take one part in this many of the thread's time, and
+// saves up the share of this much time.
+constexpr int64_t kBudgetDivisor = 250;
 constexpr int64_t kSavedNs = 10000000;
+// The same for the reserve.
+constexpr int64_t kReserveDivisor = 1000;
+constexpr int64_t kReservedNs = 50000000;
+// A wrong guess about an interval of this length would matter.
+constexpr int64_t kNotableNs = 25000;
+// These cannot be timed without costing more. A guess mostly follows a sleep,
+// and so finds the caches cold.
+constexpr int64_t kBoundaryNs = 4;
+constexpr uint32_t kBoundariesPerGuess = 20;
 // A reading that takes longer than this was interrupted.
 constexpr int64_t kMaxReadingNs = 25000;
 constexpr int kMaxTries = 3;
@@ -51,8 +64,6 @@ bool HasSwitches(const SchedulerCounts& counts) {
 
 }  // namespace
 
-constexpr int ThreadMeter::kBudgetDivisor;
-
 void ThreadMeter::Typical::Add(float value) {
   median_ = std::max(std::min(last_, second_last_),
                      std::min(std::max(last_, second_last_), value));
@@ -72,55 +83,65 @@ void ThreadMeter::Start(ThreadSource* source, WaitNote* note, uint32_t thread,
   ns_per_tick_ = ns_per_tick;
   ticks_per_ns_ = 1 / ns_per_tick;
   long_ticks_ = ToTicks(kLongNs);
-  thread_.id = NewAccountId();
+  switch_ticks_ = ToTicks(kSwitchNs);
+  notable_ticks_ = ToTicks(kNotableNs);
+  gaps_.ignored_ticks = others_.ignored_ticks = notable_ticks_;
+  current_ = &thread_;
+  Open(current_);
   Read(true, &read_ticks_);
   last_ticks_ = read_ticks_;
-  idle_ticks_ = spacing_ticks_ = ToTicks(kSharedNs);
+  budget_.debt_ns = -kSavedNs;
+  reserve_.debt_ns = -kReservedNs;
+  spacing_ticks_ = ToTicks(kSharedNs);
   // A thread that has hardly run was probably made for the work at hand.
   if (cpu_ns < kLongNs) {
     ready_ns_ = std::max<int64_t>(last_.run_queue_ns, 0);
   }
 }
 
-void ThreadMeter::Resume(uint64_t ticks, UsageAccount* account) {
-  ticks = Cross(ticks, Side::kBeginning);
-  if (account->id == 0) {
-    *account = {};
-    account->id = NewAccountId();
-    account->left_ticks = ticks;
+void ThreadMeter::Open(UsageAccount* account) {
+  *account = {};
+  account->id = NewAccountId();
+}
+
+ThreadMeter::Budget* ThreadMeter::FindPayer(uint64_t ticks, uint64_t interval,
+                                            bool is_gap, bool must_read) {
+  const uint64_t unread = ticks - read_ticks_;
+  if (unread >= long_ticks_ || (must_read && unread >= ToTicks(kSharedNs))) {
+    return &budget_;
   }
-  Exchange(account);
+  // A reading books the errors of all guesses before it to its own interval. In
+  // a run that is shorter than the gaps, they would drown the truth.
+  if (unread >= spacing_ticks_ && (is_gap || interval >= gaps_.unread_ticks)) {
+    return &budget_;
+  }
+  const auto usual = static_cast<uint64_t>(
+      static_cast<int64_t>((is_gap ? gaps_ : others_).notable_ticks.value()));
+  const bool is_unusual = interval >= usual + usual / 8 + notable_ticks_;
+  return is_unusual && reserve_.debt_ns <= ToNs(unread) ? &reserve_ : nullptr;
 }
 
-void ThreadMeter::Suspend(uint64_t ticks, UsageAccount* account) {
-  Cross(ticks, Side::kEnd);
-  Exchange(account);
-}
-
-void ThreadMeter::Exchange(UsageAccount* account) {
-  routine_.left_ticks = last_ticks_;
-  std::swap(routine_, *account);
-  routine_.suspended_ticks += last_ticks_ - routine_.left_ticks;
-  Publish();
+void ThreadMeter::Guess(const IntervalKind& kind, uint64_t interval) {
+  const auto length = static_cast<float>(static_cast<int64_t>(interval));
+  OffCpuTotals guess = {static_cast<int64_t>(length * kind.preempted.value()),
+                        static_cast<int64_t>(length * kind.blocked.value()), 0,
+                        0};
+  guess.undivided = guess.blocked_ns > 0 && last_.run_queue_ns < 0;
+  Add(guess, &guessed_);
+  Book(guess, interval);
 }
 
 uint64_t ThreadMeter::ReadOrGuess(uint64_t ticks, bool is_gap, bool must_read) {
   const uint64_t interval = ticks > last_ticks_ ? ticks - last_ticks_ : 0;
-  const uint64_t unread = ticks - read_ticks_;
-  // A reading books the errors of all guesses before it to its own interval. In
-  // a run that is shorter than the gaps, they would drown the truth.
-  const bool is_good_place = is_gap || interval >= gaps_.unread_ticks;
-  if (!(unread >= spacing_ticks_ && is_good_place) && unread < long_ticks_ &&
-      !(must_read && unread >= ToTicks(kSharedNs))) {
-    if (idle_ticks_ == 0) {
-      const IntervalKind& kind = is_gap ? gaps_ : others_;
-      const auto length = static_cast<float>(static_cast<int64_t>(interval));
-      OffCpuTotals guess = {
-          static_cast<int64_t>(length * kind.preempted.value()),
-          static_cast<int64_t>(length * kind.blocked.value()), 0, 0};
-      guess.undivided = guess.blocked_ns > 0 && last_.run_queue_ns < 0;
-      Add(guess, &guessed_);
-      Book(guess, interval);
+  IntervalKind& kind = is_gap ? gaps_ : others_;
+  Budget* const payer = FindPayer(ticks, interval, is_gap, must_read);
+  if (interval >= notable_ticks_ && interval < long_ticks_) {
+    kind.notable_ticks.Add(static_cast<float>(static_cast<int64_t>(interval)));
+  }
+  if (payer == nullptr) {
+    if (kind.ignored_ticks == switch_ticks_ && interval >= switch_ticks_) {
+      Guess(kind, interval);
+      boundaries_ += kBoundariesPerGuess;
     }
     return ticks;
   }
@@ -128,21 +149,32 @@ uint64_t ThreadMeter::ReadOrGuess(uint64_t ticks, bool is_gap, bool must_read) {
   // A major fault need not take the thread off its CPU, so only the counts can
   // show it. A long interval pays for them.
   uint64_t end_ticks = ticks;
-  OffCpuTotals change = Read(interval >= long_ticks_, &end_ticks);
+  const OffCpuTotals accrued = Read(interval >= long_ticks_, &end_ticks);
   // A long interval is never guessed, and says nothing about short ones.
   if (interval < long_ticks_ && end_ticks - ticks < ToTicks(kMaxReadingNs)) {
-    Learn(change);
+    Learn(accrued);
   }
+  OffCpuTotals change = accrued;
   change.preempted_ns -= guessed_.preempted_ns;
   change.blocked_ns -= guessed_.blocked_ns;
   Book(change, interval + (end_ticks - ticks));
   const BlockedOn cause = note_->CauseIn(last_ticks_);
   if (cause != BlockedOn::UNKNOWN) {
-    thread_.wait = routine_.wait = {last_ticks_, change.blocked_ns, cause};
+    thread_.wait = current_->wait = {last_ticks_, change.blocked_ns, cause};
   }
   guessed_ = {};
-  gaps_.unread_ticks = others_.unread_ticks = 0;
-  Charge(ticks, end_ticks);
+  for (IntervalKind* each : {&gaps_, &others_}) {
+    each->unread_ticks = 0;
+    // What was usual is forgotten unless it keeps coming.
+    if (ticks - read_ticks_ >= long_ticks_ / 2) {
+      each->notable_ticks.Add(0);
+    }
+  }
+  // Preempted time earns nothing, because a CPU is scarce then.
+  const int64_t earned_ns = std::max<int64_t>(
+      ToNs(end_ticks - read_ticks_) - accrued.preempted_ns, 0);
+  read_ticks_ = end_ticks;
+  Charge(payer, std::min(ToNs(end_ticks - ticks), kMaxReadingNs), earned_ns);
   return end_ticks;
 }
 
@@ -231,30 +263,31 @@ void ThreadMeter::Learn(const OffCpuTotals& accrued) {
   }
 }
 
-// The budget is a token bucket, which is kept as the time when it is out of
-// debt.
-void ThreadMeter::Charge(uint64_t begin_ticks, uint64_t end_ticks) {
-  const uint64_t cost =
-      std::min(end_ticks - begin_ticks, ToTicks(kMaxReadingNs));
-  const int64_t debt = Clamp(static_cast<int64_t>(paid_ticks_ - end_ticks),
-                             -static_cast<int64_t>(ToTicks(kSavedNs)),
-                             static_cast<int64_t>(ToTicks(kSavedNs))) +
-                       static_cast<int64_t>(cost) * kBudgetDivisor;
-  paid_ticks_ = end_ticks + debt;
-  read_ticks_ = end_ticks;
+void ThreadMeter::Charge(Budget* payer, int64_t cost_ns, int64_t earned_ns) {
+  budget_.debt_ns = std::max(budget_.debt_ns - earned_ns, -kSavedNs) +
+                    boundaries_ * kBoundaryNs * kBudgetDivisor;
+  reserve_.debt_ns = std::max(reserve_.debt_ns - earned_ns, -kReservedNs);
+  boundaries_ = 0;
+  payer->debt_ns +=
+      cost_ns * (payer == &budget_ ? kBudgetDivisor : kReserveDivisor);
+  // A reading is due by then in any case, so a larger debt is never paid.
+  budget_.debt_ns = std::min(budget_.debt_ns, kLongNs);
 
-  const auto shared = static_cast<int64_t>(ToTicks(kSharedNs));
-  spacing_ticks_ = Clamp(debt, shared, static_cast<int64_t>(long_ticks_));
-  const bool has_guesses = gaps_.preempted.value() + gaps_.blocked.value() +
-                               others_.preempted.value() +
-                               others_.blocked.value() >
-                           0;
-  idle_ticks_ = debt > shared && has_guesses ? 0 : spacing_ticks_;
+  spacing_ticks_ = ToTicks(std::max(budget_.debt_ns, kSharedNs));
+  for (IntervalKind* kind : {&gaps_, &others_}) {
+    const bool guesses = budget_.debt_ns > kSharedNs &&
+                         kind->preempted.value() + kind->blocked.value() > 0;
+    kind->ignored_ticks = guesses ? switch_ticks_ : notable_ticks_;
+  }
 }
 
 void ThreadMeter::Book(const OffCpuTotals& change, uint64_t interval_ticks) {
   Add(change, &thread_.totals);
-  Add(change, &routine_.totals);
+  ++thread_.changes;
+  if (current_ != &thread_) {
+    Add(change, &current_->totals);
+    ++current_->changes;
+  }
   const int64_t interval_ns = ToNs(interval_ticks);
   const int64_t waited_ns = Clamp(change.preempted_ns, 0, interval_ns);
   ready_ns_ = (interval_ns - waited_ns < kRecentNs ? ready_ns_ : 0) + waited_ns;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "cyber/event/usage/stretch.h"
 #include "cyber/event/usage/thread_source.h"
@@ -25,7 +26,8 @@ namespace event {
 // of the kernel's counts takes microseconds, so the meter takes one at a
 // boundary only while a budget of the thread's time lasts. For the intervals
 // that it cannot afford to read, it assumes what recent ones were like. It
-// always reads after a long interval, and at the end of a long stretch.
+// has a reserve for an interval that is unlike those, and always reads
+// after a long interval and at the end of a long stretch.
 //
 // A thread is often preempted during a reading, because that makes the kernel
 // look at its time slice. So a boundary lies after its reading, and a call
@@ -35,9 +37,6 @@ namespace event {
 // Every method but Start() needs a running meter. Not thread-safe.
 class ThreadMeter {
  public:
-  // Readings may take one part in this many of the thread's time.
-  static constexpr int kBudgetDivisor = 200;
-
   bool is_running() const { return source_ != nullptr; }
 
   // The meter runs from now on, unless or until `source` has no CPU time.
@@ -47,12 +46,12 @@ class ThreadMeter {
 
   // Begins a stretch of the coroutine that is running, or else of the thread.
   void Begin(uint64_t ticks, StretchStart* start) {
-    BeginIn(Current(), ticks, start);
+    BeginIn(current_, ticks, start);
   }
   // Returns false if the stretch was not measured throughout, as when it has
   // come to this thread without Resume().
   bool End(const StretchStart& start, uint64_t* ticks, StretchUsage* usage) {
-    return EndIn(Current(), start, ticks, usage);
+    return EndIn(current_, start, ticks, usage);
   }
 
   // The same, for a stretch of the thread, whichever coroutines it runs.
@@ -63,11 +62,29 @@ class ThreadMeter {
     return EndIn(&thread_, start, ticks, usage);
   }
 
+  // The fast paths of End(), EndRun() and Peek(). They return false and do
+  // nothing unless the stretch is short, and had a CPU before and throughout.
+  __attribute__((always_inline)) bool TryEnd(const StretchStart& start,
+                                             uint64_t ticks,
+                                             StretchUsage* usage) {
+    return TryFinish(current_, start, ticks, 1, usage);
+  }
+  __attribute__((always_inline)) bool TryEndRun(const StretchStart& start,
+                                                uint64_t ticks,
+                                                StretchUsage* usage) {
+    return TryFinish(&thread_, start, ticks, 1, usage);
+  }
+  __attribute__((always_inline)) bool TryPeek(const StretchStart& start,
+                                              uint64_t ticks,
+                                              StretchUsage* usage) {
+    return TryFinish(current_, start, ticks, 0, usage);
+  }
+
   // These end a stretch whose usage nobody wants. `account` is that of its
   // start.
   void Drop(uint64_t ticks, uint32_t account) {
     Cross(ticks, Side::kEnd);
-    Close(Current(), account);
+    Close(current_, account);
     ready_ns_ = 0;
     Publish();
   }
@@ -75,19 +92,32 @@ class ThreadMeter {
 
   // Like Begin(), for a stretch that will never be ended.
   void Mark(uint64_t ticks, StretchStart* start) {
-    Describe(*Current(), Cross(ticks, Side::kBeginning), start);
+    Describe(*current_, Cross(ticks, Side::kBeginning), start);
     Publish();
   }
   // Like End(), but the stretch goes on.
   bool Peek(const StretchStart& start, uint64_t* ticks, StretchUsage* usage) {
     *ticks = Cross(*ticks, Side::kEnd);
-    return Finish(*Current(), start, usage);
+    return Finish(*current_, start, usage);
   }
 
-  // These surround a resumption of the coroutine that owns `account`. In
-  // between, `account` holds that of the coroutine that resumed it, if any.
-  void Resume(uint64_t ticks, UsageAccount* account);
-  void Suspend(uint64_t ticks, UsageAccount* account);
+  // These surround a resumption of the coroutine that owns `account`. Pass the
+  // result of the first to the second.
+  //
+  // While the coroutine has a stretch that is not over, each must be preceded
+  // by a boundary: a call of CrossToResume() or of CrossToSuspend().
+  UsageAccount* Resume(UsageAccount* account) {
+    if (__builtin_expect(account->id == 0, 0)) {
+      Open(account);
+    }
+    return Exchange(account);
+  }
+  void Suspend(UsageAccount* outer) { Exchange(outer); }
+  void CrossToResume(uint64_t ticks) { Cross(ticks, Side::kBeginning); }
+  void CrossToSuspend(uint64_t ticks) { Cross(ticks, Side::kEnd); }
+  bool is_current(const UsageAccount* account) const {
+    return current_ == account;
+  }
 
  private:
   enum class Side : bool { kEnd, kBeginning };
@@ -104,10 +134,20 @@ class ThreadMeter {
     float median_ = 0;
   };
 
+  // A token bucket, as of the last reading. It is in debt if the thread has yet
+  // to run for `debt_ns` before its readings are paid for.
+  struct Budget {
+    int64_t debt_ns = 0;
+  };
+
   // A gap is an interval from an end to a beginning. A thread mostly sleeps in
   // its gaps and computes in its other intervals, so the two are kept apart.
   struct IntervalKind {
-    uint64_t unread_ticks = 0;  // They have passed since the last reading.
+    // The sum of those since the last reading that could hold a switch.
+    uint64_t unread_ticks = 0;
+    // A shorter one is taken to be all CPU time.
+    uint64_t ignored_ticks = 0;
+    Typical notable_ticks;
     // These are nanoseconds a tick.
     Typical preempted;
     Typical blocked;
@@ -120,13 +160,26 @@ class ThreadMeter {
     int64_t run_queue_ns = 0;
   };
 
-  UsageAccount* Current() { return routine_.id != 0 ? &routine_ : &thread_; }
+  void Count(uint64_t ticks, IntervalKind* kind) {
+    const uint64_t interval = ticks - last_ticks_;
+    kind->unread_ticks += interval >= switch_ticks_ ? interval : 0;
+    ++boundaries_;
+  }
+
+  // Returns whether there may be something to read or to guess. That includes
+  // a counter that has gone back.
+  bool NeedsAttention(uint64_t ticks, const IntervalKind& kind) const {
+    return ticks - read_ticks_ >= spacing_ticks_ ||
+           ticks - last_ticks_ >= kind.ignored_ticks;
+  }
 
   // Accounts for the interval that ends now, and returns the boundary's ticks.
-  uint64_t Cross(uint64_t ticks, Side side, bool must_read = false) {
+  __attribute__((always_inline)) uint64_t Cross(uint64_t ticks, Side side,
+                                                bool must_read = false) {
     const bool is_gap = side == Side::kBeginning && last_side_ == Side::kEnd;
-    (is_gap ? gaps_ : others_).unread_ticks += ticks - last_ticks_;
-    if (__builtin_expect(ticks - read_ticks_ >= idle_ticks_ || must_read, 0)) {
+    IntervalKind* const kind = is_gap ? &gaps_ : &others_;
+    Count(ticks, kind);
+    if (__builtin_expect(NeedsAttention(ticks, *kind) || must_read, 0)) {
       ticks = ReadOrGuess(ticks, is_gap, must_read);
     }
     last_ticks_ = ticks;
@@ -134,17 +187,33 @@ class ThreadMeter {
     return ticks;
   }
 
+  UsageAccount* Exchange(UsageAccount* account) {
+    current_->left_ticks = last_ticks_;
+    UsageAccount* const left = std::exchange(current_, account);
+    // The thread's own account also runs while a coroutine does.
+    if (account != &thread_) {
+      account->suspended_ticks += last_ticks_ - account->left_ticks;
+      ++account->changes;
+    }
+    Publish();
+    return left;
+  }
+
   void Publish() {
     const bool is_open =
-        (thread_.open_stretches | routine_.open_stretches) != 0;
+        (thread_.open_stretches | current_->open_stretches) != 0;
     note_->Enter(is_open ? last_ticks_ : 0);
   }
 
   void Describe(const UsageAccount& account, uint64_t ticks,
                 StretchStart* start) const {
-    *start = {ticks,          account.suspended_ticks,
-              account.totals, ready_ns_,
-              account.id,     cpu_};
+    *start = {ticks,
+              account.suspended_ticks,
+              account.totals,
+              ready_ns_,
+              account.id,
+              account.changes,
+              cpu_};
   }
 
   static void Close(UsageAccount* account, uint32_t id) {
@@ -159,6 +228,8 @@ class ThreadMeter {
 
   bool EndIn(UsageAccount* account, const StretchStart& start, uint64_t* ticks,
              StretchUsage* usage);
+  bool TryFinish(UsageAccount* account, const StretchStart& start,
+                 uint64_t ticks, uint32_t ended_stretches, StretchUsage* usage);
   bool Finish(const UsageAccount& account, const StretchStart& start,
               StretchUsage* usage);
 
@@ -169,24 +240,33 @@ class ThreadMeter {
   }
 
   uint64_t ReadOrGuess(uint64_t ticks, bool is_gap, bool must_read);
+  // Returns the budget that pays for a reading now, or null if none is due.
+  Budget* FindPayer(uint64_t ticks, uint64_t interval, bool is_gap,
+                    bool must_read);
+  void Guess(const IntervalKind& kind, uint64_t interval);
   // Returns what has accrued since the last reading, and moves `ticks` on.
   OffCpuTotals Read(bool wants_counts, uint64_t* ticks);
   OffCpuTotals Divide(const Reading& reading) const;
   void Learn(const OffCpuTotals& accrued);
-  void Charge(uint64_t begin_ticks, uint64_t end_ticks);
+  // Charges a reading that ended at `read_ticks_`, and plans the next.
+  void Charge(Budget* payer, int64_t cost_ns, int64_t earned_ns);
   void Book(const OffCpuTotals& change, uint64_t interval_ticks);
-  void Exchange(UsageAccount* account);
+  static void Open(UsageAccount* account);
   uint64_t ToTicks(int64_t ns) const;
   int64_t ToNs(uint64_t ticks) const;
 
   // Every boundary uses this group of members.
   ThreadSource* source_ = nullptr;
   WaitNote* note_ = nullptr;
+  // It is the account of the running coroutine, or else `thread_`.
+  UsageAccount* current_ = nullptr;
   uint64_t last_ticks_ = 0;
   uint64_t read_ticks_ = 0;
-  // For this long after a reading, there is nothing to read or to guess.
-  uint64_t idle_ticks_ = 0;
+  // The next reading is affordable this long after the last.
+  uint64_t spacing_ticks_ = 0;
+  uint64_t switch_ticks_ = 0;
   uint64_t long_ticks_ = 0;
+  uint32_t boundaries_ = 0;  // It counts from the last reading.
   // The thread's wait for a CPU since a stretch last ended.
   uint64_t ready_ns_ = 0;
   uint32_t thread_id_ = 0;
@@ -195,17 +275,16 @@ class ThreadMeter {
   IntervalKind gaps_;
   IntervalKind others_;
   UsageAccount thread_ = {};
-  UsageAccount routine_ = {};
 
   double ns_per_tick_ = 0;
   double ticks_per_ns_ = 0;
   Reading last_;
   // What has been booked since the last reading.
   OffCpuTotals guessed_ = {};
-  // The budget has paid for all readings so far at this time.
-  uint64_t paid_ticks_ = 0;
-  // The next reading is affordable this long after the last.
-  uint64_t spacing_ticks_ = 0;
+  Budget budget_;
+  // It pays for unusual intervals while the other is spent.
+  Budget reserve_;
+  uint64_t notable_ticks_ = 0;
 };
 
 // The functions below run for every stretch, so they are always inlined.
@@ -217,6 +296,24 @@ __attribute__((always_inline)) inline bool ThreadMeter::EndIn(
                  LengthOf(*account, start, *ticks) >= long_ticks_);
   Close(account, start.account);
   return Finish(*account, start, usage);
+}
+
+__attribute__((always_inline)) inline bool ThreadMeter::TryFinish(
+    UsageAccount* account, const StretchStart& start, uint64_t ticks,
+    uint32_t ended_stretches, StretchUsage* usage) {
+  if (__builtin_expect(
+          start.account != account->id || start.changes != account->changes ||
+              start.ready_ns != 0 || NeedsAttention(ticks, others_),
+          0)) {
+    return false;
+  }
+  Count(ticks, &others_);
+  last_ticks_ = ticks;
+  last_side_ = Side::kEnd;
+  account->open_stretches -= ended_stretches;
+  Publish();
+  *usage = {ticks - start.ticks, 0, 0, 0, thread_id_, 0, cpu_, cpu_, 0, 0};
+  return true;
 }
 
 __attribute__((always_inline)) inline bool ThreadMeter::Finish(

@@ -29,7 +29,7 @@ struct MeteredThread {
   }
   bool TryEnd(const StretchStart& start, StretchUsage* usage) {
     uint64_t ticks = kernel.Ticks();
-    return meter.End(start, &ticks, usage);
+    return meter.TryEnd(start, ticks, usage) || meter.End(start, &ticks, usage);
   }
   StretchUsage End(const StretchStart& start) {
     StretchUsage usage = {};
@@ -42,9 +42,11 @@ struct MeteredThread {
     return End(start);
   }
   void Resume(UsageAccount* account, const std::function<void()>& work) {
-    meter.Resume(kernel.Ticks(), account);
+    meter.CrossToResume(kernel.Ticks());
+    UsageAccount* const outer = meter.Resume(account);
     work();
-    meter.Suspend(kernel.Ticks(), account);
+    meter.CrossToSuspend(kernel.Ticks());
+    meter.Suspend(outer);
   }
 
   FakeThread kernel;
@@ -305,6 +307,35 @@ TEST(ThreadMeterStormTest, ALongRunAfterAStormIsAccurate) {
         thread.kernel.Sleep(300 * kUs, 300 * kUs);
       });
       ExpectParts(usage, 400 * kUs, 300 * kUs, 300 * kUs, 50 * kUs);
+    }
+  }
+}
+
+TEST(ThreadMeterStormTest, AnUnusualGapAfterAStormStaysOutOfTheNextRun) {
+  for (const Storm& storm : kStorms) {
+    for (const bool sleeps : {false, true}) {
+      SCOPED_TRACE(testing::Message() << storm.run_ns << ' ' << storm.sleep_ns);
+      MeteredThread thread;
+      FakeThread& kernel = thread.kernel;
+      for (int i = 0; i < 10; ++i) {
+        RunStorm(storm, 5 * kMs + i * 70 * kUs, &thread);
+        sleeps ? kernel.Sleep(200 * kUs) : kernel.Compute(200 * kUs);
+        const StretchUsage usage = thread.Measure([&] {
+          kernel.Compute(500 * kUs);
+          kernel.Sleep(500 * kUs);
+        });
+        ExpectParts(usage, 500 * kUs, 0, 500 * kUs, 50 * kUs);
+      }
+    }
+  }
+}
+
+TEST_F(ThreadMeterTest, ShortSleepsAmongTinyRunsStayOutOfThem) {
+  for (int i = 0; i < 500; ++i) {
+    EXPECT_LT(RunStorm({kUs, 0, 0}, 30 * kUs, this), 0.05);
+    kernel.Sleep(60 * kUs);
+    if (i % 100 == 99) {
+      ExpectParts(Measure([&] { kernel.Sleep(kMs); }), 0, 0, kMs, 50 * kUs);
     }
   }
 }
