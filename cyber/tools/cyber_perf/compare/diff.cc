@@ -32,6 +32,8 @@ constexpr double kSmallestTimeChangeNs = 2000;
 constexpr double kPresenceWeight = 3e20;
 constexpr double kLossWeight = 2e20;
 constexpr double kRateWeight = 1e20;
+// The parts of a run are not compared if a side lacks more than this of them.
+constexpr double kMostUnmeasuredShare = 0.1;
 constexpr size_t kBriefNoiseRows = 10;
 
 // How often something went wrong, and how often it did not.
@@ -94,6 +96,11 @@ std::string PartName(const Hop& hop) { return "the hop to " + hop.to(); }
 
 using Statistic = int64_t (Distribution::*)() const;
 
+constexpr std::pair<const char*, Statistic> kStatistics[] = {
+    {" p50", &Distribution::p50_ns},
+    {" p99", &Distribution::p99_ns},
+    {" max", &Distribution::max_ns}};
+
 // Returns a remark on why a statistic rose or fell.
 using Explanation = std::function<std::string(Statistic, bool rose)>;
 
@@ -117,6 +124,71 @@ Explanation ExplainByParts(const Parts& before, const Parts& after) {
       }
     }
     return remark;
+  };
+}
+
+// A part of a run or of a callback, as both sides measured it.
+struct RunPart {
+  const char* figure;
+  // These say what it means that the part rose, and that it fell.
+  const char* rose;
+  const char* fell;
+  const Distribution& before;
+  const Distribution& after;
+};
+
+template <typename TaskOrConsumer>
+std::vector<RunPart> PartsToCompare(const TaskOrConsumer& before,
+                                    const TaskOrConsumer& after) {
+  const auto has_cpu = [](const TaskOrConsumer& side) {
+    return side.cpu_time().count() > 0 &&
+           side.cpu_unseen().share() <= kMostUnmeasuredShare;
+  };
+  const auto is_divided = [](const TaskOrConsumer& side) {
+    return side.off_cpu_unseen().share() <= kMostUnmeasuredShare;
+  };
+  if (!has_cpu(before) || !has_cpu(after)) {
+    return {};
+  }
+  const RunPart cpu = {"CPU time", "computes more: slower code",
+                       "computes less: faster code", before.cpu_time(),
+                       after.cpu_time()};
+  if (!is_divided(before) || !is_divided(after)) {
+    return {cpu,
+            {"off-CPU time", "preempted or blocked more",
+             "preempted or blocked less", before.off_cpu_time(),
+             after.off_cpu_time()}};
+  }
+  return {cpu,
+          {"preempted time", "preempted more: a busier machine",
+           "preempted less: a quieter machine", before.preempted_time(),
+           after.preempted_time()},
+          {"blocked time", "blocked more: longer waits",
+           "blocked less: shorter waits", before.blocked_time(),
+           after.blocked_time()}};
+}
+
+// The remark names each part in which the same statistic made a third or more
+// of the whole's move, the largest first.
+Explanation ExplainByRunParts(const std::vector<RunPart>& parts,
+                              const Distribution& before,
+                              const Distribution& after) {
+  return [&parts, &before, &after](Statistic statistic, bool rose) {
+    const auto move_of = [&](const Distribution& from, const Distribution& to) {
+      const double rise = static_cast<double>((to.*statistic)()) -
+                          static_cast<double>((from.*statistic)());
+      return rose ? rise : -rise;
+    };
+    std::multimap<double, const char*, std::greater<>> causes;
+    for (const RunPart& part : parts) {
+      if (const double moved = move_of(part.before, part.after);
+          3 * moved >= move_of(before, after)) {
+        causes.emplace(moved, rose ? part.rose : part.fell);
+      }
+    }
+    return absl::StrJoin(causes, "; ", [](std::string* out, const auto& cause) {
+      *out += cause.second;
+    });
   };
 }
 
@@ -342,7 +414,12 @@ class Differ {
                  after.unfinished_run());
     CompareStall("unfinished wait", before.unfinished_wait(),
                  after.unfinished_wait());
-    CompareTimes("run time", before.run_time(), after.run_time());
+    CompareWithParts("run time", &Task::run_time, before, after);
+    if (before.period_ns() > 0 && after.period_ns() > 0) {
+      CompareShare("overruns", "run",
+                   {before.overruns(), before.runs() - before.overruns()},
+                   {after.overruns(), after.runs() - after.overruns()});
+    }
     CompareTimes("wait", before.wait(), after.wait());
     // If each activation is one run, it shows nothing that wait and run time do
     // not.
@@ -368,8 +445,7 @@ class Differ {
     CompareShare("skipped", "message", {before.skipped(), before.callbacks()},
                  {after.skipped(), after.callbacks()});
     CompareTimes("queue time", before.queue_time(), after.queue_time());
-    CompareTimes("callback time", before.callback_time(),
-                 after.callback_time());
+    CompareWithParts("callback time", &Consumer::callback_time, before, after);
   }
 
   void Compare(const Service& before, const Service& after) {
@@ -377,6 +453,36 @@ class Differ {
                  {before.unanswered(), before.round_trip().count()},
                  {after.unanswered(), after.round_trip().count()});
     CompareTimes("round trip", before.round_trip(), after.round_trip());
+  }
+
+  template <typename TaskOrConsumer>
+  void CompareWithParts(const std::string& figure,
+                        const Distribution& (TaskOrConsumer::*whole)() const,
+                        const TaskOrConsumer& before,
+                        const TaskOrConsumer& after) {
+    const Distribution& old_whole = (before.*whole)();
+    const Distribution& new_whole = (after.*whole)();
+    const std::vector<RunPart> parts = PartsToCompare(before, after);
+    CompareTimes(figure, old_whole, new_whole,
+                 ExplainByRunParts(parts, old_whole, new_whole));
+    const size_t first = changes_.size();
+    for (const RunPart& part : parts) {
+      const Explanation explain = [&part](Statistic, bool rose) {
+        return rose ? part.rose : part.fell;
+      };
+      for (const auto& [suffix, statistic] : kStatistics) {
+        // Any rise from nothing is a large one, so a part is judged against
+        // the whole.
+        CompareTime(absl::StrCat(part.figure, suffix), part.before, part.after,
+                    statistic, explain,
+                    threshold_ * static_cast<double>(
+                                     std::min((old_whole.*statistic)(),
+                                              (new_whole.*statistic)())));
+      }
+    }
+    if (after.off_cpu_unseen().share() > before.off_cpu_unseen().share()) {
+      WithholdPraise(first, "AFTER does not show it all");
+    }
   }
 
   void CompareShare(const std::string& figure, absl::string_view noun,
@@ -418,12 +524,9 @@ class Differ {
                     const Distribution& after,
                     const Explanation& explain = nullptr) {
     if (before.count() > 0 && after.count() > 0) {
-      CompareTime(figure + " p50", before, after, &Distribution::p50_ns,
-                  explain);
-      CompareTime(figure + " p99", before, after, &Distribution::p99_ns,
-                  explain);
-      CompareTime(figure + " max", before, after, &Distribution::max_ns,
-                  explain);
+      for (const auto& [suffix, statistic] : kStatistics) {
+        CompareTime(figure + suffix, before, after, statistic, explain);
+      }
     } else if (before.count() + after.count() > 0) {
       AddPresence(figure + " measured", before.count() > 0);
     }
@@ -431,7 +534,7 @@ class Differ {
 
   void CompareTime(const std::string& figure, const Distribution& before,
                    const Distribution& after, Statistic statistic,
-                   const Explanation& explain) {
+                   const Explanation& explain, double smallest_change_ns = 0) {
     const int64_t old_ns = (before.*statistic)();
     const int64_t new_ns = (after.*statistic)();
     const double moved =
@@ -442,7 +545,8 @@ class Differ {
                       (worse ? RiseIsReal(before, old_ns, after, new_ns)
                              : RiseIsReal(after, new_ns, before, old_ns));
     const Kind kind =
-        Classify(moved >= kSmallestTimeChangeNs && IsLarge(old_ns, new_ns),
+        Classify(moved >= std::max(kSmallestTimeChangeNs, smallest_change_ns) &&
+                     IsLarge(old_ns, new_ns),
                  real, worse ? Kind::kWorse : Kind::kBetter);
     std::string remark;
     if (kind >= Kind::kNoise) {

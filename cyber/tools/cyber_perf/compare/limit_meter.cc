@@ -210,7 +210,8 @@ Measurement LimitMeter::Measure(const Task& task) const {
   if (task.unseen().share() > figure.unseen.share()) {
     figure.unseen = task.unseen();
   }
-  if (task.has_unfinished_run() || task.has_open_wait()) {
+  if (figure.doubt.empty() &&
+      (task.has_unfinished_run() || task.has_open_wait())) {
     figure.doubt =
         DoubtOnEnd(std::max(task.open_run().at_ns(), task.open_wait().at_ns()));
   }
@@ -240,12 +241,66 @@ Measurement LimitMeter::MeasureTaskFigure(const Task& task) const {
   if (limit_.figure == "max_skipped") {
     return MeasureSkips(ConsumersNamed(task.name(), report_));
   }
+  if (limit_.figure == "cpu_time") {
+    return MeasurePart(task, task.cpu_time(), task.cpu_unseen());
+  }
+  if (limit_.figure == "preempted_time") {
+    return MeasurePart(task, task.preempted_time(), task.off_cpu_unseen());
+  }
+  if (limit_.figure == "blocked_time") {
+    return MeasurePart(task, task.blocked_time(), task.off_cpu_unseen());
+  }
+  if (limit_.figure == "max_cpu_load_percent") {
+    return MeasureCpuLoad(task);
+  }
+  return {100 * (task.load() + OpenLoad(task))};
+}
+
+Measurement LimitMeter::MeasurePart(const Task& task, const Distribution& part,
+                                    const Unseen& unseen) const {
+  Measurement figure = MeasureTime(part, "");
+  figure.unseen = unseen;
+  if (!figure.value && unseen.share() > 0) {
+    figure.doubt = unseen.reason();
+  } else if (task.has_open_run() && limit_.IsBrokenBy(StatisticAtMost(
+                                        part, task.open_run().length_ns()))) {
+    figure.doubt = DoubtOnOpenRun(task);
+  }
+  return figure;
+}
+
+Measurement LimitMeter::MeasureCpuLoad(const Task& task) const {
+  Measurement load;
+  load.unseen = task.cpu_unseen();
+  if (task.cpu_time().count() > 0 || task.load() == 0) {
+    load.value = 100 * task.cpu_load();
+  }
+  if (!load.value) {
+    load.doubt = task.has_cpu_unseen()
+                     ? task.cpu_unseen().reason()
+                     : "None of its runs began in the range. Widen that.";
+  } else if (task.has_open_run() &&
+             limit_.IsBrokenBy(*load.value + 100 * OpenLoad(task))) {
+    load.doubt = DoubtOnOpenRun(task);
+  }
+  return load;
+}
+
+std::string LimitMeter::DoubtOnOpenRun(const Task& task) const {
+  return absl::StrCat(
+      "Its run from ", RelativeTime(report_, task.open_run().at_ns()),
+      " on has no end, so nothing shows how its ",
+      FormatDuration(task.open_run().length_ns()),
+      " divided. Find out why, or end the range there with --to.");
+}
+
+double LimitMeter::OpenLoad(const Task& task) const {
   const Process& process = ProcessAt(report_, task.open_run().path());
   const double life_ns =
       std::max<int64_t>({1, task.open_run().length_ns(),
                          std::min(process.end_ns(), report_.end_ns()) -
                              std::max(process.begin_ns(), report_.begin_ns())});
-  return {100 * (task.load() + task.open_run().length_ns() / life_ns)};
+  return task.open_run().length_ns() / life_ns;
 }
 
 Measurement LimitMeter::Measure(const Chain& chain) const {
@@ -322,6 +377,37 @@ int64_t LimitMeter::StatisticOf(const Distribution& values) const {
       {"p90", values.p90_ns()},   {"p99", values.p99_ns()},
       {"p999", values.p999_ns()}, {"max", values.max_ns()}};
   return statistics.at(limit_.statistic);
+}
+
+double LimitMeter::StatisticAtMost(const Distribution& values,
+                                   int64_t ns) const {
+  const int64_t count = values.count();
+  if (limit_.statistic == "mean") {
+    return (static_cast<double>(values.mean_ns()) * count + ns) / (count + 1.0);
+  }
+  struct Quantile {
+    absl::string_view name;
+    int64_t permille;
+    int64_t ns;
+  };
+  const Quantile quantiles[] = {{"p50", 500, values.p50_ns()},
+                                {"p90", 900, values.p90_ns()},
+                                {"p99", 990, values.p99_ns()},
+                                {"p999", 999, values.p999_ns()},
+                                {"max", 1000, values.max_ns()}};
+  // A high sample moves a quantile up by one rank at most. The first quantile
+  // that has that rank already is a bound.
+  int64_t rank = INT64_MAX;
+  int64_t bound_ns = ns;
+  for (const Quantile& quantile : quantiles) {
+    if (quantile.name == limit_.statistic) {
+      rank = (quantile.permille * (count + 1) + 999) / 1000;
+    }
+    if ((quantile.permille * count + 999) / 1000 >= rank) {
+      bound_ns = std::min(bound_ns, quantile.ns);
+    }
+  }
+  return static_cast<double>(std::max(bound_ns, StatisticOf(values)));
 }
 
 std::string LimitMeter::DoubtOnEnd(int64_t since_ns) const {

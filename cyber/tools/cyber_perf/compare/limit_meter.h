@@ -40,6 +40,13 @@ class LimitMeter {
   Measurement MeasureLoss(const Channel& channel) const;
   Measurement MeasureSkips(const std::vector<const Consumer*>& consumers) const;
   Measurement MeasureTaskFigure(const Task& task) const;
+  // `part` is one of the task's parts of a run, and `unseen` what it lacks.
+  Measurement MeasurePart(const Task& task, const Distribution& part,
+                          const Unseen& unseen) const;
+  Measurement MeasureCpuLoad(const Task& task) const;
+  // Returns what the task's open run would add to its load.
+  double OpenLoad(const Task& task) const;
+  std::string DoubtOnOpenRun(const Task& task) const;
 
   // Returns the period or the rate, with a time that had no message.
   Measurement WithSilence(const Channel& channel,
@@ -47,6 +54,8 @@ class LimitMeter {
   Measurement MeasureTime(const Distribution& values, std::string location,
                           const OpenSample& open = {}) const;
   int64_t StatisticOf(const Distribution& values) const;
+  // Returns the most that one more sample, of up to `ns`, could make of it.
+  double StatisticAtMost(const Distribution& values, int64_t ns) const;
   // Returns a doubt if the trace does not show when the recording ended, and
   // with it a silence or a stall that began at `since_ns`.
   std::string DoubtOnEnd(int64_t since_ns) const;

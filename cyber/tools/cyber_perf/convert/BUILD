@@ -4,6 +4,7 @@ load("//cyber/tools/cyber_perf:folder.bzl", "analyser_folder")
 analyser_folder(
     name = "convert",
     data = [
+        "//cyber/tools/cyber_perf/testdata:compact_usages",
         "//cyber/tools/cyber_perf/testdata:compact_version_1",
         "//cyber/tools/cyber_perf/testdata:traces",
     ],

@@ -181,6 +181,19 @@ TEST(Convert, AStoredTraceOfVersion1ReadsAsItAlwaysHas) {
             FilesIn(stored + "original"));
 }
 
+// The same goes for this sample, from the first release that measured runs.
+TEST(Convert, AStoredTraceWithUsagesReadsAsItAlwaysHas) {
+  const std::string stored = kTestData + "compact_usages/";
+  const std::string trace = stored + "cyber_perf_sample.trace";
+  EXPECT_EQ(absl::StrJoin(Reading({trace}).events, "\n") + "\n",
+            ReadFile(stored + "expected_events.txt"));
+  const Converted text(trace, kText);
+  EXPECT_EQ(Reading({text.path()}).tally.events, 8);
+  EXPECT_THAT(
+      text.result.warnings,
+      testing::Contains(HasSubstr("times of 4 events and 1 stop are left")));
+}
+
 TestTrace TraceWithCauses() {
   TestTrace trace;
   trace.SetFormat(kCompact).Receive({"/a", 7, 1}, 1);

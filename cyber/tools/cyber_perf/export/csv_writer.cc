@@ -11,6 +11,7 @@ using Outcome = MessageRecord::Outcome;
 constexpr size_t kMessageColumns = 4;
 constexpr size_t kRunColumns = 4;
 constexpr size_t kCallbackColumns = 3;
+constexpr size_t kUsageColumns = 6;
 
 const char* OutcomeName(Outcome outcome) {
   switch (outcome) {
@@ -71,6 +72,19 @@ void CsvWriter::Number(const absl::AlphaNum& value) {
 
 void CsvWriter::Blanks(size_t count) { row_.append(count, ','); }
 
+void CsvWriter::Usage(const std::optional<fact::Usage>& usage) {
+  if (!usage) {
+    return Blanks(kUsageColumns);
+  }
+  Number(usage->thread);
+  usage->last_cpu >= 0 ? Number(usage->last_cpu) : Blanks(1);
+  Number(usage->cpu_ns);
+  for (const int64_t ns : {usage->preempted_ns, usage->blocked_ns}) {
+    usage->is_undivided ? Blanks(1) : Number(ns);
+  }
+  Number(usage->major_faults);
+}
+
 void CsvWriter::EndRow() {
   row_.back() = '\n';
   out_ << row_;
@@ -90,7 +104,9 @@ void CsvWriter::WriteHeader(const Report& outline) {
   for (const TransPerf stage : StageSet::All()) {
     absl::StrAppend(&row_, absl::AsciiStrToLower(StageName(stage)), "_ns,");
   }
-  row_ += "consumer,queue_ns,in_callback_ns,";
+  row_ +=
+      "consumer,queue_ns,in_callback_ns,"
+      "thread,cpu,cpu_ns,preempted_ns,blocked_ns,major_faults,";
   EndRow();
 }
 
@@ -111,7 +127,7 @@ void CsvWriter::WriteMessage(const MessageRecord& message) {
   for (const TransPerf stage : StageSet::All()) {
     stages.Has(stage) ? Number(message.stamps[stage]) : Blanks(1);
   }
-  Blanks(kCallbackColumns);
+  Blanks(kCallbackColumns + kUsageColumns);
   EndRow();
 }
 
@@ -133,6 +149,7 @@ void CsvWriter::WriteCallback(const CallbackRecord& callback) {
     Blanks(1);
   }
   was_called ? Number(callback.span.length_ns()) : Blanks(1);
+  Usage(callback.usage);
   EndRow();
 }
 
@@ -148,6 +165,7 @@ void CsvWriter::WriteRun(const RunRecord& run) {
   Number(run.processor);
   Number(static_cast<int>(run.end_state));
   Blanks(kStageCount + kCallbackColumns);
+  Usage(run.usage);
   EndRow();
 }
 

@@ -1,6 +1,7 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_EXPORT_CSV_WRITER_H_
 #define CYBER_TOOLS_CYBER_PERF_EXPORT_CSV_WRITER_H_
 
+#include <optional>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -29,6 +30,8 @@ class CsvWriter : public Exporter {
   void Text(absl::string_view text);
   void Number(const absl::AlphaNum& value);
   void Blanks(size_t count);
+  // Adds the last columns of a row.
+  void Usage(const std::optional<fact::Usage>& usage);
   void EndRow();
 
   const Process& ProcessAt(int index) const;

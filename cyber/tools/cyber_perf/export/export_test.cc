@@ -17,6 +17,9 @@ namespace {
 using Outcome = MessageRecord::Outcome;
 using Lines = std::vector<std::string>;
 
+constexpr fact::Usage kUsage = {2, 3, 15, 0, 8, 6, 0, 1};
+constexpr fact::Usage kUndivided = {2, 0, 5, 0, 8, 0, -1, -1, {}, true};
+
 // Two processes that claim one pid, and a third without any.
 Report Outline() {
   Report outline;
@@ -55,9 +58,15 @@ TEST(CsvWriterTest, WritesARowPerMessageAndRunWithNamesAsText) {
                             {TransPerf::DISPATCH, 1798240955577853900}}));
   csv.WriteMessage(
       Message("a,\"b\"", 2, Outcome::kLost, {{TransPerf::TRANSMIT_BEGIN, 9}}));
-  csv.WriteRun({" @x", 1, -1, {10, 30}, 4});
-  csv.WriteCallback(
-      {CallbackRecord::Outcome::kCalled, "/c", "=r", 1, 5, 10, {12, 19}});
+  csv.WriteRun({" @x", 1, -1, {10, 30}, 4, TaskState::READY, kUsage});
+  csv.WriteCallback({CallbackRecord::Outcome::kCalled,
+                     "/c",
+                     "=r",
+                     1,
+                     5,
+                     10,
+                     {12, 19},
+                     kUndivided});
   csv.WriteCallback({CallbackRecord::Outcome::kSkipped, "/c", "r", 1, 6, 11});
   EXPECT_EQ(
       out.str(),
@@ -65,13 +74,14 @@ TEST(CsvWriterTest, WritesARowPerMessageAndRunWithNamesAsText) {
       "run_ns,wait_ns,processor,state,transmit_begin_ns,serialize_ns,"
       "send_ns,message_arrive_ns,obtain_ns,deserialize_ns,dispatch_ns,"
       "notify_ns,fetch_ns,callback_ns,trans_end_ns,consumer,queue_ns,"
-      "in_callback_ns\n"
+      "in_callback_ns,thread,cpu,cpu_ns,preempted_ns,blocked_ns,major_faults\n"
       "message,'=1+1,car,first,1798240955577853907,5,talker,delivered,-7,"
-      ",,,,1798240955577853907,,,,,,1798240955577853900,,,,,,,\n"
-      "message,\"a,\"\"b\"\"\",car,second,9,5,talker,lost,,,,,,9,,,,,,,,,,,,,\n"
-      "run,\"' @x\",car,first,10,,,,,20,4,-1,0,,,,,,,,,,,,,,\n"
-      "callback,/c,car,first,10,5,,called,,,,,,,,,,,,,,,,,'=r,2,7\n"
-      "callback,/c,car,first,11,6,,skipped,,,,,,,,,,,,,,,,,r,,\n");
+      ",,,,1798240955577853907,,,,,,1798240955577853900,,,,,,,,,,,,,\n"
+      "message,\"a,\"\"b\"\"\",car,second,9,5,talker,lost,,,,,,9,,,,,,,,,,,,,"
+      ",,,,,,\n"
+      "run,\"' @x\",car,first,10,,,,,20,4,-1,0,,,,,,,,,,,,,,,8,1,2,3,15,6\n"
+      "callback,/c,car,first,10,5,,called,,,,,,,,,,,,,,,,,'=r,2,7,8,,2,,,0\n"
+      "callback,/c,car,first,11,6,,skipped,,,,,,,,,,,,,,,,,r,,,,,,,,\n");
 }
 
 class PerfettoWriterTest : public testing::Test {
@@ -173,6 +183,25 @@ TEST_F(PerfettoWriterTest, RunsThatOverlapNeverShareATrack) {
                    "talker/task t' 20 [t", "talker/task t' 40 ]",
                    "talker/task t 30 [t", "talker/task t 50 ]",
                    "talker/processor 3 30 [t", "talker/processor 3 50 ]"}));
+}
+
+TEST_F(PerfettoWriterTest, MeasuredSlicesHaveTheirPartsAsArguments) {
+  writer_.WriteHeader(Outline());
+  writer_.WriteRun({"t", 0, -1, {10, 30}, {}, TaskState::READY, kUsage});
+  writer_.WriteCallback({{}, "/c", "r", 1, 5, {}, {12, 19}, kUndivided});
+  perfetto::Trace trace;
+  ASSERT_TRUE(trace.ParseFromString(out_.str()));
+  std::string arguments;
+  for (const perfetto::TracePacket& packet : trace.packet()) {
+    for (const auto& argument : packet.track_event().debug_annotations()) {
+      arguments +=
+          argument.name() + "=" + std::to_string(argument.int_value()) + " ";
+    }
+  }
+  EXPECT_EQ(arguments,
+            "processor=-1 state=0 thread=8 cpu=1 cpu_ns=2 preempted_ns=3 "
+            "blocked_ns=15 major_faults=6 "
+            "thread=8 cpu_ns=2 off_cpu_ns=5 major_faults=0 ");
 }
 
 TEST_F(PerfettoWriterTest, NestedSpansShowTogetherUnderTheirThread) {

@@ -108,7 +108,8 @@ void Exporter::Add(const fact::CallbackEnd& end) {
                    reader.process,
                    callback.message.seq,
                    callback.dispatch_ns,
-                   {callback.begin_ns, end.end_ns}});
+                   {callback.begin_ns, end.end_ns},
+                   end.usage});
   }
 }
 
@@ -128,7 +129,7 @@ void Exporter::Add(const fact::Run& run) {
   const fact::NewTask& task = tasks_[run.task];
   if (task.is_shown && run.is_timed && range_.Contains(run.span.begin_ns)) {
     WriteRun({task.name, task.process, run.processor, run.span, run.wait_ns,
-              run.end_state});
+              run.end_state, run.usage});
   }
 }
 

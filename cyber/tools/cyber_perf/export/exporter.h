@@ -60,6 +60,7 @@ struct CallbackRecord {
   std::optional<int64_t> dispatch_ns;
   // It is empty unless the reader was called.
   TimeSpan span = {};
+  std::optional<fact::Usage> usage = std::nullopt;
 };
 
 // A task's time from SWAP_IN to SWAP_OUT.
@@ -70,6 +71,7 @@ struct RunRecord {
   TimeSpan span;
   std::optional<int64_t> wait_ns = std::nullopt;
   TaskState end_state = TaskState::READY;
+  std::optional<fact::Usage> usage = std::nullopt;
 };
 
 // The base of the export formats. It turns facts into a record for each

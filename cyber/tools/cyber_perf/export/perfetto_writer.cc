@@ -33,6 +33,27 @@ std::vector<uint64_t> FlowsOf(const std::vector<uint64_t>& causes,
   return flows;
 }
 
+void AddArguments(const std::optional<fact::Usage>& usage,
+                  PerfettoStream::Label* label) {
+  if (!usage) {
+    return;
+  }
+  auto& arguments = label->arguments;
+  arguments.emplace_back("thread", usage->thread);
+  if (usage->last_cpu >= 0) {
+    arguments.emplace_back("cpu", usage->last_cpu);
+  }
+  arguments.emplace_back("cpu_ns", usage->cpu_ns);
+  if (usage->is_undivided) {
+    arguments.emplace_back("off_cpu_ns",
+                           usage->preempted_ns + usage->blocked_ns);
+  } else {
+    arguments.emplace_back("preempted_ns", usage->preempted_ns);
+    arguments.emplace_back("blocked_ns", usage->blocked_ns);
+  }
+  arguments.emplace_back("major_faults", usage->major_faults);
+}
+
 }  // namespace
 
 void PerfettoWriter::WriteHeader(const Report& outline) {
@@ -118,6 +139,7 @@ void PerfettoWriter::WriteCallback(const CallbackRecord& callback) {
     label.arguments.emplace_back(
         "queue_ns", callback.span.begin_ns - *callback.dispatch_ns);
   }
+  AddArguments(callback.usage, &label);
   Draw(tracks, {{callback.span.begin_ns, ""}, {callback.span.end_ns, ""}},
        label);
 }
@@ -131,6 +153,7 @@ void PerfettoWriter::WriteRun(const RunRecord& run) {
   if (run.wait_ns) {
     label.arguments.emplace_back("wait_ns", *run.wait_ns);
   }
+  AddArguments(run.usage, &label);
   Draw(TracksOf(run.process, "task", run.task), steps, label);
   if (IsPinnedProcessor(run.processor)) {
     Draw(TracksOf(run.process, "processor", absl::StrCat(run.processor)), steps,

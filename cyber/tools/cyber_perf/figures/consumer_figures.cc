@@ -49,6 +49,7 @@ void ConsumerFigures::Add(const fact::CallbackEnd& end) {
     const Member& member = MemberOf(callback.consumer);
     const int64_t callback_ns = end.end_ns - callback.begin_ns;
     member.counts->callback_time.Add(callback_ns);
+    member.counts->usage.Add(member.process, callback_ns, end.usage);
     member.counts->worst_callback.Offer(
         {callback_ns, callback.begin_ns, callback.message.seq, member.process});
   }

@@ -9,6 +9,7 @@
 
 #include "cyber/tools/cyber_perf/base/histogram.h"
 #include "cyber/tools/cyber_perf/figures/scope.h"
+#include "cyber/tools/cyber_perf/figures/usage_counts.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 
 namespace apollo::cyber::perf {
@@ -26,6 +27,7 @@ struct ConsumerCounts {
   WorstSample worst_callback;
   // Set by Finish(), if it ran no more callbacks while messages kept coming.
   StallSpan stall;
+  UsageCounts usage;
 };
 
 // The figures of the named readers of one channel. A message counts if it was

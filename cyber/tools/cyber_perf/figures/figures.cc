@@ -11,6 +11,14 @@ void Figures::Add(const fact::NewChannel& f) {
   channel_by_id_[f.id] = std::make_unique<ChannelFigures>(f.name, scope_);
 }
 
+void Figures::Add(const fact::ProcessStop& f) {
+  if (!f.span.Within(scope_.range).empty()) {
+    StopCounts& stops = stops_by_process_[f.process];
+    ++stops.count;
+    stops.longest.Offer({f.process, f.span.begin_ns, f.span.length_ns()});
+  }
+}
+
 void Figures::Finish(const std::vector<fact::Subscription>& subscriptions) {
   std::map<absl::string_view, std::vector<fact::Subscription>> by_channel;
   for (const fact::Subscription& subscription : subscriptions) {
@@ -31,6 +39,7 @@ void Figures::Reset() {
   }
   tasks_.Reset();
   flows_.Reset();
+  stops_by_process_.clear();
 }
 
 std::vector<const ChannelFigures*> Figures::ChannelsByName() const {

@@ -1,6 +1,8 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_FIGURES_FIGURES_H_
 #define CYBER_TOOLS_CYBER_PERF_FIGURES_FIGURES_H_
 
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -12,6 +14,12 @@
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 
 namespace apollo::cyber::perf {
+
+// The stops of one process that reach into the range.
+struct StopCounts {
+  int64_t count = 0;
+  StallSpan longest;
+};
 
 // Hands each fact to the figures of its channel, its task or its chain.
 class Figures final : public FactSink {
@@ -44,6 +52,7 @@ class Figures final : public FactSink {
   void Add(const fact::Activation& f) override { tasks_.Add(f); }
   void Add(const fact::UnmatchedSwap& f) override { tasks_.Add(f); }
   void Add(const fact::Unfinished& f) { tasks_.Add(f); }
+  void Add(const fact::ProcessStop& f) override;
 
   void Add(const fact::NewChain& f) override {
     chains_.push_back({scope_, f.channels});
@@ -66,6 +75,9 @@ class Figures final : public FactSink {
   const TaskFigures& tasks() const { return tasks_; }
   const FlowFigures& flows() const { return flows_; }
   const std::vector<ChainFigures>& chains() const { return chains_; }
+  const std::map<int, StopCounts>& stops_by_process() const {
+    return stops_by_process_;
+  }
 
  private:
   ChannelFigures& Of(SendId send) { return *channel_by_id_[send.channel]; }
@@ -85,6 +97,7 @@ class Figures final : public FactSink {
   TaskFigures tasks_;
   FlowFigures flows_;
   std::vector<ChainFigures> chains_;
+  std::map<int, StopCounts> stops_by_process_;
 };
 
 }  // namespace apollo::cyber::perf

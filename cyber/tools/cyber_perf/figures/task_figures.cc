@@ -28,23 +28,26 @@ void TaskCounts::Add(const TaskCounts& other) {
   open_run.Offer(other.open_run);
   open_wait.Offer(other.open_wait);
   open_activation.Offer(other.open_activation);
+  period_ns = std::max(period_ns, other.period_ns);
+  overruns += other.overruns;
+  usage.Add(other.usage);
 }
 
 void TaskGroup::Add(const TaskGroup& other) {
   runs_on_threads |= other.runs_on_threads;
-  run_ns_by_process.insert(other.run_ns_by_process.begin(),
-                           other.run_ns_by_process.end());
+  busy_by_process.insert(other.busy_by_process.begin(),
+                         other.busy_by_process.end());
   pinned_to.insert(other.pinned_to.begin(), other.pinned_to.end());
   counts.Add(other.counts);
 }
 
-double TaskGroup::Load(const Scope& scope) const {
+double TaskGroup::Load(const Scope& scope, int64_t Busy::*time) const {
   double busy_ns = 0;
   std::vector<TimeSpan> lives;
-  for (const auto& [process, run_ns] : run_ns_by_process) {
+  for (const auto& [process, busy] : busy_by_process) {
     if (const int64_t seen_ns = scope.SeenNs(process); seen_ns > 0) {
       lives.push_back(scope.LifeOf(process));
-      busy_ns += static_cast<double>(run_ns) *
+      busy_ns += static_cast<double>(busy.*time) *
                  (static_cast<double>(lives.back().length_ns()) /
                   static_cast<double>(seen_ns));
     }
@@ -69,7 +72,7 @@ void TaskFigures::Add(const fact::NewTask& task) {
   }
   TaskGroup& group = name.by_program[program];
   member_by_id_.push_back(
-      {&group, &group.run_ns_by_process[task.process], task.process});
+      {&group, &group.busy_by_process[task.process], task.process});
 }
 
 void TaskFigures::Add(const fact::Wait& wait) {
@@ -88,9 +91,8 @@ void TaskFigures::Add(const fact::Run& run) {
   if (IsPinnedProcessor(run.processor)) {
     AddToProcessor(run, &task);
   }
-  if (const TimeSpan busy = run.span.Within(scope_.range);
-      run.is_timed && !busy.empty()) {
-    *task.run_ns = SaturatingAdd(*task.run_ns, busy.length_ns());
+  if (run.is_timed) {
+    AddToLoad(run, task);
   }
   if (!scope_.InRange(run.span.begin_ns)) {
     return;
@@ -109,6 +111,33 @@ void TaskFigures::Add(const fact::Run& run) {
     counts.run_time.Add(run_ns);
     counts.worst_run.Offer({run_ns, run.span.begin_ns, 0, task.process});
     counts.run_over_time.AddSpan(scope_.grid, run.span);
+    counts.usage.Add(task.process, run_ns, run.usage);
+    if (run.period_ns > 0) {
+      counts.period_ns = std::max(counts.period_ns, run.period_ns);
+      counts.overruns += run_ns > run.period_ns ? 1 : 0;
+    }
+  }
+}
+
+inline void TaskFigures::AddToLoad(const fact::Run& run,
+                                   const Member& task) const {
+  const TimeSpan inside = run.span.Within(scope_.range);
+  if (inside.empty()) {
+    return;
+  }
+  const int64_t run_ns = run.span.length_ns();
+  int64_t cpu_ns = UsageCounts::CpuNsOf(run_ns, run.usage);
+  // Nothing tells when a run was on its CPU, so a range cuts it evenly.
+  if (inside.length_ns() < run_ns) {
+    cpu_ns = static_cast<int64_t>(static_cast<__int128_t>(cpu_ns) *
+                                  inside.length_ns() / run_ns);
+  }
+  task.busy->run_ns = SaturatingAdd(task.busy->run_ns, inside.length_ns());
+  task.busy->cpu_ns = SaturatingAdd(task.busy->cpu_ns, cpu_ns);
+  // A run from before the range is in no distribution, but the load lacks it.
+  if (run.span.begin_ns < inside.begin_ns && !run.usage &&
+      run_ns >= UsageCounts::kBriefNs) {
+    task.group->counts.usage.Add(task.process, run_ns, std::nullopt);
   }
 }
 
@@ -180,7 +209,7 @@ void TaskFigures::Add(const fact::Unfinished& unfinished) {
 void TaskFigures::Reset() {
   for (const Member& task : member_by_id_) {
     task.group->counts = {};
-    *task.run_ns = 0;
+    *task.busy = {};
   }
   for (auto& [key, load] : processors_) {
     load = {};
@@ -190,7 +219,10 @@ void TaskFigures::Reset() {
 std::vector<const TaskName*> TaskFigures::SortedNames() const {
   std::vector<const TaskName*> names;
   for (const TaskName& name : names_) {
-    names.push_back(&name);
+    // A name that only notes have used has an index, but no task.
+    if (!name.by_program.empty()) {
+      names.push_back(&name);
+    }
   }
   absl::c_stable_sort(names,
                       [](auto* a, auto* b) { return a->name < b->name; });

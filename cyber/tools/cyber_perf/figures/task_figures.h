@@ -14,6 +14,7 @@
 #include "cyber/tools/cyber_perf/base/histogram.h"
 #include "cyber/tools/cyber_perf/base/time_series.h"
 #include "cyber/tools/cyber_perf/figures/scope.h"
+#include "cyber/tools/cyber_perf/figures/usage_counts.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 
 namespace apollo::cyber::perf {
@@ -48,19 +49,29 @@ struct TaskCounts {
   StallSpan open_run;
   StallSpan open_wait;
   StallSpan open_activation;
+  // A timer's longest period, and the runs that took longer than theirs.
+  int64_t period_ns = 0;
+  int64_t overruns = 0;
+  UsageCounts usage;
 };
 
 // The tasks of one name in some processes.
 struct TaskGroup {
+  // The time of one process's runs within the range, and its part on a CPU.
+  struct Busy {
+    int64_t run_ns = 0;
+    int64_t cpu_ns = 0;
+  };
+
   void Add(const TaskGroup& other);
 
   // Returns how many processors its tasks kept busy while any of their
   // processes lived. Each is taken to be as busy when unseen as when seen.
-  double Load(const Scope& scope) const;
+  double Load(const Scope& scope, int64_t Busy::*time) const;
 
   bool runs_on_threads = false;
   // This has an entry for each of the processes.
-  std::map<int, int64_t> run_ns_by_process;
+  std::map<int, Busy> busy_by_process;
   // The process and the number of each pinned processor that it has run on.
   std::set<std::pair<int, int>> pinned_to;
   TaskCounts counts;
@@ -105,13 +116,14 @@ class TaskFigures {
  private:
   struct Member {
     TaskGroup* group;
-    int64_t* run_ns;
+    TaskGroup::Busy* busy;
     int process;
     // A task seldom changes its processor, so the last one's load is kept here.
     int processor = -1;
     ProcessorLoad* load = nullptr;
   };
 
+  void AddToLoad(const fact::Run& run, const Member& task) const;
   void AddToProcessor(const fact::Run& run, Member* task);
 
   const Scope& scope_;

@@ -44,6 +44,7 @@ sh_test(
     data = [
         "browser_test.js",
         "//cyber/tools/cyber_perf",
+        "//cyber/tools/cyber_perf/testdata:compact_usages",
         "//cyber/tools/cyber_perf/testdata:traces",
         "//cyber/tools/cyber_perf/testing:test_support.sh",
     ],

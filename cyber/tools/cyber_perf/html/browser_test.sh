@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
 # Opens the HTML report of a real trace, and of one with hostile names, in
-# headless Chromium, where browser_test.js checks the charts and tables.
+# headless Chromium, where browser_test.js checks the charts and tables. Then it
+# reads the parts of measured runs from another report.
 checks=$PWD/$2
 trace=$PWD/cyber/tools/cyber_perf/testdata/apollo5_format_choreography
+measured=$PWD/cyber/tools/cyber_perf/testdata/compact_usages
 # shellcheck source=cyber/tools/cyber_perf/testing/test_support.sh
 source cyber/tools/cyber_perf/testing/test_support.sh
 
@@ -46,9 +48,19 @@ if ((EUID == 0)); then
   flags+=(--no-sandbox) # Chromium refuses to start its sandbox as root.
 fi
 # Chromium's sockets need a shorter path than Bazel's temporary directory has.
-HOME=$PWD TMPDIR=/tmp chromium "${flags[@]}" --dump-dom "file://$PWD/report.html" \
-  >dom 2>log || fail "Chromium failed: $(<log)"
+open_page() {
+  HOME=$PWD TMPDIR=/tmp chromium "${flags[@]}" --dump-dom "file://$PWD/$1" \
+    >dom 2>log || fail "Chromium failed: $(<log)"
+}
+open_page report.html
 grep -o '<title>[^<]*' dom >output
 says '<title>passed'
+
+run 0 report --out=measured.html "$measured"
+open_page measured.html
+grep -o '<main.*</main>' dom | sed -E 's,(<[^>]*>)+,/,g' >output
+says 'fusion/3.00 ms/3.00 ms/3.00 ms/1.00 ms/1.00 ms/1.00 ms/4.00 ms/'
+says 'timer/5.00 ms/5.00 ms/5.00 ms/–/–/–/–/–/–/7.00 ms/7.00 ms/7.00 ms/0/1/'
+says '/1/400 ms/\+0.100 s/'
 
 finish

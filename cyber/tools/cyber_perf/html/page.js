@@ -34,6 +34,22 @@ const percentileColumns = (title, field) =>
           measured(row[field]) ? Number(row[field][`${statistic}_ns`]) : null,
     }));
 
+// These are for tasks and readers alike.
+const hasUsage = (row) => measured(row.cpu_time);
+const usageColumns = (rows) => [
+  ...percentileColumns('CPU', 'cpu_time'),
+  ...percentileColumns('Preempted', 'preempted_time'),
+  ...percentileColumns('Blocked', 'blocked_time'),
+  ...rows.some((row) => row.blocked_time.count !== row.cpu_time.count) ?
+      percentileColumns('Off CPU', 'off_cpu_time') : [],
+  ...rareFaultColumn(rows, 'Major faults', 'major_faults'),
+  ...rows.some((row) => row.cpu_unseen) ? [{
+    title: 'Unmeasured',
+    value: (row) => row.cpu_unseen?.share ?? 0,
+    format: formatShare,
+  }] : [],
+];
+
 const worstMessage = ({seq, at_ns}) =>
     `seq ${seq} at ${formatOffset(secondsAt(at_ns))}`;
 
@@ -206,6 +222,11 @@ function flow() {
       ...percentileColumns('Queue', 'queue_time'),
       ...percentileColumns('Callback', 'callback_time'),
     ], consumerRows),
+    tableCard('Parts of a callback', [
+      textColumn('Channel', (row) => row.channel),
+      textColumn('Reader', (row) => row.name),
+      ...usageColumns(consumerRows.filter(hasUsage)),
+    ], consumerRows.filter(hasUsage)),
     tableCard('Services', [
       textColumn('Service', (row) => row.name),
       numberColumn('Calls', 'calls'),
@@ -263,6 +284,16 @@ function taskDetails(task) {
 }
 
 function tasks() {
+  const usageRows = taskRows.filter(hasUsage);
+  const cpuLoad = {
+    title: 'CPU',
+    value: (task) => task.cpu_load ?? null,
+    format: (load, task) => (task.cpu_unseen ? '≥ ' : '') + formatShare(load),
+  };
+  const overruns = {
+    ...faultColumn('Overruns', 'overruns'),
+    value: (task) => task.period_ns > 0 ? Number(task.overruns) : null,
+  };
   return taskRows.length > 0 && section(
       'tasks', 'Tasks', '',
       activityChart('Load of the busiest tasks, stacked',
@@ -273,11 +304,17 @@ function tasks() {
       tableWithDetails([
         textColumn('Task', (task) => task.name),
         numberColumn('Load', 'load', formatShare),
+        ...usageRows.length > 0 ? [cpuLoad] : [],
         numberColumn('Runs', 'runs'),
         ...percentileColumns('Run', 'run_time'),
         ...percentileColumns('Wait', 'wait'),
         ...percentileColumns('Activation', 'activation_time'),
       ], taskRows, (task) => task.load, taskDetails),
+      tableCard('Parts of a run', [
+        textColumn('Task', (task) => task.name),
+        ...usageColumns(usageRows),
+        ...usageRows.some((task) => task.overruns > 0) ? [overruns] : [],
+      ], usageRows),
       tableCard('Pinned processors', [
         processColumn('Process'),
         numberColumn('Processor', 'id'),
@@ -303,6 +340,13 @@ function sources() {
         faultColumn('Bad lines', 'bad_lines'),
         ...rareFaultColumn(report.files, 'Damaged bytes', 'damaged_bytes'),
       ], report.files),
+      tableCard('Stops: no thread of the process ran', [
+        processColumn('Process'),
+        faultColumn('Stops', 'stops'),
+        numberColumn('Longest', 'length_ns', formatDuration),
+        offsetColumn('At'),
+      ], report.processes.filter((process) => process.longest_stop).map(
+          ({stops, longest_stop}) => ({...longest_stop, stops}))),
       suggestions.length > 0 && card(
           'Chains that it suggests, for --chain',
           element('ul', suggestions.map(

@@ -17,6 +17,7 @@
 #include "cyber/tools/cyber_perf/render/flow_tables.h"
 #include "cyber/tools/cyber_perf/render/table.h"
 #include "cyber/tools/cyber_perf/render/text_width.h"
+#include "cyber/tools/cyber_perf/render/usage_tables.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
@@ -63,6 +64,7 @@ class TextReport {
     PrintRecordings();
     PrintMarks();
     PrintClockSteps();
+    PrintStops(report_, out_);
     PrintChains(report_, brief_, out_);
     PrintChannels();
     PrintConsumers(report_, out_);
@@ -71,6 +73,7 @@ class TextReport {
     PrintStages();
     PrintRates();
     PrintTasks();
+    PrintUsages(report_, tasks_, brief_, out_);
     PrintActivations();
     PrintProcessors();
     PrintFiles();
@@ -246,15 +249,17 @@ class TextReport {
   }
 
   void PrintTasks() {
-    Table table({"TASK", "RUNS>", "LOAD>", "RUN p50>", "p99>", "MAX>",
+    Table table({"TASK", "RUNS>", "LOAD>", "CPU>", "RUN p50>", "p99>", "MAX>",
                  "WAIT p50>", "p99>", "MAX>"});
+    const bool has_cpu_loads = HasCpuLoads(tasks_);
     for (const Task& task : tasks_) {
       // Most tasks of a pool never get a job.
       if (brief_ && task.runs() == 0 && fact::IsPoolTaskName(task.name())) {
         continue;
       }
       table.AddRow(Cells{task.name(), FormatCount(task.runs()),
-                         FormatShare(task.load())} +
+                         FormatShare(task.load()),
+                         has_cpu_loads ? CpuLoadCell(task) : ""} +
                    Percentiles(task.run_time()) + Percentiles(task.wait()));
     }
     table.PrintSection("Tasks", out_);

@@ -38,7 +38,12 @@ bool IsSound(const Report& report) {
                 channel.lost() <= channel.sent() * channel.readers_size();
   }
   for (const Task& task : report.tasks()) {
-    is_sound &= IsSound(task.run_time()) && IsSound(task.wait());
+    is_sound &= IsSound(task.run_time()) && IsSound(task.wait()) &&
+                IsSound(task.cpu_time()) &&
+                task.cpu_time().max_ns() <= task.run_time().max_ns() &&
+                task.preempted_time().min_ns() >= 0 &&
+                task.blocked_time().min_ns() >= 0 &&
+                task.cpu_load() <= task.load();
   }
   for (const Chain& chain : report.chains()) {
     is_sound &= IsSound(chain.latency());

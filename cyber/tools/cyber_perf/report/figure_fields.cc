@@ -11,6 +11,7 @@
 
 #include "cyber/tools/cyber_perf/figures/channel_graph.h"
 #include "cyber/tools/cyber_perf/pairing/service_pairer.h"
+#include "cyber/tools/cyber_perf/report/unknown_usage.h"
 #include "cyber/tools/cyber_perf/report/unseen.h"
 
 namespace apollo::cyber::perf {
@@ -137,7 +138,15 @@ class FieldWriter {
     task->set_activations(counts.activations);
     task->set_unmatched_swaps(counts.unmatched_swaps);
     task->set_total_run_ns(counts.total_run_ns);
-    task->set_load(group.Load(scope_));
+    task->set_load(group.Load(scope_, &TaskGroup::Busy::run_ns));
+    FillUsage(counts.usage, "run", task);
+    if (counts.usage.is_measured()) {
+      task->set_cpu_load(group.Load(scope_, &TaskGroup::Busy::cpu_ns));
+    }
+    if (counts.period_ns > 0) {
+      task->set_period_ns(counts.period_ns);
+      task->set_overruns(counts.overruns);
+    }
     *task->mutable_run_time() = DistributionOf(counts.run_time);
     *task->mutable_wait() = DistributionOf(counts.wait);
     *task->mutable_activation_time() = DistributionOf(counts.activation_time);
@@ -156,7 +165,7 @@ class FieldWriter {
                   task);
     SetOpenSample(counts.open_activation, counts.activation_time,
                   &Task::mutable_open_activation, task);
-    for (const auto& [process, run_ns] : group.run_ns_by_process) {
+    for (const auto& [process, busy] : group.busy_by_process) {
       task->add_paths(PathOf(process));
     }
     std::set<int> processors;
@@ -238,6 +247,12 @@ class FieldWriter {
     }
   }
 
+  void AddStops(int index, const StopCounts& stops) {
+    Process* process = report_.mutable_processes(index);
+    process->set_stops(stops.count);
+    SetStall(stops.longest, &Process::mutable_longest_stop, process);
+  }
+
   // The report must have its channels.
   void AddService(absl::string_view name, const ServiceFigures& figures) {
     Service* service = report_.add_services();
@@ -307,8 +322,32 @@ class FieldWriter {
       consumer->add_paths(PathOf(process));
     }
     SetStall(counts.stall, &Consumer::mutable_stall, consumer);
+    FillUsage(counts.usage, "callback", consumer);
     unseen_.Fill(source, consumer);
     channel->set_skipped(channel->skipped() + counts.skipped);
+  }
+
+  template <typename TaskOrConsumer>
+  void FillUsage(const UsageCounts& counts, absl::string_view noun,
+                 TaskOrConsumer* subject) const {
+    const auto part = [&](const Histogram& times) {
+      return IsMostlyUndivided(counts) ? Distribution() : DistributionOf(times);
+    };
+    *subject->mutable_cpu_time() = DistributionOf(counts.cpu());
+    *subject->mutable_preempted_time() = part(counts.preempted());
+    *subject->mutable_blocked_time() = part(counts.blocked());
+    if (counts.is_measured()) {
+      *subject->mutable_off_cpu_time() = DistributionOf(counts.off_cpu());
+      subject->set_major_faults(counts.major_faults());
+    }
+    const Unseen cpu = CpuUnseen(counts, noun, report_);
+    if (cpu.share() > 0) {
+      *subject->mutable_cpu_unseen() = cpu;
+    }
+    if (Unseen rest = OffCpuUnseen(counts, noun, cpu, report_);
+        rest.share() > 0) {
+      *subject->mutable_off_cpu_unseen() = std::move(rest);
+    }
   }
 
   // Returns whether a receipt on one of the channels may have come beyond the
@@ -499,6 +538,10 @@ void AddFigures(const Catalog& catalog, const Figures& figures,
   for (const auto& [name, service] : figures.flows().services()) {
     writer.AddService(name, service);
   }
+  for (const auto& [process, stops] : figures.stops_by_process()) {
+    writer.AddStops(process, stops);
+  }
+  AddUsageNotes(report);
   AddEdges(figures.flows().Edges(), report);
   AddSuggestedChains(figures.flows(), edges, report);
 }

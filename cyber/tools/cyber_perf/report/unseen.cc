@@ -361,7 +361,7 @@ void UnseenFinder::Fill(const ChannelFigures& figures, Channel* channel) const {
 void UnseenFinder::Fill(const TaskGroup& group, Task* task) const {
   std::vector<int> processes;
   Unseen stopped;
-  for (const auto& [process, run_ns] : group.run_ns_by_process) {
+  for (const auto& [process, busy] : group.busy_by_process) {
     processes.push_back(process);
     const Process& source = report_.processes(process);
     if (source.has_early_end() && source.ending() == Process::UNKNOWN) {

@@ -9,7 +9,14 @@ filegroup(
     visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
 )
 
-# Small .trace files that use all of version 1 of the format, and how they read.
+# A small .trace file with every number that a usage can have, and a stop.
+filegroup(
+    name = "compact_usages",
+    srcs = glob(["compact_usages/*"]),
+    visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
+)
+
+# Small .trace files that use all the rest of version 1, and how they read.
 # One was made by the recorder's encoder, and one by `convert`.
 filegroup(
     name = "compact_version_1",

@@ -28,6 +28,7 @@ cc_library(
     hdrs = [
         "test_car.h",
         "test_report.h",
+        "test_runs.h",
         "test_stack.h",
     ],
     deps = [

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <type_traits>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -120,8 +119,6 @@ TestTrace& TestTrace::Close(int64_t at_ns) {
 
 template <typename Builder>
 void TestTrace::AddTo(const Entry& entry, Builder* builder) {
-  constexpr bool kIsCompact =
-      std::is_same_v<Builder, event::CompactEncoder::BatchBuilder>;
   const uint64_t stamp_ns = kTestEpochNs + entry.stamp_ns;
   if (const auto* step = std::get_if<Scheduled>(&entry.what)) {
     const event::SchedFields fields = {static_cast<int>(EventType::SCHED_EVENT),
@@ -130,19 +127,15 @@ void TestTrace::AddTo(const Entry& entry, Builder* builder) {
                                        step->processor,
                                        static_cast<int>(step->state),
                                        stamp_ns};
-    if constexpr (kIsCompact) {
-      if (step->usage) {
-        return builder->Add(event::RunEndFields{
-            fields, *step->usage, static_cast<uint64_t>(step->period_ns)});
-      }
+    if (step->usage) {
+      return builder->Add(event::RunEndFields{
+          fields, *step->usage, static_cast<uint64_t>(step->period_ns)});
     }
     return builder->Add(fields);
   }
   if (const auto* stop = std::get_if<Stopped>(&entry.what)) {
-    if constexpr (kIsCompact) {
-      builder->Add(event::StopFields{stamp_ns, stop->min_ns, stop->max_ns});
-    }
-    return;
+    return builder->Add(
+        event::StopFields{stamp_ns, stop->min_ns, stop->max_ns});
   }
   const Staged& staged = std::get<Staged>(entry.what);
   const auto stage = static_cast<int>(staged.stage);

@@ -6,7 +6,7 @@ analyser_folder(
     deps = ["//cyber/time"],
     test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
     uses = [
-        "render:table",
+        "render",
         "report",
     ],
 )

@@ -5,6 +5,7 @@
 
 #include "cyber/time/time.h"
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/render/usage_tables.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
@@ -42,6 +43,7 @@ void Shorten(size_t max_lines, std::vector<std::string>* table) {
 
 void Snapshot::Update(Report report) {
   report_ = std::move(report);
+  has_cpu_loads_ = has_cpu_loads_ || HasCpuLoads(TasksApart(report_));
   for (const Channel& channel : report_.channels()) {
     Totals& totals = so_far_[channel.name()];
     totals.lost += channel.lost();
@@ -110,16 +112,23 @@ Table Snapshot::ChannelTable() const {
 }
 
 Table Snapshot::TaskTable() const {
-  Table table(
-      {"     LOAD>", "  RUNS>", "RUN p50>", "    MAX>", "WAIT p99>", "TASK"});
+  Table table({"     LOAD>", "    CPU>", "  RUNS>", "RUN p50>", "    MAX>",
+               "MAX PREEMPTED>", "BLOCKED>", "WAIT p99>", "TASK"});
   std::vector<Task> tasks = TasksApart(report_);
   std::stable_sort(
       tasks.begin(), tasks.end(),
       [](const Task& a, const Task& b) { return a.load() > b.load(); });
   for (const Task& task : tasks) {
-    table.AddRow({FormatShare(task.load()), FormatCount(task.runs()),
+    // Blank cells keep these columns out of a trace that is not measured.
+    const auto longest = [this](const Distribution& part) {
+      return has_cpu_loads_ ? TimeCell(part, part.max_ns()) : "";
+    };
+    table.AddRow({FormatShare(task.load()),
+                  has_cpu_loads_ ? CpuLoadCell(task) : "",
+                  FormatCount(task.runs()),
                   TimeCell(task.run_time(), task.run_time().p50_ns()),
                   TimeCell(task.run_time(), task.run_time().max_ns()),
+                  longest(task.preempted_time()), longest(task.blocked_time()),
                   TimeCell(task.wait(), task.wait().p99_ns()), task.name()});
   }
   return table;

@@ -36,6 +36,8 @@ class Snapshot {
   Report report_;
   std::map<std::string, Totals> so_far_;
   std::string last_mark_;
+  // It stays set, so that columns do not come and go.
+  bool has_cpu_loads_ = false;
 };
 
 }  // namespace apollo::cyber::perf

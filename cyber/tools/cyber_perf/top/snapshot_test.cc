@@ -1,6 +1,7 @@
 #include "cyber/tools/cyber_perf/top/snapshot.h"
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "gtest/gtest.h"
 
 namespace apollo::cyber::perf {
@@ -45,6 +46,26 @@ TEST(SnapshotTest, RemembersSkipsAndPutsThemFirst) {
   }
   const std::string row = snapshot.Lines(100).at(3);
   EXPECT_EQ(row.substr(row.size() - 14), "4       7  /c1");
+}
+
+TEST(SnapshotTest, ShowsCpuTimeOnceATaskIsMeasured) {
+  Snapshot snapshot;
+  snapshot.Update(Interval(0, 2));
+  EXPECT_EQ(snapshot.Lines(100).at(2).find("CPU"), std::string::npos);
+
+  Report report = Interval(0, 2);
+  Task& task = *report.mutable_tasks(1);
+  task.set_cpu_load(0.005);
+  task.mutable_cpu_time()->set_count(1);
+  task.mutable_preempted_time()->set_count(1);
+  task.mutable_preempted_time()->set_max_ns(7);
+  snapshot.Update(report);
+  const auto cells = [&](int line) -> Lines {
+    return absl::StrSplit(snapshot.Lines(100).at(line), ' ', absl::SkipEmpty());
+  };
+  EXPECT_EQ(cells(3), (Lines{"1.00%", "0.50%", "0", "-", "-", "7", "ns", "-",
+                             "-", "t1"}));
+  EXPECT_EQ(cells(4), (Lines{"0%", "-", "0", "-", "-", "-", "-", "-", "t0"}));
 }
 
 TEST(SnapshotTest, ALongNameKeepsItsEnd) {

@@ -1,0 +1,34 @@
+#include "cyber/tools/cyber_perf/figures/usage_counts.h"
+
+namespace apollo::cyber::perf {
+
+void UsageCounts::AddMeasured(int process, const fact::Usage& usage) {
+  const int64_t off_cpu_ns = usage.preempted_ns + usage.blocked_ns;
+  cpu_.Add(usage.cpu_ns);
+  off_cpu_.Add(off_cpu_ns);
+  major_faults_ = SaturatingAdd(major_faults_, usage.major_faults);
+  if (usage.is_undivided) {
+    undivided_.Add({1, off_cpu_ns, process});
+  } else {
+    preempted_.Add(usage.preempted_ns);
+    blocked_.Add(usage.blocked_ns);
+  }
+}
+
+void UsageCounts::Add(const UsageCounts& other) {
+  unmeasured_.Add(other.Unmeasured());
+  cpu_.Add(other.cpu_);
+  off_cpu_.Add(other.off_cpu_);
+  preempted_.Add(other.preempted_);
+  blocked_.Add(other.blocked_);
+  major_faults_ = SaturatingAdd(major_faults_, other.major_faults_);
+  undivided_.Add(other.undivided_);
+}
+
+UsageCounts::Lack UsageCounts::Unmeasured() const {
+  Lack all = is_measured() ? Lack() : brief_;
+  all.Add(unmeasured_);
+  return all;
+}
+
+}  // namespace apollo::cyber::perf
