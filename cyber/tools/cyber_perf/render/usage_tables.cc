@@ -14,19 +14,19 @@ namespace {
 // This takes a Task or a Consumer, which have the same fields for their parts.
 template <typename Subject>
 Cells UsageCells(const Subject& subject, bool brief) {
+  // Means add up to the whole. A median says little of a reader's task, half of
+  // whose runs are empty. Blank cells keep a column out if no row has it.
   const auto times = [brief](const Distribution& values) {
-    Cells cells = Percentiles(values);
-    cells[1] = brief ? "" : cells[1];
-    return cells;
+    return values.count() == 0
+               ? Cells(3)
+               : Cells{FormatDuration(values.mean_ns()),
+                       brief ? "" : FormatDuration(values.p99_ns()),
+                       FormatDuration(values.max_ns())};
   };
   const bool is_divided =
       subject.blocked_time().count() == subject.cpu_time().count();
-  // Blank cells keep the two columns out where no row has them.
-  const auto part = [&](const Distribution& values) {
-    return values.count() > 0 ? times(values) : Cells(3);
-  };
-  return times(subject.cpu_time()) + part(subject.preempted_time()) +
-         part(subject.blocked_time()) +
+  return times(subject.cpu_time()) + times(subject.preempted_time()) +
+         times(subject.blocked_time()) +
          (is_divided ? Cells(3) : times(subject.off_cpu_time())) +
          Cells{CountIfAny(subject.major_faults()),
                subject.has_cpu_unseen()
@@ -50,8 +50,8 @@ std::string CpuLoadCell(const Task& task) {
 
 void PrintUsages(const Report& report, const std::vector<Task>& tasks,
                  bool brief, std::ostream& out) {
-  Table table({"TASK", "CPU p50>", "p99>", "MAX>", "PREEMPTED p50>", "p99>",
-               "MAX>", "BLOCKED p50>", "p99>", "MAX>", "OFF CPU p50>", "p99>",
+  Table table({"TASK", "CPU MEAN>", "p99>", "MAX>", "PREEMPTED MEAN>", "p99>",
+               "MAX>", "BLOCKED MEAN>", "p99>", "MAX>", "OFF CPU MEAN>", "p99>",
                "MAX>", "FAULTS>", "UNMEASURED>", "OVERRUNS>"});
   for (const Task& task : tasks) {
     if (task.cpu_time().count() > 0) {

@@ -29,7 +29,7 @@ TEST(UsageTables, ShowThePartsAndNoZeroForWhatIsUnknown) {
        {"LOAD +CPU +RUN", "t +100 +60.2% +10.0% ", "plain +1 +0.10% +- ",
         "some +2 +0.20% +>=0.10% ",
         "t( +1.00 ms){2}( +2.00 ms){2}( +3.00 ms){2}\n",
-        "r of /a( +1.00 ms){2}( +4.00 ms){2}\n", "OFF CPU p50",
+        "r of /a( +1.00 ms){2}( +4.00 ms){2}\n", "OFF CPU MEAN",
         "some .* 50.0%\n", " 1 +1.00 s +\\+2.000 s\n"}) {
     EXPECT_THAT(text, ContainsRegex(row));
   }
