@@ -112,19 +112,21 @@ ThreadMeter::Budget* ThreadMeter::FindPayer(uint64_t ticks, uint64_t interval,
   }
   // A reading books the errors of all guesses before it to its own interval. In
   // a run that is shorter than the gaps, they would drown the truth.
-  if (unread >= spacing_ticks_ && (is_gap || interval >= gaps_.unread_ticks)) {
+  if (unread >= spacing_ticks_ &&
+      (is_gap ||
+       interval >= gaps_.brief.unread_ticks + gaps_.notable.unread_ticks)) {
     return &budget_;
   }
   const auto usual = static_cast<uint64_t>(
-      static_cast<int64_t>((is_gap ? gaps_ : others_).notable_ticks.value()));
+      static_cast<int64_t>((is_gap ? gaps_ : others_).notable_length.value()));
   const bool is_unusual = interval >= usual + usual / 8 + notable_ticks_;
   return is_unusual && reserve_.debt_ns <= ToNs(unread) ? &reserve_ : nullptr;
 }
 
-void ThreadMeter::Guess(const IntervalKind& kind, uint64_t interval) {
+void ThreadMeter::Guess(const IntervalClass& like, uint64_t interval) {
   const auto length = static_cast<float>(static_cast<int64_t>(interval));
-  OffCpuTotals guess = {static_cast<int64_t>(length * kind.preempted.value()),
-                        static_cast<int64_t>(length * kind.blocked.value()), 0,
+  OffCpuTotals guess = {static_cast<int64_t>(length * like.preempted.value()),
+                        static_cast<int64_t>(length * like.blocked.value()), 0,
                         0};
   guess.undivided = guess.blocked_ns > 0 && last_.run_queue_ns < 0;
   Add(guess, &guessed_);
@@ -134,13 +136,18 @@ void ThreadMeter::Guess(const IntervalKind& kind, uint64_t interval) {
 uint64_t ThreadMeter::ReadOrGuess(uint64_t ticks, bool is_gap, bool must_read) {
   const uint64_t interval = ticks > last_ticks_ ? ticks - last_ticks_ : 0;
   IntervalKind& kind = is_gap ? gaps_ : others_;
+  const bool is_notable = interval >= notable_ticks_;
+  if (is_notable) {
+    kind.brief.unread_ticks -= interval;
+    kind.notable.unread_ticks += interval;
+  }
   Budget* const payer = FindPayer(ticks, interval, is_gap, must_read);
-  if (interval >= notable_ticks_ && interval < long_ticks_) {
-    kind.notable_ticks.Add(static_cast<float>(static_cast<int64_t>(interval)));
+  if (is_notable && interval < long_ticks_) {
+    kind.notable_length.Add(static_cast<float>(static_cast<int64_t>(interval)));
   }
   if (payer == nullptr) {
-    if (kind.ignored_ticks == switch_ticks_ && interval >= switch_ticks_) {
-      Guess(kind, interval);
+    if (interval >= kind.ignored_ticks) {
+      Guess(is_notable ? kind.notable : kind.brief, interval);
       boundaries_ += kBoundariesPerGuess;
     }
     return ticks;
@@ -164,10 +171,10 @@ uint64_t ThreadMeter::ReadOrGuess(uint64_t ticks, bool is_gap, bool must_read) {
   }
   guessed_ = {};
   for (IntervalKind* each : {&gaps_, &others_}) {
-    each->unread_ticks = 0;
+    each->brief.unread_ticks = each->notable.unread_ticks = 0;
     // What was usual is forgotten unless it keeps coming.
     if (ticks - read_ticks_ >= long_ticks_ / 2) {
-      each->notable_ticks.Add(0);
+      each->notable_length.Add(0);
     }
   }
   // Preempted time earns nothing, because a CPU is scarce then.
@@ -243,12 +250,13 @@ OffCpuTotals ThreadMeter::Divide(const Reading& reading) const {
   return accrued;
 }
 
-// The gaps are taken to hold as much of the time off a CPU as they can.
+// The time off a CPU is taken to lie first in the likeliest class, and so on.
 void ThreadMeter::Learn(const OffCpuTotals& accrued) {
   const int64_t off_cpu_ns = accrued.preempted_ns + accrued.blocked_ns;
   int64_t left_ns = off_cpu_ns;
-  for (IntervalKind* kind : {&gaps_, &others_}) {
-    const auto ticks = static_cast<int64_t>(kind->unread_ticks);
+  for (IntervalClass* like :
+       {&gaps_.notable, &others_.notable, &gaps_.brief, &others_.brief}) {
+    const auto ticks = static_cast<int64_t>(like->unread_ticks);
     if (ticks <= 0) {
       continue;
     }
@@ -258,8 +266,8 @@ void ThreadMeter::Learn(const OffCpuTotals& accrued) {
                                       : static_cast<float>(taken_ns) /
                                             static_cast<float>(off_cpu_ns) /
                                             static_cast<float>(ticks);
-    kind->preempted.Add(scale * static_cast<float>(accrued.preempted_ns));
-    kind->blocked.Add(scale * static_cast<float>(accrued.blocked_ns));
+    like->preempted.Add(scale * static_cast<float>(accrued.preempted_ns));
+    like->blocked.Add(scale * static_cast<float>(accrued.blocked_ns));
   }
 }
 
@@ -275,8 +283,8 @@ void ThreadMeter::Charge(Budget* payer, int64_t cost_ns, int64_t earned_ns) {
 
   spacing_ticks_ = ToTicks(std::max(budget_.debt_ns, kSharedNs));
   for (IntervalKind* kind : {&gaps_, &others_}) {
-    const bool guesses = budget_.debt_ns > kSharedNs &&
-                         kind->preempted.value() + kind->blocked.value() > 0;
+    const bool guesses =
+        budget_.debt_ns > kSharedNs && kind->brief.is_off_cpu();
     kind->ignored_ticks = guesses ? switch_ticks_ : notable_ticks_;
   }
 }

@@ -25,9 +25,9 @@ namespace event {
 // Each call is a boundary, and the time between two is an interval. A reading
 // of the kernel's counts takes microseconds, so the meter takes one at a
 // boundary only while a budget of the thread's time lasts. For the intervals
-// that it cannot afford to read, it assumes what recent ones were like. It
-// has a reserve for an interval that is unlike those, and always reads
-// after a long interval and at the end of a long stretch.
+// that it cannot afford to read, it assumes what recent ones were like. It has
+// a reserve for an interval that is unlike those, and always reads after a long
+// interval and at the end of a long stretch.
 //
 // A thread is often preempted during a reading, because that makes the kernel
 // look at its time slice. So a boundary lies after its reading, and a call
@@ -140,17 +140,26 @@ class ThreadMeter {
     int64_t debt_ns = 0;
   };
 
-  // A gap is an interval from an end to a beginning. A thread mostly sleeps in
-  // its gaps and computes in its other intervals, so the two are kept apart.
-  struct IntervalKind {
-    // The sum of those since the last reading that could hold a switch.
-    uint64_t unread_ticks = 0;
-    // A shorter one is taken to be all CPU time.
-    uint64_t ignored_ticks = 0;
-    Typical notable_ticks;
+  // Intervals that are taken to divide alike.
+  struct IntervalClass {
+    bool is_off_cpu() const { return preempted.value() + blocked.value() > 0; }
+
+    uint64_t unread_ticks = 0;  // Their sum since the last reading.
     // These are nanoseconds a tick.
     Typical preempted;
     Typical blocked;
+  };
+
+  // A gap is an interval from an end to a beginning. A thread mostly sleeps in
+  // its gaps and computes in its other intervals, so the two are kept apart.
+  struct IntervalKind {
+    // A shorter one is taken to be all CPU time.
+    uint64_t ignored_ticks = 0;
+    // Those that could hold a switch of threads are brief or notable. The
+    // preemptions among brief runs must not be taken for a share of each.
+    IntervalClass brief;
+    IntervalClass notable;
+    Typical notable_length;  // It is in ticks.
   };
 
   // What the kernel said when it was last asked.
@@ -160,9 +169,10 @@ class ThreadMeter {
     int64_t run_queue_ns = 0;
   };
 
+  // ReadOrGuess() moves a notable interval to its own class.
   void Count(uint64_t ticks, IntervalKind* kind) {
     const uint64_t interval = ticks - last_ticks_;
-    kind->unread_ticks += interval >= switch_ticks_ ? interval : 0;
+    kind->brief.unread_ticks += interval >= switch_ticks_ ? interval : 0;
     ++boundaries_;
   }
 
@@ -243,7 +253,7 @@ class ThreadMeter {
   // Returns the budget that pays for a reading now, or null if none is due.
   Budget* FindPayer(uint64_t ticks, uint64_t interval, bool is_gap,
                     bool must_read);
-  void Guess(const IntervalKind& kind, uint64_t interval);
+  void Guess(const IntervalClass& like, uint64_t interval);
   // Returns what has accrued since the last reading, and moves `ticks` on.
   OffCpuTotals Read(bool wants_counts, uint64_t* ticks);
   OffCpuTotals Divide(const Reading& reading) const;

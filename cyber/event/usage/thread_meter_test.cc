@@ -340,6 +340,18 @@ TEST_F(ThreadMeterTest, ShortSleepsAmongTinyRunsStayOutOfThem) {
   }
 }
 
+TEST_F(ThreadMeterTest, PreemptionsInAStormStayOutOfTheNextRun) {
+  std::mt19937 random(1);
+  for (int i = 0; i < 100; ++i) {
+    for (int j = 0; j < 4; ++j) {
+      Measure([&] { kernel.Preempt(100 * kUs + random() % (400 * kUs)); });
+      RunStorm({5 * kUs, 0, 0}, random() % (800 * kUs), this);
+    }
+    ExpectParts(Measure([&] { kernel.Sleep(500 * kUs, 500 * kUs); }), 0,
+                500 * kUs, 500 * kUs, 50 * kUs);
+  }
+}
+
 TEST_F(ThreadMeterTest, ALongRunAroundAStormIsAccurate) {
   RunStorm({kUs, 0, 0}, 20 * kMs, this);
   const StretchUsage usage = Measure([&] {
