@@ -488,7 +488,7 @@ TEST_F(UsageTest, KeepsNoDescriptorOfAnEndedThreadOrOfAParent) {
     }).join();
     EXPECT_EQ(count(), before);
     EXPECT_EQ(test_support::WaitForExit(
-                  SpawnChecked([&] { EXPECT_EQ(count(), 0u); })),
+                  test_support::Spawn([&] { _exit(count() != 0); })),
               0);
   });
 }
