@@ -54,20 +54,27 @@ Subject*& Casebook::SubjectSlot(Subject::Kind kind, absl::string_view name,
   return subject_by_name_[{kind, name, life.HasMeta() ? life.program : -1}];
 }
 
+inline std::optional<Question::Rank> Casebook::RankOf(
+    TimeSpan span, int64_t begin_ns, std::optional<uint64_t> seq) const {
+  if (question_) {
+    return question_->RankOf(span, begin_ns, seq);
+  }
+  return span.length_ns() >= kShortestWithCauseNs
+             ? std::optional(Question::Rank{0, span.length_ns()})
+             : std::nullopt;
+}
+
 template <typename MakeWay>
 void Casebook::Offer(Subject* subject, TimeSpan span, int64_t begin_ns,
                      std::optional<uint64_t> seq, MakeWay make_way) {
-  std::optional<Question::Rank> rank;
-  if (question_) {
-    rank = question_->RankOf(span, begin_ns, seq);
-  } else if (span.length_ns() >= kShortestWithCauseNs) {
-    rank = {0, span.length_ns()};
+  if (const int64_t number =
+          subject->Offer(span, seq, RankOf(span, begin_ns, seq))) {
+    Defer({subject, number, span.end_ns, make_way()});
   }
-  const int64_t number = subject->Offer(span, seq, rank);
-  if (number == 0) {
-    return;
-  }
-  pending_.push_back({subject, number, span.end_ns, make_way()});
+}
+
+void Casebook::Defer(Pending pending) {
+  pending_.push_back(std::move(pending));
   if (pending_.size() >= pending_limit_) {
     Resolve(/*end_ns=*/0);
   }
@@ -206,6 +213,21 @@ void Casebook::Add(const fact::Journey& journey) {
   }
 }
 
+void Casebook::Add(const fact::DeadEnd& end) {
+  const fact::Send& first = end.legs.front().send;
+  const TimeSpan span = {first.sent_ns, end.legs.back().send.sent_ns};
+  const auto rank = RankOf(span, first.sent_ns, first.seq);
+  if (!rank || !range_.Contains(first.sent_ns)) {
+    return;
+  }
+  Subject* const subject = &subjects_[end.chain];
+  if (const int64_t number =
+          subject->OfferDeadEnd(span, first.seq, *rank, end.legs.size() - 1)) {
+    Defer({subject, number, span.end_ns,
+           ChainWay{&chains_[end.chain], end.legs}});
+  }
+}
+
 void Casebook::Resolve(int64_t end_ns) {
   const auto is_done = [&](const Pending& pending) {
     Subject& subject = *pending.subject;
@@ -254,7 +276,7 @@ void Casebook::Finish(int64_t now_ns,
   SetOpenRuns(now_ns, unfinished);
   Resolve(INT64_MAX);
   for (Subject& subject : subjects_) {
-    subject.Finish();
+    subject.Finish(question_ && question_->is_specific());
   }
 }
 

@@ -48,6 +48,7 @@ class Casebook final : public FactSink {
   void Add(const fact::ProcessStop& stop) override { history_.Add(stop); }
   void Add(const fact::NewChain& chain) override;
   void Add(const fact::Journey& journey) override;
+  void Add(const fact::DeadEnd& end) override;
 
   // These follow the Pairer's settling, and take what it has as unfinished.
   void Settle(int64_t now_ns, const std::vector<fact::Unfinished>& unfinished);
@@ -85,10 +86,13 @@ class Casebook final : public FactSink {
   // Tasks and readers of one name are one subject within one program.
   Subject*& SubjectSlot(Subject::Kind kind, absl::string_view name,
                         int process);
+  std::optional<Question::Rank> RankOf(TimeSpan span, int64_t begin_ns,
+                                       std::optional<uint64_t> seq) const;
   // Calls `make_way` only if the subject wants the case.
   template <typename MakeWay>
   void Offer(Subject* subject, TimeSpan span, int64_t begin_ns,
              std::optional<uint64_t> seq, MakeWay make_way);
+  void Defer(Pending pending);
   // Lays out the cases that ended before `end_ns`, and drops the unwanted.
   void Resolve(int64_t end_ns);
   void SetOpenRuns(int64_t now_ns,

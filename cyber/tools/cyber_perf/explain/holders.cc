@@ -82,7 +82,7 @@ class Tally {
       return a.held_ns > b.held_ns;
     });
     while (holders.tasks.size() > kMaxNamed ||
-           (holders.tasks.size() > 1 &&
+           (!holders.tasks.empty() &&
             holders.tasks.back().held_ns < waited_ns / 10)) {
       holders.tasks.pop_back();
     }
@@ -104,7 +104,10 @@ Holders Judge(const Tally& there, Holders::Certainty certainty,
   if (anywhere.total_ns() >= waited_ns / 2 - there.total_ns()) {
     return anywhere.Name(Holders::kPossible, waited_ns);
   }
-  return {has_all_runs ? Holders::kUntraced : Holders::kUnknown};
+  if (!has_all_runs) {
+    return {};
+  }
+  return {Holders::kUntraced, there.Name(certainty, waited_ns).tasks};
 }
 
 }  // namespace

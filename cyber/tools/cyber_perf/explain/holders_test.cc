@@ -46,7 +46,10 @@ TEST_F(CpuHolders, AreTheTimerRatherThanThePoolTaskAroundIt) {
 
 TEST_F(CpuHolders, AreNotTasksOnAnotherCpu) {
   AddRun(TestUsage(100 * kMs, 0, 200, 1));
-  EXPECT_THAT(Text(), EndsWith("It was no traced task that held CPU 0."));
+  EXPECT_THAT(
+      Text(),
+      EndsWith(
+          "No traced task held CPU 0, so it was another thread or program."));
 }
 
 TEST_F(CpuHolders, AreNotTasksOnAnotherMachine) {
@@ -58,6 +61,13 @@ TEST_F(CpuHolders, AreNotTasksOnAnotherMachine) {
 TEST_F(CpuHolders, AreNotTasksThatWereWaitingThemselves) {
   AddRun(TestUsage(2 * kMs, 98 * kMs, 200));
   EXPECT_EQ(system_.ExplainedChain().cause().certainty(), Cause::UNTRACED);
+}
+
+TEST_F(CpuHolders, AreNamedForTheirSmallPartToo) {
+  AddRun(TestUsage(30 * kMs, 70 * kMs, 200));
+  EXPECT_THAT(Text(),
+              EndsWith("No traced task held CPU 0 for most of that, apart from "
+                       "loader in process other 1 for 30.0 ms."));
 }
 
 TEST_F(CpuHolders, AreProbableIfTheyChangedCpus) {

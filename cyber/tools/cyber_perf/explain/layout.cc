@@ -54,7 +54,11 @@ class Layout {
         depth_(depth),
         levels_ahead_(levels_ahead) {}
 
-  std::vector<TracedStep> TakeSteps() { return std::move(steps_); }
+  std::vector<TracedStep> TakeSteps() {
+    absl::c_sort(steps_,
+                 [](const auto& a, const auto& b) { return a.key < b.key; });
+    return std::move(steps_);
+  }
 
   void operator()(const ChainWay& way) {
     int64_t reached_ns = way.legs.front().send.sent_ns;
@@ -87,6 +91,7 @@ class Layout {
         at_.task = stint->task;
       }
     }
+    at_.phase = Phase::kReader;
     AddWait({way.arrived_ns, way.end_ns}, StartAt(way.end_ns));
   }
 
@@ -105,7 +110,7 @@ class Layout {
     int process = 0;
     absl::string_view task = {};
     absl::string_view channel = {};
-    bool is_in_worker = false;
+    Phase phase = Phase::kTask;
   };
 
   // The run and the callback in which some work began. Either may be null.
@@ -120,9 +125,10 @@ class Layout {
     if (length_ns == 0) {
       return nullptr;
     }
-    const TracedStep::Key key = {at_.hop, kind, at_.is_in_worker};
-    auto step = absl::c_find_if(
-        steps_, [&](const TracedStep& other) { return other.key == key; });
+    const TracedStep::Key key = {at_.hop, at_.phase, kind};
+    auto step = absl::c_find_if(steps_, [&](const TracedStep& other) {
+      return other.key == key && other.process == at_.process;
+    });
     if (step == steps_.end()) {
       step = steps_.insert(
           step, {key, at_.process, at_.task, at_.channel, window, 0});
@@ -164,7 +170,7 @@ class Layout {
 
   Evidence* AddTransport(const fact::Send& send, int process, int64_t end_ns) {
     const TimeSpan span = {send.sent_ns, end_ns};
-    at_ = {at_.hop, send.process, "", at_.channel};
+    at_ = {at_.hop, send.process, "", at_.channel, Phase::kTransport};
     Partition time(span);
     if (!span.empty() && process != send.process) {
       at_.process = process;
@@ -216,7 +222,7 @@ class Layout {
                        at_.task,      {wait.end_ns, sent_ns},
                        wait.begin_ns, usage->last};
     AddWaitForWorker(wait.Within(work), *begin_ns, job);
-    at_.is_in_worker = true;
+    at_.phase = Phase::kWorker;
     AddWork(job.span, work, job.usage, nullptr);
   }
 
@@ -243,9 +249,14 @@ class Layout {
     }
     Partition time(wait);
     AddStops(wait, &time);
-    AddWaitBehind(StepKind::kOverrun, Those(OwnStints(wait), IsOverrun), wait,
-                  &time);
-    if (Evidence* evidence = Add(StepKind::kNextTick, wait, time.TakeRest())) {
+    const Stints calls = OwnStints(wait);
+    AddWaitBehind(StepKind::kOverrun, Those(calls, IsOverrun), wait, &time);
+    Evidence* const evidence = Add(StepKind::kNextTick, wait, time.TakeRest());
+    // If the task had calls meanwhile, a later stage passed over their outputs.
+    if (evidence != nullptr && absl::c_none_of(calls, [&](const Stint* call) {
+          return call->span.begin_ns > wait.begin_ns &&
+                 call->span.end_ns < wait.end_ns;
+        })) {
       evidence->period_ns = start.run != nullptr && start.run->period_ns > 0
                                 ? start.run->period_ns
                                 : UsualIntervalAround(wait);
@@ -386,7 +397,6 @@ class Layout {
     if (longest == layout.steps_.end()) {
       return nullptr;
     }
-    longest->key.is_in_worker = stint.kind == Stint::kJob;
     return std::make_shared<TracedStep>(*longest);
   }
 
@@ -402,19 +412,12 @@ class Layout {
     AddServiceCalls({begin_ns, wait.end_ns + kSameBeginningNs}, wait,
                     /*thread=*/0, &time);
     int64_t rest_ns = time.TakeRest();
-    at_.is_in_worker = true;
+    at_.phase = Phase::kWorker;
     rest_ns -= AddWaitForCpu(wait, job, rest_ns);
-    at_.is_in_worker = false;
+    at_.phase = Phase::kTask;
     Evidence* const evidence = Add(StepKind::kWorker, wait, rest_ns);
-    if (evidence == nullptr) {
-      return;
-    }
-    AddProcessorEvidence(job, wait, rest_ns, evidence);
-    for (const Stint* stint : history_.StintsIn(at_.process, wait)) {
-      if (stint->kind == Stint::kJob && stint->thread() == job.thread() &&
-          stint->span.end_ns <= wait.end_ns) {
-        ++evidence->calls_ahead;
-      }
+    if (evidence != nullptr) {
+      AddProcessorEvidence(job, wait, rest_ns, evidence);
     }
   }
 
@@ -520,7 +523,7 @@ class Layout {
 
   // A coroutine may give up its processor in the middle of its work.
   void AddTimeBetweenRuns(TimeSpan work, Partition* time) {
-    if (at_.is_in_worker) {
+    if (at_.phase == Phase::kWorker) {
       return;
     }
     const Stints runs = Those(OwnStints(work), [](const Stint& stint) {

@@ -45,8 +45,9 @@ TEST(Layout, CountsAWakeUpWithoutACpuAsPreempted) {
   TestFrame frame = {30 * kMs};
   frame.usage->ready_ns = 29 * kMs;
   const Explanation explanation = WithFrame(frame).ExplainedChain();
-  EXPECT_THAT(Steps(explanation), HasSubstr("fusion PREEMPTED 29000\n"
-                                            "fusion PROCESSOR 1000\n"));
+  EXPECT_THAT(Steps(explanation), HasSubstr("fusion PROCESSOR 1000\n"
+                                            "fusion COMPUTING 6000\n"
+                                            "fusion PREEMPTED 29000\n"));
   EXPECT_EQ(explanation.cause().kind(), Step::PREEMPTED);
 }
 
@@ -192,8 +193,8 @@ TEST(Layout, BlamesATimerThatOverran) {
   const TestStack system = WithTimer(1360 * kMs);
   const Explanation message = system.ExplainedChain();
   EXPECT_EQ(message.seq(), 7);
-  EXPECT_THAT(Steps(message), HasSubstr("control OVERRUN 129000\n"
-                                        "control NEXT_TICK 30000\n"));
+  EXPECT_THAT(Steps(message), HasSubstr("control NEXT_TICK 30000\n"
+                                        "control OVERRUN 129000\n"));
   EXPECT_THAT(message.text(),
               StartsWith("Timer control overran its period of 50.0 ms"));
   EXPECT_EQ(system.Explained({"control", {}, {}}).text(),

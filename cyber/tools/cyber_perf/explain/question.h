@@ -15,6 +15,8 @@ struct Question {
   // Orders cases by how well they answer it, the best one last.
   using Rank = std::pair<int64_t, int64_t>;
 
+  bool is_specific() const { return seq || at_ns; }
+
   // `span` runs from when the case was sent or due, and `begin_ns` is when its
   // run began. Returns nothing for a case with another seq.
   std::optional<Rank> RankOf(TimeSpan span, int64_t begin_ns,

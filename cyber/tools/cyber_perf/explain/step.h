@@ -24,7 +24,6 @@ enum class StepKind : uint8_t {
   kOverrun,
   kQueue,
   kProcessor,
-  kWorker,
   kComputing,
   kPreempted,
   kBlocked,
@@ -33,6 +32,15 @@ enum class StepKind : uint8_t {
   kService,
   kSuspended,
   kStopped,
+  kWorker,
+};
+
+// The parts of a hop, in their order.
+enum class Phase : uint8_t {
+  kTask,
+  kWorker,  // The task has handed its work to another thread.
+  kTransport,
+  kReader,  // Only the way of a channel goes on into a reader's queue.
 };
 
 // Who had the CPU or the processor that a step waited for.
@@ -45,7 +53,7 @@ struct Holders {
 
   enum Certainty {
     kUnknown,   // The trace does not show who it was.
-    kUntraced,  // Most of the time, it was no traced task.
+    kUntraced,  // The tasks, if any, had it for less than half of the time.
     kPossible,  // The tasks ran at the time, but it is not known where.
     kProbable,  // They ran there at about that time.
     kCertain,
@@ -82,17 +90,16 @@ struct Evidence {
 
 // All the time of one kind that one message or run spent at one stage.
 struct TracedStep {
-  // The steps of two messages are alike if their keys are equal.
+  // The steps of two messages are alike if their keys are equal. A way has its
+  // steps in the order of their keys.
   struct Key {
-    bool operator==(const Key& other) const {
-      return std::tie(hop, kind, is_in_worker) ==
-             std::tie(other.hop, other.kind, other.is_in_worker);
-    }
+    auto Tied() const { return std::tie(hop, phase, kind); }
+    bool operator==(const Key& other) const { return Tied() == other.Tied(); }
+    bool operator<(const Key& other) const { return Tied() < other.Tied(); }
 
     uint16_t hop;
+    Phase phase;
     StepKind kind;
-    // Whether the work had been handed to another thread.
-    bool is_in_worker;
   };
 
   Key key;

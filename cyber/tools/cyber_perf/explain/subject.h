@@ -17,12 +17,26 @@ namespace apollo::cyber::perf {
 // One message or one run, laid out.
 struct Case {
   Question::Rank rank;
-  // This counts the subject's cases from 1.
+  // This counts the subject's cases from 1, and its dead ends from -1 down.
   int64_t number;
   TimeSpan span;
   std::optional<uint64_t> seq;
+  // For a dead end of a chain, the hop at whose send it ends, and otherwise 0.
+  size_t last_hop = 0;
+  int64_t usual_ns = 0;
   std::vector<TracedStep> steps = {};
   std::optional<Verdict> verdict = std::nullopt;
+};
+
+// The best few cases by rank, the best first.
+struct Shortlist {
+  static constexpr size_t kSize = 12;
+
+  bool Wants(Question::Rank rank) const { return rank > rank_to_beat; }
+  void Add(Case added);
+
+  Question::Rank rank_to_beat = {INT64_MIN, INT64_MIN};
+  std::vector<Case> cases;
 };
 
 // A chain, a channel, a reader or a task. It keeps its slowest cases, and a
@@ -33,8 +47,6 @@ class Subject {
   // Explanation.Subject in report.proto has the same numbers.
   enum Kind { kChain, kChannel, kReader, kTask };
 
-  static constexpr size_t kSlowestKept = 12;
-
   Subject(Kind kind, std::string name, int sample_size)
       : kind_(kind), name_(std::move(name)), sample_size_(sample_size) {}
 
@@ -42,7 +54,7 @@ class Subject {
   // Without a rank it is not among the slowest.
   int64_t Offer(TimeSpan span, std::optional<uint64_t> seq,
                 std::optional<Question::Rank> rank) {
-    const bool is_slow = rank && *rank > rank_to_beat_;
+    const bool is_slow = rank && slowest_.Wants(*rank);
     const uint64_t slot = SampleSlotOf(++count_);
     if (!is_slow && slot >= sample_size_) {
       return 0;
@@ -51,22 +63,26 @@ class Subject {
     return count_;
   }
 
+  // Does the same for a dead end, which is neither counted nor sampled.
+  int64_t OfferDeadEnd(TimeSpan span, uint64_t seq, Question::Rank rank,
+                       size_t last_hop);
+
   // A case stops being wanted when others have taken its places.
-  bool IsAmongSlowest(int64_t number) const;
+  bool IsAmongSlowest(int64_t number) { return FindSlow(number) != nullptr; }
   bool IsInSample(int64_t number) const;
   void SetSteps(int64_t number, std::vector<TracedStep> steps);
 
-  // Works out the usual times and the causes, once all steps are set.
-  void Finish();
+  // Works out the usual times and the causes, once all steps are set. Dead ends
+  // join the slowest as if the rest of their way had been usual, but unless
+  // `wants_all_dead_ends`, only those with a notable cause of their own.
+  void Finish(bool wants_all_dead_ends);
 
   Kind kind() const { return kind_; }
   const std::string& name() const { return name_; }
   int64_t count() const { return count_; }
   int64_t sample_count() const { return static_cast<int64_t>(sample_.size()); }
-  // The median of the sample.
-  int64_t usual_ns() const { return usual_ns_; }
   // The best by rank comes first.
-  const std::vector<Case>& slowest() const { return slowest_; }
+  const std::vector<Case>& slowest() const { return slowest_.cases; }
 
  private:
   struct Sampled {
@@ -93,15 +109,20 @@ class Subject {
 
   void Admit(TimeSpan span, std::optional<uint64_t> seq,
              std::optional<Question::Rank> rank, uint64_t slot);
-  int64_t UsualLengthOf(TracedStep::Key key) const;
+  Case* FindSlow(int64_t number);
+  // Returns the median time in the steps whose keys are from `first` to `last`.
+  int64_t UsualLengthOf(TracedStep::Key first, TracedStep::Key last) const;
+  int64_t UsualTotal() const;
+  void Judge(int64_t usual_ns, Case* slow) const;
 
-  Question::Rank rank_to_beat_ = {INT64_MIN, INT64_MIN};
+  Shortlist slowest_;
   int64_t count_ = 0;
   const Kind kind_;
   const std::string name_;
   const uint64_t sample_size_;
-  int64_t usual_ns_ = 0;
-  std::vector<Case> slowest_;
+  int64_t dead_end_count_ = 0;
+  // This is by their last hop.
+  std::vector<Shortlist> dead_ends_;
   std::vector<Sampled> sample_;
 };
 

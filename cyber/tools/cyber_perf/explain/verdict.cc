@@ -84,6 +84,20 @@ std::optional<Verdict> FindCause(const std::vector<TracedStep>& steps,
       best = verdict;
     }
   }
+  // A backlog that builds up because every call is held up has that for its
+  // cause.
+  const TracedStep* const ahead = best && best->kind == StepKind::kQueue
+                                      ? steps[best->step].evidence.ahead.get()
+                                      : nullptr;
+  for (size_t i = 0; ahead != nullptr && i < steps.size(); ++i) {
+    std::optional<Verdict> own =
+        JudgeStep(steps[i], i, steps[i].length_ns, usual_ns);
+    if (own && own->is_notable && own->kind == ahead->key.kind &&
+        steps[i].task == ahead->task) {
+      own->cost_ns += best->cost_ns;
+      return own;
+    }
+  }
   return best;
 }
 

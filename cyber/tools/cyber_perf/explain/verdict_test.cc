@@ -13,14 +13,14 @@ std::optional<Verdict> Judge(StepKind kind, int64_t length_ns, int64_t usual_ns,
                              int64_t computing_ns = 6 * kMs,
                              const Evidence& evidence = {}) {
   return FindCause(
-      {{{0, StepKind::kComputing, false},
+      {{{0, Phase::kTask, StepKind::kComputing},
         0,
         "",
         "",
         {},
         computing_ns,
         computing_ns},
-       {{1, kind, false}, 0, "", "", {}, length_ns, usual_ns, evidence}},
+       {{1, Phase::kTask, kind}, 0, "", "", {}, length_ns, usual_ns, evidence}},
       computing_ns + usual_ns);
 }
 

@@ -21,6 +21,32 @@ bool IsLinkedThroughout(const ChainOutput* output) {
   return output == nullptr;
 }
 
+// Returns the legs up to `last`, as far back as its inputs are known.
+std::vector<fact::Journey::Leg> LegsUpTo(const ChainOutput& last,
+                                         size_t count) {
+  std::vector<fact::Journey::Leg> legs;
+  legs.reserve(count);
+  legs.push_back(last.leg);
+  for (const ChainOutput* output = &last; Cause(*output) != nullptr;
+       output = Cause(*output)) {
+    fact::Journey::Leg& leg = legs.emplace_back(Cause(*output)->leg);
+    leg.process = output->input->id.reader.process;
+    leg.dispatch_ns = output->input->dispatch_ns;
+  }
+  absl::c_reverse(legs);
+  return legs;
+}
+
+// Returns whether the output at `position` is the first that its message on the
+// chain's first channel led to.
+bool IsFirstThroughout(const ChainOutput* output, size_t position) {
+  for (; position > 0 && output != nullptr && output->is_first_use_of_input;
+       --position) {
+    output = Cause(*output);
+  }
+  return position == 0 && output != nullptr;
+}
+
 }  // namespace
 
 ChainLinker::ChainLinker(size_t index, const std::vector<std::string>& channels,
@@ -216,28 +242,27 @@ void ChainLinker::Settle(int64_t now_ns, SettleMode mode) {
       }
       if (i + 1 == positions_.size()) {
         sinks_.Publish(JourneyOf(output));
+      } else if (i > 0 && !output.is_used && IsFirstThroughout(&output, i)) {
+        sinks_.Publish(fact::DeadEnd{index_, LegsUpTo(output, i + 1)});
       }
     }
   }
 }
 
 fact::Journey ChainLinker::JourneyOf(const ChainOutput& last) const {
-  fact::Journey journey = {index_, last.leg.send, {last.leg}};
+  fact::Journey journey = {index_, last.leg.send,
+                           LegsUpTo(last, positions_.size())};
   ChainOutput* first = nullptr;
   for (const ChainOutput* output = &last; Cause(*output) != nullptr;
        output = first) {
     const ChainInput& input = *output->input;
     first = input.source.get();
-    fact::Journey::Leg& leg = journey.legs.emplace_back(first->leg);
-    leg.process = input.id.reader.process;
-    leg.dispatch_ns = input.dispatch_ns;
     journey.has_recorded_link |= output->names_input();
     journey.has_close_call |= input.is_close_call;
   }
   if (first == nullptr || journey.legs.size() < positions_.size()) {
     return {index_, last.leg.send, {}};
   }
-  absl::c_reverse(journey.legs);
   journey.is_reaction = !std::exchange(first->has_reaction, true);
   journey.last_callbacks = last.callbacks;
   return journey;

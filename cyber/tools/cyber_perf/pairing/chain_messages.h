@@ -22,6 +22,10 @@ struct ChainOutput;
 
 // A message as it arrived in a process that may pass it on.
 struct ChainInput {
+  // Returns whether this is the first use.
+  bool Use();
+  void SetSource(std::shared_ptr<ChainOutput> send);
+
   ReceiptId id;
   int64_t arrived_ns = 0;
   int64_t dispatch_ns = kNoStamp;
@@ -47,6 +51,9 @@ struct ChainOutput {
   // Whether `input` is final. That stays null if none was found.
   bool is_linked = false;
   std::shared_ptr<ChainInput> input;
+  bool is_first_use_of_input = false;
+  // Whether an output on the next channel rests on it.
+  bool is_used = false;
   // Why it would be untraced, if it gets no input or that has no source.
   fact::UntracedSend::Reason reason = fact::UntracedSend::kInputNotFound;
 
@@ -55,6 +62,18 @@ struct ChainOutput {
   // On the last channel: its callbacks.
   std::vector<fact::CallbackEnd> callbacks;
 };
+
+inline bool ChainInput::Use() {
+  if (source != nullptr) {
+    source->is_used = true;
+  }
+  return !std::exchange(is_used, true);
+}
+
+inline void ChainInput::SetSource(std::shared_ptr<ChainOutput> send) {
+  source = std::move(send);
+  source->is_used |= is_used;
+}
 
 // Finds the message that a recorded cause names. Work may rest on a message of
 // any age, so it keeps the newest few however old they are, and the last that

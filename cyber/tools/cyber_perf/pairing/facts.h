@@ -490,6 +490,14 @@ struct Journey {
   absl::Span<const CallbackEnd> last_callbacks = {};
 };
 
+// A message's first way along a chain ended before the last channel, as when a
+// later message overtook it before a timer looked.
+struct DeadEnd {
+  size_t chain;
+  // There are at least two. The last has no dispatch.
+  std::vector<Journey::Leg> legs;
+};
+
 // A process sends on the hop's channel. This comes at the end of the trace.
 struct HopSender {
   HopId hop;
@@ -592,6 +600,7 @@ class FactSink {
   virtual void Add(const fact::Link&) {}
   virtual void Add(const fact::UntracedSend&) {}
   virtual void Add(const fact::Journey&) {}
+  virtual void Add(const fact::DeadEnd&) {}
   virtual void Add(const fact::HopSender&) {}
 };
 

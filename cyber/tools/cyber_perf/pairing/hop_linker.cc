@@ -95,12 +95,12 @@ void HopLinker::AddCausedOutput(MessageKey cause,
   fact::Link link = {hop_, work.send, std::nullopt, LinkRule::kRecorded,
                      Uncertainty::kNone};
   if (InputPtr input = inputs_by_key_.Find(cause)) {
-    link.input = {input->id, input->dispatch_ns,
-                  !std::exchange(input->is_used, true)};
+    output->is_first_use_of_input = input->Use();
+    link.input = {input->id, input->dispatch_ns, output->is_first_use_of_input};
     // History, and a receipt beyond the horizon, are never paired with a send.
     if (input->source == nullptr && source != nullptr &&
         source->leg.send.sent_ns <= input->dispatch_ns) {
-      input->source = std::move(source);
+      input->SetSource(std::move(source));
     }
     output->input = std::move(input);
   } else if (source != nullptr) {
@@ -109,7 +109,8 @@ void HopLinker::AddCausedOutput(MessageKey cause,
     output->input->id.reader.process = process_;
     output->input->dispatch_ns =
         std::max(source->leg.send.sent_ns, work.begin_ns.value_or(0));
-    output->input->source = std::move(source);
+    output->input->Use();
+    output->input->SetSource(std::move(source));
     link.input = {output->input->id, output->input->dispatch_ns, false};
   } else if (inputs_by_key_.MayHaveForgotten(cause)) {
     link.uncertainty = Uncertainty::kInputOutOfSight;
@@ -161,7 +162,7 @@ void HopLinker::SetSource(ReceiptId receipt,
                           std::shared_ptr<ChainOutput> source,
                           bool is_close_call) {
   if (const InputPtr input = inputs_.Find(receipt)) {
-    input->source = std::move(source);
+    input->SetSource(std::move(source));
     input->is_close_call = is_close_call;
   }
 }
@@ -489,8 +490,9 @@ void HopLinker::Link(const InputPtr& input, LinkRule rule,
     if (span.length_ns() <= context_.horizon_ns &&
         context_.coverage.IsSeen(process_, span)) {
       output->input = input;
+      output->is_first_use_of_input = input->Use();
       link.input = {input->id, input->dispatch_ns,
-                    !std::exchange(input->is_used, true)};
+                    output->is_first_use_of_input};
       link.uncertainty =
           output->omits_input() ? Uncertainty::kNotAmongCauses : uncertainty;
     }

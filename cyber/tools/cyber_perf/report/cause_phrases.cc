@@ -35,7 +35,7 @@ std::string ProcessName(const Report& report, int process) {
 
 // `title` is put before a name that would otherwise begin a sentence.
 std::string ActorOf(const TracedStep& step, absl::string_view title) {
-  if (step.key.is_in_worker) {
+  if (step.key.phase == Phase::kWorker) {
     return step.task.empty()
                ? StrCat("the worker thread that sends ", step.channel)
                : StrCat("a worker thread of ", step.task);
@@ -43,8 +43,9 @@ std::string ActorOf(const TracedStep& step, absl::string_view title) {
   if (!step.task.empty()) {
     return StrCat(title, step.task);
   }
-  return step.key.hop == 0 ? StrCat("a reader of ", step.channel)
-                           : StrCat("the sender of ", step.channel);
+  return step.key.phase == Phase::kReader
+             ? StrCat("a reader of ", step.channel)
+             : StrCat("the sender of ", step.channel);
 }
 
 // Returns a clause that " for 5 ms" can follow.
@@ -64,7 +65,8 @@ std::string Doing(const Report& report, const TracedStep& step,
     case StepKind::kProcessor:
       return actor + " waited for a processor";
     case StepKind::kWorker:
-      return actor + " had its work waiting for a worker thread";
+      return StrCat("the work of ", ActorOf(step, ""),
+                    " waited for a worker thread");
     case StepKind::kComputing:
       return actor + " computed";
     case StepKind::kPreempted:
@@ -115,7 +117,15 @@ std::string WhoHeld(const Report& report, const TracedStep& step,
       return StrCat("no traced task is known to have held ", what,
                     ", but it may have been ", ListHolders(report, step));
     case Holders::kUntraced:
-      return StrCat("it was no traced task that held ", what);
+      if (!step.evidence.holders.tasks.empty()) {
+        return StrCat("no traced task held ", what,
+                      " for most of that, apart from ",
+                      ListHolders(report, step));
+      }
+      return StrCat("no traced task held ", what,
+                    step.key.kind == StepKind::kPreempted
+                        ? ", so it was another thread or program"
+                        : ", so it ran untraced work or was slow to wake");
     case Holders::kUnknown:
       break;
   }

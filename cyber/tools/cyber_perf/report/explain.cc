@@ -80,10 +80,10 @@ absl::StatusOr<Explanation> Explain(const std::vector<std::string>& paths,
       explanation.add_warnings(warning);
     }
   }
-  // What a dead process never sent is worse than any message that got through.
   for (const Process& process : report->processes()) {
-    if (process.has_early_end() && process.ending() != Process::EXITED &&
-        explanation.cause().kind() != Step::DIED) {
+    if (HasDiedEarly(process) &&
+        (explanation.cause().kind() != Step::DIED ||
+         explanation.cause().path() != process.path())) {
       explanation.add_notes(DescribeEarlyEnd(*report, process));
     }
   }

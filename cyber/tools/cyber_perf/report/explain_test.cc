@@ -86,6 +86,39 @@ TEST(Findings, BeginWithAStop) {
   EXPECT_THAT(first.command(), HasSubstr("--seq=7"));
 }
 
+// A timer takes the newest /objects, and has no tick between seqs 7 and 8.
+TEST(Findings, SeeASlowMessageThatALaterOneOvertook) {
+  TestStack system;
+  system.AddOtherFrames(2);
+  system.AddFrame(7, {100 * kUs, 196 * kMs});
+  system.AddFrame(8);
+  for (uint64_t seq = 1; seq <= TestStack::kFrames; ++seq) {
+    system.other.Send({"/cmd", 3, seq}, TestStack::SendTime(seq) + 20 * kMs,
+                      {{{"/objects", 2, seq == 7 ? 6 : seq}},
+                       "control",
+                       kMs,
+                       false,
+                       TestUsage(kMs)});
+  }
+  const Explanation explanation = system.Explained();
+  EXPECT_EQ(explanation.name(), "/lidar,/objects,/cmd");
+  EXPECT_EQ(explanation.headline(),
+            "Seq 7 on /lidar, sent at +1.400 s, took 197 ms to reach /objects "
+            "(usually 7.10 ms), and went no further.");
+  EXPECT_THAT(system.Reported().findings(0).text(),
+              HasSubstr("Task fusion was blocked for 190 ms"));
+}
+
+TEST(Findings, BlameWhatKeepsABacklogGrowing) {
+  TestStack system;
+  int64_t wait_ns = 100 * kUs;
+  for (uint64_t seq = 1; seq <= TestStack::kFrames;
+       ++seq, wait_ns += 50 * kMs + 10 * kUs) {
+    system.AddFrame(seq, {wait_ns, 250 * kMs, TestUsage(100 * kMs, 150 * kMs)});
+  }
+  EXPECT_EQ(system.ExplainedChain().cause().kind(), Step::PREEMPTED);
+}
+
 TEST(Question, ChoosesByTime) {
   const TestStack system = Preempted();
   const auto at = [&](int64_t at_ns) {
@@ -129,7 +162,8 @@ TEST(Question, OnAMessageAfterADeathNamesTheProcess) {
   EXPECT_EQ(cause.kind(), Step::DIED);
   EXPECT_EQ(cause.stage(), "stack 1");
   EXPECT_EQ(system.Reported().findings(0).cause().text(), cause.text());
-  EXPECT_THAT(system.Explained().notes(), testing::Contains(cause.text()));
+  EXPECT_EQ(system.Explained().text(), cause.text());
+  EXPECT_THAT(system.ExplainedChain().notes(), testing::Contains(cause.text()));
 }
 
 TEST(Question, IsAnsweredLongAfterItsRunsAreForgotten) {

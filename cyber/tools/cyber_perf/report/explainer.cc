@@ -19,11 +19,14 @@ namespace apollo::cyber::perf {
 
 namespace {
 
-static_assert(static_cast<int>(StepKind::kStopped) == Step::STOPPED);
+static_assert(static_cast<int>(StepKind::kWorker) == Step::WORKER);
 static_assert(static_cast<int>(Subject::kTask) == Explanation::TASK);
 static_assert(static_cast<int>(Holders::kCertain) == Cause::CERTAIN);
 
 constexpr size_t kMaxCostliest = 32;
+
+// A message that was sent this long before a death may have died with it.
+constexpr int64_t kMomentNs = 500'000'000;
 
 // A task of the pool runs jobs of all sorts, so none has a usual length.
 bool HasNotableCause(const Subject& subject, const Case& one) {
@@ -50,6 +53,10 @@ const Chain* ChainOf(const Report& report, absl::string_view channels) {
   return chain != report.chains().end() ? &*chain : nullptr;
 }
 
+bool IsChainAskedFor(const Report& report) {
+  return !report.chains().empty() && !report.chains(0).requested().empty();
+}
+
 // Returns the start of a sentence that goes on with a verb.
 std::string Introduce(const Report& report, const Explanation& e) {
   const std::string when = RelativeTime(report, e.at_ns());
@@ -66,11 +73,15 @@ std::string Introduce(const Report& report, const Explanation& e) {
 }
 
 std::string HeadlineOf(const Report& report, const Explanation& e) {
+  const bool is_dead_end = !e.dead_end().empty();
   return absl::StrCat(
       Introduce(report, e), " took ", FormatDuration(e.total_ns()),
-      e.subject() == Explanation::CHAIN ? " to reach " + *e.channels().rbegin()
-                                        : "",
-      " (usually ", FormatDuration(e.usual_ns()), ").");
+      e.subject() != Explanation::CHAIN
+          ? ""
+          : " to reach " +
+                (is_dead_end ? e.dead_end() : *e.channels().rbegin()),
+      " (usually ", FormatDuration(e.usual_ns()), ")",
+      is_dead_end ? ", and went no further." : ".");
 }
 
 std::string WithoutCause(const Report& report, const Case& one) {
@@ -120,7 +131,7 @@ std::vector<const Subject*> Explainer::SubjectsInQuestion() const {
   }
   const auto chains =
       those([](const Subject& s) { return s.kind() == Subject::kChain; });
-  if (!report_.chains().empty() && !report_.chains(0).requested().empty()) {
+  if (IsChainAskedFor(report_)) {
     // As in a report, the direct way comes before any other.
     const auto direct = those([&](const Subject& s) {
       return s.name() == report_.chains(0).requested() && s.count() > 0;
@@ -135,13 +146,21 @@ std::vector<const Subject*> Explainer::SubjectsInQuestion() const {
 std::optional<Explanation> Explainer::Answer() const {
   const std::vector<const Subject*> subjects = SubjectsInQuestion();
   const bool is_of_anything = subjects.size() == subjects_.size();
+  // What a dead process never sent is worse than any message that got through.
+  if (const Question& question = *casebook_.question();
+      question.name.empty() && !question.is_specific() &&
+      !IsChainAskedFor(report_)) {
+    if (std::optional<Explanation> death = FirstDeath()) {
+      return death;
+    }
+  }
   const Subject* best = nullptr;
   // Where nothing has a cause, the first main path is what matters most.
   const auto rank = [&](const Subject& subject) {
     const auto [fit, length_ns] = subject.slowest().front().rank;
     const bool is_main = is_of_anything && &subject == subjects.front() &&
                          subject.kind() == Subject::kChain &&
-                         report_.chains(0).requested().empty();
+                         !IsChainAskedFor(report_);
     return std::tuple(fit, is_of_anything ? WeightOf(subject) : 0, is_main,
                       length_ns);
   };
@@ -207,6 +226,31 @@ std::vector<Explanation> Explainer::Costliest() const {
   return explanations;
 }
 
+std::optional<Explanation> Explainer::FirstDeath() const {
+  const Process* first = nullptr;
+  for (const Process& process : report_.processes()) {
+    if (HasDiedEarly(process) &&
+        (first == nullptr || process.end_ns() < first->end_ns())) {
+      first = &process;
+    }
+  }
+  if (first == nullptr) {
+    return std::nullopt;
+  }
+  Explanation explanation;
+  explanation.set_subject(Explanation::PROCESS);
+  explanation.set_name(first->label());
+  explanation.set_origin_ns(report_.origin_ns());
+  explanation.set_at_ns(first->early_end().at_ns());
+  explanation.set_headline(
+      "The worst is what never came. For the slowest that did, give --chain or "
+      "--name.");
+  *explanation.mutable_cause() = CauseOfEarlyEnd(report_, *first);
+  explanation.set_text(explanation.cause().text());
+  explanation.set_command("cyber_perf explain " + arguments_);
+  return explanation;
+}
+
 Explanation Explainer::Outline(const Subject& subject) const {
   Explanation explanation;
   explanation.set_subject(static_cast<Explanation::Subject>(subject.kind()));
@@ -260,8 +304,8 @@ std::optional<Explanation> Explainer::ExplainMissing(
     for (const Reader& reader : channel.readers()) {
       const Process& process = ProcessAt(report_, reader.path());
       const Stall& end = process.early_end();
-      if (process.has_early_end() && process.ending() != Process::EXITED &&
-          sent_ns + subject.usual_ns() >= end.at_ns() &&
+      if (HasDiedEarly(process) && sighting->skipped_by.empty() &&
+          sent_ns + kMomentNs >= end.at_ns() &&
           sent_ns <= end.at_ns() + end.length_ns()) {
         *explanation.mutable_cause() = CauseOfEarlyEnd(report_, process);
         explanation.set_text(explanation.cause().text());
@@ -278,14 +322,18 @@ Explanation Explainer::Explain(const Subject& subject, const Case& chosen,
   explanation.set_seq(chosen.seq.value_or(0));
   explanation.set_at_ns(chosen.span.begin_ns);
   explanation.set_total_ns(chosen.span.length_ns());
-  explanation.set_usual_ns(subject.usual_ns());
+  explanation.set_usual_ns(chosen.usual_ns);
+  if (chosen.last_hop > 0) {
+    explanation.set_dead_end(
+        explanation.channels(static_cast<int>(chosen.last_hop)));
+  }
   explanation.set_sampled(subject.sample_count());
   for (const TracedStep& source : chosen.steps) {
     Step* step = explanation.add_steps();
     step->set_kind(static_cast<Step::Kind>(source.key.kind));
     step->set_stage(StageOf(source));
     step->set_path(report_.processes(source.process).path());
-    step->set_in_worker(source.key.is_in_worker);
+    step->set_in_worker(source.key.phase == Phase::kWorker);
     step->set_length_ns(source.length_ns);
     step->set_usual_ns(source.usual_ns);
     step->set_earliest_ns(source.window.begin_ns);
@@ -326,7 +374,7 @@ Cause Explainer::CauseOf(const Subject& subject, const Case& chosen) const {
 
   // A question on a seq or a time keeps other cases than the slowest.
   if (const std::optional<Question>& question = casebook_.question();
-      question && (question->seq || question->at_ns)) {
+      question && question->is_specific()) {
     return cause;
   }
   const std::string name = NameCause(report_, step, verdict.kind);
@@ -337,10 +385,11 @@ Cause Explainer::CauseOf(const Subject& subject, const Case& chosen) const {
   });
   cause.set_among_slowest(static_cast<int32_t>(alike));
   if (alike > 1) {
-    cause.set_group(
-        absl::StrCat(alike, " of the ",
-                     std::min<int64_t>(subject.count(), Subject::kSlowestKept),
-                     " slowest: ", name, "."));
+    cause.set_group(absl::StrCat(
+        alike, " of the ",
+        std::clamp<int64_t>(subject.count(), subject.slowest().size(),
+                            Shortlist::kSize),
+        " slowest: ", name, "."));
   }
   return cause;
 }

@@ -31,6 +31,9 @@ class Explainer {
   // Returns the case that the casebook's question asks for, if there is one.
   std::optional<Explanation> Answer() const;
 
+  // Returns the earliest death of a process while others went on, if any.
+  std::optional<Explanation> FirstDeath() const;
+
   // The rest are for findings, and so leave out a cause that is not notable.
 
   // Prefers the case that the topic cites, unless only the slowest has a cause.

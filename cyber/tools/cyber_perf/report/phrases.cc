@@ -139,6 +139,10 @@ const char* Describe(fact::UntracedSend::Reason reason) {
   }
 }
 
+bool HasDiedEarly(const Process& process) {
+  return process.has_early_end() && process.ending() != Process::EXITED;
+}
+
 std::string DescribeEarlyEnd(const Report& report, const Process& process) {
   const Stall& end = process.early_end();
   const char* what = process.ending() == Process::EXITED ? " ended at "

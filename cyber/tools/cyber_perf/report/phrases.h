@@ -38,6 +38,9 @@ std::string Describe(const Report& report, const ClockPair& clocks);
 // Returns the rest of a sentence that begins with some of a hop's outputs.
 const char* Describe(fact::UntracedSend::Reason reason);
 
+// Returns whether it has an `early_end` that was not an exit.
+bool HasDiedEarly(const Process& process);
+
 // Returns a sentence on a process that has an `early_end`.
 std::string DescribeEarlyEnd(const Report& report, const Process& process);
 

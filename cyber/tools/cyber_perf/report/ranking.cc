@@ -43,6 +43,8 @@ std::vector<Entry> WithCauses(std::vector<Entry> entries,
     Candidate& candidate = entry.candidate;
     if (candidate.topic) {
       entry.explanation = explainer.Of(*candidate.topic);
+    } else if (candidate.cause && candidate.cause->kind() == Step::DIED) {
+      entry.explanation = explainer.FirstDeath();
     } else if (candidate.cause) {
       const auto shown = absl::c_find_if(costliest, [&](const Explanation& e) {
         return e.cause().kind() == candidate.cause->kind() &&
@@ -70,6 +72,9 @@ std::vector<Entry> WithCauses(std::vector<Entry> entries,
 }
 
 TimeSpan WindowOf(const Explanation& explanation) {
+  if (explanation.steps().empty()) {
+    return {};
+  }
   const Step& step = explanation.steps(explanation.cause().step());
   return {step.earliest_ns(), step.latest_ns()};
 }
@@ -117,6 +122,9 @@ std::string TellCause(const Entry& entry) {
       (explanation.channels().empty() ? span.Contains(*topic->at_ns)
                                       : span.begin_ns == *topic->at_ns);
   const std::string& group = explanation.cause().group();
+  if (topic && !topic->at_ns) {
+    return explanation.text();
+  }
   if (is_cited && AddsNothing(explanation)) {
     return "";
   }
