@@ -10,25 +10,19 @@ namespace {
 
 constexpr int64_t kLongestBriefNs = 10'000'000;
 
+// One sum of short runs covers about this much time.
+constexpr int64_t kSumNs = 5'000'000;
+
 // Beyond this many stints, each further step of kStintsPerDoubling doubles the
 // length that a stint needs to be kept.
 constexpr int64_t kStintsKeptFreely = 65'536;
 constexpr int64_t kStintsPerDoubling = 4096;
-constexpr int64_t kFirstThresholdNs = 16'000;
 
 // These are for each process.
 constexpr size_t kMaxCalls = 16'384;
 constexpr size_t kMaxStops = 1024;
 
 bool Overlap(TimeSpan a, TimeSpan b) { return !a.Within(b).empty(); }
-
-int64_t ShortestKeptNs(int64_t stint_count) {
-  constexpr int64_t kMaxDoublings = 40;
-  const int64_t excess = stint_count - kStintsKeptFreely;
-  return excess < 0 ? 0
-                    : kFirstThresholdNs << std::min(excess / kStintsPerDoubling,
-                                                    kMaxDoublings);
-}
 
 template <typename T>
 void PushBounded(T value, size_t limit, std::deque<T>* queue) {
@@ -47,39 +41,40 @@ History::ProcessHistory& History::Of(int process) {
   return processes_[process];
 }
 
-void History::Add(const Stint& stint) {
-  if (stint.span.end_ns - stint.due_ns >= shortest_kept_ns_) {
-    Keep(stint);
-  } else if (stint.kind == Stint::kRun) {
-    SumUp(stint);
-  }
+void History::UpdateShortestKept() {
+  constexpr int64_t kMaxDoublings = 40;
+  shortest_kept_ns_ =
+      kShortestEverKeptNs << std::clamp<int64_t>(
+          (stint_count_ - kStintsKeptFreely) / kStintsPerDoubling, 0,
+          kMaxDoublings);
 }
 
 void History::Keep(const Stint& stint) {
   ProcessHistory& history = Of(stint.process);
   if (stint.span.length_ns() <= kLongestBriefNs) {
-    history.brief_stints.push_back(stint);
+    history.brief_stints.PushBack(stint);
   } else {
-    history.long_stints.push_back(stint);
+    history.long_stints.PushBack(stint);
     history.longest_ns = std::max(history.longest_ns, stint.span.length_ns());
   }
-  shortest_kept_ns_ = ShortestKeptNs(++stint_count_);
+  ++stint_count_;
+  UpdateShortestKept();
 }
 
-void History::SumUp(const Stint& run) {
-  std::optional<Stint>& sum = Of(run.process).short_runs;
-  if (sum && run.span.end_ns - sum->span.begin_ns >
-                 std::max(kLongestBriefNs, shortest_kept_ns_)) {
-    // It ends now, so that the stints stay in the order of their ends.
-    sum->span.end_ns = run.span.end_ns;
-    Keep(*std::exchange(sum, std::nullopt));
-  }
+void History::SumUp(int process, TimeSpan run) {
+  std::optional<Stint>& sum = Of(process).short_runs;
   if (!sum) {
-    sum = {Stint::kShortRuns, run.process,       "",
-           run.span,          run.span.begin_ns, fact::Usage()};
+    sum = {Stint::kShortRuns, process, "", run, run.begin_ns, fact::Usage()};
   }
-  sum->span.Cover(run.span);
-  sum->usage->cpu_ns = SaturatingAdd(sum->usage->cpu_ns, run.span.length_ns());
+  sum->span.Cover(run);
+  sum->usage->cpu_ns = SaturatingAdd(sum->usage->cpu_ns, run.length_ns());
+  if (sum->span.length_ns() > std::max(kSumNs, shortest_kept_ns_)) {
+    // A sum that is a small part of its time can have held nobody up.
+    if (sum->usage->cpu_ns > sum->span.length_ns() / 100) {
+      Keep(*sum);
+    }
+    sum.reset();
+  }
 }
 
 void History::Add(const fact::ServiceCall& call) {
@@ -96,20 +91,25 @@ void History::ForgetBefore(int64_t stamp_ns) {
   for (ProcessHistory& history : processes_) {
     for (auto* stints : {&history.brief_stints, &history.long_stints}) {
       for (; !stints->empty() && stints->front().span.end_ns < stamp_ns;
-           stints->pop_front()) {
+           stints->PopFront()) {
         --stint_count_;
+      }
+      if (stints->empty()) {
+        stints->Release();
       }
     }
     history.longest_ns = 0;
-    for (const Stint& stint : history.long_stints) {
-      history.longest_ns = std::max(history.longest_ns, stint.span.length_ns());
+    const Ring<Stint>& stints = history.long_stints;
+    for (int64_t i = stints.begin_index(); i < stints.end_index(); ++i) {
+      history.longest_ns =
+          std::max(history.longest_ns, stints[i].span.length_ns());
     }
     while (!history.calls.empty() &&
            history.calls.front().request.sent_ns < stamp_ns) {
       history.calls.pop_front();
     }
   }
-  shortest_kept_ns_ = ShortestKeptNs(stint_count_);
+  UpdateShortestKept();
 }
 
 std::vector<const Stint*> History::StintsIn(int process, TimeSpan span) const {
@@ -119,12 +119,11 @@ std::vector<const Stint*> History::StintsIn(int process, TimeSpan span) const {
       found.push_back(&stint);
     }
   };
-  const auto search = [&](const std::deque<Stint>& stints, int64_t until_ns) {
-    for (auto stint = absl::c_partition_point(
-             stints,
+  const auto search = [&](const Ring<Stint>& stints, int64_t until_ns) {
+    for (int64_t i = stints.PartitionPoint(
              [&](const Stint& s) { return s.span.end_ns < span.begin_ns; });
-         stint != stints.end() && stint->span.end_ns <= until_ns; ++stint) {
-      consider(*stint);
+         i < stints.end_index() && stints[i].span.end_ns <= until_ns; ++i) {
+      consider(stints[i]);
     }
   };
   if (process < process_count()) {

@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/string_view.h"
 
+#include "cyber/tools/cyber_perf/base/ring.h"
 #include "cyber/tools/cyber_perf/base/time_span.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 
@@ -52,12 +53,19 @@ struct Stint {
 };
 
 // What all tasks did in the last few horizons, for laying out slow messages
-// once their facts are in. Its memory is bounded: in a very dense trace it sums
-// up the shortest runs, and leaves out the shortest callbacks.
+// once their facts are in. It sums up the shortest runs, and leaves out the
+// shortest callbacks. In a very dense trace that goes for longer ones too,
+// which bounds its memory.
 class History {
  public:
   // A process's stints must come in the order of their ends.
-  void Add(const Stint& stint);
+  void Add(const Stint& stint) {
+    if (stint.span.end_ns - stint.due_ns >= shortest_kept_ns_) {
+      Keep(stint);
+    } else if (stint.kind == Stint::kRun) {
+      SumUp(stint.process, stint.span);
+    }
+  }
   void Add(const fact::ServiceCall& call);
   void Add(const fact::ProcessStop& stop);
   // Notes that a task has callbacks for a channel.
@@ -84,11 +92,13 @@ class History {
   std::vector<TimeSpan> StopsIn(int process, TimeSpan span) const;
 
  private:
+  static constexpr int64_t kShortestEverKeptNs = 16'000;
+
   struct ProcessHistory {
     // Long stints are kept apart, so that a search among the many brief ones
     // can stop soon after the end of its span.
-    std::deque<Stint> brief_stints;
-    std::deque<Stint> long_stints;
+    Ring<Stint> brief_stints;
+    Ring<Stint> long_stints;
     int64_t longest_ns = 0;
     std::optional<Stint> short_runs;
     std::deque<fact::ServiceCall> calls;
@@ -96,16 +106,17 @@ class History {
   };
 
   ProcessHistory& Of(int process);
+  void UpdateShortestKept();
   void Keep(const Stint& stint);
-  void SumUp(const Stint& run);
+  void SumUp(int process, TimeSpan run);
 
-  std::deque<ProcessHistory> processes_;
+  std::vector<ProcessHistory> processes_;
   std::vector<Stint> open_runs_;
   absl::flat_hash_set<std::pair<absl::string_view, ChannelId>> readers_;
   int64_t forgotten_ns_ = 0;
   int64_t stint_count_ = 0;
   // Stints that took less than this from their due time are not kept.
-  int64_t shortest_kept_ns_ = 0;
+  int64_t shortest_kept_ns_ = kShortestEverKeptNs;
 };
 
 }  // namespace apollo::cyber::perf

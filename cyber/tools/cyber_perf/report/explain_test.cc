@@ -111,6 +111,7 @@ TEST(Findings, SeeASlowMessageThatALaterOneOvertook) {
 
 TEST(Findings, BlameWhatKeepsABacklogGrowing) {
   TestStack system;
+  system.last_seq = 25;
   int64_t wait_ns = 100 * kUs;
   for (uint64_t seq = 1; seq <= TestStack::kFrames;
        ++seq, wait_ns += 50 * kMs + 10 * kUs) {

@@ -117,6 +117,7 @@ struct TestStack {
   TestTrace stack;
   TestTrace other;
   TraceFormat format = TraceFormat::kCompact;
+  // The traces are closed three periods after this frame.
   uint64_t last_seq = 0;
   bool stack_dies = false;
   std::string other_meta = "host: 'car'";
