@@ -47,11 +47,16 @@ Subject* Casebook::NewSubject(Subject::Kind kind, absl::string_view name) {
   return &subjects_.emplace_back(kind, std::string(name), SampleSizeOf(kind));
 }
 
-Subject*& Casebook::SubjectSlot(Subject::Kind kind, absl::string_view name,
-                                int process) {
+Subject* Casebook::SubjectOf(Subject::Kind kind, absl::string_view name,
+                             int process) {
   // Without .meta files, each restart would seem another program.
   const Life& life = context_.coverage.LifeOf(process);
-  return subject_by_name_[{kind, name, life.HasMeta() ? life.program : -1}];
+  Subject*& subject =
+      subject_by_name_[{kind, name, life.HasMeta() ? life.program : -1}];
+  if (subject == nullptr) {
+    subject = NewSubject(kind, name);
+  }
+  return subject;
 }
 
 inline std::optional<Question::Rank> Casebook::RankOf(
@@ -124,9 +129,7 @@ void Casebook::Add(const fact::CallbackEnd& end) {
   std::vector<Subject*>& consumers = readers[reader.index];
   consumers.resize(std::max<size_t>(consumers.size(), index + 1));
   if (consumers[index] == nullptr) {
-    Subject*& subject = SubjectSlot(Subject::kReader, name, reader.process);
-    consumers[index] = subject =
-        subject != nullptr ? subject : NewSubject(Subject::kReader, name);
+    consumers[index] = SubjectOf(Subject::kReader, name, reader.process);
     history_.AddReader(name, reader.channel);
   }
 
@@ -158,14 +161,10 @@ void Casebook::Add(const fact::Work& work) {
 }
 
 void Casebook::Add(const fact::NewTask& task) {
-  Subject* subject = nullptr;
-  if (task.is_shown) {
-    Subject*& slot = SubjectSlot(Subject::kTask, task.name, task.process);
-    subject = slot =
-        slot != nullptr ? slot : NewSubject(Subject::kTask, task.name);
-  }
-  tasks_.push_back({task.name, task.process, subject,
-                    &SubjectSlot(Subject::kReader, task.name, task.process)});
+  tasks_.push_back({task.name, task.process,
+                    task.is_shown
+                        ? SubjectOf(Subject::kTask, task.name, task.process)
+                        : nullptr});
 }
 
 void Casebook::Add(const fact::Run& run) {
@@ -184,8 +183,8 @@ void Casebook::Add(const fact::Run& run) {
                        run.end_state,
                        run.period_ns};
   history_.Add(stint);
-  if (task.subject != nullptr && *task.reader == nullptr &&
-      range_.Contains(run.span.begin_ns) && !IsEmptyRun(run)) {
+  if (task.subject != nullptr && range_.Contains(run.span.begin_ns) &&
+      !IsEmptyRun(run)) {
     Offer(task.subject, {stint.due_ns, run.span.end_ns}, run.span.begin_ns,
           std::nullopt, [&] { return stint; });
   }

@@ -72,8 +72,6 @@ class Casebook final : public FactSink {
     int process;
     // It is null if the task is not shown.
     Subject* subject;
-    // If a reader has its name, its callbacks stand for its runs.
-    const Subject* const* reader;
   };
   struct Pending {
     Subject* subject;
@@ -83,9 +81,8 @@ class Casebook final : public FactSink {
   };
 
   Subject* NewSubject(Subject::Kind kind, absl::string_view name);
-  // Tasks and readers of one name are one subject within one program.
-  Subject*& SubjectSlot(Subject::Kind kind, absl::string_view name,
-                        int process);
+  // Tasks of one name are one subject within one program, and so are readers.
+  Subject* SubjectOf(Subject::Kind kind, absl::string_view name, int process);
   std::optional<Question::Rank> RankOf(TimeSpan span, int64_t begin_ns,
                                        std::optional<uint64_t> seq) const;
   // Calls `make_way` only if the subject wants the case.

@@ -12,21 +12,21 @@ Stint RunOf(absl::string_view task, int64_t begin_ns, int64_t end_ns) {
 
 TEST(History, FindsBriefAndLongStintsUntilItForgetsThem) {
   History history;
-  history.Add(RunOf("before", 0, 900));
-  history.Add(RunOf("brief", 1500, 2500));
-  history.Add(RunOf("after", 3000, 4000));
+  history.Add(RunOf("before", 0, 90'000));
+  history.Add(RunOf("brief", 150'000, 250'000));
+  history.Add(RunOf("after", 300'000, 400'000));
   history.Add(RunOf("long", 10, 1'000'000'000));
   const auto names = [&] {
     std::string text;
-    for (const Stint* stint : history.StintsIn(0, {1000, 2000})) {
+    for (const Stint* stint : history.StintsIn(0, {100'000, 200'000})) {
       text += std::string(stint->task) + " ";
     }
     return text;
   };
   EXPECT_EQ(names(), "long brief ");
-  history.ForgetBefore(5000);
+  history.ForgetBefore(500'000);
   EXPECT_EQ(names(), "long ");
-  EXPECT_FALSE(history.Remembers({1000, 2000}));
+  EXPECT_FALSE(history.Remembers({100'000, 200'000}));
 }
 
 TEST(History, KeepsOnlyTheSumOfAStormOfShortRuns) {

@@ -87,6 +87,7 @@ bool IsHandled(const std::string& bytes) {
   }
   AnalysisOptions options;
   options.detailed = true;
+  options.causes.emplace();
   absl::StatusOr<Report> report = Analyze({directory.path()}, options);
   if (report.ok() && IsSound(*report) && report->channels_size() > 1) {
     options.chains = {{report->channels(1).name(), report->channels(0).name()}};

@@ -108,11 +108,18 @@ std::string ListHolders(const Report& report, const TracedStep& step) {
 
 std::string WhoHeld(const Report& report, const TracedStep& step,
                     const std::string& what) {
+  int64_t rest_ns = step.length_ns;
+  for (const Holders::Task& task : step.evidence.holders.tasks) {
+    rest_ns -= task.held_ns;
+  }
+  const char* const others =
+      rest_ns > step.length_ns / 4 ? ", among others" : "";
   switch (step.evidence.holders.certainty) {
     case Holders::kCertain:
-      return StrCat(what, " was held by ", ListHolders(report, step));
+      return StrCat(what, " was held by ", ListHolders(report, step), others);
     case Holders::kProbable:
-      return StrCat(what, " was probably held by ", ListHolders(report, step));
+      return StrCat(what, " was probably held by ", ListHolders(report, step),
+                    others);
     case Holders::kPossible:
       return StrCat("no traced task is known to have held ", what,
                     ", but it may have been ", ListHolders(report, step));
@@ -122,10 +129,11 @@ std::string WhoHeld(const Report& report, const TracedStep& step,
                       " for most of that, apart from ",
                       ListHolders(report, step));
       }
-      return StrCat("no traced task held ", what,
-                    step.key.kind == StepKind::kPreempted
-                        ? ", so it was another thread or program"
-                        : ", so it ran untraced work or was slow to wake");
+      return StrCat(
+          "no traced task held ", what,
+          step.key.kind == StepKind::kPreempted
+              ? ", so it was another thread or program"
+              : ", so it ran untraced work, or its thread did not run");
     case Holders::kUnknown:
       break;
   }

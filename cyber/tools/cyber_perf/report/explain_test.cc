@@ -109,6 +109,18 @@ TEST(Findings, SeeASlowMessageThatALaterOneOvertook) {
               HasSubstr("Task fusion was blocked for 190 ms"));
 }
 
+TEST(Findings, SeeAWaitThatOverwroteItsMessages) {
+  TestStack system;
+  system.AddOtherFrames(2);
+  system.Deliver(7);
+  const int64_t at_ns = TestStack::DispatchTime(7);
+  system.stack.Step(SchedPerf::NOTIFY_IN, "fusion", at_ns, 0)
+      .Run("lane", at_ns, at_ns + 201 * kMs, TaskState::DATA_WAIT, 0);
+  system.AddFrame(8, {2 * kMs});
+  EXPECT_THAT(system.Reported().findings(0).text(),
+              EndsWith("Processor 0 was held by lane for 201 ms."));
+}
+
 TEST(Findings, BlameWhatKeepsABacklogGrowing) {
   TestStack system;
   system.last_seq = 25;

@@ -1,7 +1,7 @@
 #include "cyber/tools/cyber_perf/report/explainer.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -44,6 +44,11 @@ int64_t WeightOf(const Subject& subject) {
   const int64_t cost_ns = subject.slowest().front().verdict->cost_ns;
   return subject.kind() == Subject::kChain ? SaturatingAdd(cost_ns, cost_ns)
                                            : cost_ns;
+}
+
+int64_t LongestNs(const Subject& subject) {
+  return subject.slowest().empty() ? 0
+                                   : subject.slowest().front().span.length_ns();
 }
 
 const Chain* ChainOf(const Report& report, absl::string_view channels) {
@@ -100,15 +105,21 @@ std::string WithoutCause(const Report& report, const Case& one) {
 Explainer::Explainer(const Casebook& casebook, const Report& report,
                      std::string arguments)
     : casebook_(casebook), report_(report), arguments_(std::move(arguments)) {
-  std::set<absl::string_view> readers;
+  std::map<absl::string_view, int64_t> slowest_callback_ns;
   for (const Subject& subject : casebook.subjects()) {
     if (subject.kind() == Subject::kReader) {
-      readers.insert(subject.name());
+      int64_t& slowest_ns = slowest_callback_ns[subject.name()];
+      slowest_ns = std::max(slowest_ns, LongestNs(subject));
     }
   }
+  // A callback says more than its run. But while a task waits for long, its
+  // queue may be overwritten, and then only the run shows all of that wait.
   for (const Subject& subject : casebook.subjects()) {
+    const auto callback = slowest_callback_ns.find(subject.name());
     if (subject.kind() != Subject::kTask ||
-        readers.count(subject.name()) == 0) {
+        callback == slowest_callback_ns.end() ||
+        (WeightOf(subject) > 0 &&
+         LongestNs(subject) / 3 > callback->second / 2)) {
       subjects_.push_back(&subject);
     }
   }

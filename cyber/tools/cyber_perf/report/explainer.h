@@ -56,7 +56,7 @@ class Explainer {
   const Casebook& casebook_;
   const Report& report_;
   const std::string arguments_;
-  // These leave out the tasks whose callbacks are a subject.
+  // These leave out most tasks whose callbacks are a subject.
   std::vector<const Subject*> subjects_;
 };
 
