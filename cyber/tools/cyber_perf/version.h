@@ -5,7 +5,7 @@ namespace apollo::cyber::perf {
 
 // `cyber_perf --version` prints this, and the installer reads it from this
 // file.
-inline constexpr char kVersion[] = "0.2.0";
+inline constexpr char kVersion[] = "0.3.0";
 
 }  // namespace apollo::cyber::perf
 

@@ -179,6 +179,7 @@ void PrintHelp(const Command* command, std::ostream& out) {
 A budget is protobuf text. Names may be globs:
   channel { name: "/sensor/*"  latency { p99: "2ms" }  max_lost: 0  max_skipped: 0  min_rate_hz: 9.5 }
   task    { name: "planning*"  wait { p99: "1ms" }  run_time { max: "20ms" } }
+  task    { name: "fusion"  cpu_time { p99: "8ms" }  preempted_time { max: "5ms" }  blocked_time { max: "2ms" }  max_cpu_load_percent: 30 }
   chain   { name: "/lidar,/control"  latency { p99: "250ms" }  reaction { max: "180ms" } }
 
 A limit cannot be shown if the trace has not seen all that could break it. A rule may allow for some:

@@ -46,10 +46,9 @@ TEST_F(CpuHolders, AreTheTimerRatherThanThePoolTaskAroundIt) {
 
 TEST_F(CpuHolders, AreNotTasksOnAnotherCpu) {
   AddRun(TestUsage(100 * kMs, 0, 200, 1));
-  EXPECT_THAT(
-      Text(),
-      EndsWith(
-          "No traced task held CPU 0, so it was another thread or program."));
+  EXPECT_THAT(Text(),
+              EndsWith("No traced task held CPU 0, so it was an untraced "
+                       "thread, another program or a hypervisor."));
 }
 
 TEST_F(CpuHolders, AreNotTasksOnAnotherMachine) {

@@ -84,7 +84,7 @@ std::optional<Verdict> FindCause(const std::vector<TracedStep>& steps,
       best = verdict;
     }
   }
-  // A backlog that builds up because every call is held up has that for its
+  // A backlog that builds up because every call is preempted has that for its
   // cause.
   const TracedStep* const ahead = best && best->kind == StepKind::kQueue
                                       ? steps[best->step].evidence.ahead.get()
@@ -92,7 +92,8 @@ std::optional<Verdict> FindCause(const std::vector<TracedStep>& steps,
   for (size_t i = 0; ahead != nullptr && i < steps.size(); ++i) {
     std::optional<Verdict> own =
         JudgeStep(steps[i], i, steps[i].length_ns, usual_ns);
-    if (own && own->is_notable && own->kind == ahead->key.kind &&
+    if (own && own->is_notable && own->kind == StepKind::kPreempted &&
+        ahead->key.kind == StepKind::kPreempted &&
         steps[i].task == ahead->task) {
       own->cost_ns += best->cost_ns;
       return own;

@@ -129,11 +129,12 @@ std::string WhoHeld(const Report& report, const TracedStep& step,
                       " for most of that, apart from ",
                       ListHolders(report, step));
       }
-      return StrCat(
-          "no traced task held ", what,
-          step.key.kind == StepKind::kPreempted
-              ? ", so it was another thread or program"
-              : ", so it ran untraced work, or its thread did not run");
+      return StrCat("no traced task held ", what,
+                    step.key.kind == StepKind::kPreempted
+                        ? ", so it was an untraced thread, another program or "
+                          "a hypervisor"
+                        : ", so it ran untraced work, or its thread did not "
+                          "run, as on a busy machine or in a stopped process");
     case Holders::kUnknown:
       break;
   }

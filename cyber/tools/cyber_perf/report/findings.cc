@@ -65,12 +65,11 @@ Topic TopicOf(const Channel& channel) {
   return {Explanation::CHANNEL, channel.name(), channel.worst().at_ns()};
 }
 
-// `row` is as TasksApart() gives it. A callback lies strictly within its run,
-// so the moment is the middle of the worst.
-Topic TopicOf(const Task& row, const Worst& worst) {
+// `row` is as TasksApart() gives it.
+Topic TopicOf(const Task& row, int64_t at_ns) {
   return {Explanation::TASK,
           std::string(absl::StripSuffix(row.name(), " in " + row.program())),
-          worst.at_ns() + worst.value_ns() / 2};
+          at_ns};
 }
 
 MaybeCandidate NoEvents(const Report& report) {
@@ -455,7 +454,8 @@ MaybeCandidate SlowRun(const Report& report, const Tasks& tasks) {
                    FormatDuration(usual_ns(*task)), " as a rule, but ran for ",
                    FormatDuration(task->run_time().max_ns()), " at ",
                    RelativeTime(report, task->worst_run().at_ns()), "."),
-      TopicOf(*task, task->worst_run())};
+      TopicOf(*task,
+              task->worst_run().at_ns() + task->worst_run().value_ns() / 2)};
 }
 
 MaybeCandidate LongWait(const Report& report, const Tasks& tasks) {
@@ -472,7 +472,7 @@ MaybeCandidate LongWait(const Report& report, const Tasks& tasks) {
                    " to run as a rule, and waited ",
                    FormatDuration(task->wait().max_ns()), " at ",
                    RelativeTime(report, task->worst_wait().at_ns()), "."),
-      TopicOf(*task, task->worst_wait())};
+      TopicOf(*task, task->worst_wait().at_ns())};
 }
 
 MaybeCandidate BusyProcessor(const Report& report) {
