@@ -53,3 +53,18 @@ cc_binary(
     srcs = ["faults/watchdog.cc"],
     deps = ["//cyber/timer"],
 )
+
+sh_test(
+    name = "faults_test",
+    srcs = ["faults/faults_test.py"],
+    args = [
+        "$(rootpath :pipeline)",
+        "$(rootpath :watchdog)",
+        "$(rootpath //cyber/tools/cyber_perf)",
+    ],
+    data = [
+        ":pipeline",
+        ":watchdog",
+        "//cyber/tools/cyber_perf",
+    ],
+)

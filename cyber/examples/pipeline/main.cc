@@ -73,6 +73,7 @@ void Drive(Totals* totals) {
   // The channels are destroyed in reverse order, so each can still write to the
   // next while it drains.
   const auto turn_wheels = [&](const Points& frame) {
+    const auto call = faults.Enter("steering");
     totals->sharpest_turn =
         std::fmax(totals->sharpest_turn, std::abs(frame.front().x));
   };
@@ -106,6 +107,7 @@ void Drive(Totals* totals) {
     to_avoid.insert(to_avoid.end(), found.begin(), found.end());
     searcher.Post(event::WithCauses([=] { search(start, to_avoid); }));
   };
+  // Telemetry has next to nothing to do, unless a fault makes it slow.
   const auto upload = [&](const Points& /*found*/) {
     const auto call = faults.Enter("telemetry");
   };
@@ -119,6 +121,7 @@ void Drive(Totals* totals) {
     obstacles.Write(FindObstacles(scan));
   };
   const auto draw = [&](const Points& /*scan*/) {
+    const auto call = faults.Enter("visualizer");
     Duration::FromMilliseconds(70).Sleep();
     ++totals->drawn;
   };
@@ -127,13 +130,14 @@ void Drive(Totals* totals) {
       {{"perception", perceive, &perception_processor},
        {"visualizer", draw, nullptr, Reader::WhenBehind::kOverwrite}});
 
-  Timer localization(Every10Ms("localization", [&pose, tick = 0]() mutable {
+  Timer localization(Every10Ms("localization", [&, tick = 0]() mutable {
+    const auto call = faults.Enter("localization");
     pose.Write({Localize(tick++)});
   }));
   // No message triggers this stage. It repeats whichever command is the newest.
   Timer canbus(Every10Ms("canbus", [&] {
+    const auto call = faults.Enter("canbus");
     if (const std::shared_ptr<const Points> newest = command.Latest()) {
-      const auto call = faults.Enter("canbus");
       bus.Write(*newest);
     }
   }));
@@ -145,7 +149,7 @@ void Drive(Totals* totals) {
        rate.Sleep()) {
     event::TraceSwapIn(driver, kAnyProcessor);
     const event::WorkScope sweep(driver);
-    const auto call = faults.Enter("lidar");
+    const auto call = faults.Enter("lidar_driver");
     lidar.Write(Scan(totals->frames++));
     event::TraceSwapOut(driver, kAnyProcessor, event::TaskState::SLEEP);
   }

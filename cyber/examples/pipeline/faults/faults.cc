@@ -22,7 +22,7 @@
 #include "cyber/time/duration.h"
 
 DEFINE_string(fault, "map_loader",
-              "What makes every 25th frame late. --fault=help lists them.");
+              "What goes wrong once a second. --fault=help lists them.");
 DEFINE_uint32(fault_ms, 30, "How long the fault lasts each time.");
 DEFINE_string(truth, "", "A file for the program's own times of each stage.");
 
@@ -31,8 +31,6 @@ namespace cyber {
 namespace examples {
 
 namespace {
-
-constexpr uint64_t kCallsPerStrike = 25;
 
 Duration Length() { return Duration::FromMilliseconds(FLAGS_fault_ms); }
 
@@ -98,8 +96,9 @@ struct Fault {
   std::string_view stage;
   std::string_view what;
   void (*strike)(Worker* rival);
-  // How many calls in a row it strikes.
+  // It strikes `calls` calls in a row, once in `every` calls.
   uint64_t calls = 1;
+  uint64_t every = 25;
 };
 
 constexpr Fault kFaults[] = {
@@ -118,7 +117,8 @@ constexpr Fault kFaults[] = {
     {"processor", "telemetry", "Telemetry holds control's processor.", Sleep},
     {"service", "map", "The map service answers slowly.", Sleep},
     {"worker", "search", "Planning's worker thread is slow.", Sleep},
-    {"overrun", "canbus", "The canbus timer outlasts its period.", Sleep},
+    {"overrun", "canbus", "The canbus timer outlasts its period.", Sleep, 1,
+     100},
     {"stop", "perception", "The process is stopped.", StopProcess},
     {"kill", "planning", "The process is killed.",
      [](Worker*) { std::raise(SIGKILL); }},
@@ -170,8 +170,8 @@ uint64_t Faults::Count(const std::string& stage) {
 
 bool Faults::StrikeIfDue(const std::string& stage, uint64_t call) {
   const Fault& fault = *Find(FLAGS_fault);
-  const bool is_due = stage == fault.stage && call >= kCallsPerStrike &&
-                      call % kCallsPerStrike < fault.calls;
+  const bool is_due = stage == fault.stage && call >= fault.every &&
+                      call % fault.every < fault.calls;
   if (is_due) {
     fault.strike(&rival_);
   }

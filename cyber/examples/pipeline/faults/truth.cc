@@ -1,5 +1,7 @@
 #include "cyber/examples/pipeline/faults/truth.h"
 
+#include <unistd.h>
+
 #include <ctime>
 #include <ostream>
 
@@ -50,8 +52,9 @@ void TruthLog::Add(const std::string& stage, uint64_t call, bool was_struck,
                    const Clocks& begin, const Clocks& end) {
   const std::lock_guard lock(mutex_);
   file_ << std::boolalpha << R"({"stage": ")" << stage << R"(", "call": )"
-        << call << R"(, "struck": )" << was_struck << R"(, "begin": )" << begin
-        << R"(, "end": )" << end << "}\n";
+        << call << R"(, "thread": )" << gettid() << R"(, "struck": )"
+        << was_struck << R"(, "begin": )" << begin << R"(, "end": )" << end
+        << "}\n";
 }
 
 }  // namespace examples

@@ -31,6 +31,7 @@ class TruthLog {
 
   bool is_on() const { return is_on_; }
 
+  // The thread that made the call must be the one to add it.
   void Add(const std::string& stage, uint64_t call, bool was_struck,
            const Clocks& begin, const Clocks& end);
 
