@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -48,6 +49,13 @@ int64_t TakeNumber(const char** text, char separator) {
   }
   *text = at + 1;
   return value;
+}
+
+// Returns the device and the inode of an open file, or else zeros.
+std::pair<uint64_t, uint64_t> IdentityOf(int descriptor) {
+  struct stat status = {};
+  fstat(descriptor, &status);
+  return {status.st_dev, status.st_ino};
 }
 
 BlockedOn CauseOf(int64_t system_call) {
@@ -108,13 +116,16 @@ void KernelSource::Open(bool counts_cycles, bool may_open) {
       schedstat_ = -1;
       close(opened);
     }
+    identity_ = IdentityOf(schedstat_);
   }
 }
 
 void KernelSource::Close() {
   const ErrnoKeeper keeper;
-  if (schedstat_ >= 0) {
-    close(std::exchange(schedstat_, -1));
+  // The program may have closed the descriptor, and reused its number.
+  const int descriptor = std::exchange(schedstat_, -1);
+  if (descriptor >= 0 && IdentityOf(descriptor) == identity_) {
+    close(descriptor);
   }
 }
 

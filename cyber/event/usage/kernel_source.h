@@ -2,6 +2,7 @@
 #define CYBER_EVENT_USAGE_KERNEL_SOURCE_H_
 
 #include <cstdint>
+#include <utility>
 
 #include "cyber/event/usage/thread_source.h"
 
@@ -30,6 +31,7 @@ class KernelSource final : public ThreadSource {
  private:
   bool counts_cycles_ = false;
   int schedstat_ = -1;
+  std::pair<uint64_t, uint64_t> identity_ = {0, 0};  // Its device and inode.
 };
 
 // Returns the kernel's id of the calling thread.

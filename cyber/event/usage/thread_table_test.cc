@@ -65,6 +65,20 @@ TEST(KernelSourceTest, LeavesADescriptorThatTheProgramHasReused) {
   close(ends[1]);
 }
 
+TEST(KernelSourceTest, ClosesItsDescriptorOnlyWhileThatIsItsOwn) {
+  const int next = dup(STDERR_FILENO);
+  close(next);
+  KernelSource source;
+  source.Open(/*counts_cycles=*/false, /*may_open=*/true);
+  source.Close();
+  EXPECT_EQ(close(next), -1);
+
+  source.Open(/*counts_cycles=*/false, /*may_open=*/true);
+  ASSERT_EQ(dup2(STDERR_FILENO, next), next);
+  source.Close();
+  EXPECT_EQ(close(next), 0);
+}
+
 }  // namespace
 
 }  // namespace event
