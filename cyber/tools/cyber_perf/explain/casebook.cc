@@ -279,10 +279,4 @@ void Casebook::Finish(int64_t now_ns,
   }
 }
 
-const Casebook::Sighting* Casebook::SightingOn(
-    absl::string_view channel) const {
-  const auto found = sightings_.find(channel);
-  return found != sightings_.end() ? &found->second : nullptr;
-}
-
 }  // namespace apollo::cyber::perf

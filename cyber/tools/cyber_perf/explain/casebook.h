@@ -57,8 +57,10 @@ class Casebook final : public FactSink {
   const std::optional<Question>& question() const { return question_; }
   // The chains come first, in their order.
   const std::deque<Subject>& subjects() const { return subjects_; }
-  // Returns null if the channel had no message with the seq in question.
-  const Sighting* SightingOn(absl::string_view channel) const;
+  // This is by channel, and empty unless the question has a seq.
+  const std::map<absl::string_view, Sighting>& sightings() const {
+    return sightings_;
+  }
 
  private:
   struct ChannelEntry {

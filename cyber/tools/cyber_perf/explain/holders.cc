@@ -20,12 +20,29 @@ int64_t OverlapNs(const Stint& stint, TimeSpan window) {
   return stint.span.Within(window).length_ns();
 }
 
-// Returns the stint's time on a CPU within the window, as if that were spread
-// evenly. Without a usage, it is the most that it can be.
-int64_t CpuNs(const Stint& stint, TimeSpan window) {
-  return stint.usage ? Prorated(stint.usage->cpu_ns, OverlapNs(stint, window),
-                                stint.span.length_ns())
-                     : OverlapNs(stint, window);
+// A stint's time on a CPU within a window. The trace has only its total.
+struct CpuShare {
+  int64_t least_ns;
+  int64_t likely_ns;
+  int64_t most_ns;
+};
+
+CpuShare CpuShareOf(const Stint& stint, TimeSpan window) {
+  const int64_t overlap_ns = OverlapNs(stint, window);
+  if (!stint.usage) {
+    return {0, overlap_ns, overlap_ns};
+  }
+  const int64_t length_ns = stint.span.length_ns();
+  const int64_t cpu_ns = stint.usage->cpu_ns;
+  const int64_t least_ns =
+      std::max<int64_t>(cpu_ns - (length_ns - overlap_ns), 0);
+  // A thread that is always ready gets its time slices evenly. One that also
+  // blocks may have been blocked for the whole window.
+  if (stint.usage->blocked_ns > overlap_ns / 10) {
+    return {least_ns, least_ns, std::min(cpu_ns, overlap_ns)};
+  }
+  const int64_t even_ns = Prorated(cpu_ns, overlap_ns, length_ns);
+  return {least_ns, even_ns, even_ns};
 }
 
 // A thread's time may be in a run, in its callback and in spans. This keeps one
@@ -135,16 +152,19 @@ Holders HolderFinder::OfCpu(int process, const fact::Usage& usage,
                     coverage_.IsWhole(other, window.Within(life.span));
     for (const Stint* stint : OnePerThread(history_.StintsIn(other, window))) {
       const fact::Usage theirs = stint->usage.value_or(fact::Usage());
-      const int64_t cpu_ns = CpuNs(*stint, window);
+      const CpuShare share = CpuShareOf(*stint, window);
       if (other == process && stint->thread() == usage.thread) {
         continue;
       }
-      if (is_ours(theirs.first_cpu) || is_ours(theirs.last_cpu)) {
-        (is_here ? there : anywhere).Add(*stint, cpu_ns);
-        surely_there_ns =
-            SaturatingAdd(surely_there_ns, has_stayed(theirs) ? cpu_ns : 0);
-      } else if (!has_stayed(theirs) || usage.last_cpu < 0) {
-        anywhere.Add(*stint, cpu_ns);
+      const bool was_there =
+          is_ours(theirs.first_cpu) || is_ours(theirs.last_cpu);
+      if (was_there && is_here) {
+        there.Add(*stint, share.likely_ns);
+        anywhere.Add(*stint, share.most_ns - share.likely_ns);
+        surely_there_ns = SaturatingAdd(
+            surely_there_ns, has_stayed(theirs) ? share.least_ns : 0);
+      } else if (was_there || !has_stayed(theirs) || usage.last_cpu < 0) {
+        anywhere.Add(*stint, share.most_ns);
       }
     }
   }
@@ -172,7 +192,7 @@ Holders HolderFinder::OfProcessor(const Stint& next, TimeSpan window,
         (knows_threads && stint->thread() == next.thread())) {
       there.Add(*stint, OverlapNs(*stint, window));
     } else if (stint->kind == Stint::kShortRuns) {
-      anywhere.Add(*stint, CpuNs(*stint, window));
+      anywhere.Add(*stint, CpuShareOf(*stint, window).most_ns);
     } else if (!is_pinned && !knows_threads && stint->kind == Stint::kRun &&
                !IsPinnedProcessor(stint->processor)) {
       anywhere.Add(*stint, OverlapNs(*stint, window));

@@ -76,6 +76,19 @@ TEST_F(CpuHolders, AreProbableIfTheyChangedCpus) {
   EXPECT_EQ(system_.ExplainedChain().cause().certainty(), Cause::PROBABLE);
 }
 
+TEST_F(CpuHolders, AreOnlyPossibleIfTheyMayHaveBeenAsleep) {
+  system_.other.Run("sleeper", kDispatchNs - kSecond, kDispatchNs + kSecond,
+                    TaskState::DATA_WAIT, -1, TestUsage(1200 * kMs, 0, 200));
+  EXPECT_EQ(system_.ExplainedChain().cause().certainty(), Cause::POSSIBLE);
+}
+
+TEST_F(CpuHolders, AreProbableIfTheyWereReadyThroughout) {
+  system_.other.Run("hog", kDispatchNs - kSecond, kDispatchNs + kSecond,
+                    TaskState::DATA_WAIT, -1,
+                    TestUsage(1200 * kMs, 800 * kMs, 200));
+  EXPECT_EQ(system_.ExplainedChain().cause().certainty(), Cause::PROBABLE);
+}
+
 TEST_F(CpuHolders, MayBeRunsThatWereNotMeasured) {
   AddRun(std::nullopt);
   EXPECT_THAT(Text(),

@@ -295,7 +295,10 @@ class Layout {
     Partition time(wait);
     AddStops(wait, &time);
     if (!coverage_.IsWhole(at_.process, wait) || !history_.Remembers(wait)) {
-      Add(StepKind::kUndivided, wait, time.TakeRest());
+      if (Evidence* evidence =
+              Add(StepKind::kUndivided, wait, time.TakeRest())) {
+        evidence->is_unseen_wait = true;
+      }
       return;
     }
     const bool is_timer = start.run != nullptr && start.run->is_timer_or_span();

@@ -74,6 +74,8 @@ struct Evidence {
   int processor = -1;
   event::BlockedOn blocked_on = event::BlockedOn::UNKNOWN;
   int64_t major_faults = 0;
+  // Whether an undivided step is a wait, whose surroundings are missing.
+  bool is_unseen_wait = false;
   absl::string_view service;
   // The span in which most of the step lies.
   absl::string_view span;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "absl/algorithm/container.h"
+
 namespace apollo::cyber::perf {
 
 namespace {
@@ -67,6 +69,33 @@ std::optional<Verdict> JudgeStep(const TracedStep& step, size_t index,
   return std::nullopt;
 }
 
+// A backlog that builds up because its calls are preempted has that for its
+// cause. A long one does only if that takes much of the usual call.
+std::optional<Verdict> PreemptionBehind(const Verdict& backlog,
+                                        const std::vector<TracedStep>& steps,
+                                        int64_t usual_ns) {
+  const TracedStep& queue = steps[backlog.step];
+  const TracedStep* const ahead = queue.evidence.ahead.get();
+  const auto own = absl::c_find_if(steps, [&](const TracedStep& step) {
+    return step.key == TracedStep::Key{queue.key.hop, queue.key.phase,
+                                       StepKind::kPreempted};
+  });
+  if (ahead == nullptr || ahead->key.kind != StepKind::kPreempted ||
+      own == steps.end()) {
+    return std::nullopt;
+  }
+  const int64_t call_ns = queue.length_ns / queue.evidence.calls_ahead;
+  std::optional<Verdict> verdict =
+      JudgeStep(*own, own - steps.begin(), own->length_ns, usual_ns);
+  if (!verdict || !verdict->is_notable ||
+      (queue.evidence.calls_ahead > 2 && own->usual_ns < call_ns / 3)) {
+    return std::nullopt;
+  }
+  verdict->backlog_ns = queue.length_ns;
+  verdict->cost_ns += backlog.cost_ns;
+  return verdict;
+}
+
 }  // namespace
 
 std::optional<Verdict> FindCause(const std::vector<TracedStep>& steps,
@@ -84,22 +113,9 @@ std::optional<Verdict> FindCause(const std::vector<TracedStep>& steps,
       best = verdict;
     }
   }
-  // A backlog that builds up because every call is preempted has that for its
-  // cause.
-  const TracedStep* const ahead = best && best->kind == StepKind::kQueue
-                                      ? steps[best->step].evidence.ahead.get()
-                                      : nullptr;
-  for (size_t i = 0; ahead != nullptr && i < steps.size(); ++i) {
-    std::optional<Verdict> own =
-        JudgeStep(steps[i], i, steps[i].length_ns, usual_ns);
-    if (own && own->is_notable && own->kind == StepKind::kPreempted &&
-        ahead->key.kind == StepKind::kPreempted &&
-        steps[i].task == ahead->task) {
-      own->cost_ns += best->cost_ns;
-      return own;
-    }
-  }
-  return best;
+  return best && best->kind == StepKind::kQueue
+             ? PreemptionBehind(*best, steps, usual_ns).value_or(*best)
+             : best;
 }
 
 }  // namespace apollo::cyber::perf

@@ -25,6 +25,8 @@ struct Verdict {
   bool is_usual;
   // Whether it is more than the delays of a sound system on a shared machine.
   bool is_notable;
+  // The time in a queue that the same cause built up. It is part of the cost.
+  int64_t backlog_ns = 0;
 };
 
 // Returns nothing if no step stands out. The steps must have their usual times,

@@ -88,14 +88,19 @@ std::string Doing(const Report& report, const TracedStep& step,
     case StepKind::kUndivided:
       break;
   }
-  return actor + " had the message";
+  return actor +
+         (step.evidence.is_unseen_wait ? " waited" : " had the message");
 }
 
 // Returns "a for 5 ms and b in process c for 2 ms".
 std::string ListHolders(const Report& report, const TracedStep& step) {
   std::vector<std::string> parts;
   for (const auto& [name, process, held_ns] : step.evidence.holders.tasks) {
+    const bool is_own = name == step.task && process == step.process;
     parts.push_back(StrCat(
+        !is_own                              ? ""
+        : step.key.kind == StepKind::kWorker ? "earlier jobs of "
+                                             : "another thread of ",
         name,
         process == step.process ? "" : " in " + ProcessName(report, process),
         " for ", FormatDuration(held_ns)));
@@ -221,11 +226,16 @@ std::string Background(const Report& report, const TracedStep& step) {
     case StepKind::kBlocked:
       return WhyBlocked(report, step);
     case StepKind::kOffCpu:
-      return "this kernel does not tell which, as /proc has no schedstat file";
+      return "the recorder could not tell which, as /proc has no schedstat "
+             "file or `ulimit -n` is too low for so many threads";
     case StepKind::kRunning:
       return "the trace does not show whether it computed, was preempted or "
              "was blocked, which CYBER_PERF=full records";
     case StepKind::kUndivided:
+      if (evidence.is_unseen_wait) {
+        return "it is not known for what, as events are missing there or the "
+               "wait needs a higher --horizon";
+      }
       return "the trace does not show whether it waited or worked, which "
              "CYBER_PERF=full records in an instrumented fork";
     case StepKind::kSuspended:
@@ -313,6 +323,10 @@ std::string DescribeCause(const Report& report, const TracedStep& step,
                   time);
   } else if (evidence.overrun_call_ns > 0) {
     absl::StrAppend(&what, ", and overran its period", period);
+  }
+  if (verdict.backlog_ns > 0) {
+    absl::StrAppend(&what, ", after ", FormatDuration(verdict.backlog_ns),
+                    " in its queue behind calls that were preempted too");
   }
   const std::string background = Sentence(Background(report, step));
   return StrCat(Sentence(what), background.empty() ? "" : " ", background);

@@ -158,6 +158,19 @@ TEST(Question, OnASkippedMessageNamesTheReader) {
   const Explanation explanation = system.ExplainedChain({"", 7, {}});
   EXPECT_THAT(explanation.headline(), HasSubstr("led to no traced message"));
   EXPECT_EQ(explanation.text(), "It was skipped by fusion.");
+  EXPECT_EQ(system.Explained({"fusion", 7, {}}).text(), explanation.text());
+  EXPECT_THAT(system.Explained({"/lidar", 7, {}}).notes(),
+              testing::ElementsAre(explanation.text()));
+}
+
+TEST(Findings, DoNotPutASkipDownToADelayTooShortForIt) {
+  TestStack system;
+  system.AddOtherFrames(2);
+  system.Deliver(7);
+  system.AddFrame(8, {100 * kUs, 30 * kMs});
+  const Report report = system.Reported();
+  EXPECT_THAT(report.findings(0).text(), EndsWith("on /lidar."));
+  EXPECT_THAT(Findings(report), HasSubstr("fusion was blocked for 24.0 ms"));
 }
 
 TEST(Question, OnAMessageAfterADeathNamesTheProcess) {

@@ -89,6 +89,11 @@ std::string HeadlineOf(const Report& report, const Explanation& e) {
       is_dead_end ? ", and went no further." : ".");
 }
 
+std::string SkippedBy(const Casebook::Sighting& sighting) {
+  return absl::StrCat("It was skipped by ",
+                      absl::StrJoin(sighting.skipped_by, " and "), ".");
+}
+
 std::string WithoutCause(const Report& report, const Case& one) {
   const auto longest = absl::c_max_element(
       one.steps,
@@ -209,7 +214,8 @@ std::optional<Explanation> Explainer::Of(const Topic& topic) const {
       const auto rank =
           std::tuple(HasNotableCause(*subject, one), is_cited,
                      one.span.begin_ns == topic.at_ns, one.span.length_ns());
-      if ((is_cited || &one == &subject->slowest().front()) &&
+      if (one.span.length_ns() >= topic.least_ns &&
+          (is_cited || &one == &subject->slowest().front()) &&
           (best == nullptr || rank > best_rank)) {
         std::tie(best_subject, best, best_rank) =
             std::tuple(subject, &one, rank);
@@ -282,28 +288,34 @@ Explanation Explainer::Outline(const Subject& subject) const {
 std::optional<Explanation> Explainer::ExplainMissing(
     const Subject& subject) const {
   Explanation explanation = Outline(subject);
-  const Casebook::Sighting* const sighting =
-      explanation.channels().empty()
-          ? nullptr
-          : casebook_.SightingOn(explanation.channels(0));
-  if (sighting == nullptr) {
+  const auto found =
+      absl::c_find_if(casebook_.sightings(), [&](const auto& entry) {
+        return explanation.channels().empty()
+                   ? absl::c_linear_search(entry.second.skipped_by,
+                                           subject.name())
+                   : entry.first == explanation.channels(0);
+      });
+  if (found == casebook_.sightings().end()) {
     return std::nullopt;
   }
+  const Casebook::Sighting* const sighting = &found->second;
   const int64_t sent_ns = sighting->send.sent_ns;
   explanation.set_seq(sighting->send.seq);
   explanation.set_at_ns(sent_ns);
   explanation.set_headline(absl::StrCat(
-      Introduce(report_, explanation),
+      "Seq ", explanation.seq(), " on ", found->first, ", sent at ",
+      RelativeTime(report_, sent_ns),
       subject.kind() == Subject::kChain
-          ? " led to no traced message on " + *explanation.channels().rbegin()
-          : " reached no traced reader",
+          ? ", led to no traced message on " + *explanation.channels().rbegin()
+      : subject.kind() == Subject::kChannel
+          ? ", reached no traced reader"
+          : ", had no callback in " + subject.name(),
       "."));
   explanation.set_text(
       sighting->skipped_by.empty()
           ? "It was lost, skipped or superseded on the way, or the trace does "
             "not show the rest of it."
-          : absl::StrCat("It was skipped by ",
-                         absl::StrJoin(sighting->skipped_by, " and "), "."));
+          : SkippedBy(*sighting));
   for (const Channel& channel : report_.channels()) {
     // Whoever reads the last channel comes after the end of a chain.
     const auto& channels = explanation.channels();
@@ -410,6 +422,11 @@ void Explainer::AddNotes(const Case& chosen, Explanation* explanation) const {
     explanation->add_notes(
         "Nothing was under way at the time that was asked for, so this is the "
         "nearest.");
+  }
+  if (const auto found = casebook_.sightings().find(explanation->name());
+      found != casebook_.sightings().end() &&
+      !found->second.skipped_by.empty()) {
+    explanation->add_notes(SkippedBy(found->second));
   }
   if (explanation->estimated()) {
     explanation->add_notes(

@@ -18,6 +18,8 @@ struct Topic {
   std::string name;
   // A moment of the very message or run that it cites, if it cites one.
   std::optional<int64_t> at_ns = std::nullopt;
+  // A shorter case cannot account for what it tells of.
+  int64_t least_ns = 0;
 };
 
 // Chooses among the cases of a finished Casebook, and puts them into words.

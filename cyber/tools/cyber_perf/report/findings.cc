@@ -245,7 +245,8 @@ MaybeCandidate Skips(const Report& report) {
                     " skipped messages too.");
   }
   return Candidate{Finding::PROBLEM, kSkips, channel->name(), text,
-                   Topic{Explanation::READER, consumer.name()}};
+                   Topic{Explanation::READER, consumer.name(), std::nullopt,
+                         channel->period().p50_ns()}};
 }
 
 MaybeCandidate Unanswered(const Report& report) {

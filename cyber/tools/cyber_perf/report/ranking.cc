@@ -114,13 +114,12 @@ bool AddsNothing(const Explanation& explanation) {
 std::string TellCause(const Entry& entry) {
   const Explanation& explanation = *entry.explanation;
   const std::optional<Topic>& topic = entry.candidate.topic;
-  const TimeSpan span = {explanation.at_ns(),
-                         explanation.at_ns() + explanation.total_ns()};
-  // Several messages of a chain are under way at once.
-  const bool is_cited =
-      topic && topic->at_ns &&
-      (explanation.channels().empty() ? span.Contains(*topic->at_ns)
-                                      : span.begin_ns == *topic->at_ns);
+  // Several messages of a chain are under way at once, and the wait before a
+  // run is no cause of that run's length.
+  const bool is_cited = topic && topic->at_ns &&
+                        (explanation.channels().empty()
+                             ? WindowOf(explanation).Contains(*topic->at_ns)
+                             : explanation.at_ns() == *topic->at_ns);
   const std::string& group = explanation.cause().group();
   if (topic && !topic->at_ns) {
     return explanation.text();
