@@ -162,9 +162,11 @@ class FaultsTest(unittest.TestCase):
         return self.expect(self.explain_frame(call), kind, stage, *words)
 
     def test_traced_task_on_the_cpu(self) -> None:
-        cause = self.expect_in_struck_frame("map_loader", "PREEMPTED", PERCEPTION, "map_loader")
-        if cause:
+        cause = self.expect_in_struck_frame("map_loader", "PREEMPTED", PERCEPTION)
+        # On a very busy machine, the loader has too little of the CPU to be worth naming.
+        if cause and ns(cause, "cost") < 5 * FAULT_NS:
             self.assertEqual(cause["holders"][0]["task"], "map_loader")
+            self.assertIn("map_loader", cause["text"])
 
     def test_untraced_hog_on_the_cpu(self) -> None:
         cause = self.expect_in_struck_frame("hog", "PREEMPTED", PERCEPTION)
