@@ -44,8 +44,8 @@ __attribute__((always_inline)) inline uint64_t BeginCall(uint64_t task_id,
   scope->account = 0;
   work->Clear();
   if (can_measure) {
-    thread->meter.Begin(ticks, &work->start);
-    ticks = scope->began_ticks = work->start.ticks;
+    ticks = thread->meter.Begin(task_id, ticks, &work->start);
+    scope->began_ticks = ticks;
     scope->account = work->start.account;
     work->summary.measuring = Measuring::kFirstStretch;
   }
@@ -70,9 +70,15 @@ bool IsWorkOf(const ScopeState& scope, const Work& work) {
 __attribute__((noinline)) void SendSlowly(const MessageId& message,
                                           uint64_t ticks, ThreadState* thread) {
   StretchUsage usage;
-  const bool has_usage = thread->meter.Peek(thread->work.start, &ticks, &usage);
-  thread->writer.AppendSend(message, thread->work, ticks,
-                            has_usage ? &usage : nullptr);
+  if (!thread->meter.Peek(thread->work.start, &ticks, &usage)) {
+    thread->writer.AppendSend(message, thread->work, ticks);
+    return;
+  }
+  // The wait before other work is recorded with its callback or its run.
+  if (thread->work.summary.measuring != Measuring::kTakenUp) {
+    usage.ready_ns = 0;
+  }
+  thread->writer.AppendSend(message, thread->work, ticks, usage);
 }
 
 __attribute__((noinline)) void EndCallbackSlowly(uint64_t reader_id,
@@ -81,14 +87,14 @@ __attribute__((noinline)) void EndCallbackSlowly(uint64_t reader_id,
                                                  uint64_t ticks,
                                                  ThreadState* thread) {
   StretchUsage usage;
-  bool has_usage = false;
-  if (IsWorkOf(scope, thread->work)) {
-    has_usage = thread->meter.End(thread->work.start, &ticks, &usage);
-  } else {
+  if (!IsWorkOf(scope, thread->work)) {
     thread->meter.Drop(ticks, scope.account);
+  } else if (thread->meter.End(thread->work.start, &ticks, &usage)) {
+    thread->writer.AppendCallbackEnd(reader_id, trigger, ticks, usage);
+    return;
   }
   thread->writer.AppendCallback(RecordKind::kCallbackEnd, reader_id, trigger,
-                                ticks, has_usage ? &usage : nullptr);
+                                ticks);
 }
 
 bool HasStretch(const UsageAccount& account, const Work& work) {
@@ -119,11 +125,12 @@ void RecordSend(const MessageId& message) {
   }
   ForgetIfStale(&thread->work);
   const uint64_t ticks = Ticks();
-  StretchUsage usage;
+  BriefUsage usage;
   if (!IsBeingMeasured(*thread)) {
     thread->writer.AppendSend(message, thread->work, ticks);
-  } else if (thread->meter.TryPeek(thread->work.start, ticks, &usage)) {
-    thread->writer.AppendSend(message, thread->work, ticks, &usage);
+  } else if (thread->work.summary.measuring == Measuring::kFirstStretch &&
+             thread->meter.TryPeek(thread->work.start, ticks, &usage)) {
+    thread->writer.AppendSend(message, thread->work, ticks, usage);
   } else {
     SendSlowly(message, ticks, thread);
   }
@@ -174,14 +181,13 @@ void EndCallback(uint64_t reader_id, const MessageId& trigger,
     return;
   }
   const uint64_t ticks = Ticks();
-  StretchUsage usage;
+  BriefUsage usage;
   if (scope.account == 0 || !thread->meter.is_running()) {
     thread->writer.AppendCallback(RecordKind::kCallbackEnd, reader_id, trigger,
                                   ticks);
   } else if (IsWorkOf(scope, thread->work) &&
              thread->meter.TryEnd(thread->work.start, ticks, &usage)) {
-    thread->writer.AppendCallback(RecordKind::kCallbackEnd, reader_id, trigger,
-                                  ticks, &usage);
+    thread->writer.AppendCallbackEnd(reader_id, trigger, ticks, usage);
   } else {
     EndCallbackSlowly(reader_id, trigger, scope, ticks, thread);
   }
@@ -201,7 +207,7 @@ void BeginInheritedWork(const Work& inherited, ScopeState* scope) {
   if (std::exchange(work->summary.measuring, Measuring::kNone) !=
           Measuring::kNone &&
       CanMeasure(thread)) {
-    thread->meter.Begin(Ticks(), &work->start);
+    thread->meter.Begin(work->summary.task_id, Ticks(), &work->start);
     scope->account = work->start.account;
     work->past.waited_ticks +=
         work->start.ticks -

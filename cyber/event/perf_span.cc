@@ -63,8 +63,7 @@ void RecordSwapIn(uint64_t task_id, int processor, TaskState state) {
     if (cyber_unlikely(run.is_open)) {
       thread->meter.DropRun(run.start.account);
     }
-    thread->meter.BeginRun(ticks, &run.start);
-    ticks = run.start.ticks;
+    ticks = thread->meter.BeginRun(task_id, ticks, &run.start);
     run.task_id = task_id;
     run.pauses = Pauses();
     run.is_open = true;
@@ -86,7 +85,7 @@ void RecordSwapOut(uint64_t task_id, int processor, TaskState state) {
     return;
   }
   run.is_open = false;
-  StretchUsage usage;
+  BriefUsage usage;
   if (run.pauses == Pauses() &&
       thread->meter.TryEndRun(run.start, ticks, &usage)) {
     thread->writer.AppendRunEnd(task_id, payload, ticks, usage, 0);
@@ -106,8 +105,7 @@ void NestedRun::Begin(uint64_t task_id, TaskState state) {
   is_measured_ = CanMeasure(thread);
   uint64_t ticks = Ticks();
   if (is_measured_) {
-    thread->meter.Begin(ticks, &start_);
-    ticks = start_.ticks;
+    ticks = thread->meter.Begin(task_id, ticks, &start_);
   }
   AppendSwap(&thread->writer, SchedPerf::SWAP_IN, task_id,
              PayloadOf(processor_, state), ticks);
@@ -127,7 +125,7 @@ void NestedRun::End(TaskState state, uint64_t period_ns) const {
   }
   const uint64_t payload = PayloadOf(processor_, state);
   const uint64_t ticks = Ticks();
-  StretchUsage usage;
+  BriefUsage usage;
   if (!is_measured) {
     AppendSwap(&thread->writer, SchedPerf::SWAP_OUT, task_id_, payload, ticks);
   } else if (thread->meter.TryEnd(start_, ticks, &usage)) {

@@ -46,6 +46,7 @@ using std::this_thread::sleep_for;
 
 constexpr int64_t kUs = 1000;
 constexpr int64_t kMs = 1000 * kUs;
+constexpr int kStormProcessor = 1;
 constexpr char kSchedstat[] = "/proc/thread-self/schedstat";
 
 int64_t Now(clockid_t clock) {
@@ -174,9 +175,12 @@ void UsageTest::ExpectAccurate(const std::function<void()>& before,
     size_t undivided = 0;
     uint64_t began_ns = 0;
     for (const TraceLine& line : Trace(dir()).lines) {
-      if (line.name == "run" && !line.flow.has_usage) {
+      if (line.name != "run" || line.seq == kStormProcessor) {
+        continue;
+      }
+      if (!line.flow.has_usage) {
         began_ns = line.stamp;
-      } else if (line.name == "run") {
+      } else {
         const std::vector<Counted>& c = counts.at(errors.size());
         const ThreadUsage& usage = line.flow.usage;
         double error = Miss(usage.cpu_ns, c[2].cpu_ns - c[1].cpu_ns,
@@ -203,21 +207,24 @@ void UsageTest::ExpectAccurate(const std::function<void()>& before,
 
 void Rest() { sleep_for(microseconds(1500)); }
 
+void Nap() { sleep_for(microseconds(1)); }
+
 void ComputeAndSleep() {
   Compute(500 * kUs);
   sleep_for(microseconds(500));
 }
 
-// Makes short runs for 5 ms, with `between` after each.
-std::function<void()> Storm(const std::function<void()>& between) {
+// Makes short runs of a task for 5 ms, with `between` after each.
+std::function<void()> Storm(const std::string& name,
+                            const std::function<void()>& between) {
   return [=] {
-    const uint64_t task = TaskIdOf("short");
+    const uint64_t task = TaskIdOf(name);
     const int64_t end_ns = Now(CLOCK_MONOTONIC) + 5 * kMs;
     for (int64_t now_ns = 0; (now_ns = Now(CLOCK_MONOTONIC)) < end_ns;) {
-      TraceSwapIn(task, 0);
+      TraceSwapIn(task, kStormProcessor);
       while (Now(CLOCK_MONOTONIC) < now_ns + 5 * kUs) {
       }
-      TraceSwapOut(task, 0, TaskState::DATA_WAIT);
+      TraceSwapOut(task, kStormProcessor, TaskState::DATA_WAIT);
       between();
     }
   };
@@ -241,18 +248,27 @@ TEST_F(UsageTest, IsAccurateBesideAHog) {
 }
 
 TEST_F(UsageTest, IsAccurateAfterShortRuns) {
-  ExpectAccurate(Storm([] {}), ComputeAndSleep);
+  ExpectAccurate(Storm("short", [] {}), ComputeAndSleep);
 }
 
 TEST_F(UsageTest, IsAccurateAfterShortRunsAndShortSleeps) {
-  ExpectAccurate(Storm([] { sleep_for(microseconds(1)); }), ComputeAndSleep);
+  ExpectAccurate(Storm("short", Nap), ComputeAndSleep);
+}
+
+// In these two, nothing foretells the long run.
+TEST_F(UsageTest, IsAccurateAfterItsOwnShortRuns) {
+  ExpectAccurate(Storm("run", [] {}), ComputeAndSleep);
+}
+
+TEST_F(UsageTest, IsAccurateAfterItsOwnShortRunsAndShortSleeps) {
+  ExpectAccurate(Storm("run", Nap), ComputeAndSleep);
 }
 
 TEST_F(UsageTest, IsAccurateAroundShortSpans) {
   ExpectAccurate(Rest, [] {
     for (int i = 0; i < 20; ++i) {
       CYBER_PERF_SPAN("short");
-      sleep_for(microseconds(1));
+      Nap();
     }
   });
 }
@@ -365,6 +381,7 @@ TEST_F(UsageTest, MeasuresCallbacksSendsAndHandovers) {
   const EventFlow direct = Measured(trace, "/direct").at(0);
   ExpectCpu(direct.usage, 20 * kMs);
   EXPECT_FALSE(direct.has_handover);
+  EXPECT_EQ(direct.usage.ready_ns, 0u) << "its callback has that";
 
   const EventFlow handed = Measured(trace, "/handed").at(0);
   ASSERT_TRUE(handed.has_handover);

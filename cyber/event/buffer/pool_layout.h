@@ -91,31 +91,6 @@ struct NameRef {
 static_assert(kMaxTextBytes < 1u << NameRef::kSizeBits,
               "the size of a name must fit");
 
-// Packs the usage of a short stretch that had one CPU throughout into 64 bits.
-struct BriefUsage {
-  static constexpr int kTickBits = 26;
-  static constexpr int kThreadBits = 22;  // Linux has no larger ids.
-
-  static bool CanHold(const StretchUsage& usage) {
-    return (usage.ticks >> kTickBits | usage.thread >> kThreadBits |
-            usage.preempted_ns | usage.blocked_ns | usage.ready_ns |
-            usage.major_faults) == 0 &&
-           usage.first_cpu == usage.last_cpu;
-  }
-  static uint64_t Pack(const StretchUsage& usage) {
-    const uint64_t cpu = static_cast<uint16_t>(usage.last_cpu);
-    return (cpu << kThreadBits | usage.thread) << kTickBits | usage.ticks;
-  }
-  static StretchUsage Unpack(uint64_t bits) {
-    StretchUsage usage = {};
-    usage.ticks = bits & ((1u << kTickBits) - 1);
-    usage.thread = bits >> kTickBits & ((1u << kThreadBits) - 1);
-    usage.first_cpu = usage.last_cpu =
-        static_cast<int16_t>(bits >> (kTickBits + kThreadBits));
-    return usage;
-  }
-};
-
 // One event or mark. If it has text, the text takes the place of the next
 // records in the same chunk: first an inline name, and then the trailer, which
 // is the adder, the mark's reason, or what RecordKind says. A trailer need not
@@ -156,7 +131,7 @@ struct Record {
   union {
     uint64_t stamp_ns;   // The caller's stamp, or 0 to convert `ticks`.
     uint64_t writer_id;  // In the records of perf_flow.h.
-    uint64_t brief_usage;
+    BriefUsage brief_usage;
   };
   uint64_t payload;  // A message's seq, or SchedPayload().
   NameRef name;
@@ -193,7 +168,7 @@ constexpr size_t MeasuredBytes(RecordKind kind) {
       return sizeof(StretchUsage);
     case RecordKind::kBriefCallbackEnd:
     case RecordKind::kBriefSend:
-      return sizeof(uint64_t);
+      return sizeof(BriefUsage);
     case RecordKind::kHandedOverSend:
       return sizeof(HandoverTrailer) + sizeof(StretchUsage);
     case RecordKind::kRunEnd:

@@ -71,10 +71,9 @@ ThreadWriter::Draft ThreadWriter::Place(const Record& record,
   return {std::copy_n(name, record.inline_name_size(), text), record.length()};
 }
 
-void ThreadWriter::AppendCallbackSlowly(RecordKind kind, uint64_t reader_id,
-                                        const MessageId& message,
-                                        uint64_t ticks,
-                                        const StretchUsage* usage) {
+void ThreadWriter::PutCallbackSlowly(RecordKind kind, uint64_t reader_id,
+                                     const MessageId& message, uint64_t ticks,
+                                     const void* measured) {
   std::string name;
   const NameRef reader = Intern(RecordKind::kSched, reader_id, &name);
   const size_t name_size = reader.is_inline() ? reader.size() : 0;
@@ -82,16 +81,38 @@ void ThreadWriter::AppendCallbackSlowly(RecordKind kind, uint64_t reader_id,
       BeginSlowly(kind, TransPerf::CALLBACK, message, ticks,
                   sizeof(reader) + name_size + MeasuredBytes(kind));
   if (draft.trailer != nullptr) {
-    PutUsage(
-        kind, usage,
+    PutMeasured(
+        kind, measured,
         std::copy_n(name.data(), name_size, PutBytes(reader, draft.trailer)));
     Commit(draft.length);
   }
 }
 
-void ThreadWriter::AppendFullRunEnd(uint64_t task_id, uint64_t payload,
-                                    uint64_t ticks, StretchUsage usage,
-                                    uint64_t period_ns) {
+void ThreadWriter::AppendCallbackEnd(uint64_t reader_id,
+                                     const MessageId& message, uint64_t ticks,
+                                     const StretchUsage& usage) {
+  PutCallback(RecordKind::kMeasuredCallbackEnd, reader_id, message, ticks,
+              &usage);
+}
+
+void ThreadWriter::AppendSend(const MessageId& message,
+                              const flow_internal::Work& work, uint64_t ticks,
+                              const StretchUsage& usage) {
+  if (work.summary.measuring != flow_internal::Work::Measuring::kTakenUp) {
+    PutSend(RecordKind::kMeasuredSend, message, work, ticks, &usage);
+    return;
+  }
+  char measured[MeasuredBytes(RecordKind::kHandedOverSend)];
+  PutBytes(usage,
+           PutBytes(HandoverTrailer{work.start.ticks, work.past.waited_ticks,
+                                    work.past.usage},
+                    measured));
+  PutSend(RecordKind::kHandedOverSend, message, work, ticks, measured);
+}
+
+void ThreadWriter::AppendRunEnd(uint64_t task_id, uint64_t payload,
+                                uint64_t ticks, const StretchUsage& usage,
+                                uint64_t period_ns) {
   constexpr RecordKind kKind = RecordKind::kRunEnd;
   std::string name;
   const NameRef task = Intern(RecordKind::kSched, task_id, &name);

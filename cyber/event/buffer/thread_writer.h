@@ -71,17 +71,26 @@ class ThreadWriter {
   bool AppendMark(uint64_t ticks, const std::string& reason);
 
   // These append the events of perf_flow.h, and handle every case once the
-  // writer is attached. `kind` is kCallbackBegin or kCallbackEnd, and only the
-  // latter may have a usage.
+  // writer is attached. `kind` is kCallbackBegin or kCallbackEnd. Work that has
+  // been handed over cannot have a brief usage.
   void AppendStage(TransPerf stage, const MessageId& message, uint64_t ticks);
   void AppendCallback(RecordKind kind, uint64_t reader_id,
-                      const MessageId& message, uint64_t ticks,
-                      const StretchUsage* usage = nullptr);
+                      const MessageId& message, uint64_t ticks);
+  void AppendCallbackEnd(uint64_t reader_id, const MessageId& message,
+                         uint64_t ticks, BriefUsage usage);
+  void AppendCallbackEnd(uint64_t reader_id, const MessageId& message,
+                         uint64_t ticks, const StretchUsage& usage);
   void AppendSend(const MessageId& message, const flow_internal::Work& work,
-                  uint64_t ticks, const StretchUsage* usage = nullptr);
+                  uint64_t ticks);
+  void AppendSend(const MessageId& message, const flow_internal::Work& work,
+                  uint64_t ticks, BriefUsage usage);
+  void AppendSend(const MessageId& message, const flow_internal::Work& work,
+                  uint64_t ticks, const StretchUsage& usage);
 
-  // Appends the SWAP_OUT of a measured run, once the writer is attached. The
-  // payload is from Record::SchedPayload().
+  // These append the SWAP_OUT of a measured run, once the writer is attached.
+  // The payload is from Record::SchedPayload().
+  void AppendRunEnd(uint64_t task_id, uint64_t payload, uint64_t ticks,
+                    BriefUsage usage, uint64_t period_ns);
   void AppendRunEnd(uint64_t task_id, uint64_t payload, uint64_t ticks,
                     const StretchUsage& usage, uint64_t period_ns);
 
@@ -96,20 +105,6 @@ class ThreadWriter {
   static char* PutBytes(const T& value, char* out) {
     std::memcpy(out, &value, sizeof(T));
     return out + sizeof(T);
-  }
-
-  // `usage` is null unless `kind` is a measured one.
-  __attribute__((always_inline)) static void PutUsage(RecordKind kind,
-                                                      const StretchUsage* usage,
-                                                      char* out) {
-    if (usage == nullptr) {
-      return;
-    }
-    if (MeasuredBytes(kind) == sizeof(uint64_t)) {
-      PutBytes(BriefUsage::Pack(*usage), out);
-    } else {
-      PutBytes(*usage, out);
-    }
   }
 
   static Record ToRecord(const EventArgs& event, uint64_t ticks, NameRef name,
@@ -171,11 +166,22 @@ class ThreadWriter {
                     uint64_t ticks, size_t trailer_size);
   Draft Place(const Record& record, const char* name);
 
-  void AppendCallbackSlowly(RecordKind kind, uint64_t reader_id,
-                            const MessageId& message, uint64_t ticks,
-                            const StretchUsage* usage);
-  void AppendFullRunEnd(uint64_t task_id, uint64_t payload, uint64_t ticks,
-                        StretchUsage usage, uint64_t period_ns);
+  // `measured` has the MeasuredBytes() of `kind`.
+  void PutCallback(RecordKind kind, uint64_t reader_id,
+                   const MessageId& message, uint64_t ticks,
+                   const void* measured);
+  void PutCallbackSlowly(RecordKind kind, uint64_t reader_id,
+                         const MessageId& message, uint64_t ticks,
+                         const void* measured);
+  void PutSend(RecordKind kind, const MessageId& message,
+               const flow_internal::Work& work, uint64_t ticks,
+               const void* measured);
+  static void PutMeasured(RecordKind kind, const void* measured, char* out) {
+    if (measured != nullptr) {
+      std::memcpy(out, measured, MeasuredBytes(kind));
+    }
+  }
+
   bool Put(const Record& record, const char* name, const char* trailer);
   bool NextChunk();
 
@@ -221,42 +227,40 @@ __attribute__((always_inline)) inline void ThreadWriter::AppendStage(
   }
 }
 
-__attribute__((always_inline)) inline void ThreadWriter::AppendCallback(
+__attribute__((always_inline)) inline void ThreadWriter::PutCallback(
     RecordKind kind, uint64_t reader_id, const MessageId& message,
-    uint64_t ticks, const StretchUsage* usage) {
-  if (usage != nullptr) {
-    kind = BriefUsage::CanHold(*usage) ? RecordKind::kBriefCallbackEnd
-                                       : RecordKind::kMeasuredCallbackEnd;
-  }
+    uint64_t ticks, const void* measured) {
   NameRef reader;
   if (__builtin_expect(
           !context_.names->Find(RecordKind::kSched, reader_id, &reader), 0)) {
-    // The copy lets the compiler keep the original in registers.
-    const StretchUsage copy = usage != nullptr ? *usage : StretchUsage{};
-    AppendCallbackSlowly(kind, reader_id, message, ticks,
-                         usage != nullptr ? &copy : nullptr);
+    PutCallbackSlowly(kind, reader_id, message, ticks, measured);
     return;
   }
   const Draft draft = Begin(kind, TransPerf::CALLBACK, message, ticks,
                             sizeof(reader) + MeasuredBytes(kind));
   if (draft.trailer != nullptr) {
-    PutUsage(kind, usage, PutBytes(reader, draft.trailer));
+    PutMeasured(kind, measured, PutBytes(reader, draft.trailer));
     Commit(draft.length);
   }
 }
 
-__attribute__((always_inline)) inline void ThreadWriter::AppendSend(
-    const MessageId& message, const flow_internal::Work& work, uint64_t ticks,
-    const StretchUsage* usage) {
+__attribute__((always_inline)) inline void ThreadWriter::AppendCallback(
+    RecordKind kind, uint64_t reader_id, const MessageId& message,
+    uint64_t ticks) {
+  PutCallback(kind, reader_id, message, ticks, nullptr);
+}
+
+__attribute__((always_inline)) inline void ThreadWriter::AppendCallbackEnd(
+    uint64_t reader_id, const MessageId& message, uint64_t ticks,
+    BriefUsage usage) {
+  PutCallback(RecordKind::kBriefCallbackEnd, reader_id, message, ticks, &usage);
+}
+
+__attribute__((always_inline)) inline void ThreadWriter::PutSend(
+    RecordKind kind, const MessageId& message, const flow_internal::Work& work,
+    uint64_t ticks, const void* measured) {
   const flow_internal::Work::Summary& summary = work.summary;
   const int count = summary.cause_count;
-  RecordKind kind = RecordKind::kSend;
-  if (usage != nullptr) {
-    kind = summary.measuring == flow_internal::Work::Measuring::kTakenUp
-               ? RecordKind::kHandedOverSend
-           : BriefUsage::CanHold(*usage) ? RecordKind::kBriefSend
-                                         : RecordKind::kMeasuredSend;
-  }
   const Draft draft = Begin(
       kind, TransPerf::TRANSMIT_BEGIN, message, ticks,
       sizeof(SendTrailer) + count * sizeof(CauseEntry) + MeasuredBytes(kind));
@@ -272,26 +276,33 @@ __attribute__((always_inline)) inline void ThreadWriter::AppendSend(
   for (int i = 0; i < count; ++i) {
     const MessageId& cause = work.causes[i];
     const NameRef channel = Intern(RecordKind::kTransport, cause.channel_id);
-    out = PutBytes(CauseEntry{cause.writer_id, cause.seq, channel, 0}, out);
+    // GCC would build a whole CauseEntry on the stack, and stall on loading it.
+    out = PutBytes(cause.seq, PutBytes(cause.writer_id, out));
+    out = PutBytes(uint32_t{0}, PutBytes(channel, out));
   }
-  if (kind == RecordKind::kHandedOverSend) {
-    out = PutBytes(HandoverTrailer{work.start.ticks, work.past.waited_ticks,
-                                   work.past.usage},
-                   out);
-  }
-  PutUsage(kind, usage, out);
+  PutMeasured(kind, measured, out);
   Commit(draft.length);
 }
 
+__attribute__((always_inline)) inline void ThreadWriter::AppendSend(
+    const MessageId& message, const flow_internal::Work& work, uint64_t ticks) {
+  PutSend(RecordKind::kSend, message, work, ticks, nullptr);
+}
+
+__attribute__((always_inline)) inline void ThreadWriter::AppendSend(
+    const MessageId& message, const flow_internal::Work& work, uint64_t ticks,
+    BriefUsage usage) {
+  PutSend(RecordKind::kBriefSend, message, work, ticks, &usage);
+}
+
 __attribute__((always_inline)) inline void ThreadWriter::AppendRunEnd(
-    uint64_t task_id, uint64_t payload, uint64_t ticks,
-    const StretchUsage& usage, uint64_t period_ns) {
-  if (period_ns != 0 || !BriefUsage::CanHold(usage) ||
-      !TryAppend(
-          {RecordKind::kBriefRunEnd, static_cast<int>(SchedPerf::SWAP_OUT),
-           task_id, payload, BriefUsage::Pack(usage)},
-          RecordKind::kSched, ticks)) {
-    AppendFullRunEnd(task_id, payload, ticks, usage, period_ns);
+    uint64_t task_id, uint64_t payload, uint64_t ticks, BriefUsage usage,
+    uint64_t period_ns) {
+  if (period_ns != 0 || !TryAppend({RecordKind::kBriefRunEnd,
+                                    static_cast<int>(SchedPerf::SWAP_OUT),
+                                    task_id, payload, usage.bits},
+                                   RecordKind::kSched, ticks)) {
+    AppendRunEnd(task_id, payload, ticks, usage.Unpack(), period_ns);
   }
 }
 

@@ -6,16 +6,8 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-namespace {
-
-uint64_t InUnits(uint64_t ns) {
-  return ns / kUsageUnitNs + (ns % kUsageUnitNs != 0 ? 1 : 0);
-}
-
-}  // namespace
-
-void CompactUsages::Add(const ThreadUsage& usage, uint64_t period_ns,
-                        const Handover* handover) {
+void CompactUsages::AddWithFlags(const ThreadUsage& usage, uint64_t period_ns,
+                                 const Handover* handover) {
   uint32_t flags = usage.is_undivided ? uint32_t{UsageFlag::kUndivided} : 0;
   char numbers[11 * kMaxVarintBytes];
   char* end = PutVarint(InUnits(usage.cpu_ns), numbers);

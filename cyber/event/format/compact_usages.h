@@ -34,8 +34,22 @@ struct UsageFlag {
 class CompactUsages {
  public:
   // `period_ns` may be 0, and `handover` null.
-  void Add(const ThreadUsage& usage, uint64_t period_ns,
-           const Handover* handover);
+  __attribute__((always_inline)) void Add(const ThreadUsage& usage,
+                                          uint64_t period_ns,
+                                          const Handover* handover) {
+    // Where events are dense, nearly every usage has no flag and a short time.
+    const bool is_plain =
+        (usage.preempted_ns | usage.ready_ns | usage.major_faults |
+         usage.blocked_on | period_ns) == 0 &&
+        !usage.is_undivided && handover == nullptr && usage.thread == thread_ &&
+        usage.first_cpu == cpu_ && usage.last_cpu == cpu_;
+    if (is_plain && usage.cpu_ns <= kMaxOneByteNs) {
+      bytes_.push_back(0);
+      bytes_.push_back(static_cast<char>(InUnits(usage.cpu_ns)));
+    } else {
+      AddWithFlags(usage, period_ns, handover);
+    }
+  }
 
   const std::string& bytes() const { return bytes_; }
 
@@ -43,6 +57,15 @@ class CompactUsages {
   void Clear();
 
  private:
+  static constexpr uint64_t kMaxOneByteNs = 127 * kUsageUnitNs;
+
+  static uint64_t InUnits(uint64_t ns) {
+    return ns / kUsageUnitNs + (ns % kUsageUnitNs != 0 ? 1 : 0);
+  }
+
+  void AddWithFlags(const ThreadUsage& usage, uint64_t period_ns,
+                    const Handover* handover);
+
   std::string bytes_;
   // These are of the previous usage.
   uint32_t thread_ = 0;

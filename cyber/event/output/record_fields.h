@@ -146,11 +146,11 @@ __attribute__((always_inline)) inline ThreadUsage UsageOf(const Record& record,
                                                     sizeof(StretchUsage)),
                    ns_per_tick);
   }
-  const uint64_t brief = record.kind == RecordKind::kBriefRunEnd
-                             ? record.brief_usage
-                             : record.ReadTrailer<uint64_t>(
-                                   record.trailer_size - sizeof(uint64_t));
-  return UsageOf(BriefUsage::Unpack(brief), ns_per_tick);
+  const BriefUsage brief = record.kind == RecordKind::kBriefRunEnd
+                               ? record.brief_usage
+                               : record.ReadTrailer<BriefUsage>(
+                                     record.trailer_size - sizeof(BriefUsage));
+  return UsageOf(brief.Unpack(), ns_per_tick);
 }
 
 __attribute__((always_inline)) inline RunEndFields RunEndFieldsOf(

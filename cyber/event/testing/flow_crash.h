@@ -35,22 +35,20 @@ inline std::string PoolWithFlow(TraceFormat format) {
   }
   for (const uint64_t id : {uint64_t{1}, kControlCharactersId}) {
     const StretchUsage usage = {9000, 2000, 3000, 4000, 77, 5, 0, 1, 2, 0};
-    const StretchUsage brief = {9000, 0, 0, 0, 77, 0, 3, 3, 0, 0};
+    const BriefUsage brief = BriefUsage::At(77, 3).Lasting(9000);
     flow_internal::Work work = {};
     work.summary.began_ticks = 10000;
     work.Use({2, 8, 5});
-    writer.AppendSend({id, 9, 2}, work, 40000, &usage);
-    writer.AppendSend({id, 9, 3}, work, 40000, &brief);
+    writer.AppendSend({id, 9, 2}, work, 40000, usage);
+    writer.AppendSend({id, 9, 3}, work, 40000, brief);
     work.summary.measuring = flow_internal::Work::Measuring::kTakenUp;
     work.start.ticks = 31000;
-    work.past = {19000, 12000, brief};
-    writer.AppendSend({id, 9, 4}, work, 40000, &usage);
-    writer.AppendCallback(RecordKind::kCallbackEnd, id, {id, 7, 1}, 40000,
-                          &usage);
+    work.past = {19000, 12000, brief.Unpack()};
+    writer.AppendSend({id, 9, 4}, work, 40000, usage);
+    writer.AppendCallbackEnd(id, {id, 7, 1}, 40000, usage);
     writer.AppendRunEnd(id, 0, 40000, usage, 8000);
     writer.AppendRunEnd(id, 0, 40000, brief, 0);
-    writer.AppendCallback(RecordKind::kCallbackEnd, id, {id, 7, 2}, 40000,
-                          &brief);
+    writer.AppendCallbackEnd(id, {id, 7, 2}, 40000, brief);
   }
   return {reinterpret_cast<const char*>(recorder.pool.header()),
           recorder.pool.size()};

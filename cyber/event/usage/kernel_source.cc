@@ -160,7 +160,8 @@ SchedulerCounts KernelSource::Counts() {
 }
 
 // The file has the time on a CPU, the time on a run queue, and the number of
-// time slices. A kernel that does not count them writes three zeros.
+// time slices. A kernel that does not count them writes three zeros. It adds a
+// wait when the thread gets a CPU, so a thread's own figure is never behind.
 int64_t KernelSource::RunQueueNs() {
   if (schedstat_ < 0) {
     return -1;

@@ -49,6 +49,7 @@ struct StretchStart {
   uint64_t ready_ns;
   uint32_t account;
   uint32_t changes;
+  uint32_t task;  // The low half of its id.
   int16_t cpu;
 };
 
@@ -81,6 +82,30 @@ struct StretchUsage {
   uint16_t is_undivided;
 };
 static_assert(sizeof(StretchUsage) == 48, "it has no padding");
+
+// The usage of a stretch that had one CPU throughout. Pools hold this too.
+struct BriefUsage {
+  static constexpr int kTickBits = 26;    // That is over 1 ms on any CPU.
+  static constexpr int kThreadBits = 22;  // Linux has no larger ids.
+
+  // Returns that of an empty stretch.
+  static BriefUsage At(uint32_t thread, int16_t cpu) {
+    return {(uint64_t{static_cast<uint16_t>(cpu)} << kThreadBits | thread)
+            << kTickBits};
+  }
+  BriefUsage Lasting(uint64_t ticks) const { return {bits | ticks}; }
+
+  StretchUsage Unpack() const {
+    StretchUsage usage = {};
+    usage.ticks = bits & ((1u << kTickBits) - 1);
+    usage.thread = bits >> kTickBits & ((1u << kThreadBits) - 1);
+    usage.first_cpu = usage.last_cpu =
+        static_cast<int16_t>(bits >> (kTickBits + kThreadBits));
+    return usage;
+  }
+
+  uint64_t bits;
+};
 
 }  // namespace event
 }  // namespace cyber

@@ -23,9 +23,13 @@ constexpr int64_t kBudgetDivisor = 250;
 constexpr int64_t kSavedNs = 10000000;
 // The same for the reserve.
 constexpr int64_t kReserveDivisor = 1000;
-constexpr int64_t kReservedNs = 50000000;
+constexpr int64_t kReservedNs = 200000000;
 // A wrong guess about an interval of this length would matter.
 constexpr int64_t kNotableNs = 25000;
+// Most of the reserve is kept for intervals that are this much longer than
+// usual, so that many small surprises do not leave a large one unread.
+constexpr int64_t kGraveNs = 100000;
+constexpr int64_t kKeptForGraveNs = kReservedNs * 3 / 4;
 // These cannot be timed without costing more. A guess mostly follows a sleep,
 // and so finds the caches cold.
 constexpr int64_t kBoundaryNs = 4;
@@ -83,6 +87,7 @@ void ThreadMeter::Start(ThreadSource* source, WaitNote* note, uint32_t thread,
   ns_per_tick_ = ns_per_tick;
   ticks_per_ns_ = 1 / ns_per_tick;
   long_ticks_ = ToTicks(kLongNs);
+  shared_ticks_ = ToTicks(kSharedNs);
   switch_ticks_ = ToTicks(kSwitchNs);
   notable_ticks_ = ToTicks(kNotableNs);
   gaps_.ignored_ticks = others_.ignored_ticks = notable_ticks_;
@@ -92,7 +97,7 @@ void ThreadMeter::Start(ThreadSource* source, WaitNote* note, uint32_t thread,
   last_ticks_ = read_ticks_;
   budget_.debt_ns = -kSavedNs;
   reserve_.debt_ns = -kReservedNs;
-  spacing_ticks_ = ToTicks(kSharedNs);
+  spacing_ticks_ = shared_ticks_;
   // A thread that has hardly run was probably made for the work at hand.
   if (cpu_ns < kLongNs) {
     ready_ns_ = std::max<int64_t>(last_.run_queue_ns, 0);
@@ -107,7 +112,7 @@ void ThreadMeter::Open(UsageAccount* account) {
 ThreadMeter::Budget* ThreadMeter::FindPayer(uint64_t ticks, uint64_t interval,
                                             bool is_gap, bool must_read) {
   const uint64_t unread = ticks - read_ticks_;
-  if (unread >= long_ticks_ || (must_read && unread >= ToTicks(kSharedNs))) {
+  if (unread >= long_ticks_ || (must_read && unread >= shared_ticks_)) {
     return &budget_;
   }
   // A reading books the errors of all guesses before it to its own interval. In
@@ -119,8 +124,13 @@ ThreadMeter::Budget* ThreadMeter::FindPayer(uint64_t ticks, uint64_t interval,
   }
   const auto usual = static_cast<uint64_t>(
       static_cast<int64_t>((is_gap ? gaps_ : others_).notable_length.value()));
-  const bool is_unusual = interval >= usual + usual / 8 + notable_ticks_;
-  return is_unusual && reserve_.debt_ns <= ToNs(unread) ? &reserve_ : nullptr;
+  const uint64_t most_usual = usual + usual / 8;
+  if (interval < most_usual + notable_ticks_) {
+    return nullptr;
+  }
+  const int64_t kept_ns =
+      interval < most_usual + ToTicks(kGraveNs) ? kKeptForGraveNs : 0;
+  return reserve_.debt_ns + kept_ns <= ToNs(unread) ? &reserve_ : nullptr;
 }
 
 void ThreadMeter::Guess(const IntervalClass& like, uint64_t interval) {
@@ -215,6 +225,7 @@ OffCpuTotals ThreadMeter::Read(bool wants_counts, uint64_t* ticks) {
       break;
     }
   }
+  place_ = BriefUsage::At(thread_id_, cpu_);
   if (!has_counts) {
     // NTP may slow the monotonic clock, and that must not hide a later wait.
     last_.off_cpu_ns = std::min(last_.off_cpu_ns, reading.off_cpu_ns);
@@ -237,7 +248,8 @@ OffCpuTotals ThreadMeter::Divide(const Reading& reading) const {
       reading.run_queue_ns >= 0 && last_.run_queue_ns >= 0;
   if (reading.counts.voluntary_switches == last_.counts.voluntary_switches &&
       HasSwitches(reading.counts)) {
-    // It never asked to wait. This also covers time that a hypervisor took.
+    // It never asked to wait. This also covers time that the kernel books to
+    // a hypervisor or to interrupts.
     accrued.preempted_ns = off_cpu_ns;
   } else if (has_run_queue) {
     accrued.preempted_ns =

@@ -16,7 +16,7 @@ namespace event {
 // preempted and blocked.
 //
 //   StretchStart start;
-//   meter.Begin(Ticks(), &start);         // start.ticks is the event's stamp.
+//   const uint64_t stamp = meter.Begin(task_id, Ticks(), &start);
 //   ...
 //   uint64_t ticks = Ticks();
 //   StretchUsage usage;
@@ -27,7 +27,9 @@ namespace event {
 // boundary only while a budget of the thread's time lasts. For the intervals
 // that it cannot afford to read, it assumes what recent ones were like. It has
 // a reserve for an interval that is unlike those, and always reads after a long
-// interval and at the end of a long stretch.
+// interval and at the end of a long stretch. The errors of the guesses before a
+// stretch end up in it, so the meter also reads at the beginning of a stretch
+// whose task last had a long one.
 //
 // A thread is often preempted during a reading, because that makes the kernel
 // look at its time slice. So a boundary lies after its reading, and a call
@@ -44,9 +46,12 @@ class ThreadMeter {
   void Start(ThreadSource* source, WaitNote* note, uint32_t thread,
              double ns_per_tick);
 
-  // Begins a stretch of the coroutine that is running, or else of the thread.
-  void Begin(uint64_t ticks, StretchStart* start) {
-    BeginIn(current_, ticks, start);
+  // Begins a stretch of the coroutine that is running, or else of the thread,
+  // and returns its ticks. `task_id` may be 0.
+  __attribute__((always_inline)) uint64_t Begin(uint64_t task_id,
+                                                uint64_t ticks,
+                                                StretchStart* start) {
+    return BeginIn(current_, task_id, ticks, start);
   }
   // Returns false if the stretch was not measured throughout, as when it has
   // come to this thread without Resume().
@@ -55,28 +60,31 @@ class ThreadMeter {
   }
 
   // The same, for a stretch of the thread, whichever coroutines it runs.
-  void BeginRun(uint64_t ticks, StretchStart* start) {
-    BeginIn(&thread_, ticks, start);
+  __attribute__((always_inline)) uint64_t BeginRun(uint64_t task_id,
+                                                   uint64_t ticks,
+                                                   StretchStart* start) {
+    return BeginIn(&thread_, task_id, ticks, start);
   }
   bool EndRun(const StretchStart& start, uint64_t* ticks, StretchUsage* usage) {
     return EndIn(&thread_, start, ticks, usage);
   }
 
   // The fast paths of End(), EndRun() and Peek(). They return false and do
-  // nothing unless the stretch is short, and had a CPU before and throughout.
+  // nothing unless the stretch is short, and had a CPU throughout. The first
+  // two also need that it did not wait for a CPU before.
   __attribute__((always_inline)) bool TryEnd(const StretchStart& start,
                                              uint64_t ticks,
-                                             StretchUsage* usage) {
-    return TryFinish(current_, start, ticks, 1, usage);
+                                             BriefUsage* usage) {
+    return start.ready_ns == 0 && TryFinish(current_, start, ticks, 1, usage);
   }
   __attribute__((always_inline)) bool TryEndRun(const StretchStart& start,
                                                 uint64_t ticks,
-                                                StretchUsage* usage) {
-    return TryFinish(&thread_, start, ticks, 1, usage);
+                                                BriefUsage* usage) {
+    return start.ready_ns == 0 && TryFinish(&thread_, start, ticks, 1, usage);
   }
   __attribute__((always_inline)) bool TryPeek(const StretchStart& start,
                                               uint64_t ticks,
-                                              StretchUsage* usage) {
+                                              BriefUsage* usage) {
     return TryFinish(current_, start, ticks, 0, usage);
   }
 
@@ -92,7 +100,7 @@ class ThreadMeter {
 
   // Like Begin(), for a stretch that will never be ended.
   void Mark(uint64_t ticks, StretchStart* start) {
-    Describe(*current_, Cross(ticks, Side::kBeginning), start);
+    Describe(*current_, 0, Cross(ticks, Side::kBeginning), start);
     Publish();
   }
   // Like End(), but the stretch goes on.
@@ -121,6 +129,8 @@ class ThreadMeter {
 
  private:
   enum class Side : bool { kEnd, kBeginning };
+
+  static constexpr uint32_t kLongTaskSlots = 64;
 
   // The median of the last three values, so that one odd value is ignored.
   class Typical {
@@ -215,31 +225,26 @@ class ThreadMeter {
     note_->Enter(is_open ? last_ticks_ : 0);
   }
 
-  void Describe(const UsageAccount& account, uint64_t ticks,
+  void Describe(const UsageAccount& account, uint32_t task, uint64_t ticks,
                 StretchStart* start) const {
-    *start = {ticks,
-              account.suspended_ticks,
-              account.totals,
-              ready_ns_,
-              account.id,
-              account.changes,
-              cpu_};
+    *start = {ticks,      account.suspended_ticks, account.totals, ready_ns_,
+              account.id, account.changes,         task,           cpu_};
   }
 
   static void Close(UsageAccount* account, uint32_t id) {
     account->open_stretches -= id == account->id;
   }
 
-  void BeginIn(UsageAccount* account, uint64_t ticks, StretchStart* start) {
-    Describe(*account, Cross(ticks, Side::kBeginning), start);
-    ++account->open_stretches;
-    note_->Enter(last_ticks_);
+  uint32_t& LongTaskSlot(uint32_t task) {
+    return long_tasks_[task % kLongTaskSlots];
   }
 
+  uint64_t BeginIn(UsageAccount* account, uint64_t task_id, uint64_t ticks,
+                   StretchStart* start);
   bool EndIn(UsageAccount* account, const StretchStart& start, uint64_t* ticks,
              StretchUsage* usage);
   bool TryFinish(UsageAccount* account, const StretchStart& start,
-                 uint64_t ticks, uint32_t ended_stretches, StretchUsage* usage);
+                 uint64_t ticks, uint32_t ended_stretches, BriefUsage* usage);
   bool Finish(const UsageAccount& account, const StretchStart& start,
               StretchUsage* usage);
 
@@ -276,6 +281,8 @@ class ThreadMeter {
   uint64_t spacing_ticks_ = 0;
   uint64_t switch_ticks_ = 0;
   uint64_t long_ticks_ = 0;
+  uint64_t shared_ticks_ = 0;
+  BriefUsage place_ = {};    // It has `thread_id_` and `cpu_`.
   uint32_t boundaries_ = 0;  // It counts from the last reading.
   // The thread's wait for a CPU since a stretch last ended.
   uint64_t ready_ns_ = 0;
@@ -285,6 +292,9 @@ class ThreadMeter {
   IntervalKind gaps_;
   IntervalKind others_;
   UsageAccount thread_ = {};
+  // The tasks that have had a long stretch since they last began with a reading
+  // of their own. So each long stretch pays for at most one such reading.
+  uint32_t long_tasks_[kLongTaskSlots] = {};
 
   double ns_per_tick_ = 0;
   double ticks_per_ns_ = 0;
@@ -299,30 +309,51 @@ class ThreadMeter {
 
 // The functions below run for every stretch, so they are always inlined.
 
+__attribute__((always_inline)) inline uint64_t ThreadMeter::BeginIn(
+    UsageAccount* account, uint64_t task_id, uint64_t ticks,
+    StretchStart* start) {
+  const auto task = static_cast<uint32_t>(task_id);
+  const bool must_read = __builtin_expect(LongTaskSlot(task) == task, 0) &&
+                         task != 0 && ticks - read_ticks_ >= shared_ticks_;
+  if (must_read) {
+    LongTaskSlot(task) = 0;
+  }
+  ticks = Cross(ticks, Side::kBeginning, must_read);
+  Describe(*account, task, ticks, start);
+  ++account->open_stretches;
+  note_->Enter(ticks);
+  return ticks;
+}
+
 __attribute__((always_inline)) inline bool ThreadMeter::EndIn(
     UsageAccount* account, const StretchStart& start, uint64_t* ticks,
     StretchUsage* usage) {
-  *ticks = Cross(*ticks, Side::kEnd,
-                 LengthOf(*account, start, *ticks) >= long_ticks_);
+  const bool is_long = LengthOf(*account, start, *ticks) >= long_ticks_;
+  if (is_long && start.task != 0) {
+    LongTaskSlot(start.task) = start.task;
+  }
+  *ticks = Cross(*ticks, Side::kEnd, is_long);
   Close(account, start.account);
   return Finish(*account, start, usage);
 }
 
 __attribute__((always_inline)) inline bool ThreadMeter::TryFinish(
     UsageAccount* account, const StretchStart& start, uint64_t ticks,
-    uint32_t ended_stretches, StretchUsage* usage) {
-  if (__builtin_expect(
-          start.account != account->id || start.changes != account->changes ||
-              start.ready_ns != 0 || NeedsAttention(ticks, others_),
-          0)) {
+    uint32_t ended_stretches, BriefUsage* usage) {
+  if (__builtin_expect(start.account != account->id ||
+                           start.changes != account->changes ||
+                           NeedsAttention(ticks, others_),
+                       0)) {
     return false;
   }
   Count(ticks, &others_);
   last_ticks_ = ticks;
   last_side_ = Side::kEnd;
   account->open_stretches -= ended_stretches;
+  ready_ns_ = 0;
   Publish();
-  *usage = {ticks - start.ticks, 0, 0, 0, thread_id_, 0, cpu_, cpu_, 0, 0};
+  // It holds no reading, so it is shorter than `spacing_ticks_`.
+  *usage = place_.Lasting(ticks - start.ticks);
   return true;
 }
 

@@ -22,14 +22,19 @@ struct MeteredThread {
     meter.Start(&kernel, &note, id, FakeThread::kNsPerTick);
   }
 
-  StretchStart Begin() {
+  StretchStart Begin(uint64_t task_id = 0) {
     StretchStart start;
-    meter.Begin(kernel.Ticks(), &start);
+    meter.Begin(task_id, kernel.Ticks(), &start);
     return start;
   }
   bool TryEnd(const StretchStart& start, StretchUsage* usage) {
     uint64_t ticks = kernel.Ticks();
-    return meter.TryEnd(start, ticks, usage) || meter.End(start, &ticks, usage);
+    BriefUsage brief;
+    if (!meter.TryEnd(start, ticks, &brief)) {
+      return meter.End(start, &ticks, usage);
+    }
+    *usage = brief.Unpack();
+    return true;
   }
   StretchUsage End(const StretchStart& start) {
     StretchUsage usage = {};
@@ -187,7 +192,7 @@ TEST_F(ThreadMeterTest, FollowsACoroutineToAnotherThread) {
   UsageAccount coroutine = {};
   StretchStart span;
   StretchStart run;
-  meter.BeginRun(kernel.Ticks(), &run);
+  meter.BeginRun(0, kernel.Ticks(), &run);
   Resume(&coroutine, [&] {
     span = Begin();
     kernel.Compute(1 * kMs);
@@ -349,6 +354,50 @@ TEST_F(ThreadMeterTest, PreemptionsInAStormStayOutOfTheNextRun) {
     }
     ExpectParts(Measure([&] { kernel.Sleep(500 * kUs, 500 * kUs); }), 0,
                 500 * kUs, 500 * kUs, 50 * kUs);
+  }
+}
+
+TEST_F(ThreadMeterTest, ATaskThatWasLongHasNoneOfTheErrorsOfAStorm) {
+  constexpr uint64_t kTask = 5;
+  std::mt19937 random(1);
+  for (int i = 0; i < 50; ++i) {
+    // The sleeps are all as long, so nothing shows that they divide unalike.
+    for (int j = 100 + random() % 20; j > 0; --j) {
+      Measure([&] { kernel.Compute(5 * kUs); });
+      const int64_t ready_ns = j < 10 ? 50 * kUs : 0;
+      kernel.Sleep(60 * kUs - ready_ns, ready_ns);
+    }
+    const StretchStart start = Begin(kTask);
+    kernel.Sleep(kMs);
+    const StretchUsage usage = End(start);
+    End(Begin(kTask));  // A coroutine mostly has an empty run next.
+    if (i > 0) {
+      ExpectParts(usage, 0, 0, kMs);
+    }
+  }
+}
+
+TEST_F(ThreadMeterTest, ALongRunPaysForOnlyOneBeginning) {
+  const StretchStart start = Begin(5);
+  kernel.Compute(kMs);
+  End(start);
+  kernel.calls = 0;
+  for (int i = 0; i < 5000; ++i) {
+    const StretchStart next = Begin(5);
+    kernel.Compute(20 * kUs);
+    End(next);
+  }
+  EXPECT_LT(kernel.calls * kernel.call_ns, 100 * kMs * 6 / 1000);
+}
+
+TEST_F(ThreadMeterTest, SmallSurprisesLeaveTheReserveToALargeOne) {
+  for (int i = 0; i < 20; ++i) {
+    for (int j = 0; j < 200 + i; ++j) {
+      RunStorm({5 * kUs, 0, 55 * kUs}, 200 * kUs, this);
+      kernel.Sleep(100 * kUs);
+    }
+    kernel.Preempt(400 * kUs);
+    ExpectParts(Measure([&] { kernel.Sleep(kMs); }), 0, 0, kMs, 50 * kUs);
   }
 }
 
