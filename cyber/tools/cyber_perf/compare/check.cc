@@ -46,7 +46,10 @@ Verdict Judge(const std::string& subject, const Rule& rule, const Limit& limit,
       subject, ": ", limit.figure, limit.statistic.empty() ? "" : " ",
       limit.statistic, " ", FormatValue(limit, limit.value));
   const std::string value =
-      measured.value ? ", measured " + FormatValue(limit, *measured.value) : "";
+      measured.value
+          ? absl::StrCat(", measured ", FormatValue(limit, *measured.value),
+                         measured.basis.empty() ? "" : " ", measured.basis)
+          : "";
   const Unseen& unseen = measured.unseen;
   // A share that equals the allowance is within it, despite rounding.
   const bool is_allowed =

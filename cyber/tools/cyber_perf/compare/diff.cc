@@ -27,6 +27,9 @@ using Kind = Change::Kind;
 constexpr double kRealZScore = 3.3;
 // The recorder's stamps are not accurate enough to show a smaller change.
 constexpr double kSmallestTimeChangeNs = 2000;
+// The recorder guesses the parts of stretches of microseconds, so a smaller
+// change of a part shows nothing.
+constexpr double kSmallestPartChangeNs = 100'000;
 // The weight of a time is its change in nanoseconds. These weights are higher
 // than any time, so that presence, loss and rate rank first, in that order.
 constexpr double kPresenceWeight = 3e20;
@@ -101,6 +104,22 @@ constexpr std::pair<const char*, Statistic> kStatistics[] = {
     {" p99", &Distribution::p99_ns},
     {" max", &Distribution::max_ns}};
 
+double RiseOf(Statistic statistic, const Distribution& before,
+              const Distribution& after) {
+  return static_cast<double>((after.*statistic)()) -
+         static_cast<double>((before.*statistic)());
+}
+
+// A maximum is a single sample, so chance can always explain its change.
+bool ChangeIsReal(Statistic statistic, const Distribution& before,
+                  const Distribution& after) {
+  const int64_t old_ns = (before.*statistic)();
+  const int64_t new_ns = (after.*statistic)();
+  return statistic != &Distribution::max_ns &&
+         (new_ns > old_ns ? RiseIsReal(before, old_ns, after, new_ns)
+                          : RiseIsReal(after, new_ns, before, old_ns));
+}
+
 // Returns a remark on why a statistic rose or fell.
 using Explanation = std::function<std::string(Statistic, bool rose)>;
 
@@ -137,14 +156,15 @@ struct RunPart {
   const Distribution& after;
 };
 
-template <typename TaskOrConsumer>
-std::vector<RunPart> PartsToCompare(const TaskOrConsumer& before,
-                                    const TaskOrConsumer& after) {
-  const auto has_cpu = [](const TaskOrConsumer& side) {
+// This takes a Task, a Consumer or TimeParts.
+template <typename Subject>
+std::vector<RunPart> PartsToCompare(const Subject& before,
+                                    const Subject& after) {
+  const auto has_cpu = [](const Subject& side) {
     return side.cpu_time().count() > 0 &&
            side.cpu_unseen().share() <= kMostUnmeasuredShare;
   };
-  const auto is_divided = [](const TaskOrConsumer& side) {
+  const auto is_divided = [](const Subject& side) {
     return side.off_cpu_unseen().share() <= kMostUnmeasuredShare;
   };
   if (!has_cpu(before) || !has_cpu(after)) {
@@ -168,21 +188,21 @@ std::vector<RunPart> PartsToCompare(const TaskOrConsumer& before,
            after.blocked_time()}};
 }
 
-// The remark names each part in which the same statistic made a third or more
-// of the whole's move, the largest first.
+// The remark names each part in which the same statistic really moved, and by
+// most of the whole's move. The largest is the first.
 Explanation ExplainByRunParts(const std::vector<RunPart>& parts,
                               const Distribution& before,
                               const Distribution& after) {
   return [&parts, &before, &after](Statistic statistic, bool rose) {
-    const auto move_of = [&](const Distribution& from, const Distribution& to) {
-      const double rise = static_cast<double>((to.*statistic)()) -
-                          static_cast<double>((from.*statistic)());
-      return rose ? rise : -rise;
-    };
+    const double sign = rose ? 1 : -1;
+    const double whole = sign * RiseOf(statistic, before, after);
     std::multimap<double, const char*, std::greater<>> causes;
     for (const RunPart& part : parts) {
-      if (const double moved = move_of(part.before, part.after);
-          3 * moved >= move_of(before, after)) {
+      if (const double moved =
+              sign * RiseOf(statistic, part.before, part.after);
+          2 * moved > whole &&
+          std::min(moved, whole) >= kSmallestPartChangeNs &&
+          ChangeIsReal(statistic, part.before, part.after)) {
         causes.emplace(moved, rose ? part.rose : part.fell);
       }
     }
@@ -414,7 +434,13 @@ class Differ {
                  after.unfinished_run());
     CompareStall("unfinished wait", before.unfinished_wait(),
                  after.unfinished_wait());
-    CompareWithParts("run time", &Task::run_time, before, after);
+    CompareWithParts("", "run time", before.run_time(), after.run_time(),
+                     before, after);
+    if (before.has_handed_over_time() && after.has_handed_over_time()) {
+      CompareWithParts("handed-over ", "time", before.handed_over_time(),
+                       after.handed_over_time(), before.handed_over_parts(),
+                       after.handed_over_parts());
+    }
     if (before.period_ns() > 0 && after.period_ns() > 0) {
       CompareShare("overruns", "run",
                    {before.overruns(), before.runs() - before.overruns()},
@@ -445,7 +471,8 @@ class Differ {
     CompareShare("skipped", "message", {before.skipped(), before.callbacks()},
                  {after.skipped(), after.callbacks()});
     CompareTimes("queue time", before.queue_time(), after.queue_time());
-    CompareWithParts("callback time", &Consumer::callback_time, before, after);
+    CompareWithParts("", "callback time", before.callback_time(),
+                     after.callback_time(), before, after);
   }
 
   void Compare(const Service& before, const Service& after) {
@@ -455,29 +482,36 @@ class Differ {
     CompareTimes("round trip", before.round_trip(), after.round_trip());
   }
 
-  template <typename TaskOrConsumer>
-  void CompareWithParts(const std::string& figure,
-                        const Distribution& (TaskOrConsumer::*whole)() const,
-                        const TaskOrConsumer& before,
-                        const TaskOrConsumer& after) {
-    const Distribution& old_whole = (before.*whole)();
-    const Distribution& new_whole = (after.*whole)();
+  // `prefix` goes before the names of the whole and of the parts.
+  template <typename Subject>
+  void CompareWithParts(absl::string_view prefix, absl::string_view figure,
+                        const Distribution& old_whole,
+                        const Distribution& new_whole, const Subject& before,
+                        const Subject& after) {
     const std::vector<RunPart> parts = PartsToCompare(before, after);
-    CompareTimes(figure, old_whole, new_whole,
+    CompareTimes(absl::StrCat(prefix, figure), old_whole, new_whole,
                  ExplainByRunParts(parts, old_whole, new_whole));
     const size_t first = changes_.size();
-    for (const RunPart& part : parts) {
-      const Explanation explain = [&part](Statistic, bool rose) {
-        return rose ? part.rose : part.fell;
-      };
-      for (const auto& [suffix, statistic] : kStatistics) {
-        // Any rise from nothing is a large one, so a part is judged against
-        // the whole.
-        CompareTime(absl::StrCat(part.figure, suffix), part.before, part.after,
-                    statistic, explain,
-                    threshold_ * static_cast<double>(
-                                     std::min((old_whole.*statistic)(),
-                                              (new_whole.*statistic)())));
+    for (const auto& [suffix, statistic] : kStatistics) {
+      // Any rise from nothing is a large one, so a part is judged against the
+      // whole. That is no less than a part, though empty runs make it seem so.
+      int64_t old_ns = (old_whole.*statistic)();
+      int64_t new_ns = (new_whole.*statistic)();
+      for (const RunPart& part : parts) {
+        old_ns = std::max(old_ns, (part.before.*statistic)());
+        new_ns = std::max(new_ns, (part.after.*statistic)());
+      }
+      for (const RunPart& part : parts) {
+        if (std::abs(RiseOf(statistic, part.before, part.after)) >=
+            kSmallestPartChangeNs) {
+          CompareTime(
+              absl::StrCat(prefix, part.figure, suffix), part.before,
+              part.after, statistic,
+              [&part](Statistic, bool rose) {
+                return rose ? part.rose : part.fell;
+              },
+              threshold_ * static_cast<double>(std::min(old_ns, new_ns)));
+        }
       }
     }
     if (after.off_cpu_unseen().share() > before.off_cpu_unseen().share()) {
@@ -537,13 +571,9 @@ class Differ {
                    const Explanation& explain, double smallest_change_ns = 0) {
     const int64_t old_ns = (before.*statistic)();
     const int64_t new_ns = (after.*statistic)();
-    const double moved =
-        std::abs(static_cast<double>(new_ns) - static_cast<double>(old_ns));
+    const double moved = std::abs(RiseOf(statistic, before, after));
     const bool worse = new_ns > old_ns;
-    // A maximum is a single sample, so chance can always explain its change.
-    const bool real = statistic != &Distribution::max_ns &&
-                      (worse ? RiseIsReal(before, old_ns, after, new_ns)
-                             : RiseIsReal(after, new_ns, before, old_ns));
+    const bool real = ChangeIsReal(statistic, before, after);
     const Kind kind =
         Classify(moved >= std::max(kSmallestTimeChangeNs, smallest_change_ns) &&
                      IsLarge(old_ns, new_ns),

@@ -7,6 +7,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
@@ -39,6 +40,14 @@ std::vector<const Consumer*> ConsumersNamed(const std::string& name,
     }
   }
   return consumers;
+}
+
+std::string DoubtOnStall(const Consumer& consumer, const Report& report) {
+  return absl::StrCat(
+      "Reader ", consumer.name(), " ran no callback from ",
+      RelativeTime(report, consumer.stall().at_ns()),
+      " on, while its messages kept coming. Find out why, or end the range "
+      "there with --to.");
 }
 
 }  // namespace
@@ -195,11 +204,7 @@ Measurement LimitMeter::MeasureSkips(
       skips.unseen = consumer->unseen();
     }
     if (consumer->has_stall()) {
-      skips.doubt = absl::StrCat(
-          "Reader ", consumer->name(), " ran no callback from ",
-          RelativeTime(report_, consumer->stall().at_ns()),
-          " on, while its messages kept coming. Find out why, or end the range "
-          "there with --to.");
+      skips.doubt = DoubtOnStall(*consumer, report_);
     }
   }
   return skips;
@@ -241,14 +246,9 @@ Measurement LimitMeter::MeasureTaskFigure(const Task& task) const {
   if (limit_.figure == "max_skipped") {
     return MeasureSkips(ConsumersNamed(task.name(), report_));
   }
-  if (limit_.figure == "cpu_time") {
-    return MeasurePart(task, task.cpu_time(), task.cpu_unseen());
-  }
-  if (limit_.figure == "preempted_time") {
-    return MeasurePart(task, task.preempted_time(), task.off_cpu_unseen());
-  }
-  if (limit_.figure == "blocked_time") {
-    return MeasurePart(task, task.blocked_time(), task.off_cpu_unseen());
+  if (limit_.figure == "cpu_time" || limit_.figure == "preempted_time" ||
+      limit_.figure == "blocked_time") {
+    return MeasurePart(task);
   }
   if (limit_.figure == "max_cpu_load_percent") {
     return MeasureCpuLoad(task);
@@ -256,24 +256,70 @@ Measurement LimitMeter::MeasureTaskFigure(const Task& task) const {
   return {100 * (task.load() + OpenLoad(task))};
 }
 
-Measurement LimitMeter::MeasurePart(const Task& task, const Distribution& part,
-                                    const Unseen& unseen) const {
-  Measurement figure = MeasureTime(part, "");
-  figure.unseen = unseen;
-  if (!figure.value && unseen.share() > 0) {
-    figure.doubt = unseen.reason();
-  } else if (task.has_open_run() && limit_.IsBrokenBy(StatisticAtMost(
-                                        part, task.open_run().length_ns()))) {
-    figure.doubt = DoubtOnOpenRun(task);
+template <typename Subject>
+const Distribution& LimitMeter::PartOf(const Subject& subject) const {
+  if (limit_.figure == "cpu_time") {
+    return subject.cpu_time();
+  }
+  return limit_.figure == "preempted_time" ? subject.preempted_time()
+                                           : subject.blocked_time();
+}
+
+template <typename Subject>
+Measurement LimitMeter::MeasurePartOf(const Subject& subject,
+                                      std::string basis) const {
+  Measurement figure = MeasureTime(PartOf(subject), "");
+  figure.basis = std::move(basis);
+  figure.unseen = limit_.figure == "cpu_time" ? subject.cpu_unseen()
+                                              : subject.off_cpu_unseen();
+  if (!figure.value && figure.unseen.share() > 0) {
+    figure.doubt = figure.unseen.reason();
   }
   return figure;
+}
+
+Measurement LimitMeter::MeasurePart(const Task& task) const {
+  Measurement worst = MeasurePartOf(task, "in its runs");
+  if (worst.doubt.empty() && task.has_open_run() &&
+      limit_.IsBrokenBy(
+          StatisticAtMost(PartOf(task), task.open_run().length_ns()))) {
+    worst.doubt = DoubtOnOpenRun(task);
+  }
+  for (const Measurement& other :
+       {MeasurePartOf(task.callback_parts(), "in its callbacks"),
+        MeasurePartOf(task.handed_over_parts(),
+                      "in work that it handed over")}) {
+    if (other.value > worst.value) {
+      worst.value = other.value;
+      worst.basis = other.basis;
+    }
+    if (other.unseen.share() > worst.unseen.share()) {
+      worst.unseen = other.unseen;
+    }
+    if (worst.doubt.empty()) {
+      worst.doubt = other.doubt;
+    }
+  }
+  // A callback that is suspended for good leaves no open run.
+  for (const Consumer* consumer : ConsumersNamed(task.name(), report_)) {
+    if (limit_.figure == "blocked_time" && worst.doubt.empty() &&
+        consumer->has_stall() &&
+        absl::c_linear_search(task.paths(), consumer->stall().path())) {
+      worst.doubt = DoubtOnStall(*consumer, report_);
+    }
+  }
+  return worst;
 }
 
 Measurement LimitMeter::MeasureCpuLoad(const Task& task) const {
   Measurement load;
   load.unseen = task.cpu_unseen();
   if (task.cpu_time().count() > 0 || task.load() == 0) {
-    load.value = 100 * task.cpu_load();
+    load.value = 100 * (task.cpu_load() + task.handed_over_cpu_load());
+  }
+  if (task.handed_over_cpu_load() > 0) {
+    load.basis = absl::StrFormat("with %.4g in work that it handed over",
+                                 100 * task.handed_over_cpu_load());
   }
   if (!load.value) {
     load.doubt = task.has_cpu_unseen()

@@ -22,6 +22,8 @@ struct Measurement {
   std::string doubt = {};
   // Whether there is no value because nothing happened that the limit covers.
   bool is_moot = false;
+  // If not empty, this says what the value is of, as in "in its callbacks".
+  std::string basis = {};
 };
 
 // Finds the figure that a limit applies to. Both arguments must outlive it.
@@ -40,9 +42,13 @@ class LimitMeter {
   Measurement MeasureLoss(const Channel& channel) const;
   Measurement MeasureSkips(const std::vector<const Consumer*>& consumers) const;
   Measurement MeasureTaskFigure(const Task& task) const;
-  // `part` is one of the task's parts of a run, and `unseen` what it lacks.
-  Measurement MeasurePart(const Task& task, const Distribution& part,
-                          const Unseen& unseen) const;
+  // Returns the worst of the task's runs, callbacks and handed-over work.
+  Measurement MeasurePart(const Task& task) const;
+  // These take a Task or TimeParts.
+  template <typename Subject>
+  const Distribution& PartOf(const Subject& subject) const;
+  template <typename Subject>
+  Measurement MeasurePartOf(const Subject& subject, std::string basis) const;
   Measurement MeasureCpuLoad(const Task& task) const;
   // Returns what the task's open run would add to its load.
   double OpenLoad(const Task& task) const;

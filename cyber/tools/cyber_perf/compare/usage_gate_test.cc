@@ -16,9 +16,12 @@ namespace apollo::cyber::perf {
 namespace {
 
 using testing::AllOf;
+using testing::Contains;
+using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 using testing::StartsWith;
 
 // Checks one rule for all tasks.
@@ -50,6 +53,66 @@ TEST(PartLimits, HoldAtTheirValuesAndBreakAbove) {
             "cpu_time { max: '999us' } preempted_time { max: '1999us' } "
             "blocked_time { max: '2999us' } max_cpu_load_percent: 9.9"),
       HasSubstr("FAIL: 4 broken, 0 held"));
+}
+
+TEST(PartLimits, EmptyRunsDoNotHelpThem) {
+  EXPECT_THAT(Check(TestReader(6 * kMs, TestUsage(4 * kMs)),
+                    "cpu_time { p50: '100us' mean: '3.5ms' } "
+                    "blocked_time { p50: '1ms' }"),
+              AllOf(HasSubstr("mean 3.50 ms, measured 4.00 ms in its runs"),
+                    HasSubstr("FAIL: 3 broken, 0 held")));
+}
+
+TEST(PartLimits, CoverACallbackThatTakesSeveralRuns) {
+  EXPECT_THAT(Check(TestSleeper(),
+                    "cpu_time { max: '1.5ms' } blocked_time { max: '1ms' }"),
+              AllOf(HasSubstr("measured 2.00 ms in its callbacks"),
+                    HasSubstr("measured 8.00 ms in its callbacks"),
+                    HasSubstr("FAIL: 2 broken")));
+  EXPECT_THAT(Check(TestSleeper(),
+                    "cpu_time { max: '2ms' } blocked_time { max: '8ms' }"),
+              StartsWith("PASS"));
+}
+
+TEST(PartLimits, CoverWorkThatWasHandedOver) {
+  const TestTrace trace = TestWorker(9 * kMs, TestUsage(4 * kMs, 2 * kMs));
+  EXPECT_THAT(Check(trace,
+                    "cpu_time { p50: '4.9ms' } preempted_time { max: '1ms' } "
+                    "blocked_time { max: '1ms' } max_cpu_load_percent: 9.9"),
+              AllOf(HasSubstr("measured 5.00 ms in work that it handed over"),
+                    HasSubstr("measured 2.00 ms in work that it handed over"),
+                    HasSubstr("measured 3.00 ms in work that it handed over"),
+                    HasSubstr("with 8.0"), HasSubstr("FAIL: 4 broken")));
+  EXPECT_THAT(Check(trace,
+                    "cpu_time { max: '5ms' } preempted_time { max: '2ms' } "
+                    "blocked_time { max: '3ms' } max_cpu_load_percent: 10.2"),
+              StartsWith("PASS"));
+}
+
+TEST(PartLimits, CannotBeShownIfACallbackOrAJobLacksThePart) {
+  EXPECT_THAT(Check(TestWorker(9 * kMs, Undivided(kMs)), kWideLimits[2]),
+              AllOf(StartsWith("UNSHOWN"), HasSubstr("100 jobs")));
+  EXPECT_THAT(
+      Check(Sound().Callback("t", {"/a", 1, 1}, 0, 16 * kMs), kWideLimits[0]),
+      AllOf(StartsWith("UNSHOWN"), HasSubstr("1 callback")));
+}
+
+TEST(PartLimits, BlockedTimeCannotBeShownIfACallbackNeverWakes) {
+  TestTrace trace = TestSleeper();
+  trace.Receive({"/a", 1, 1}, 0).Close(9 * kSecond);
+  for (uint64_t seq = 2; seq < 9; ++seq) {
+    trace.Receive({"/a", 1, seq}, seq * kSecond);
+  }
+  EXPECT_THAT(Check(trace, kWideLimits[2]),
+              AllOf(StartsWith("UNSHOWN"), HasSubstr("ran no callback")));
+}
+
+TEST(PartLimits, HoldIfOnlyTheEmptyRunsOfABriefReaderWereMeasured) {
+  TestTrace trace = TestReader(5 * kUs, {});
+  trace.Callback("t", {"/a", 1, 1}, kUs, 4 * kUs);
+  for (const char* limit : kWideLimits) {
+    EXPECT_EQ(Check(trace, limit), "PASS: 0 broken, 1 held\n");
+  }
 }
 
 TEST(PartLimits, NeverPassOnATaskThatWasNotMeasured) {
@@ -132,8 +195,33 @@ TEST(PartChanges, SayWhyATaskGotSlower) {
                           "blocked time p50: blocked more: longer waits"));
   EXPECT_EQ(
       Changes(TestRuns(9 * kMs, TestUsage(2200 * kUs, 3800 * kUs)), Sound())[0],
-      "run time p50: preempted less: a quieter machine; computes less: "
-      "faster code");
+      "run time p50: preempted less: a quieter machine");
+}
+
+TEST(PartChanges, AMedianThatLeavesTheEmptyRunsBlamesNoCode) {
+  const TestTrace before = TestReader(6 * kMs, TestUsage(6 * kMs));
+  EXPECT_THAT(Changes(before, TestReader(20 * kMs, TestUsage(6 * kMs), 90)),
+              AllOf(Contains("run time p50: blocked more: longer waits"),
+                    Each(Not(HasSubstr("code")))));
+  EXPECT_THAT(
+      Changes(before, TestReader(6200 * kUs, TestUsage(6200 * kUs), 20)),
+      ElementsAre("run time p50: "));
+}
+
+TEST(PartChanges, AreNotNamedBelowAHundredMicroseconds) {
+  const TestTrace before = TestRuns(5 * kUs, TestUsage(5 * kUs));
+  EXPECT_THAT(Changes(before, TestRuns(104 * kUs, TestUsage(104 * kUs))),
+              ElementsAre("run time p50: "));
+  EXPECT_THAT(Changes(before, TestRuns(105 * kUs, TestUsage(105 * kUs))),
+              Contains("CPU time p50: computes more: slower code"));
+}
+
+TEST(PartChanges, ShowSlowerCodeInAWorker) {
+  EXPECT_THAT(
+      Changes(TestWorker(kMs, TestUsage(kMs)),
+              TestWorker(5 * kMs, TestUsage(5 * kMs))),
+      ElementsAre("handed-over time p50: computes more: slower code",
+                  "handed-over CPU time p50: computes more: slower code"));
 }
 
 TEST(PartChanges, SlowerCodeShowsThoughAQuieterMachineHidesIt) {

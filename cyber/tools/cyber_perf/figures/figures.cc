@@ -29,6 +29,7 @@ void Figures::Finish(const std::vector<fact::Subscription>& subscriptions) {
       channel->Finish(by_channel[channel->name()]);
     }
   }
+  tasks_.Finish();
 }
 
 void Figures::Reset() {

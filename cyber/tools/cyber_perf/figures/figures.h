@@ -41,9 +41,13 @@ class Figures final : public FactSink {
   void Add(const fact::Callback& f) override { Of(f.consumer).Add(f); }
   void Add(const fact::CallbackEnd& f) override {
     Of(f.callback.consumer).Add(f);
+    tasks_.Add(f);
   }
   void Add(const fact::Skip& f) override { Of(f.consumer).Add(f); }
-  void Add(const fact::Work& f) override { flows_.Add(f); }
+  void Add(const fact::Work& f) override {
+    flows_.Add(f);
+    tasks_.Add(f);
+  }
   void Add(const fact::ServiceCall& f) override { flows_.Add(f); }
 
   void Add(const fact::NewTask& f) override { tasks_.Add(f); }

@@ -30,7 +30,22 @@ void TaskCounts::Add(const TaskCounts& other) {
   open_activation.Offer(other.open_activation);
   period_ns = std::max(period_ns, other.period_ns);
   overruns += other.overruns;
-  usage.Add(other.usage);
+  usage.Add(other.RunUsage());
+  // Brief callbacks alone say nothing that the runs do not.
+  if (other.callback_usage.is_measured() ||
+      other.callback_usage.lacks_long_ones()) {
+    callback_usage.Add(other.callback_usage);
+  }
+  job_time.Add(other.job_time);
+  job_usage.Add(other.job_usage);
+}
+
+UsageCounts TaskCounts::RunUsage() const {
+  UsageCounts all = usage;
+  if (callbacks == 0 || usage.empty()) {
+    all.Join(idle_usage);
+  }
+  return all;
 }
 
 void TaskGroup::Add(const TaskGroup& other) {
@@ -73,6 +88,23 @@ void TaskFigures::Add(const fact::NewTask& task) {
   TaskGroup& group = name.by_program[program];
   member_by_id_.push_back(
       {&group, &group.busy_by_process[task.process], task.process});
+  id_by_name_[{task.name, task.process}] = task.id;
+}
+
+TaskFigures::Member* TaskFigures::Find(absl::string_view name, int process) {
+  const auto found = id_by_name_.find({name, process});
+  return found != id_by_name_.end() ? &member_by_id_[found->second] : nullptr;
+}
+
+// One measured stretch of any kind excuses a task's brief ones of all kinds.
+inline void TaskFigures::AddUsage(int64_t length_ns,
+                                  const std::optional<fact::Usage>& usage,
+                                  const Member& task, UsageCounts* counts) {
+  if (!usage && task.is_measured && length_ns < UsageCounts::kBriefNs) {
+    counts->Add(task.process, length_ns, fact::Usage{length_ns});
+  } else {
+    counts->Add(task.process, length_ns, usage);
+  }
 }
 
 void TaskFigures::Add(const fact::Wait& wait) {
@@ -94,6 +126,10 @@ void TaskFigures::Add(const fact::Run& run) {
   if (run.is_timed) {
     AddToLoad(run, task);
   }
+  if (run.usage) {
+    task.is_measured = true;
+    task.jobs.AddRun(run.span, run.usage->thread);
+  }
   if (!scope_.InRange(run.span.begin_ns)) {
     return;
   }
@@ -111,12 +147,72 @@ void TaskFigures::Add(const fact::Run& run) {
     counts.run_time.Add(run_ns);
     counts.worst_run.Offer({run_ns, run.span.begin_ns, 0, task.process});
     counts.run_over_time.AddSpan(scope_.grid, run.span);
-    counts.usage.Add(task.process, run_ns, run.usage);
+    const bool is_idle = run.end_state == TaskState::DATA_WAIT &&
+                         run_ns < TaskCounts::kEmptyRunNs &&
+                         !IsThreadProcessor(run.processor);
+    AddUsage(run_ns, run.usage, task,
+             is_idle ? &counts.idle_usage : &counts.usage);
     if (run.period_ns > 0) {
       counts.period_ns = std::max(counts.period_ns, run.period_ns);
       counts.overruns += run_ns > run.period_ns ? 1 : 0;
     }
   }
+}
+
+void TaskFigures::Add(const fact::CallbackEnd& end) {
+  const fact::Callback& callback = end.callback;
+  Member* task = Find(callback.consumer.name, callback.consumer.reader.process);
+  if (task != nullptr && scope_.InRange(callback.begin_ns)) {
+    task->is_measured |= end.usage.has_value();
+    AddUsage(end.end_ns - callback.begin_ns, end.usage, *task,
+             &task->group->counts.callback_usage);
+  }
+}
+
+void TaskFigures::Add(const fact::Work& work) {
+  if (!work.usage || !work.usage->handover) {
+    return;
+  }
+  if (Member* task = Find(work.task, work.send.process)) {
+    if (const std::optional<Job> older = task->jobs.Add(Job::Of(work))) {
+      AddJob(*older, *task);
+    }
+  }
+}
+
+void TaskFigures::AddJob(const Job& job, const Member& task) const {
+  if (!job.is_in_own_run) {
+    task.busy->job_cpu_ns = SaturatingAdd(
+        task.busy->job_cpu_ns, CpuNsInRange(job.last, job.last_cpu_ns));
+  }
+  if (scope_.InRange(job.begin_ns) || scope_.InRange(job.last.begin_ns)) {
+    TaskCounts& counts = task.group->counts;
+    const int64_t job_ns =
+        job.whole.cpu_ns + job.whole.preempted_ns + job.whole.blocked_ns;
+    counts.job_time.Add(job_ns);
+    counts.job_usage.Add(task.process, job_ns, job.whole);
+  }
+}
+
+void TaskFigures::Finish() {
+  for (Member& task : member_by_id_) {
+    for (const Job& job : task.jobs.TakeAll()) {
+      AddJob(job, task);
+    }
+  }
+}
+
+// Nothing tells when a stretch was on its CPU, so a range cuts it evenly.
+inline int64_t TaskFigures::CpuNsInRange(TimeSpan stretch,
+                                         int64_t cpu_ns) const {
+  const TimeSpan inside = stretch.Within(scope_.range);
+  if (inside.empty()) {
+    return 0;
+  }
+  return inside.length_ns() < stretch.length_ns()
+             ? static_cast<int64_t>(static_cast<__int128_t>(cpu_ns) *
+                                    inside.length_ns() / stretch.length_ns())
+             : cpu_ns;
 }
 
 inline void TaskFigures::AddToLoad(const fact::Run& run,
@@ -126,12 +222,8 @@ inline void TaskFigures::AddToLoad(const fact::Run& run,
     return;
   }
   const int64_t run_ns = run.span.length_ns();
-  int64_t cpu_ns = UsageCounts::CpuNsOf(run_ns, run.usage);
-  // Nothing tells when a run was on its CPU, so a range cuts it evenly.
-  if (inside.length_ns() < run_ns) {
-    cpu_ns = static_cast<int64_t>(static_cast<__int128_t>(cpu_ns) *
-                                  inside.length_ns() / run_ns);
-  }
+  const int64_t cpu_ns =
+      CpuNsInRange(run.span, UsageCounts::CpuNsOf(run_ns, run.usage));
   task.busy->run_ns = SaturatingAdd(task.busy->run_ns, inside.length_ns());
   task.busy->cpu_ns = SaturatingAdd(task.busy->cpu_ns, cpu_ns);
   // A run from before the range is in no distribution, but the load lacks it.

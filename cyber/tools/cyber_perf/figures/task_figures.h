@@ -9,10 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/base/histogram.h"
 #include "cyber/tools/cyber_perf/base/time_series.h"
+#include "cyber/tools/cyber_perf/figures/recent_jobs.h"
 #include "cyber/tools/cyber_perf/figures/scope.h"
 #include "cyber/tools/cyber_perf/figures/usage_counts.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
@@ -24,6 +26,9 @@ struct TaskCounts {
   static constexpr int64_t kEmptyRunNs = 50'000;
 
   void Add(const TaskCounts& other);
+
+  // Returns the parts of the runs, without the empty ones of a reader's task.
+  UsageCounts RunUsage() const;
 
   int64_t runs = 0;
   int64_t callbacks = 0;
@@ -52,7 +57,15 @@ struct TaskCounts {
   // A timer's longest period, and the runs that took longer than theirs.
   int64_t period_ns = 0;
   int64_t overruns = 0;
+  // The brief runs that ended in a wait for data, which may be empty, and the
+  // other runs. RunUsage() decides.
+  UsageCounts idle_usage;
   UsageCounts usage;
+  // The callbacks of the reader that has its name.
+  UsageCounts callback_usage;
+  // The work that it began and handed over.
+  Histogram job_time;
+  UsageCounts job_usage;
 };
 
 // The tasks of one name in some processes.
@@ -61,6 +74,8 @@ struct TaskGroup {
   struct Busy {
     int64_t run_ns = 0;
     int64_t cpu_ns = 0;
+    // The time on a CPU of its jobs, outside of those runs.
+    int64_t job_cpu_ns = 0;
   };
 
   void Add(const TaskGroup& other);
@@ -101,9 +116,13 @@ class TaskFigures {
   void Add(const fact::Run& run);
   void Add(const fact::Activation& activation);
   void Add(const fact::UnmatchedSwap& swap);
+  void Add(const fact::CallbackEnd& end);
+  void Add(const fact::Work& work);
   // This comes after the other facts, as it is judged by them.
   void Add(const fact::Unfinished& unfinished);
 
+  // This comes after the facts, and before the figures are read.
+  void Finish();
   // Starts the figures anew, but remembers the tasks and the processors.
   void Reset();
 
@@ -118,17 +137,29 @@ class TaskFigures {
     TaskGroup* group;
     TaskGroup::Busy* busy;
     int process;
+    // Whether any of its runs or callbacks has been.
+    bool is_measured = false;
+    RecentJobs jobs = {};
     // A task seldom changes its processor, so the last one's load is kept here.
     int processor = -1;
     ProcessorLoad* load = nullptr;
   };
 
+  // Returns null if the process has no such task.
+  Member* Find(absl::string_view name, int process);
+  static void AddUsage(int64_t length_ns,
+                       const std::optional<fact::Usage>& usage,
+                       const Member& task, UsageCounts* counts);
+  void AddJob(const Job& job, const Member& task) const;
+  // Returns how much of a stretch's time on a CPU lies within the range.
+  int64_t CpuNsInRange(TimeSpan stretch, int64_t cpu_ns) const;
   void AddToLoad(const fact::Run& run, const Member& task) const;
   void AddToProcessor(const fact::Run& run, Member* task);
 
   const Scope& scope_;
   std::deque<TaskName> names_;
   std::vector<Member> member_by_id_;
+  absl::flat_hash_map<std::pair<absl::string_view, int>, TaskId> id_by_name_;
   std::map<std::pair<int, int>, ProcessorLoad> processors_;
 };
 

@@ -16,7 +16,15 @@ void UsageCounts::AddMeasured(int process, const fact::Usage& usage) {
 }
 
 void UsageCounts::Add(const UsageCounts& other) {
-  unmeasured_.Add(other.Unmeasured());
+  UsageCounts settled = other;
+  settled.unmeasured_ = other.Unmeasured();
+  settled.brief_ = {};
+  Join(settled);
+}
+
+void UsageCounts::Join(const UsageCounts& other) {
+  unmeasured_.Add(other.unmeasured_);
+  brief_.Add(other.brief_);
   cpu_.Add(other.cpu_);
   off_cpu_.Add(other.off_cpu_);
   preempted_.Add(other.preempted_);

@@ -49,10 +49,17 @@ class UsageCounts {
       brief_.Add({1, length_ns, process});
     }
   }
+  // Adds the stretches of another program.
   void Add(const UsageCounts& other);
+  // Adds further stretches of the same task, whose brief ones a measured one on
+  // either side excuses.
+  void Join(const UsageCounts& other);
 
   // Whether any stretch was.
   bool is_measured() const { return cpu_.count() > 0; }
+  // Whether any was not, and was not brief either.
+  bool lacks_long_ones() const { return unmeasured_.count > 0; }
+  bool empty() const { return !is_measured() && Unmeasured().count == 0; }
 
   const Histogram& cpu() const { return cpu_; }
   const Histogram& off_cpu() const { return off_cpu_; }

@@ -285,6 +285,9 @@ function taskDetails(task) {
 
 function tasks() {
   const usageRows = taskRows.filter(hasUsage);
+  const handedRows = taskRows.filter((task) => task.handed_over_parts).map(
+      ({name, handed_over_parts, handed_over_cpu_load}) =>
+          ({...handed_over_parts, name, handed_over_cpu_load}));
   const cpuLoad = {
     title: 'CPU',
     value: (task) => task.cpu_load ?? null,
@@ -315,6 +318,11 @@ function tasks() {
         ...usageColumns(usageRows),
         ...usageRows.some((task) => task.overruns > 0) ? [overruns] : [],
       ], usageRows),
+      tableCard('Parts of the work that a task handed over', [
+        textColumn('Task', (row) => row.name),
+        numberColumn('CPU load', 'handed_over_cpu_load', formatShare),
+        ...usageColumns(handedRows),
+      ], handedRows),
       tableCard('Pinned processors', [
         processColumn('Process'),
         numberColumn('Processor', 'id'),

@@ -1,5 +1,7 @@
 #include "cyber/tools/cyber_perf/render/usage_tables.h"
 
+#include <algorithm>
+#include <cstdint>
 #include <set>
 
 #include "absl/algorithm/container.h"
@@ -11,11 +13,10 @@ namespace apollo::cyber::perf {
 
 namespace {
 
-// This takes a Task or a Consumer, which have the same fields for their parts.
+// This takes a Task, a Consumer or TimeParts, which share these fields.
 template <typename Subject>
 Cells UsageCells(const Subject& subject, bool brief) {
-  // Means add up to the whole. A median says little of a reader's task, half of
-  // whose runs are empty. Blank cells keep a column out if no row has it.
+  // Means add up to the whole. Blank cells keep a column out if no row has it.
   const auto times = [brief](const Distribution& values) {
     return values.count() == 0
                ? Cells(3)
@@ -32,6 +33,23 @@ Cells UsageCells(const Subject& subject, bool brief) {
                subject.has_cpu_unseen()
                    ? FormatShare(subject.cpu_unseen().share())
                    : ""};
+}
+
+// Returns whether a task's callbacks show what its runs do not, as they do if
+// they sleep between two runs.
+bool CallbacksDiffer(const Task& task) {
+  const auto exceeds = [](int64_t ns, int64_t run_ns) {
+    return ns - run_ns > std::max<int64_t>(50'000, run_ns / 20);
+  };
+  const auto differs = [&](const Distribution& part, const Distribution& runs) {
+    return exceeds(part.mean_ns(), runs.mean_ns()) ||
+           exceeds(part.max_ns(), runs.max_ns());
+  };
+  const TimeParts& parts = task.callback_parts();
+  return differs(parts.cpu_time(), task.cpu_time()) ||
+         differs(parts.preempted_time(), task.preempted_time()) ||
+         differs(parts.blocked_time(), task.blocked_time()) ||
+         differs(parts.off_cpu_time(), task.off_cpu_time());
 }
 
 }  // namespace
@@ -52,17 +70,27 @@ void PrintUsages(const Report& report, const std::vector<Task>& tasks,
                  bool brief, std::ostream& out) {
   Table table({"TASK", "CPU MEAN>", "p99>", "MAX>", "PREEMPTED MEAN>", "p99>",
                "MAX>", "BLOCKED MEAN>", "p99>", "MAX>", "OFF CPU MEAN>", "p99>",
-               "MAX>", "FAULTS>", "UNMEASURED>", "OVERRUNS>"});
+               "MAX>", "FAULTS>", "UNMEASURED>", "OVERRUNS>", "CPU LOAD>"});
   for (const Task& task : tasks) {
     if (task.cpu_time().count() > 0) {
       table.AddRow(Cells{task.name()} + UsageCells(task, brief) +
                    Cells{CountIfAny(task.overruns())});
     }
+    if (task.callback_parts().cpu_time().count() > 0 &&
+        (!brief || CallbacksDiffer(task))) {
+      table.AddRow(Cells{task.name() + ": callbacks"} +
+                   UsageCells(task.callback_parts(), brief));
+    }
+    if (task.if_handed_over_case() == Task::kHandedOverCpuLoad) {
+      table.AddRow(Cells{task.name() + ": handed over"} +
+                   UsageCells(task.handed_over_parts(), brief) +
+                   Cells{"", FormatShare(task.handed_over_cpu_load())});
+    }
   }
-  // A reader's callbacks are the runs of its task, if it has one.
+  // A reader's callbacks are shown with its task, if it has one.
   std::set<absl::string_view> shown;
   for (const Task& task : report.tasks()) {
-    if (task.cpu_time().count() > 0) {
+    if (task.cpu_time().count() > 0 || task.has_callback_parts()) {
       shown.insert(task.name());
     }
   }

@@ -35,6 +35,16 @@ TEST(UsageTables, ShowThePartsAndNoZeroForWhatIsUnknown) {
   }
 }
 
+TEST(UsageTables, ShowWhatTheRunsOfATaskDoNot) {
+  EXPECT_THAT(TextOf(TestSleeper()),
+              ContainsRegex("t: callbacks( +2.00 ms){2}.*( +8.00 ms){2}\n"));
+  EXPECT_THAT(TextOf(TestWorker(4 * kMs, TestUsage(4 * kMs))),
+              ContainsRegex("t: handed over( +5.00 ms){2}.* 8.0.%\n"));
+  TestTrace whole = TestRuns(kMs, TestUsage(kMs));
+  EXPECT_THAT(TextOf(whole.Callback("t", {"/a", 1, 1}, 0, kMs, TestUsage(kMs))),
+              Not(ContainsRegex("t: callbacks")));
+}
+
 TEST(UsageTables, AreLeftOutIfNothingWasMeasured) {
   EXPECT_THAT(TextOf(TestRuns(kMs, {})),
               Not(ContainsRegex("  CPU|Parts|Stops")));

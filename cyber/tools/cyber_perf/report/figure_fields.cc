@@ -139,10 +139,7 @@ class FieldWriter {
     task->set_unmatched_swaps(counts.unmatched_swaps);
     task->set_total_run_ns(counts.total_run_ns);
     task->set_load(group.Load(scope_, &TaskGroup::Busy::run_ns));
-    FillUsage(counts.usage, "run", task);
-    if (counts.usage.is_measured()) {
-      task->set_cpu_load(group.Load(scope_, &TaskGroup::Busy::cpu_ns));
-    }
+    FillParts(group, task);
     if (counts.period_ns > 0) {
       task->set_period_ns(counts.period_ns);
       task->set_overruns(counts.overruns);
@@ -173,6 +170,28 @@ class FieldWriter {
       processors.insert(processor);
     }
     *task->mutable_processors() = {processors.begin(), processors.end()};
+  }
+
+  void FillParts(const TaskGroup& group, Task* task) const {
+    const TaskCounts& counts = group.counts;
+    const UsageCounts runs = counts.RunUsage();
+    FillUsage(runs, "run", task);
+    if (runs.is_measured()) {
+      task->set_cpu_load(group.Load(scope_, &TaskGroup::Busy::cpu_ns));
+    }
+    if (const UsageCounts& callbacks = counts.callback_usage;
+        callbacks.is_measured() ||
+        (runs.is_measured() && callbacks.lacks_long_ones())) {
+      FillUsage(callbacks, "callback", task->mutable_callback_parts());
+    }
+    if (counts.job_usage.is_measured()) {
+      *task->mutable_handed_over_time() = DistributionOf(counts.job_time);
+      FillUsage(counts.job_usage, "job", task->mutable_handed_over_parts());
+    }
+    if (const double load = group.Load(scope_, &TaskGroup::Busy::job_cpu_ns);
+        load > 0 || task->has_handed_over_parts()) {
+      task->set_handed_over_cpu_load(load);
+    }
   }
 
   void AddProcessors(const TaskFigures& tasks) {
@@ -327,9 +346,10 @@ class FieldWriter {
     channel->set_skipped(channel->skipped() + counts.skipped);
   }
 
-  template <typename TaskOrConsumer>
+  // `subject` is a Task, a Consumer or TimeParts.
+  template <typename Subject>
   void FillUsage(const UsageCounts& counts, absl::string_view noun,
-                 TaskOrConsumer* subject) const {
+                 Subject* subject) const {
     const auto part = [&](const Histogram& times) {
       return IsMostlyUndivided(counts) ? Distribution() : DistributionOf(times);
     };

@@ -89,7 +89,9 @@ Unseen OffCpuUnseen(const UsageCounts& counts, absl::string_view noun,
           "The kernel did not tell preempted from blocked time in ",
           Counted(lack.count, noun), ", as in process ",
           report.processes(lack.process).label(),
-          ". That takes a readable /proc/thread-self/schedstat."));
+          ". Either /proc/thread-self/schedstat cannot be read, or the process "
+          "has more measured threads than descriptors to spare: 256, or an "
+          "eighth of RLIMIT_NOFILE if that is less."));
     }
   }
   return unseen;

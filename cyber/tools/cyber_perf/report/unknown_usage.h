@@ -11,8 +11,8 @@
 namespace apollo::cyber::perf {
 
 // These return what `cpu_time` lacks, and what `preempted_time` and
-// `blocked_time` do. `noun` is "run" or "callback". The report must have its
-// processes.
+// `blocked_time` do. `noun` is "run", "callback" or "job". The report must have
+// its processes.
 Unseen CpuUnseen(const UsageCounts& counts, absl::string_view noun,
                  const Report& report);
 Unseen OffCpuUnseen(const UsageCounts& counts, absl::string_view noun,

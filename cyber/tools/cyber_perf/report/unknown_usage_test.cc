@@ -41,6 +41,53 @@ TEST(Parts, ATaskAndItsReaderHaveThem) {
   EXPECT_EQ(Notes(report), "");
 }
 
+TEST(Parts, LeaveOutTheEmptyRunsOfAReader) {
+  const Task task = ReportOn(TestReader(6 * kMs, TestUsage(4 * kMs))).tasks(0);
+  EXPECT_EQ(task.runs(), 200);
+  EXPECT_EQ(task.run_time().count(), 200);
+  EXPECT_EQ(task.cpu_time().count(), 100);
+  EXPECT_EQ(task.cpu_time().mean_ns(), 4 * kMs);
+  EXPECT_EQ(task.blocked_time().min_ns(), 2 * kMs);
+  EXPECT_NEAR(task.cpu_load() / task.load(), 4002.0 / 6002, 1e-9);
+}
+
+TEST(Parts, KeepBriefRunsOnlyWhereTheyMayHaveWorked) {
+  const auto samples = [](absl::string_view name, TaskState first_state,
+                          int processor) {
+    TestTrace trace;
+    trace.SetFormat(TraceFormat::kCompact);
+    trace.Run(name, 0, kMs, first_state, processor, TestUsage(kMs));
+    trace.Run(name, 2 * kMs, 2 * kMs + kUs, TaskState::DATA_WAIT, processor);
+    return ReportOn(trace).tasks(0).cpu_time().count();
+  };
+  EXPECT_EQ(samples("reader", TaskState::READY, 0), 1);
+  EXPECT_EQ(samples("/internal/task0", TaskState::DATA_WAIT, 0), 2);
+  EXPECT_EQ(samples("of_own_scheduler", TaskState::DATA_WAIT, 0), 2);
+  EXPECT_EQ(samples("span", TaskState::READY, kFirstThreadProcessor), 2);
+}
+
+TEST(Parts, AJobCountsOnceHoweverOftenItSends) {
+  TestTrace trace = TestReader(kMs, TestUsage(kMs));
+  for (uint64_t i = 0; i < 100; ++i) {
+    for (const int64_t ms : {1, 2, 5}) {
+      trace.Send({"/out", 1, 5 * i + ms}, i * 50 * kMs + (2 + ms) * kMs,
+                 HandedOver(ms * kMs, TestUsage(ms * kMs, 0, /*thread=*/7)));
+    }
+  }
+  const Task task = ReportOn(trace).tasks(0);
+  EXPECT_EQ(task.handed_over_time().count(), 100);
+  EXPECT_EQ(task.handed_over_parts().cpu_time().mean_ns(), 6 * kMs);
+  EXPECT_NEAR(task.handed_over_cpu_load(), 0.1, 0.002);
+}
+
+TEST(Parts, AJobInARunOfItsOwnTaskAddsNoLoad) {
+  TestTrace trace = TestReader(6 * kMs, TestUsage(6 * kMs));
+  trace.Send({"/out", 1, 1}, 5 * kMs, HandedOver(kMs, TestUsage(kMs)));
+  const Task task = ReportOn(trace).tasks(0);
+  EXPECT_EQ(task.handed_over_time().count(), 1);
+  EXPECT_EQ(task.handed_over_cpu_load(), 0);
+}
+
 TEST(Parts, ARangeCutsTheCpuTimeOfARunEvenly) {
   AnalysisOptions options;
   options.from = {2 * kMs};
@@ -103,7 +150,7 @@ TEST(UnknownParts, BriefRunsDoNotSpoilATaskButLongerOnesCount) {
   TestTrace trace;
   trace.SetFormat(TraceFormat::kCompact).Run("t", 0, 49 * kUs);
   trace.Run("t", kMs, 2 * kMs, TaskState::READY, -1, TestUsage(0));
-  trace.Run("t", 3 * kMs, 3 * kMs + 49 * kUs);
+  trace.Run("t", 3 * kMs, 3 * kMs + 49 * kUs, TaskState::READY);
   EXPECT_FALSE(ReportOn(trace).tasks(0).has_cpu_unseen());
 
   const Report report = ReportOn(trace.Run("t", 4 * kMs, 4 * kMs + 50 * kUs));
@@ -136,8 +183,9 @@ TEST(UnknownParts, RunsThatNeverWaitedDoNotStandForUndividedOnes) {
   EXPECT_EQ(task.preempted_time().count() + task.blocked_time().count(), 0);
   EXPECT_FALSE(task.has_cpu_unseen());
   EXPECT_EQ(task.off_cpu_unseen().share(), 1);
-  EXPECT_THAT(Notes(report), AllOf(HasSubstr("blocked time in 1 run"),
-                                   HasSubstr("schedstat")));
+  EXPECT_THAT(Notes(report),
+              AllOf(HasSubstr("blocked time in 1 run"), HasSubstr("schedstat"),
+                    HasSubstr("descriptors")));
 }
 
 }  // namespace
