@@ -8,7 +8,7 @@
 //        (falls behind)   (timer)    (service)
 //
 // Every 25th frame is late, because a map loader takes perception's CPU.
-// --fault chooses another cause, or none.
+// --fault chooses another cause, or none, and lets the visualizer keep up.
 //
 //   CYBER_PERF=full CYBER_PERF_DIR=/tmp/drive pipeline
 //   cyber_perf report /tmp/drive
@@ -122,7 +122,7 @@ void Drive(Totals* totals) {
   };
   const auto draw = [&](const Points& /*scan*/) {
     const auto call = faults.Enter("visualizer");
-    Duration::FromMilliseconds(70).Sleep();
+    Duration::FromMilliseconds(Faults::IsChosen() ? 1 : 70).Sleep();
     ++totals->drawn;
   };
   Channel lidar(

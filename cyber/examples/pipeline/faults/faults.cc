@@ -163,6 +163,10 @@ Faults::Call::~Call() {
 
 Faults::Faults() : truth_(FLAGS_truth) {}
 
+bool Faults::IsChosen() {
+  return !gflags::GetCommandLineFlagInfoOrDie("fault").is_default;
+}
+
 uint64_t Faults::Count(const std::string& stage) {
   const std::lock_guard lock(calls_mutex_);
   return ++calls_[stage];

@@ -41,6 +41,9 @@ class Faults {
 
   Faults();
 
+  // Returns whether --fault was given. That is then all that goes wrong.
+  static bool IsChosen();
+
   // If the fault is in this stage and is due, it strikes now.
   [[nodiscard]] Call Enter(const std::string& stage) { return {this, stage}; }
 

@@ -227,7 +227,6 @@ class FaultsTest(unittest.TestCase):
         self.assertRegex(first["cause"]["stage"], "^pipeline")
 
     def test_sound_run(self) -> None:
-        # At this rate the visualizer keeps up.
         truth = self.drive("none", frames=26, hz=10)
         self.assertEqual(truth.struck(), [])
         explanations = self.analyse("report").get("explanations", [])
