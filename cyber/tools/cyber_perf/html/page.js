@@ -139,8 +139,8 @@ function findings() {
   const {complete, text} = report.completeness;
   const items = [
     tagged(complete ? 'NOTE' : 'WARNING', text),
-    ...report.findings.map(({severity, text, command}) =>
-      tagged(severity, text, command)),
+    ...report.findings.map(({severity, text, command}, index) =>
+      tagged(severity, `${index + 1}. ${text}`, command)),
     ...report.warnings.map((text) => tagged('WARNING', text)),
   ];
   return section('findings', 'Findings', '', card('', element('ul', items)));
