@@ -28,6 +28,7 @@ class Figures final : public FactSink {
   explicit Figures(const Scope& scope)
       : scope_(scope), tasks_(scope), flows_(scope) {}
 
+  using FactSink::Add;
   void Add(const fact::NewChannel& f) override;
 
   void Add(const fact::Send& f) override { Of(f.id).Add(f); }
