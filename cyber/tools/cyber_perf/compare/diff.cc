@@ -121,12 +121,12 @@ bool ChangeIsReal(Statistic statistic, const Distribution& before,
 }
 
 // Returns a remark on why a statistic rose or fell.
-using Explanation = std::function<std::string(Statistic, bool rose)>;
+using Remarker = std::function<std::string(Statistic, bool rose)>;
 
 // The remark names the stage or hop in which the same statistic moved furthest
 // in the same direction.
 template <typename Parts>
-Explanation ExplainByParts(const Parts& before, const Parts& after) {
+Remarker ExplainByParts(const Parts& before, const Parts& after) {
   return [&before, &after](Statistic statistic, bool rose) {
     std::string remark;
     double largest = 0;
@@ -190,9 +190,9 @@ std::vector<RunPart> PartsToCompare(const Subject& before,
 
 // The remark names each part in which the same statistic really moved, and by
 // most of the whole's move. The largest is the first.
-Explanation ExplainByRunParts(const std::vector<RunPart>& parts,
-                              const Distribution& before,
-                              const Distribution& after) {
+Remarker ExplainByRunParts(const std::vector<RunPart>& parts,
+                           const Distribution& before,
+                           const Distribution& after) {
   return [&parts, &before, &after](Statistic statistic, bool rose) {
     const double sign = rose ? 1 : -1;
     const double whole = sign * RiseOf(statistic, before, after);
@@ -556,7 +556,7 @@ class Differ {
 
   void CompareTimes(const std::string& figure, const Distribution& before,
                     const Distribution& after,
-                    const Explanation& explain = nullptr) {
+                    const Remarker& explain = nullptr) {
     if (before.count() > 0 && after.count() > 0) {
       for (const auto& [suffix, statistic] : kStatistics) {
         CompareTime(figure + suffix, before, after, statistic, explain);
@@ -568,7 +568,7 @@ class Differ {
 
   void CompareTime(const std::string& figure, const Distribution& before,
                    const Distribution& after, Statistic statistic,
-                   const Explanation& explain, double smallest_change_ns = 0) {
+                   const Remarker& explain, double smallest_change_ns = 0) {
     const int64_t old_ns = (before.*statistic)();
     const int64_t new_ns = (after.*statistic)();
     const double moved = std::abs(RiseOf(statistic, before, after));

@@ -170,17 +170,15 @@ class Layout {
 
   Evidence* AddTransport(const fact::Send& send, int process, int64_t end_ns) {
     const TimeSpan span = {send.sent_ns, end_ns};
-    at_ = {at_.hop, send.process, "", at_.channel, Phase::kTransport};
+    at_ = {at_.hop, process, "", at_.channel, Phase::kTransport};
     Partition time(span);
-    if (!span.empty() && process != send.process) {
-      at_.process = process;
+    if (!span.empty()) {
+      // Within one process, the second call finds its stops taken already.
       AddStops(span, &time);
       at_.process = send.process;
-    }
-    if (!span.empty()) {
       AddStops(span, &time);
+      at_.process = process;
     }
-    at_.process = process;
     return Add(StepKind::kTransport, span, time.TakeRest());
   }
 

@@ -210,8 +210,7 @@ inline int64_t TaskFigures::CpuNsInRange(TimeSpan stretch,
     return 0;
   }
   return inside.length_ns() < stretch.length_ns()
-             ? static_cast<int64_t>(static_cast<__int128_t>(cpu_ns) *
-                                    inside.length_ns() / stretch.length_ns())
+             ? Prorated(cpu_ns, inside.length_ns(), stretch.length_ns())
              : cpu_ns;
 }
 

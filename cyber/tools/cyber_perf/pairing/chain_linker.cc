@@ -250,19 +250,21 @@ void ChainLinker::Settle(int64_t now_ns, SettleMode mode) {
 }
 
 fact::Journey ChainLinker::JourneyOf(const ChainOutput& last) const {
-  fact::Journey journey = {index_, last.leg.send,
-                           LegsUpTo(last, positions_.size())};
+  fact::Journey journey = {index_, last.leg.send, {}};
+  size_t leg_count = 1;
   ChainOutput* first = nullptr;
   for (const ChainOutput* output = &last; Cause(*output) != nullptr;
        output = first) {
     const ChainInput& input = *output->input;
     first = input.source.get();
+    ++leg_count;
     journey.has_recorded_link |= output->names_input();
     journey.has_close_call |= input.is_close_call;
   }
-  if (first == nullptr || journey.legs.size() < positions_.size()) {
+  if (first == nullptr || leg_count < positions_.size()) {
     return {index_, last.leg.send, {}};
   }
+  journey.legs = LegsUpTo(last, leg_count);
   journey.is_reaction = !std::exchange(first->has_reaction, true);
   journey.last_callbacks = last.callbacks;
   return journey;
