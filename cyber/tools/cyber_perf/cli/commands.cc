@@ -1,6 +1,4 @@
 #include "cyber/tools/cyber_perf/cli/commands.h"
-#include "cyber/tools/cyber_perf/render/text_explanation.h"
-#include "cyber/tools/cyber_perf/report/explain.h"
 
 #include <filesystem>
 #include <iostream>
@@ -18,16 +16,21 @@
 #include "cyber/tools/cyber_perf/cli/invocation.h"
 #include "cyber/tools/cyber_perf/cli/output.h"
 #include "cyber/tools/cyber_perf/cli/progress_line.h"
+#include "cyber/tools/cyber_perf/compare/change_tables.h"
 #include "cyber/tools/cyber_perf/compare/check.h"
 #include "cyber/tools/cyber_perf/compare/diff.h"
 #include "cyber/tools/cyber_perf/convert/convert.h"
 #include "cyber/tools/cyber_perf/export/csv_writer.h"
 #include "cyber/tools/cyber_perf/export/perfetto_writer.h"
+#include "cyber/tools/cyber_perf/html/diff_page.h"
 #include "cyber/tools/cyber_perf/html/html_report.h"
+#include "cyber/tools/cyber_perf/html/report_page.h"
 #include "cyber/tools/cyber_perf/render/json_report.h"
+#include "cyber/tools/cyber_perf/render/text_explanation.h"
 #include "cyber/tools/cyber_perf/render/text_report.h"
 #include "cyber/tools/cyber_perf/render/text_width.h"
 #include "cyber/tools/cyber_perf/report/advice.h"
+#include "cyber/tools/cyber_perf/report/explain.h"
 #include "cyber/tools/cyber_perf/top/top.h"
 #include "cyber/tools/cyber_perf/trace/trace_search.h"
 #include "cyber/tools/cyber_perf/version.h"
@@ -62,12 +65,15 @@ void PrintWarnings(absl::string_view prefix, const Result& result) {
 }
 
 absl::StatusOr<ExitCode> RunReport(Invocation call, std::ostream& out) {
-  call.options.detailed = call.format == "html" || call.verbose;
+  call.options.detailed = call.verbose && call.format == "json";
+  call.options.for_page = call.format == "html";
   call.options.main_paths = true;
   const auto report = ReadTraces(call.paths, call);
   CYBER_PERF_RETURN_IF_ERROR(report.status());
   if (call.format == "html") {
-    PrintHtmlReport(*report, out);
+    PrintPage(PageOf(*report, {call.options.causes->arguments,
+                               call.arguments_for_other_times}),
+              out);
   } else if (call.format == "json") {
     out << ToJson(*report, JsonLayout::kIndented);
   } else {
@@ -105,6 +111,7 @@ absl::StatusOr<ExitCode> RunExport(Invocation call, std::ostream& out) {
 
 absl::StatusOr<ExitCode> RunDiff(Invocation call, std::ostream& out) {
   call.options.detailed = true;
+  call.options.max_steps = 0;
   call.options.main_paths = true;
   const auto before = ReadTraces({call.paths[0]}, call);
   if (!before.ok()) {
@@ -116,7 +123,11 @@ absl::StatusOr<ExitCode> RunDiff(Invocation call, std::ostream& out) {
   }
   PrintWarnings("warning: BEFORE: ", *before);
   PrintWarnings("warning: AFTER: ", *after);
-  PrintChanges(Diff(*before, *after, call.threshold), call.verbose, out);
+  if (call.format == "html") {
+    PrintPage(PageOfDiff(*before, *after, call.threshold), out);
+  } else {
+    PrintChanges(Diff(*before, *after, call.threshold), call.verbose, out);
+  }
   return kDone;
 }
 

@@ -294,7 +294,8 @@ class Parser {
       return absl::OkStatus();
     }
     CauseOptions& causes = call_.options.causes.emplace();
-    causes.arguments = ArgumentsForSameReading();
+    causes.arguments = PathsAfter({"from", "to", "horizon"});
+    call_.arguments_for_other_times = PathsAfter({"chain", "name", "horizon"});
     if (action == Action::kReport) {
       return absl::OkStatus();
     }
@@ -311,9 +312,10 @@ class Parser {
     return ParseTime("--at", FLAGS_at, &causes.at);
   }
 
-  std::string ArgumentsForSameReading() {
+  // Returns those of the flags that were given, and the paths, for a shell.
+  std::string PathsAfter(std::initializer_list<const char*> flags) {
     std::vector<std::string> words;
-    for (const char* name : {"from", "to", "horizon"}) {
+    for (const char* name : flags) {
       for (const std::string& value : values_[name]) {
         words.push_back(absl::StrCat("--", name, "=", ShellWord(value)));
       }

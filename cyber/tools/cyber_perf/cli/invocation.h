@@ -28,6 +28,8 @@ struct Invocation {
   // These come from --horizon, --from, --to, --chain, --seq and --at.
   AnalysisOptions options;
   std::vector<std::string> name_globs;
+  // The paths, and the flags that choose chains and names, quoted for a shell.
+  std::string arguments_for_other_times;
   bool verbose = false;
   double threshold = 0;  // 0.1 is 10%.
   Duration interval;

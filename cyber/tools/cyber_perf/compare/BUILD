@@ -9,8 +9,7 @@ analyser_folder(
     ],
     test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
     uses = [
-        "render:table",
-        "report",
+        "render",
     ],
 )
 

@@ -13,7 +13,6 @@
 #include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
-#include "cyber/tools/cyber_perf/render/table.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
@@ -37,7 +36,6 @@ constexpr double kLossWeight = 2e20;
 constexpr double kRateWeight = 1e20;
 // The parts of a run are not compared if a side lacks more than this of them.
 constexpr double kMostUnmeasuredShare = 0.1;
-constexpr size_t kBriefNoiseRows = 10;
 
 // How often something went wrong, and how often it did not.
 struct Outcomes {
@@ -308,7 +306,8 @@ std::vector<Task> TasksToCompare(const Report& report, const Report& other) {
 
 class Differ {
  public:
-  explicit Differ(double threshold) : threshold_(threshold) {}
+  Differ(double threshold, const TimesVisitor& visit_times)
+      : threshold_(threshold), visit_times_(visit_times) {}
 
   template <typename Entries>
   void CompareAll(const std::string& kind, const Entries& before,
@@ -390,6 +389,13 @@ class Differ {
     }
   }
 
+  void Visit(const std::string& figure, const Distribution& before,
+             const Distribution& after) const {
+    if (visit_times_ && before.count() + after.count() > 0) {
+      visit_times_(subject_, figure, before, after);
+    }
+  }
+
   void AddPresence(const std::string& figure, bool only_before) {
     changes_.push_back({Kind::kDifferent, subject_, figure,
                         only_before ? "yes" : "no", only_before ? "no" : "yes",
@@ -420,6 +426,7 @@ class Differ {
     CompareTimes("latency", before.latency(), after.latency(),
                  ExplainByParts(before.stages(), after.stages()));
     if (before.period().count() > 0 && after.period().count() > 0) {
+      Visit("period", before.period(), after.period());
       CompareTime("period p99", before.period(), after.period(),
                   &Distribution::p99_ns, nullptr);
     }
@@ -491,6 +498,9 @@ class Differ {
     const std::vector<RunPart> parts = PartsToCompare(before, after);
     CompareTimes(absl::StrCat(prefix, figure), old_whole, new_whole,
                  ExplainByRunParts(parts, old_whole, new_whole));
+    for (const RunPart& part : parts) {
+      Visit(absl::StrCat(prefix, part.figure), part.before, part.after);
+    }
     const size_t first = changes_.size();
     for (const auto& [suffix, statistic] : kStatistics) {
       // Any rise from nothing is a large one, so a part is judged against the
@@ -557,6 +567,7 @@ class Differ {
   void CompareTimes(const std::string& figure, const Distribution& before,
                     const Distribution& after,
                     const Remarker& explain = nullptr) {
+    Visit(figure, before, after);
     if (before.count() > 0 && after.count() > 0) {
       for (const auto& [suffix, statistic] : kStatistics) {
         CompareTime(figure + suffix, before, after, statistic, explain);
@@ -591,6 +602,7 @@ class Differ {
   }
 
   const double threshold_;
+  const TimesVisitor& visit_times_;
   std::string subject_;
   std::vector<Change> changes_;
 };
@@ -598,8 +610,8 @@ class Differ {
 }  // namespace
 
 std::vector<Change> Diff(const Report& before, const Report& after,
-                         double threshold) {
-  Differ differ(threshold);
+                         double threshold, const TimesVisitor& visit_times) {
+  Differ differ(threshold, visit_times);
   differ.CompareAll("chain", ChainsToCompare(before), ChainsToCompare(after));
   differ.CompareAll("channel", before.channels(), after.channels());
   differ.CompareAll("reader", ConsumersToCompare(before),
@@ -609,45 +621,6 @@ std::vector<Change> Diff(const Report& before, const Report& after,
                     TasksToCompare(after, before));
   differ.CompareEarlyEnds(before, after);
   return differ.TakeRanked();
-}
-
-void PrintChanges(const std::vector<Change>& changes, bool verbose,
-                  std::ostream& out) {
-  std::map<Kind, std::vector<const Change*>> by_kind;
-  for (const Change& change : changes) {
-    by_kind[change.kind].push_back(&change);
-  }
-  const auto count = [&](Kind kind) { return by_kind[kind].size(); };
-  const auto print = [&](Kind kind, const std::string& title, size_t rows) {
-    Table table({"WHAT", "FIGURE", "BEFORE>", "AFTER>", "CHANGE>", ""});
-    for (size_t i = 0; i < std::min(rows, count(kind)); ++i) {
-      const Change& change = *by_kind[kind][i];
-      table.AddRow({change.subject, change.figure, change.before, change.after,
-                    change.amount, change.remark});
-    }
-    table.PrintSection(title, out);
-    if (rows > 0 && rows < count(kind)) {
-      out << "  and " << count(kind) - rows << " more (--verbose shows all)\n";
-    }
-  };
-
-  if (changes.empty() || changes.front().kind >= Kind::kNoise) {
-    out << "No real change";
-  } else {
-    out << "Real changes: " << count(Kind::kWorse) << " worse, "
-        << count(Kind::kBetter) << " better, " << count(Kind::kDifferent)
-        << " other";
-  }
-  out << ". Of " << Counted(changes.size(), "figure") << ", "
-      << count(Kind::kNoise) << " may be noise and " << count(Kind::kSmall)
-      << " hardly moved.\n";
-  const size_t all = changes.size();
-  print(Kind::kWorse, "Worse", all);
-  print(Kind::kDifferent, "Different", all);
-  print(Kind::kBetter, "Better", all);
-  print(Kind::kNoise, "May be noise: too few samples moved to tell",
-        verbose ? all : kBriefNoiseRows);
-  print(Kind::kSmall, "Below the threshold", verbose ? all : 0);
 }
 
 }  // namespace apollo::cyber::perf

@@ -1,7 +1,7 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_COMPARE_DIFF_H_
 #define CYBER_TOOLS_CYBER_PERF_COMPARE_DIFF_H_
 
-#include <ostream>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -31,16 +31,18 @@ struct Change {
   double weight = 0;
 };
 
+// Gets each two distributions that are compared, with a subject as in a Change
+// and a figure such as "latency".
+using TimesVisitor =
+    std::function<void(const std::string& subject, const std::string& figure,
+                       const Distribution& before, const Distribution& after)>;
+
 // Compares two detailed reports, and returns the most important changes first.
 // A change is real if it is at least `threshold` of the smaller figure, and
 // the samples are too many for chance to explain it.
 std::vector<Change> Diff(const Report& before, const Report& after,
-                         double threshold);
-
-// Prints a summary and a table for each kind of change. Without `verbose`, it
-// shortens the table of noise and leaves out the small changes.
-void PrintChanges(const std::vector<Change>& changes, bool verbose,
-                  std::ostream& out);
+                         double threshold,
+                         const TimesVisitor& visit_times = nullptr);
 
 }  // namespace apollo::cyber::perf
 

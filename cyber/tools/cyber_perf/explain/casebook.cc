@@ -20,12 +20,24 @@ constexpr int64_t kHorizonsRemembered = 3;
 
 constexpr size_t kLeastPendingLimit = 16'384;
 
+constexpr size_t kMaxNeighboursOfChain = 96;
+constexpr size_t kMaxNeighbours = 12;
+
 // A reader's task runs once more after its last callback, to find no message.
 bool IsEmptyRun(const fact::Run& run) {
   constexpr int64_t kLongestNs = 50'000;
   return !IsThreadProcessor(run.processor) &&
          run.end_state == TaskState::DATA_WAIT && !run.wait_ns &&
          run.span.length_ns() < kLongestNs;
+}
+
+int SenderOf(const Way& way) {
+  if (const auto* chain = std::get_if<ChainWay>(&way)) {
+    return chain->legs.front().send.process;
+  }
+  const auto* const message = std::get_if<ChannelWay>(&way);
+  return message != nullptr ? message->send.process
+                            : std::get<Stint>(way).process;
 }
 
 // Such a way needs no runs to be laid out.
@@ -37,14 +49,20 @@ bool IsTransportOnly(const Way& way) {
 }  // namespace
 
 Casebook::Casebook(const PairingContext& context, TimeSpan range,
-                   std::optional<Question> question)
+                   std::optional<Question> question, const AlbumPlans* albums)
     : context_(context),
       range_(range),
       question_(std::move(question)),
+      albums_(albums),
       pending_limit_(kLeastPendingLimit) {}
 
 Subject* Casebook::NewSubject(Subject::Kind kind, absl::string_view name) {
-  return &subjects_.emplace_back(kind, std::string(name), SampleSizeOf(kind));
+  Subject& subject =
+      subjects_.emplace_back(kind, std::string(name), SampleSizeOf(kind));
+  if (albums_ != nullptr && albums_->contains(name)) {
+    subject.OpenAlbum(albums_->at(name));
+  }
+  return &subject;
 }
 
 Subject* Casebook::SubjectOf(Subject::Kind kind, absl::string_view name,
@@ -72,9 +90,25 @@ inline std::optional<Question::Rank> Casebook::RankOf(
 template <typename MakeWay>
 void Casebook::Offer(Subject* subject, TimeSpan span, int64_t begin_ns,
                      std::optional<uint64_t> seq, MakeWay make_way) {
+  if (albums_ != nullptr && subject->album() == nullptr) {
+    return;
+  }
   if (const int64_t number =
           subject->Offer(span, seq, RankOf(span, begin_ns, seq))) {
     Defer({subject, number, span.end_ns, make_way()});
+  }
+  OfferToAlbum(subject, span, begin_ns, seq, Album::Role::kCounted, make_way);
+}
+
+template <typename MakeWay>
+void Casebook::OfferToAlbum(Subject* subject, TimeSpan span, int64_t begin_ns,
+                            std::optional<uint64_t> seq, Album::Role role,
+                            MakeWay make_way) {
+  if (subject->album() == nullptr) {
+    return;
+  }
+  if (const int64_t number = subject->OfferToAlbum(span, begin_ns, seq, role)) {
+    Defer({subject, number, span.end_ns, make_way(), /*is_for_album=*/true});
   }
 }
 
@@ -198,17 +232,24 @@ void Casebook::Add(const fact::NewChain& chain) {
 // A timer may use one message again and again. That ages the message, but the
 // delay is in the way of the next one.
 void Casebook::Add(const fact::Journey& journey) {
-  if (!journey.is_reaction) {
+  if (journey.legs.empty()) {
     return;
   }
   const fact::Send& first = journey.legs.front().send;
   const fact::Journey::Leg& last = journey.legs.back();
-  if (range_.Contains(first.sent_ns)) {
-    Offer(&subjects_[journey.chain],
-          {first.sent_ns, last.dispatch_ns.value_or(last.send.sent_ns)},
-          first.sent_ns, first.seq, [&] {
-            return ChainWay{&chains_[journey.chain], journey.legs};
-          });
+  const TimeSpan span = {first.sent_ns,
+                         last.dispatch_ns.value_or(last.send.sent_ns)};
+  const auto make_way = [&] {
+    return ChainWay{&chains_[journey.chain], journey.legs};
+  };
+  Subject* const subject = &subjects_[journey.chain];
+  if (journey.is_reaction && range_.Contains(first.sent_ns)) {
+    Offer(subject, span, first.sent_ns, first.seq, make_way);
+  } else if (!span.Within(range_).empty()) {
+    OfferToAlbum(
+        subject, span, first.sent_ns, first.seq,
+        journey.is_reaction ? Album::Role::kUncounted : Album::Role::kReuse,
+        make_way);
   }
 }
 
@@ -227,22 +268,53 @@ void Casebook::Add(const fact::DeadEnd& end) {
   }
 }
 
+void Casebook::AddNeighbours(const Way& way, Case* laid_out) const {
+  laid_out->neighbours = FindNeighbours(
+      laid_out->steps, SenderOf(way), laid_out->span,
+      std::holds_alternative<ChainWay>(way) ? kMaxNeighboursOfChain
+                                            : kMaxNeighbours,
+      history_, context_.coverage);
+}
+
+bool Casebook::ResolveCase(const Pending& pending, int64_t end_ns) {
+  Subject& subject = *pending.subject;
+  Case* const slow = subject.FindSlow(pending.number);
+  if (slow == nullptr && !subject.IsInSample(pending.number)) {
+    return true;
+  }
+  if (pending.end_ns >= end_ns &&
+      (slow != nullptr || !IsTransportOnly(pending.way))) {
+    return false;
+  }
+  subject.SetSteps(
+      pending.number,
+      LayOut(pending.way, history_, context_.coverage,
+             slow != nullptr ? Depth::kWithEvidence : Depth::kTimesOnly));
+  // A page shows the dead ends that turn out to be among the slowest.
+  if (slow != nullptr && slow->last_hop > 0 && subject.album() != nullptr) {
+    AddNeighbours(pending.way, slow);
+  }
+  return true;
+}
+
+bool Casebook::ResolveExhibit(const Pending& pending, int64_t end_ns) {
+  Case* const shown = pending.subject->album()->Find(pending.number);
+  if (shown == nullptr) {
+    return true;
+  }
+  if (pending.end_ns >= end_ns) {
+    return false;
+  }
+  shown->steps =
+      LayOut(pending.way, history_, context_.coverage, Depth::kWithEvidence);
+  AddNeighbours(pending.way, shown);
+  return true;
+}
+
 void Casebook::Resolve(int64_t end_ns) {
   const auto is_done = [&](const Pending& pending) {
-    Subject& subject = *pending.subject;
-    const bool is_slow = subject.IsAmongSlowest(pending.number);
-    if (!is_slow && !subject.IsInSample(pending.number)) {
-      return true;
-    }
-    if (pending.end_ns >= end_ns &&
-        (is_slow || !IsTransportOnly(pending.way))) {
-      return false;
-    }
-    subject.SetSteps(
-        pending.number,
-        LayOut(pending.way, history_, context_.coverage,
-               is_slow ? Depth::kWithEvidence : Depth::kTimesOnly));
-    return true;
+    return pending.is_for_album ? ResolveExhibit(pending, end_ns)
+                                : ResolveCase(pending, end_ns);
   };
   pending_.erase(std::remove_if(pending_.begin(), pending_.end(), is_done),
                  pending_.end());

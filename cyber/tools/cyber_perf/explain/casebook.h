@@ -31,9 +31,11 @@ class Casebook final : public FactSink {
   };
 
   // Cases count if they begin in `range`. Without a question, it keeps only
-  // those that are long enough to have a cause. `context` must outlive this.
+  // those that are long enough to have a cause. With `albums`, it keeps cases
+  // only of the subjects named there. That and `context` must outlive this.
   Casebook(const PairingContext& context, TimeSpan range,
-           std::optional<Question> question);
+           std::optional<Question> question,
+           const AlbumPlans* albums = nullptr);
 
   using FactSink::Add;
   void Add(const fact::NewChannel& channel) override;
@@ -80,6 +82,8 @@ class Casebook final : public FactSink {
     int64_t number;
     int64_t end_ns;
     Way way;
+    // Whether `number` is one of the subject's album.
+    bool is_for_album = false;
   };
 
   Subject* NewSubject(Subject::Kind kind, absl::string_view name);
@@ -91,15 +95,24 @@ class Casebook final : public FactSink {
   template <typename MakeWay>
   void Offer(Subject* subject, TimeSpan span, int64_t begin_ns,
              std::optional<uint64_t> seq, MakeWay make_way);
+  template <typename MakeWay>
+  void OfferToAlbum(Subject* subject, TimeSpan span, int64_t begin_ns,
+                    std::optional<uint64_t> seq, Album::Role role,
+                    MakeWay make_way);
   void Defer(Pending pending);
   // Lays out the cases that ended before `end_ns`, and drops the unwanted.
   void Resolve(int64_t end_ns);
+  // These return whether they are done with it.
+  bool ResolveCase(const Pending& pending, int64_t end_ns);
+  bool ResolveExhibit(const Pending& pending, int64_t end_ns);
+  void AddNeighbours(const Way& way, Case* laid_out) const;
   void SetOpenRuns(int64_t now_ns,
                    const std::vector<fact::Unfinished>& unfinished);
 
   const PairingContext& context_;
   const TimeSpan range_;
   const std::optional<Question> question_;
+  const AlbumPlans* const albums_;
   History history_;
   std::deque<Subject> subjects_;
   std::deque<std::vector<std::string>> chains_;

@@ -1,6 +1,8 @@
 #include "cyber/tools/cyber_perf/explain/history.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "absl/algorithm/container.h"
 
@@ -33,6 +35,34 @@ void PushBounded(T value, size_t limit, std::deque<T>* queue) {
 }
 
 }  // namespace
+
+Stints OnePerThread(const Stints& stints) {
+  std::set<absl::string_view> has_runs;
+  for (const Stint* stint : stints) {
+    if (stint->kind == Stint::kRun && stint->usage) {
+      has_runs.insert(stint->task);
+    }
+  }
+  Stints kept;
+  std::map<uint32_t, size_t> last_by_thread;
+  for (const Stint* stint : stints) {
+    if (stint->kind == Stint::kCallback && has_runs.count(stint->task) > 0) {
+      continue;
+    }
+    const auto [last, is_first] =
+        last_by_thread.try_emplace(stint->thread(), kept.size());
+    if (is_first || stint->thread() == 0 ||
+        stint->span.end_ns > kept[last->second]->span.end_ns) {
+      last->second = kept.size();
+      kept.push_back(stint);
+    } else if (const Stint*& outer = kept[last->second];
+               fact::IsPoolTaskName(outer->task) && !stint->task.empty() &&
+               stint->span.length_ns() >= outer->span.length_ns() / 2) {
+      outer = stint;
+    }
+  }
+  return kept;
+}
 
 History::ProcessHistory& History::Of(int process) {
   if (process >= process_count()) {
@@ -112,8 +142,8 @@ void History::ForgetBefore(int64_t stamp_ns) {
   UpdateShortestKept();
 }
 
-std::vector<const Stint*> History::StintsIn(int process, TimeSpan span) const {
-  std::vector<const Stint*> found;
+Stints History::StintsIn(int process, TimeSpan span) const {
+  Stints found;
   const auto consider = [&](const Stint& stint) {
     if (stint.process == process && Overlap(stint.span, span)) {
       found.push_back(&stint);

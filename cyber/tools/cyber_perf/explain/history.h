@@ -52,6 +52,12 @@ struct Stint {
   MessageKey message = {};
 };
 
+using Stints = std::vector<const Stint*>;
+
+// A thread's time may be in a run, in its callback and in spans. This keeps one
+// of them: the outermost, unless that is only a task of the pool.
+Stints OnePerThread(const Stints& stints);
+
 // What all tasks did in the last few horizons, for laying out slow messages
 // once their facts are in. It sums up the shortest runs, and leaves out the
 // shortest callbacks. In a very dense trace that goes for longer ones too,
@@ -85,7 +91,7 @@ class History {
 
   // These return what overlaps `span`. The pointers are valid until the history
   // changes, and stints are in the order of their beginnings.
-  std::vector<const Stint*> StintsIn(int process, TimeSpan span) const;
+  Stints StintsIn(int process, TimeSpan span) const;
   std::vector<const fact::ServiceCall*> CallsIn(int process,
                                                 TimeSpan span) const;
   // A stop counts from the earliest time at which it may have begun.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -11,8 +10,6 @@
 namespace apollo::cyber::perf {
 
 namespace {
-
-using Stints = std::vector<const Stint*>;
 
 constexpr size_t kMaxNamed = 3;
 
@@ -43,36 +40,6 @@ CpuShare CpuShareOf(const Stint& stint, TimeSpan window) {
   }
   const int64_t even_ns = Prorated(cpu_ns, overlap_ns, length_ns);
   return {least_ns, even_ns, even_ns};
-}
-
-// A thread's time may be in a run, in its callback and in spans. This keeps one
-// of them: the outermost, unless that is only a task of the pool.
-Stints OnePerThread(const Stints& stints) {
-  std::set<absl::string_view> has_runs;
-  for (const Stint* stint : stints) {
-    if (stint->kind == Stint::kRun && stint->usage) {
-      has_runs.insert(stint->task);
-    }
-  }
-  Stints kept;
-  std::map<uint32_t, size_t> last_by_thread;
-  for (const Stint* stint : stints) {
-    if (stint->kind == Stint::kCallback && has_runs.count(stint->task) > 0) {
-      continue;
-    }
-    const auto [last, is_first] =
-        last_by_thread.try_emplace(stint->thread(), kept.size());
-    if (is_first || stint->thread() == 0 ||
-        stint->span.end_ns > kept[last->second]->span.end_ns) {
-      last->second = kept.size();
-      kept.push_back(stint);
-    } else if (const Stint*& outer = kept[last->second];
-               fact::IsPoolTaskName(outer->task) && !stint->task.empty() &&
-               stint->span.length_ns() >= outer->span.length_ns() / 2) {
-      outer = stint;
-    }
-  }
-  return kept;
 }
 
 // The time for which some tasks held something.

@@ -12,7 +12,6 @@ namespace apollo::cyber::perf {
 
 namespace {
 
-using Stints = std::vector<const Stint*>;
 using Spans = std::vector<TimeSpan>;
 
 // A shorter step is never a cause, and so needs no evidence.

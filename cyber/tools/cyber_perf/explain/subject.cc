@@ -54,6 +54,15 @@ int64_t Subject::OfferDeadEnd(TimeSpan span, uint64_t seq, Question::Rank rank,
   return number;
 }
 
+int64_t Subject::OfferToAlbum(TimeSpan span, int64_t begin_ns,
+                              std::optional<uint64_t> seq, Album::Role role) {
+  if (count_ > usual_so_far_count_ + usual_so_far_count_ / 8) {
+    usual_so_far_ns_ = UsualTotal();
+    usual_so_far_count_ = count_;
+  }
+  return album_->Offer(span, begin_ns, seq, role, usual_so_far_ns_);
+}
+
 Case* Subject::FindSlow(int64_t number) {
   for (Shortlist& list :
        number > 0 ? absl::MakeSpan(&slowest_, 1) : absl::MakeSpan(dead_ends_)) {
@@ -120,6 +129,15 @@ void Subject::Finish(bool wants_all_dead_ends) {
   const int64_t usual_ns = UsualTotal();
   for (Case& slow : slowest_.cases) {
     Judge(usual_ns, &slow);
+  }
+  if (album_ != nullptr) {
+    for (auto& [number, exhibit] : album_->exhibits()) {
+      Judge(usual_ns, &exhibit.shown);
+      // A later output is bound to be older than the usual first one.
+      if (exhibit.is_reuse) {
+        exhibit.shown.verdict.reset();
+      }
+    }
   }
   for (size_t hop = 0; hop < dead_ends_.size(); ++hop) {
     const int64_t so_far_ns = UsualLengthOf(

@@ -2,31 +2,17 @@
 #define CYBER_TOOLS_CYBER_PERF_EXPLAIN_SUBJECT_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
 
-#include "cyber/tools/cyber_perf/explain/question.h"
-#include "cyber/tools/cyber_perf/explain/step.h"
-#include "cyber/tools/cyber_perf/explain/verdict.h"
+#include "cyber/tools/cyber_perf/explain/album.h"
+#include "cyber/tools/cyber_perf/explain/case.h"
 
 namespace apollo::cyber::perf {
-
-// One message or one run, laid out.
-struct Case {
-  Question::Rank rank;
-  // This counts the subject's cases from 1, and its dead ends from -1 down.
-  int64_t number;
-  TimeSpan span;
-  std::optional<uint64_t> seq;
-  // For a dead end of a chain, the hop at whose send it ends, and otherwise 0.
-  size_t last_hop = 0;
-  int64_t usual_ns = 0;
-  std::vector<TracedStep> steps = {};
-  std::optional<Verdict> verdict = std::nullopt;
-};
 
 // The best few cases by rank, the best first.
 struct Shortlist {
@@ -67,8 +53,16 @@ class Subject {
   int64_t OfferDeadEnd(TimeSpan span, uint64_t seq, Question::Rank rank,
                        size_t last_hop);
 
+  // Makes it keep the cases for a page as well.
+  void OpenAlbum(const Album::Plan& plan) {
+    album_ = std::make_unique<Album>(plan);
+  }
+  // Passes a case on to Album::Offer(). One that counts must have been counted.
+  int64_t OfferToAlbum(TimeSpan span, int64_t begin_ns,
+                       std::optional<uint64_t> seq, Album::Role role);
+
   // A case stops being wanted when others have taken its places.
-  bool IsAmongSlowest(int64_t number) { return FindSlow(number) != nullptr; }
+  Case* FindSlow(int64_t number);
   bool IsInSample(int64_t number) const;
   void SetSteps(int64_t number, std::vector<TracedStep> steps);
 
@@ -83,6 +77,9 @@ class Subject {
   int64_t sample_count() const { return static_cast<int64_t>(sample_.size()); }
   // The best by rank comes first.
   const std::vector<Case>& slowest() const { return slowest_.cases; }
+  // It is null unless one was opened.
+  Album* album() { return album_.get(); }
+  const Album* album() const { return album_.get(); }
 
  private:
   struct Sampled {
@@ -109,7 +106,6 @@ class Subject {
 
   void Admit(TimeSpan span, std::optional<uint64_t> seq,
              std::optional<Question::Rank> rank, uint64_t slot);
-  Case* FindSlow(int64_t number);
   // Returns the median time in the steps whose keys are from `first` to `last`.
   int64_t UsualLengthOf(TracedStep::Key first, TracedStep::Key last) const;
   int64_t UsualTotal() const;
@@ -124,6 +120,10 @@ class Subject {
   // This is by their last hop.
   std::vector<Shortlist> dead_ends_;
   std::vector<Sampled> sample_;
+  std::unique_ptr<Album> album_;
+  // The median of the sample when there had been so many cases.
+  int64_t usual_so_far_ns_ = 0;
+  int64_t usual_so_far_count_ = 0;
 };
 
 }  // namespace apollo::cyber::perf

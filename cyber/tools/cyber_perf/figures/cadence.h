@@ -21,6 +21,9 @@ class Cadence {
     int64_t length_ns;
   };
 
+  Cadence() = default;
+  explicit Cadence(TimeGrid grid) : over_time_(grid), rate_over_time_(grid) {}
+
   // Takes every message, in range or not. `follows_on` is false if messages may
   // be missing just before this one.
   void Add(const Scope& scope, int64_t stamp_ns, uint64_t seq,
@@ -28,7 +31,7 @@ class Cadence {
     const TimeSpan span = {last_ns_, stamp_ns};
     if (scope.InRange(stamp_ns)) {
       ++count_;
-      over_time_.Add(scope.grid, stamp_ns);
+      over_time_.Add({stamp_ns});
     }
     if (follows_on && last_ns_ != kNoStamp && !span.empty()) {
       if (scope.InRange(last_ns_) && scope.InRange(stamp_ns)) {
@@ -36,6 +39,7 @@ class Cadence {
       } else {
         OfferSilence(span.Within(scope.range), last_seq_);
       }
+      rate_over_time_.AddPeriod(span);
       last_period_ns_ = span.length_ns();
     }
     last_ns_ = stamp_ns;
@@ -53,6 +57,7 @@ class Cadence {
   int64_t count() const { return count_; }
   const Histogram& periods() const { return periods_; }
   const TimeSeries& over_time() const { return over_time_; }
+  const RateSeries& rate_over_time() const { return rate_over_time_; }
   int64_t last_ns() const { return last_ns_; }
   uint64_t last_seq() const { return last_seq_; }
 
@@ -94,6 +99,7 @@ class Cadence {
   // The longest comes first. Which of them are gaps is known only at the end.
   std::vector<Period> longest_;
   TimeSeries over_time_;
+  RateSeries rate_over_time_;
   std::vector<Silence> offered_;
   // So many of `periods_` are silences, which no message ends.
   int64_t silences_ = 0;

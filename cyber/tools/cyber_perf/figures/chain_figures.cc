@@ -93,6 +93,9 @@ void ChainFigures::Add(const fact::Journey& journey) {
     return;
   }
   close_calls += journey.has_recorded_link && journey.has_close_call ? 1 : 0;
+  const fact::Journey::Leg& last = journey.legs.back();
+  const int64_t latency_ns =
+      last.dispatch_ns.value_or(last.send.sent_ns) - first.sent_ns;
   // Each hop begins where the previous one ended.
   int64_t reached_ns = first.sent_ns;
   for (size_t i = 0; i < hops.size(); ++i) {
@@ -100,6 +103,10 @@ void ChainFigures::Add(const fact::Journey& journey) {
         journey.legs[i];
     const int64_t end_ns = dispatch_ns.value_or(send.sent_ns);
     hops[i].latency.Add(end_ns - reached_ns);
+    if (end_ns - reached_ns > hops[i].worst.value_ns) {
+      hops[i].worst = {end_ns - reached_ns, first.sent_ns, first.seq, process};
+      hops[i].worst_age_ns = latency_ns;
+    }
     if (i > 0) {
       hops[i].processing.Add(send.sent_ns - reached_ns);
     }
@@ -114,14 +121,13 @@ void ChainFigures::Add(const fact::Journey& journey) {
     }
     reached_ns = end_ns;
   }
-  const int64_t latency_ns = reached_ns - first.sent_ns;
   latency.Add(latency_ns);
   const WorstSample sample = {latency_ns, first.sent_ns, first.seq,
-                              journey.legs.back().process};
+                              last.process};
   worst.Offer(sample);
-  latency_over_time.Add(scope.grid,
-                        begins_in_range ? first.sent_ns : journey.last.sent_ns,
-                        latency_ns);
+  latency_over_time.AddAt(
+      begins_in_range ? first.sent_ns : journey.last.sent_ns,
+      {first.sent_ns, latency_ns, first.seq});
   if (journey.is_reaction && begins_in_range) {
     AddReaction(journey, sample);
   }
@@ -144,6 +150,7 @@ void ChainFigures::AddReaction(const fact::Journey& journey,
       })) {
     reaction.Add(sample.value_ns);
     worst_reaction.Offer(sample);
+    reaction_over_time.Add({sample.at_ns, sample.value_ns, sample.seq});
   }
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_join.h"
 #include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/base/histogram.h"
@@ -34,6 +35,10 @@ struct HopFigures {
   std::optional<fact::LinkRule> CommonestRule() const;
 
   Histogram latency;
+  // The stamp and the seq are those of the message on the first channel.
+  WorstSample worst;
+  // The latency of the whole journey in which that lies.
+  int64_t worst_age_ns = 0;
   // These are the two parts of `latency`: up to the send, and after it.
   Histogram processing;
   Histogram transport;
@@ -102,8 +107,10 @@ struct ChainFigures {
   FineHistogram latency = {};
   FineHistogram reaction = {};
   WorstSample worst = {};
-  TimeSeries latency_over_time = {};
   WorstSample worst_reaction = {};
+  TimeSeries latency_over_time{
+      scope.detailing_of(absl::StrJoin(channels, ",")).grid};
+  TimeSeries reaction_over_time{latency_over_time.grid()};
   // The first message of the latest reaction, and the longest time between two.
   std::optional<fact::Send> last_reacted = {};
   int64_t longest_between_reactions_ns = 0;

@@ -8,7 +8,10 @@ namespace apollo::cyber::perf {
 
 inline ReaderFigures& ChannelFigures::ReaderOf(ReaderId id) {
   if (id.index >= readers_.size()) {
-    readers_.resize(id.index + 1);
+    ReaderFigures blank;
+    blank.undecided_over_time = TimeSeries(grid());
+    blank.cadence = Cadence(grid());
+    readers_.resize(id.index + 1, blank);
   }
   readers_[id.index].process = id.process;
   return readers_[id.index];
@@ -23,6 +26,8 @@ __attribute__((flatten)) void ChannelFigures::Add(
   if (reader.trailing_misses > 0 && send.sent_ns >= reader.trailing.end_ns) {
     reader.trailing_misses = 0;
     reader.loss.DecideLost();
+    missed_over_time_.Add(reader.undecided_over_time);
+    reader.undecided_over_time.Clear();
   }
   if (!scope_.InRange(send.sent_ns)) {
     return;
@@ -32,7 +37,7 @@ __attribute__((flatten)) void ChannelFigures::Add(
   reader.counts.latency.Add(latency_ns);
   reader.counts.worst.Offer(
       {latency_ns, send.sent_ns, send.seq, reader.process});
-  latency_over_time_.Add(scope_.grid, send.sent_ns, latency_ns);
+  latency_over_time_.Add({send.sent_ns, latency_ns, send.seq});
   counts_.close_calls += delivery.close_call ? 1 : 0;
   counts_.negative_latencies += latency_ns < 0 ? 1 : 0;
 
@@ -102,6 +107,9 @@ void ChannelFigures::Add(const fact::Miss& miss) {
   }
   ReaderFigures& reader = ReaderOf(miss.reader);
   reader.loss.AddMiss(miss.send.seq, miss.outcome);
+  (miss.outcome == fact::Miss::kUndecided ? reader.undecided_over_time
+                                          : missed_over_time_)
+      .Add({miss.send.sent_ns});
   if (miss.is_trailing) {
     ++reader.trailing_misses;
     reader.trailing = {miss.last_arrival_ns, miss.send.sent_ns};
@@ -174,7 +182,8 @@ void ChannelFigures::Reset() {
   sends_.Reset();
   consumers_.Reset();
   counts_ = {};
-  latency_over_time_ = {};
+  latency_over_time_.Clear();
+  missed_over_time_.Clear();
   between_stages_.clear();
   place_by_stages_ = {};
   for (ReaderFigures& reader : readers_) {

@@ -43,6 +43,8 @@ struct ReaderFigures {
   bool has_unexplained = false;
   Counts counts;
   LossCount loss;
+  // These misses count once it receives again.
+  TimeSeries undecided_over_time;
   // The sends that it has missed since its last arrival, and the time from that
   // arrival to the last of them.
   int64_t trailing_misses = 0;
@@ -63,7 +65,12 @@ class ChannelFigures {
   };
 
   ChannelFigures(absl::string_view name, const Scope& scope)
-      : scope_(scope), name_(name), sends_(scope), consumers_(scope) {}
+      : scope_(scope),
+        name_(name),
+        latency_over_time_(scope.detailing_of(name).grid),
+        missed_over_time_(grid()),
+        sends_(scope, grid()),
+        consumers_(scope) {}
 
   void Add(const fact::Send& send) { sends_.Add(send); }
   void Add(const fact::Delivery& delivery);
@@ -84,6 +91,7 @@ class ChannelFigures {
   const ConsumerFigures& consumers() const { return consumers_; }
   const Counts& counts() const { return counts_; }
   const TimeSeries& latency_over_time() const { return latency_over_time_; }
+  const TimeSeries& missed_over_time() const { return missed_over_time_; }
   // This holds for the whole trace, whatever the range.
   bool closed_sends_early() const { return closed_sends_early_; }
 
@@ -103,6 +111,7 @@ class ChannelFigures {
   StallSpan deaf_start() const { return deaf_start_; }
 
  private:
+  const TimeGrid& grid() const { return latency_over_time_.grid(); }
   ReaderFigures& ReaderOf(ReaderId id);
   void AddWithoutSend(const fact::Receipt& receipt, ReaderFigures* reader);
   void JudgeStartOf(const fact::Subscription& subscription);
@@ -110,6 +119,8 @@ class ChannelFigures {
 
   const Scope& scope_;
   const absl::string_view name_;
+  TimeSeries latency_over_time_;
+  TimeSeries missed_over_time_;
   bool closed_sends_early_ = false;
   int64_t last_unpaired_ns_ = kNoStamp;
   StallSpan deaf_start_;
@@ -117,7 +128,6 @@ class ChannelFigures {
   std::vector<ReaderFigures> readers_;
   ConsumerFigures consumers_;
   Counts counts_;
-  TimeSeries latency_over_time_;
   // Few pairs of stages occur, so each has its place here, counted from 1.
   std::vector<Histogram> between_stages_;
   std::array<std::array<uint8_t, kStageCount>, kStageCount> place_by_stages_ =

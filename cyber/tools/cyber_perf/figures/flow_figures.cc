@@ -13,7 +13,7 @@ void FlowFigures::Add(const fact::Work& work) {
         .first->second.messages += counts ? 1 : 0;
   }
   if (work.causes.empty()) {
-    sometimes_uncaused_.insert(work.channel_name);
+    sometimes_uncaused_.emplace(work.channel_name, work.task);
   }
   if (work.omits_causes && work.is_shown && counts) {
     ++sends_omitting_causes_[work.channel_name];
@@ -34,6 +34,9 @@ void FlowFigures::Add(const fact::ServiceCall& call) {
   }
   const int64_t round_trip_ns = *call.answered_ns - request.sent_ns;
   service.round_trip.Add(round_trip_ns);
+  if (round_trip_ns > service.worst.value_ns) {
+    service.worst_caller = call.task;
+  }
   service.worst.Offer(
       {round_trip_ns, request.sent_ns, request.seq, request.process});
 }
@@ -56,12 +59,23 @@ std::vector<EdgeFigures> FlowFigures::Edges() const {
   return edges;
 }
 
+std::map<absl::string_view, std::set<absl::string_view>>
+FlowFigures::SourceTasks() const {
+  std::map<absl::string_view, std::set<absl::string_view>> tasks;
+  for (const auto& [channel, task] : sometimes_uncaused_) {
+    if (!task.empty()) {
+      tasks[channel].insert(task);
+    }
+  }
+  return tasks;
+}
+
 EdgeSet FlowFigures::Graph() const {
   EdgeSet graph;
   for (const auto& [key, edge] : edges_) {
     graph.emplace(edge.from, edge.to);
   }
-  for (const absl::string_view channel : sometimes_uncaused_) {
+  for (const auto& [channel, task] : sometimes_uncaused_) {
     graph.emplace(kNoCause, channel);
   }
   return graph;

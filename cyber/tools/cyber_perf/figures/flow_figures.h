@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -34,6 +36,8 @@ struct ServiceFigures {
   int64_t unanswered = 0;
   Histogram round_trip;
   WorstSample worst;
+  // The task that made that call, or "".
+  absl::string_view worst_caller;
   // Whether any request lacked its client's id.
   bool lacks_ids = false;
 };
@@ -51,6 +55,8 @@ class FlowFigures {
   std::vector<EdgeFigures> Edges() const;
   // Returns what SurveyEdges() would.
   EdgeSet Graph() const;
+  // Returns, for each channel, the named tasks that sent on it without a cause.
+  std::map<absl::string_view, std::set<absl::string_view>> SourceTasks() const;
   const std::map<absl::string_view, ServiceFigures>& services() const {
     return services_;
   }
@@ -64,7 +70,9 @@ class FlowFigures {
   absl::flat_hash_map<std::tuple<ChannelId, ChannelId, absl::string_view>,
                       EdgeFigures>
       edges_;
-  absl::flat_hash_set<absl::string_view> sometimes_uncaused_;
+  // Each is a channel and a task.
+  absl::flat_hash_set<std::pair<absl::string_view, absl::string_view>>
+      sometimes_uncaused_;
   std::map<absl::string_view, ServiceFigures> services_;
   std::map<absl::string_view, int64_t> sends_omitting_causes_;
 };

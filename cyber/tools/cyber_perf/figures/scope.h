@@ -7,6 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include "absl/strings/string_view.h"
+
 #include "cyber/tools/cyber_perf/base/time_series.h"
 #include "cyber/tools/cyber_perf/base/time_span.h"
 #include "cyber/tools/cyber_perf/pairing/context.h"
@@ -53,6 +55,13 @@ struct UnseenTime {
   fact::BlindSpan longest = {};
 };
 
+// What a channel, a reader, a task or a chain gets besides its plain figures.
+struct Detailing {
+  bool has_histograms = false;
+  // It has no steps unless series are wanted.
+  TimeGrid grid = {};
+};
+
 // The time that figures cover, and what the trace can speak for within it.
 struct Scope {
   bool InRange(int64_t stamp_ns) const { return range.Contains(stamp_ns); }
@@ -82,8 +91,8 @@ struct Scope {
 
   // A message counts if it was sent in this range, and a run if it began in it.
   TimeSpan range;
-  // It has no steps unless series are wanted.
-  TimeGrid grid;
+  // The name of a chain is its channels, joined by commas.
+  std::function<Detailing(absl::string_view name)> detailing_of;
   const PairingContext& pairing;
   // In a live view, this is the time that the report at hand covers.
   std::optional<TimeSpan> window = std::nullopt;

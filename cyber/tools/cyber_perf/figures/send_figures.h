@@ -24,7 +24,8 @@ class SendFigures {
     std::vector<Cadence::Period> longest;
   };
 
-  explicit SendFigures(const Scope& scope) : scope_(scope) {}
+  SendFigures(const Scope& scope, TimeGrid grid)
+      : scope_(scope), cadence_(grid) {}
 
   void Add(const fact::Send& send);
 

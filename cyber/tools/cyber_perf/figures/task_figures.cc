@@ -86,6 +86,10 @@ void TaskFigures::Add(const fact::NewTask& task) {
     name.overflow_program = program;
   }
   TaskGroup& group = name.by_program[program];
+  if (group.busy_by_process.empty()) {
+    group.counts.run_over_time =
+        TimeSeries(scope_.detailing_of(task.name).grid);
+  }
   member_by_id_.push_back(
       {&group, &group.busy_by_process[task.process], task.process});
   id_by_name_[{task.name, task.process}] = task.id;
@@ -146,7 +150,7 @@ void TaskFigures::Add(const fact::Run& run) {
     counts.total_run_ns = SaturatingAdd(counts.total_run_ns, run_ns);
     counts.run_time.Add(run_ns);
     counts.worst_run.Offer({run_ns, run.span.begin_ns, 0, task.process});
-    counts.run_over_time.AddSpan(scope_.grid, run.span);
+    counts.run_over_time.AddSpan(run.span);
     const bool is_idle = run.end_state == TaskState::DATA_WAIT &&
                          run_ns < TaskCounts::kEmptyRunNs &&
                          !IsThreadProcessor(run.processor);

@@ -1,21 +1,50 @@
 load("//cyber/tools/cyber_perf:folder.bzl", "analyser_folder")
 
-# Prints a report as one HTML page with charts.
+# A report or a diff to the Page message, and that to one file of HTML.
 analyser_folder(
     name = "html",
-    deps = ["//cyber/tools/cyber_perf:version"],
+    data = ["//cyber/tools/cyber_perf/testdata:traces"],
+    deps = [
+        ":page_cc_proto",
+        "//cyber/tools/cyber_perf:version",
+    ],
     generated = [":assets_source"],
-    uses = ["render"],
+    test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
+    uses = [
+        "compare",
+        "render",
+    ],
 )
+
+proto_library(
+    name = "page_proto",
+    srcs = ["page.proto"],
+)
+
+cc_proto_library(
+    name = "page_cc_proto",
+    deps = [":page_proto"],
+)
+
+# They become one module, in this order.
+SCRIPTS = ["page/" + name + ".js" for name in [
+    "text",
+    "view",
+    "tables",
+    "charts",
+    "time_charts",
+    "waterfall",
+    "graph",
+    "subject",
+    "page",
+]]
 
 genrule(
     name = "assets_source",
-    srcs = [
-        "charts.js",
-        "page.css",
-        "page.js",
-        "widgets.js",
+    srcs = SCRIPTS + [
+        "page/page.css",
         "@chart_js//:chart.min.js",
+        "@dagre//:dagre.js",
     ],
     outs = ["assets.cc"],
     cmd = """
@@ -26,26 +55,9 @@ genrule(
         }
         {
           echo '#include "cyber/tools/cyber_perf/html/assets.h"'
-          constant kPageStyle $(location page.css)
-          constant kPageScripts $(location @chart_js//:chart.min.js) \\
-            $(location widgets.js) $(location charts.js) $(location page.js)
+          constant kPageStyle $(location page/page.css)
+          constant kPageLibraries $(location @chart_js//:chart.min.js) $(location @dagre//:dagre.js)
+          constant kPageScripts %s
         } > $@
-    """,
-)
-
-sh_test(
-    name = "browser_test",
-    size = "medium",
-    srcs = ["browser_test.sh"],
-    args = [
-        "$(location //cyber/tools/cyber_perf)",
-        "$(location browser_test.js)",
-    ],
-    data = [
-        "browser_test.js",
-        "//cyber/tools/cyber_perf",
-        "//cyber/tools/cyber_perf/testdata:compact_usages",
-        "//cyber/tools/cyber_perf/testdata:traces",
-        "//cyber/tools/cyber_perf/testing:test_support.sh",
-    ],
+    """ % " ".join(["$(location %s)" % script for script in SCRIPTS]),
 )

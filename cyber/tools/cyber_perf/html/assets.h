@@ -3,9 +3,10 @@
 
 namespace apollo::cyber::perf {
 
-// A rule in BUILD generates these from page.css, and from Chart.js and the
-// scripts in this folder.
+// A rule in BUILD generates these from Chart.js and dagre, and from the folder
+// `page`.
 extern const char kPageStyle[];
+extern const char kPageLibraries[];
 extern const char kPageScripts[];
 
 }  // namespace apollo::cyber::perf

@@ -16,23 +16,26 @@ constexpr char kHead[] = R"(<!DOCTYPE html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<title>cyber_perf report</title>
 )";
 
 }  // namespace
 
-void PrintHtmlReport(const Report& report, std::ostream& out) {
-  out << kHead << R"(<meta name="generator" content="cyber_perf )" << kVersion
+void PrintPage(const page::Page& page, std::ostream& out) {
+  // Names from the trace reach the page only in the title and in the JSON. With
+  // every '<' escaped, none of them can close its element.
+  out << kHead << "<title>"
+      << absl::StrReplaceAll(page.title(), {{"&", "&amp;"}, {"<", "&lt;"}})
+      << " - cyber_perf</title>\n"
+      << R"(<meta name="generator" content="cyber_perf )" << kVersion
       << "\">\n<style>\n"
       << kPageStyle << "</style>\n</head>\n<body>\n"
-      << "<noscript>This report needs JavaScript. 'cyber_perf report' prints "
-         "it as text.</noscript>\n"
-      << R"(<script id="report" type="application/json">)";
-  // Names from the trace reach the page only here. With every '<' escaped, none
-  // of them can close the script element.
-  out << absl::StrReplaceAll(ToJson(report, JsonLayout::kCompact),
+      << "<noscript>This page needs JavaScript. Without --format=html, "
+         "cyber_perf prints its figures as text.</noscript>\n"
+      << R"(<script id="data" type="application/json">)"
+      << absl::StrReplaceAll(ToJson(page, JsonLayout::kSparse),
                              {{"<", "\\u003c"}})
       << "</script>\n<script>\n"
+      << kPageLibraries << "</script>\n<script type=\"module\">\n"
       << kPageScripts << "</script>\n</body>\n</html>\n";
 }
 

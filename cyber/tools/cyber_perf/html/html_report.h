@@ -3,13 +3,12 @@
 
 #include <ostream>
 
-#include "cyber/tools/cyber_perf/report/report.pb.h"
+#include "cyber/tools/cyber_perf/html/page.pb.h"
 
 namespace apollo::cyber::perf {
 
-// Writes one page that needs no other file and no network. For the charts,
-// `report` must have been made with AnalysisOptions::detailed.
-void PrintHtmlReport(const Report& report, std::ostream& out);
+// Writes one file of HTML that needs no other file and no network.
+void PrintPage(const page::Page& page, std::ostream& out);
 
 }  // namespace apollo::cyber::perf
 

@@ -1,6 +1,6 @@
 load("//cyber/tools/cyber_perf:folder.bzl", "analyser_folder")
 
-# Prints a report as text or as JSON.
+# A report's tables, and its text and JSON.
 analyser_folder(
     name = "render",
     deps = [

@@ -1,149 +1,195 @@
 #include "cyber/tools/cyber_perf/render/flow_tables.h"
 
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 
-#include "cyber/tools/cyber_perf/render/cells.h"
-#include "cyber/tools/cyber_perf/render/table.h"
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
 
-std::string RemarkOn(const Hop& hop) {
-  return absl::StrCat(hop.estimated() ? "estimated" : "",
-                      hop.estimated() && !hop.task().empty() ? "; " : "",
-                      hop.task().empty() ? "" : "by ", hop.task());
+About AboutOf(const Chain& chain) {
+  return {About::kChain, absl::StrJoin(chain.channels(), ",")};
 }
 
-// Adds a row that has no share of the chain's time, unless it has no samples.
-void AddPart(const std::string& title, const Distribution& times,
-             const std::string& remark, Table* table) {
-  if (times.count() > 0) {
-    table->AddRow(Cells{title, ""} + Percentiles(times) + Cells{"", remark});
-  }
-}
+class ChainRows {
+ public:
+  ChainRows(const Report& report, const Chain& chain, Detail detail,
+            Section* section)
+      : report_(report),
+        about_(AboutOf(chain)),
+        detail_(detail),
+        section_(*section) {}
 
-void AddHop(const Hop& hop, bool brief, Table* table) {
-  table->AddRow(Cells{"-> " + hop.to(), FormatShare(hop.share())} +
-                Percentiles(hop.latency()) +
-                Cells{CountIfAny(hop.unpaired_outputs()), RemarkOn(hop)});
-  if (hop.work().count() > 0) {
-    AddPart("     queue", hop.queue(), "", table);
-    AddPart("     work", hop.work(), "", table);
-  } else if (brief) {
-    return;
-  } else {
-    AddPart("     until sent", hop.processing(), "", table);
+  void AddHop(const Hop& hop, bool is_first) {
+    std::vector<std::string> remarks;
+    if (is_first || hop.estimated()) {
+      remarks.emplace_back(is_first ? "transport" : "estimated");
+    }
+    if (!hop.task().empty()) {
+      remarks.push_back("by " + hop.task());
+    }
+    Cell worst = detail_ == Detail::kFull ? WorstCell(hop.worst()) : Cell();
+    if (worst.link) {
+      worst.link->length_ns = hop.worst_age_ns();
+      remarks.push_back(worst.text);
+    }
+    section_.AddRow(
+        about_,
+        Cells{(is_first ? "" : "-> ") + hop.to(), FormatShare(hop.share())} +
+            Percentiles(hop.latency()) +
+            Cells{CountIfAny(hop.unpaired_outputs()),
+                  Cell(absl::StrJoin(remarks, "; "), worst.link)});
+    if (hop.work().count() > 0) {
+      AddPart("     queue", hop.queue());
+      AddPart("     work", hop.work());
+    } else if (is_first || detail_ == Detail::kBrief) {
+      return;
+    } else {
+      AddPart("     until sent", hop.processing());
+    }
+    AddPart("     transport", hop.transport());
   }
-  AddPart("     transport", hop.transport(), "", table);
-}
 
-void PrintChain(const Report& report, const Chain& chain, bool brief,
-                std::ostream& out) {
-  const auto worst_of = [&](const Distribution& times, const Worst& worst) {
-    return times.count() == 0 ? "" : "worst: " + SeqAndTime(report, worst);
-  };
-  Table table({"HOP", "SHARE>", "p50>", "p99>", "MAX>", "UNPAIRED>", ""});
-  const Hop& first = chain.hops(0);
-  table.AddRow(Cells{first.to(), FormatShare(first.share())} +
-               Percentiles(first.latency()) + Cells{"", "transport"});
-  for (int i = 1; i < chain.hops_size(); ++i) {
-    AddHop(chain.hops(i), brief, &table);
+  void AddEnds(const Chain& chain) {
+    section_.AddRow(
+        about_,
+        Cells{"end to end: data age", ""} + Percentiles(chain.latency()) +
+            Cells{CountIfAny(chain.unpaired()), WorstCell(chain.worst())});
+    AddPart("end to end: reaction", chain.reaction(),
+            WorstCell(chain.worst_reaction()));
+    for (const ChainEnd& end : chain.first_callbacks()) {
+      AddPart("before: callback", end.callback_time(), "by " + end.task());
+    }
+    for (const ChainEnd& end : chain.last_callbacks()) {
+      AddPart("after: queue", end.queue_time(), "of " + end.task());
+      AddPart("after: callback", end.callback_time(), "by " + end.task());
+    }
   }
-  table.AddRow(Cells{"end to end: data age", ""} +
-               Percentiles(chain.latency()) +
-               Cells{CountIfAny(chain.unpaired()),
-                     worst_of(chain.latency(), chain.worst())});
-  AddPart("end to end: reaction", chain.reaction(),
-          worst_of(chain.reaction(), chain.worst_reaction()), &table);
-  for (const ChainEnd& end : chain.first_callbacks()) {
-    AddPart("before: callback", end.callback_time(), "by " + end.task(),
-            &table);
-  }
-  for (const ChainEnd& end : chain.last_callbacks()) {
-    AddPart("after: queue", end.queue_time(), "of " + end.task(), &table);
-    AddPart("after: callback", end.callback_time(), "by " + end.task(), &table);
-  }
-  table.PrintSection(
-      absl::StrFormat("Chain %s (%s%s%s%s)",
-                      absl::StrJoin(chain.channels(), ","),
-                      Counted(chain.latency().count(), "message"),
-                      chain.exact() ? "; exact" : "",
-                      chain.estimated() ? "; an estimate" : "",
-                      chain.lower_bound() ? "; times are lower bounds" : ""),
-      out);
-}
 
-void PrintMainPaths(const Report& report, std::ostream& out) {
-  Table table({"DATA AGE p50>", "p99>", "MAX>", "REACTION p50>", "p99>", "MAX>",
-               "", "PATH"});
-  for (const Chain& chain : report.chains()) {
-    table.AddRow(Percentiles(chain.latency()) + Percentiles(chain.reaction()) +
-                 Cells{chain.estimated() ? "estimated" : "",
-                       absl::StrJoin(chain.channels(), " -> ")});
+ private:
+  Cell WorstCell(const Worst& worst) const {
+    const std::optional<Cell::Link> link = LinkToMessage(worst);
+    return {link ? "worst: " + SeqAndTime(report_, worst) : "", link};
   }
-  table.PrintSection("Main paths (--chain=FIRST,LAST gives the hops of one)",
-                     out);
-}
+
+  // Adds a row that has no share of the chain's time, unless it has no samples.
+  void AddPart(const std::string& title, const Distribution& times,
+               const Cell& remark = {}) {
+    if (times.count() > 0) {
+      section_.AddRow(
+          about_, Cells{title, ""} + Percentiles(times) + Cells{"", remark});
+    }
+  }
+
+  const Report& report_;
+  const About about_;
+  const Detail detail_;
+  Section& section_;
+};
 
 }  // namespace
 
-void PrintChains(const Report& report, bool brief, std::ostream& out) {
-  const bool has_main_paths =
-      report.chains_size() > 1 && report.chains(0).requested().empty();
-  if (has_main_paths) {
-    PrintMainPaths(report, out);
-  }
+Section MainPathsSection(const Report& report) {
+  Section section("Main paths (--chain=FIRST,LAST gives the hops of one)");
+  section.Times("Data age").Times("Reaction").Text("Remark", "").Text("Path");
   for (const Chain& chain : report.chains()) {
-    PrintChain(report, chain, brief, out);
-    if (has_main_paths && brief) {
-      break;
+    if (report.chains_size() > 1 && chain.requested().empty()) {
+      section.AddRow(
+          AboutOf(chain),
+          Percentiles(chain.latency(), LinkToMessage(chain.worst())) +
+              Percentiles(chain.reaction(),
+                          LinkToMessage(chain.worst_reaction())) +
+              Cells{chain.estimated() ? "estimated" : "",
+                    absl::StrJoin(chain.channels(), " -> ")});
     }
   }
+  return section;
 }
 
-void PrintConsumers(const Report& report, std::ostream& out) {
-  Table table({"CHANNEL", "READER", "CALLBACKS>", "SKIPPED>", "MAYBE SKIPPED>",
-               "QUEUE p50>", "p99>", "MAX>", "CALLBACK p50>", "p99>", "MAX>"});
+Section ChainSection(const Report& report, const Chain& chain, Detail detail) {
+  Section section(absl::StrFormat(
+      "Chain %s (%s%s%s%s)", absl::StrJoin(chain.channels(), ","),
+      Counted(chain.latency().count(), "message"),
+      chain.exact() ? "; exact" : "", chain.estimated() ? "; an estimate" : "",
+      chain.lower_bound() ? "; times are lower bounds" : ""));
+  section.Text("Hop")
+      .Figure("Share")
+      .Times("Time", "p50")
+      .Fault("Unpaired")
+      .Text("Remark", "");
+  section.is_sequence = true;
+  ChainRows rows(report, chain, detail, &section);
+  for (int i = 0; i < chain.hops_size(); ++i) {
+    rows.AddHop(chain.hops(i), /*is_first=*/i == 0);
+  }
+  rows.AddEnds(chain);
+  return section;
+}
+
+Section ReadersSection(const Report& report) {
+  Section section("Readers: time in the queue and in the callback");
+  section.Name("Channel")
+      .Text("Reader")
+      .Figure("Callbacks")
+      .Fault("Skipped")
+      .Fault("Maybe skipped");
+  section.Times("Queue").Times("Callback");
   for (const Channel& channel : report.channels()) {
-    std::string name = channel.name();
-    for (const Consumer& consumer : channel.consumers()) {
-      table.AddRow(Cells{name, consumer.name(),
-                         FormatCount(consumer.callbacks()),
-                         FormatCount(consumer.skipped()),
-                         CountIfAny(consumer.maybe_skipped())} +
-                   Percentiles(consumer.queue_time()) +
-                   Percentiles(consumer.callback_time()));
-      name.clear();
+    for (const Consumer& reader : channel.consumers()) {
+      section.AddRow(
+          {About::kTask, reader.name(), reader.paths(0)},
+          Cells{channel.name(), reader.name(), FormatCount(reader.callbacks()),
+                FormatCount(reader.skipped()),
+                CountIfAny(reader.maybe_skipped())} +
+              Percentiles(reader.queue_time(),
+                          LinkToCallback(reader.worst_queue())) +
+              Percentiles(reader.callback_time(),
+                          LinkToCallback(reader.worst_callback())));
     }
   }
-  table.PrintSection("Readers: time in the queue and in the callback", out);
+  return section;
 }
 
-void PrintServices(const Report& report, std::ostream& out) {
-  Table table({"SERVICE", "CALLS>", "UNANSWERED>", "p50>", "p99>", "MAX>",
-               "WORST", ""});
+Section ServicesSection(const Report& report) {
+  Section section("Services: round trip");
+  section.Text("Service")
+      .Figure("Calls")
+      .Fault("Unanswered")
+      .Times("Round trip", "p50")
+      .Text("Worst")
+      .Text("Remark", "");
   for (const Service& service : report.services()) {
-    table.AddRow(
-        Cells{service.name(), FormatCount(service.calls()),
-              CountIfAny(service.unanswered())} +
-        Percentiles(service.round_trip()) +
-        Cells{WorstMessage(report, service.round_trip(), service.worst()),
-              service.estimated() ? "estimated" : ""});
+    const Worst& worst = service.worst();
+    // The caller's run shows the wait for the service, and what the server did.
+    section.AddRow({About::kTask, service.worst_caller(), worst.path()},
+                   Cells{service.name(), FormatCount(service.calls()),
+                         CountIfAny(service.unanswered())} +
+                       Percentiles(service.round_trip()) +
+                       Cells{Cell(service.round_trip().count() > 0
+                                      ? SeqAndTime(report, worst)
+                                      : "",
+                                  LinkToRun(worst)),
+                             service.estimated() ? "estimated" : ""});
   }
-  table.PrintSection("Services: round trip", out);
+  return section;
 }
 
-void PrintEdges(const Report& report, std::ostream& out) {
-  Table table({"FROM", "TO", "MESSAGES>", "BY"});
+Section EdgesSection(const Report& report) {
+  Section section("What feeds what");
+  section.Text("From").Text("To").Figure("Messages").Text("By");
   for (const Edge& edge : report.edges()) {
-    table.AddRow(
+    section.AddRow(
+        {About::kChannel, edge.to()},
         {edge.from(), edge.to(), FormatCount(edge.messages()), edge.task()});
   }
-  table.PrintSection("What feeds what", out);
+  return section;
 }
 
 }  // namespace apollo::cyber::perf

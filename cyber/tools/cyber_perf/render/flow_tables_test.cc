@@ -18,9 +18,9 @@ TEST(FlowTables, ShowAChainsPartsItsReadersAndTheGraph) {
   options.main_paths = true;
   const Report report = ReportOnAll(car.Traces(), options);
   std::ostringstream out;
-  PrintChains(report, /*brief=*/true, out);
-  PrintConsumers(report, out);
-  PrintEdges(report, out);
+  ChainSection(report, report.chains(0), Detail::kBrief).Print(out);
+  ReadersSection(report).Print(out);
+  EdgesSection(report).Print(out);
   EXPECT_THAT(out.str(),
               HasSubstr("Chain /lidar,/plan,/cmd (250 messages; exact)"));
   for (const char* row :

@@ -11,9 +11,9 @@ std::string ToJson(const google::protobuf::Message& message,
   options.add_whitespace = layout == JsonLayout::kIndented;
   options.preserve_proto_field_names = true;
 #if GOOGLE_PROTOBUF_VERSION >= 5026000
-  options.always_print_fields_with_no_presence = true;
+  options.always_print_fields_with_no_presence = options.add_whitespace;
 #else
-  options.always_print_primitive_fields = true;
+  options.always_print_primitive_fields = options.add_whitespace;
 #endif
   std::string json;
   const auto status =

@@ -7,10 +7,11 @@
 
 namespace apollo::cyber::perf {
 
-enum class JsonLayout { kIndented, kCompact };
+// kSparse has no white space, and no field that is zero or empty.
+enum class JsonLayout { kIndented, kSparse };
 
 // Returns a message in protobuf's JSON mapping. Fields have the names that
-// report.proto gives them, and are printed even if they are zero.
+// their .proto file gives them.
 std::string ToJson(const google::protobuf::Message& message, JsonLayout layout);
 
 }  // namespace apollo::cyber::perf

@@ -12,6 +12,27 @@ namespace apollo::cyber::perf {
 
 namespace {
 
+void PrintSteps(const Explanation& explanation, std::ostream& out) {
+  Table table({"STAGE", "STEP", "TIME>", "USUAL>", ""});
+  std::string previous;
+  for (int i = 0; i < explanation.steps_size(); ++i) {
+    const Step& step = explanation.steps(i);
+    const std::string stage = StageTitle(step);
+    const bool is_cause =
+        explanation.has_cause() && explanation.cause().step() == i;
+    table.AddRow({stage == previous ? "" : stage, TitleOf(step.kind()),
+                  FormatDuration(step.length_ns()),
+                  step.usual_ns() == 0 ? "-" : FormatDuration(step.usual_ns()),
+                  is_cause ? "<- cause" : ""});
+    previous = stage;
+  }
+  table.AddRow({"total", "", FormatDuration(explanation.total_ns()),
+                FormatDuration(explanation.usual_ns())});
+  table.PrintSection(StepsTitle(explanation), out);
+}
+
+}  // namespace
+
 const char* TitleOf(Step::Kind kind) {
   switch (kind) {
     case Step::TRANSPORT:
@@ -47,36 +68,19 @@ const char* TitleOf(Step::Kind kind) {
   }
 }
 
-void PrintSteps(const Explanation& explanation, std::ostream& out) {
-  Table table({"STAGE", "STEP", "TIME>", "USUAL>", ""});
-  std::string previous;
-  for (int i = 0; i < explanation.steps_size(); ++i) {
-    const Step& step = explanation.steps(i);
-    const std::string stage =
-        step.stage() + (step.in_worker() ? " (worker)" : "");
-    const bool is_cause =
-        explanation.has_cause() && explanation.cause().step() == i;
-    table.AddRow({stage == previous ? "" : stage, TitleOf(step.kind()),
-                  FormatDuration(step.length_ns()),
-                  step.usual_ns() == 0 ? "-" : FormatDuration(step.usual_ns()),
-                  is_cause ? "<- cause" : ""});
-    previous = stage;
-  }
-  table.AddRow({"total", "", FormatDuration(explanation.total_ns()),
-                FormatDuration(explanation.usual_ns())});
-  table.PrintSection(
-      absl::StrCat(
-          "Steps, each beside its median in ",
-          explanation.sampled() == explanation.count()
-              ? "all "
-              : FormatCount(explanation.sampled()) + " of ",
-          Counted(
-              explanation.count(),
-              explanation.subject() == Explanation::TASK ? "run" : "message")),
-      out);
+std::string StageTitle(const Step& step) {
+  return step.stage() + (step.in_worker() ? " (worker)" : "");
 }
 
-}  // namespace
+std::string StepsTitle(const Explanation& explanation) {
+  return absl::StrCat(
+      "Steps, each beside its median in ",
+      explanation.sampled() == explanation.count()
+          ? "all "
+          : FormatCount(explanation.sampled()) + " of ",
+      Counted(explanation.count(),
+              explanation.subject() == Explanation::TASK ? "run" : "message"));
+}
 
 void PrintExplanation(const Explanation& explanation, std::ostream& out) {
   PrintParagraph("", explanation.headline(), out);

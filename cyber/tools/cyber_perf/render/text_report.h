@@ -3,12 +3,9 @@
 
 #include <ostream>
 
-#include "cyber/tools/cyber_perf/report/report.pb.h"
+#include "cyber/tools/cyber_perf/render/section.h"
 
 namespace apollo::cyber::perf {
-
-// kBrief prints only the most important rows of a long table.
-enum class Detail { kBrief, kFull };
 
 // Prints the findings, the warnings, and then a table for each kind of figure
 // that the report has.

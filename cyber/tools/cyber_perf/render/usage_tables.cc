@@ -6,8 +6,8 @@
 
 #include "absl/algorithm/container.h"
 
-#include "cyber/tools/cyber_perf/render/cells.h"
-#include "cyber/tools/cyber_perf/render/table.h"
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/render/task_tables.h"
 
 namespace apollo::cyber::perf {
 
@@ -66,25 +66,37 @@ std::string CpuLoadCell(const Task& task) {
   return (task.has_cpu_unseen() ? ">=" : "") + FormatShare(task.cpu_load());
 }
 
-void PrintUsages(const Report& report, const std::vector<Task>& tasks,
-                 bool brief, std::ostream& out) {
-  Table table({"TASK", "CPU MEAN>", "p99>", "MAX>", "PREEMPTED MEAN>", "p99>",
-               "MAX>", "BLOCKED MEAN>", "p99>", "MAX>", "OFF CPU MEAN>", "p99>",
-               "MAX>", "FAULTS>", "UNMEASURED>", "OVERRUNS>", "CPU LOAD>"});
+Section UsagesSection(const Report& report, const std::vector<Task>& tasks,
+                      Detail detail) {
+  const bool brief = detail == Detail::kBrief;
+  Section section("Parts of a run: on a CPU, preempted, or blocked");
+  section.Text("Task");
+  for (const std::string part : {"CPU", "Preempted", "Blocked", "Off CPU"}) {
+    section.Figure(part + " mean")
+        .Figure(part + " p99", "p99")
+        .Figure(part + " max", "MAX");
+  }
+  section.Fault("Faults")
+      .Figure("Unmeasured")
+      .Fault("Overruns")
+      .Figure("CPU load");
   for (const Task& task : tasks) {
     if (task.cpu_time().count() > 0) {
-      table.AddRow(Cells{task.name()} + UsageCells(task, brief) +
-                   Cells{CountIfAny(task.overruns())});
+      section.AddRow(AboutOf(task), Cells{task.name()} +
+                                        UsageCells(task, brief) +
+                                        Cells{CountIfAny(task.overruns())});
     }
     if (task.callback_parts().cpu_time().count() > 0 &&
         (!brief || CallbacksDiffer(task))) {
-      table.AddRow(Cells{task.name() + ": callbacks"} +
-                   UsageCells(task.callback_parts(), brief));
+      section.AddRow(AboutOf(task),
+                     Cells{task.name() + ": callbacks"} +
+                         UsageCells(task.callback_parts(), brief));
     }
     if (task.if_handed_over_case() == Task::kHandedOverCpuLoad) {
-      table.AddRow(Cells{task.name() + ": handed over"} +
-                   UsageCells(task.handed_over_parts(), brief) +
-                   Cells{"", FormatShare(task.handed_over_cpu_load())});
+      section.AddRow(AboutOf(task),
+                     Cells{task.name() + ": handed over"} +
+                         UsageCells(task.handed_over_parts(), brief) +
+                         Cells{"", FormatShare(task.handed_over_cpu_load())});
     }
   }
   // A reader's callbacks are shown with its task, if it has one.
@@ -98,25 +110,13 @@ void PrintUsages(const Report& report, const std::vector<Task>& tasks,
     for (const Consumer& consumer : channel.consumers()) {
       if (consumer.cpu_time().count() > 0 &&
           shown.count(consumer.name()) == 0) {
-        table.AddRow(Cells{consumer.name() + " of " + channel.name()} +
-                     UsageCells(consumer, brief));
+        section.AddRow({About::kTask, consumer.name(), consumer.paths(0)},
+                       Cells{consumer.name() + " of " + channel.name()} +
+                           UsageCells(consumer, brief));
       }
     }
   }
-  table.PrintSection("Parts of a run: on a CPU, preempted, or blocked", out);
-}
-
-void PrintStops(const Report& report, std::ostream& out) {
-  Table table({"PROCESS", "STOPS>", "LONGEST>", "AT>"});
-  for (const Process& process : report.processes()) {
-    if (process.stops() > 0) {
-      const Stall& longest = process.longest_stop();
-      table.AddRow({process.label(), FormatCount(process.stops()),
-                    FormatDuration(longest.length_ns()),
-                    RelativeTime(report, longest.at_ns())});
-    }
-  }
-  table.PrintSection("Stops: no thread of the process ran", out);
+  return section;
 }
 
 }  // namespace apollo::cyber::perf

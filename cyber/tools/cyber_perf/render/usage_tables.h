@@ -1,14 +1,13 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_RENDER_USAGE_TABLES_H_
 #define CYBER_TOOLS_CYBER_PERF_RENDER_USAGE_TABLES_H_
 
-// The parts of a text report on CPU time. They show nothing of a trace in which
+// The parts of a report on CPU time. They show nothing of a trace in which
 // nothing was measured.
 
-#include <ostream>
 #include <string>
 #include <vector>
 
-#include "cyber/tools/cyber_perf/report/report.pb.h"
+#include "cyber/tools/cyber_perf/render/section.h"
 
 namespace apollo::cyber::perf {
 
@@ -19,10 +18,8 @@ bool HasCpuLoads(const std::vector<Task>& tasks);
 std::string CpuLoadCell(const Task& task);
 
 // `tasks` are those of TasksApart(). A brief table has no p99.
-void PrintUsages(const Report& report, const std::vector<Task>& tasks,
-                 bool brief, std::ostream& out);
-
-void PrintStops(const Report& report, std::ostream& out);
+Section UsagesSection(const Report& report, const std::vector<Task>& tasks,
+                      Detail detail);
 
 }  // namespace apollo::cyber::perf
 

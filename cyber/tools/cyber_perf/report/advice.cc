@@ -1,17 +1,20 @@
 #include "cyber/tools/cyber_perf/report/advice.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <set>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 
 #include "cyber/event/recovery.h"
 #include "cyber/tools/cyber_perf/base/name_patterns.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/report/analyze.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
 #include "cyber/tools/cyber_perf/trace/trace_search.h"
 
@@ -49,6 +52,38 @@ void WarnOfUnmatchedGlobs(const std::vector<std::string>& globs,
                        DidYouMean(glob, names)));
     }
   }
+}
+
+std::string DescribeSelection(const std::vector<std::string>& globs,
+                              const AnalysisOptions& options,
+                              const Report& report) {
+  const auto time = [&](const char* word,
+                        const std::optional<TimeBound>& bound) {
+    return !bound ? ""
+                  : word + (bound->relative
+                                ? FormatOffset(bound->ns)
+                                : RelativeTime(report,
+                                               std::clamp<int64_t>(
+                                                   bound->ns, 0, kMaxStampNs)));
+  };
+  std::vector<std::string> parts;
+  if (!globs.empty()) {
+    parts.push_back(
+        "the names that match " +
+        absl::StrJoin(globs, " or ",
+                      [](std::string* out, const std::string& glob) {
+                        *out += ShellWord(glob);
+                      }));
+  }
+  if (options.from || options.to) {
+    parts.push_back("the time" + time(" from ", options.from) +
+                    time(" up to ", options.to));
+  }
+  return parts.empty()
+             ? ""
+             : absl::StrCat(
+                   "This covers only ", absl::StrJoin(parts, ", and only "),
+                   ". What was lost or slow elsewhere is in no figure.");
 }
 
 std::string RecoveryAdvice(const event::Orphan& orphan,
@@ -116,6 +151,7 @@ absl::StatusOr<Report> AnalyzeWithAdvice(const std::vector<std::string>& paths,
     return Error(report.status().message(),
                  SuggestChannel(options.chains, names));
   }
+  report->set_selection(DescribeSelection(globs, options, *report));
   WarnOfUnmatchedGlobs(globs, {names.begin(), names.end()}, &*report);
   WarnOfRecoverableEvents(paths, &*report);
   return report;

@@ -27,13 +27,15 @@ struct Reading {
   Report report;
   // These were recorded, or suggested by timing.
   EdgeSet edges;
+  ChainPlan plan;
 };
 
 absl::StatusOr<Reading> Read(const Catalog& catalog,
                              const std::vector<TimelineStep>& clock_steps,
                              const AnalysisOptions& options,
                              const ChainPlan& plan,
-                             MissingChannel missing_channel) {
+                             MissingChannel missing_channel,
+                             const Focus* focus = nullptr) {
   uint64_t total_bytes = 0;
   for (const TraceProcess& process : catalog.processes()) {
     for (const TraceFile& part : process.parts) {
@@ -42,7 +44,7 @@ absl::StatusOr<Reading> Read(const Catalog& catalog,
   }
 
   Merger merger(catalog, Growth::kNone);
-  Pipeline pipeline(catalog, clock_steps, Growth::kNone, options, plan);
+  Pipeline pipeline(catalog, clock_steps, Growth::kNone, options, plan, focus);
   CYBER_PERF_RETURN_IF_ERROR(ReadAhead(&merger, [&](const Batch& batch) {
     pipeline.Add(batch);
     if (options.progress) {
@@ -62,12 +64,12 @@ absl::StatusOr<Reading> Read(const Catalog& catalog,
   for (const fact::Edge& edge : pipeline.Edges()) {
     edges.emplace(edge.from, edge.to);
   }
-  return Reading{pipeline.TakeReport(merger), std::move(edges)};
+  return Reading{pipeline.TakeReport(merger), std::move(edges), plan};
 }
 
 // A trace without causes shows its edges only once it has been read. So if a
 // chain has a hop without any link, a second reading may find a way for it.
-absl::StatusOr<Report> AnalyzeCatalog(
+absl::StatusOr<Reading> ReadWithChains(
     const Catalog& catalog, const std::vector<TimelineStep>& clock_steps,
     const AnalysisOptions& options, MissingChannel missing_channel) {
   absl::StatusOr<EdgeSet> recorded = EdgeSet();
@@ -96,6 +98,26 @@ absl::StatusOr<Report> AnalyzeCatalog(
       reading = Read(catalog, clock_steps, options, better, missing_channel);
       CYBER_PERF_RETURN_IF_ERROR(reading.status());
     }
+  }
+  return reading;
+}
+
+absl::StatusOr<Report> AnalyzeCatalog(
+    const Catalog& catalog, const std::vector<TimelineStep>& clock_steps,
+    const AnalysisOptions& options, MissingChannel missing_channel) {
+  AnalysisOptions first_options = options;
+  if (options.for_page) {
+    first_options.detailed = false;
+    first_options.causes.reset();
+  }
+  absl::StatusOr<Reading> reading =
+      ReadWithChains(catalog, clock_steps, first_options, missing_channel);
+  CYBER_PERF_RETURN_IF_ERROR(reading.status());
+  if (options.for_page) {
+    const Focus focus = ChooseFocus(std::exchange(reading->report, {}));
+    reading = Read(catalog, clock_steps, options, reading->plan,
+                   missing_channel, &focus);
+    CYBER_PERF_RETURN_IF_ERROR(reading.status());
   }
   return std::move(reading->report);
 }

@@ -12,9 +12,9 @@
 
 namespace apollo::cyber::perf {
 
-// Reads traces, and directories of them. That takes one pass, and up to two
-// more to find the ways of chains. An unreadable file among good ones is a
-// warning in the report.
+// Reads traces, and directories of them. That takes one pass, up to two
+// more to find the ways of chains, and one more for a page. An unreadable file
+// among good ones is a warning in the report.
 //
 // It is an error, with a line for each cause, if no trace can be read, a path
 // does not exist, a limit is passed, or a chain names a channel that the trace

@@ -11,6 +11,7 @@
 
 #include "cyber/tools/cyber_perf/base/span_set.h"
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 #include "cyber/tools/cyber_perf/report/unseen.h"
 
 namespace apollo::cyber::perf {
@@ -34,15 +35,6 @@ Process::Ending EndingOf(const Life& life) {
 // A tool reads some channels, sends little or nothing, and is no mainboard.
 bool HasLeftLikeATool(const Life& life, const Activity& activity) {
   return life.MayLeave(activity) && activity.stages > 0 && !life.is_module;
-}
-
-const char* NameOf(BlindSpan::Cause cause) {
-  static constexpr const char* kNames[BlindSpan::Cause_ARRAYSIZE] = {
-      "dropped events",       "a pause",
-      "missing parts",        "a death",
-      "damaged files",        "an unusable .meta file",
-      "unlisted clock steps", "stamps out of order"};
-  return kNames[cause];
 }
 
 double SeenShare(const Scope& scope) {

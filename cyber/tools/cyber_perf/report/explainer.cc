@@ -89,6 +89,17 @@ std::string HeadlineOf(const Report& report, const Explanation& e) {
       is_dead_end ? ", and went no further." : ".");
 }
 
+void TellOfReuse(const Report& report, Explanation* e) {
+  e->set_headline(absl::StrCat(
+      Introduce(report, *e), " was ", FormatDuration(e->total_ns()),
+      " old when it reached ", *e->channels().rbegin(), " once more."));
+  e->set_text(
+      "This is a later output that rests on the same message, as when a timer "
+      "uses it until a newer one gets through. "
+      "If it grew too old, the cause is in the way of the next message. The "
+      "usual times and the command are those of a first output.");
+}
+
 std::string SkippedBy(const Casebook::Sighting& sighting) {
   return absl::StrCat("It was skipped by ",
                       absl::StrJoin(sighting.skipped_by, " and "), ".");
@@ -241,6 +252,50 @@ std::vector<Explanation> Explainer::Costliest() const {
         Explain(*subject, subject->slowest().front(), Causes::kNotable));
   }
   return explanations;
+}
+
+std::vector<Exhibit> Explainer::Exhibits() const {
+  std::vector<Exhibit> exhibits;
+  for (const Subject& subject : casebook_.subjects()) {
+    if (subject.album() == nullptr || subject.count() == 0) {
+      continue;
+    }
+    for (const auto& [number, kept] : subject.album()->exhibits()) {
+      Exhibit& exhibit = exhibits.emplace_back(ExhibitOf(subject, kept.shown));
+      exhibit.set_begin_ns(kept.begin_ns);
+      exhibit.set_usual(kept.is_usual);
+      exhibit.set_reuse(kept.is_reuse);
+      if (kept.is_reuse) {
+        TellOfReuse(report_, exhibit.mutable_explanation());
+      }
+    }
+    for (const Case& slow : subject.slowest()) {
+      if (slow.last_hop > 0) {
+        exhibits.push_back(ExhibitOf(subject, slow));
+      }
+    }
+  }
+  return exhibits;
+}
+
+Exhibit Explainer::ExhibitOf(const Subject& subject, const Case& shown) const {
+  Exhibit exhibit;
+  *exhibit.mutable_explanation() = Explain(subject, shown, Causes::kAll);
+  exhibit.set_begin_ns(shown.span.begin_ns);
+  exhibit.set_notable(HasNotableCause(subject, shown));
+  exhibit.set_more_neighbours(shown.neighbours.omitted);
+  for (const Neighbour& source : shown.neighbours.longest) {
+    Exhibit::Neighbour* neighbour = exhibit.add_neighbours();
+    neighbour->set_task(std::string(source.task));
+    neighbour->set_process(source.process);
+    neighbour->set_begin_ns(source.span.begin_ns);
+    neighbour->set_end_ns(source.span.end_ns);
+    neighbour->set_first_cpu(source.first_cpu);
+    neighbour->set_last_cpu(source.last_cpu);
+    neighbour->set_processor(source.processor);
+    neighbour->set_on_the_way(source.is_on_the_way);
+  }
+  return exhibit;
 }
 
 std::optional<Explanation> Explainer::FirstDeath() const {

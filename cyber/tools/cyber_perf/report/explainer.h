@@ -36,6 +36,9 @@ class Explainer {
   // Returns the earliest death of a process while others went on, if any.
   std::optional<Explanation> FirstDeath() const;
 
+  // Returns the cases in the subjects' albums, and the slowest dead ends.
+  std::vector<Exhibit> Exhibits() const;
+
   // The rest are for findings, and so leave out a cause that is not notable.
 
   // Prefers the case that the topic cites, unless only the slowest has a cause.
@@ -51,6 +54,7 @@ class Explainer {
   Explanation Outline(const Subject& subject) const;
   Explanation Explain(const Subject& subject, const Case& chosen,
                       Causes causes) const;
+  Exhibit ExhibitOf(const Subject& subject, const Case& shown) const;
   Cause CauseOf(const Subject& subject, const Case& chosen) const;
   void AddNotes(const Case& chosen, Explanation* explanation) const;
   std::string CommandFor(const Explanation& explanation) const;

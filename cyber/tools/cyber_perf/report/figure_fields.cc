@@ -53,9 +53,11 @@ class FieldWriter {
   FieldWriter(const Catalog& catalog, const Figures& figures, Report* report)
       : scope_(figures.scope()),
         report_(*report),
-        unseen_(catalog, figures, report) {}
+        unseen_(catalog, figures, report),
+        source_tasks_(figures.flows().SourceTasks()) {}
 
   void AddChannel(const ChannelFigures& figures) {
+    detailing_ = scope_.detailing_of(figures.name());
     const SendFigures& sends = figures.sends();
     Channel* channel = report_.add_channels();
     channel->set_name(std::string{figures.name()});
@@ -65,6 +67,12 @@ class FieldWriter {
         std::min<int64_t>(sends.seq_gaps().writers(), INT32_MAX)));
     channel->set_close_calls(figures.counts().close_calls);
     channel->set_negative_latencies(figures.counts().negative_latencies);
+    for (const int process : sends.processes()) {
+      channel->add_writer_paths(PathOf(process));
+    }
+    for (const absl::string_view task : source_tasks_[figures.name()]) {
+      channel->add_source_tasks(std::string{task});
+    }
     FillCadence(figures, channel);
     SetStall(figures.Silence(), &Channel::mutable_silence, channel);
     SetStall(figures.deaf_start(), &Channel::mutable_deaf_start, channel);
@@ -76,18 +84,19 @@ class FieldWriter {
       worst.Offer(reader.counts.worst);
     }
     unseen_.Fill(figures, channel);
-    for (const auto& [name, consumer] : figures.consumers().by_name()) {
-      AddConsumer(name, consumer, channel);
-    }
     std::sort(
         channel->mutable_readers()->pointer_begin(),
         channel->mutable_readers()->pointer_end(),
         [](const Reader* a, const Reader* b) { return a->path() < b->path(); });
     *channel->mutable_latency() = DistributionOf(latency);
     *channel->mutable_worst() = WorstOf(worst);
-    if (IsDetailed()) {
+    if (HasSeries()) {
       *channel->mutable_latency_over_time() =
-          SeriesOf(figures.latency_over_time());
+          SeriesOf(figures.latency_over_time(), Samples::kMessages);
+      if (channel->lost() + channel->maybe_lost() > 0) {
+        *channel->mutable_missed_over_time() =
+            SeriesOf(figures.missed_over_time(), Samples::kCounts);
+      }
     }
 
     for (const TransPerf from : StageSet::All()) {
@@ -100,9 +109,14 @@ class FieldWriter {
         }
       }
     }
+    for (const auto& [name, consumer] : figures.consumers().by_name()) {
+      detailing_ = scope_.detailing_of(name);
+      AddConsumer(name, consumer, channel);
+    }
   }
 
   void AddTask(const TaskName& name) {
+    detailing_ = scope_.detailing_of(name.name);
     Task* task = report_.add_tasks();
     TaskGroup all;
     std::map<std::string, int> uses;
@@ -151,8 +165,9 @@ class FieldWriter {
         DistributionOf(counts.activation_run_time);
     *task->mutable_worst_run() = WorstOf(counts.worst_run);
     *task->mutable_worst_wait() = WorstOf(counts.worst_wait);
-    if (IsDetailed()) {
-      *task->mutable_run_over_time() = SeriesOf(counts.run_over_time);
+    if (HasSeries()) {
+      *task->mutable_run_over_time() =
+          SeriesOf(counts.run_over_time, Samples::kRuns);
     }
     SetStall(counts.unfinished_run, &Task::mutable_unfinished_run, task);
     SetStall(counts.unfinished_wait, &Task::mutable_unfinished_wait, task);
@@ -222,6 +237,7 @@ class FieldWriter {
     const std::vector<std::string>& channels = figures.channels;
     Chain* chain = report_.add_chains();
     chain->set_name(absl::StrJoin(channels, ","));
+    detailing_ = scope_.detailing_of(chain->name());
     *chain->mutable_channels() = {channels.begin(), channels.end()};
     chain->set_unpaired(figures.untraced);
     chain->set_doubtful(figures.Doubtful());
@@ -242,8 +258,11 @@ class FieldWriter {
     }
     unseen_.Fill(figures, chain);
     SetStall(figures.FindStall(), &Chain::mutable_no_reaction, chain);
-    if (IsDetailed()) {
-      *chain->mutable_latency_over_time() = SeriesOf(figures.latency_over_time);
+    if (HasSeries()) {
+      *chain->mutable_latency_over_time() =
+          SeriesOf(figures.latency_over_time, Samples::kMessages);
+      *chain->mutable_reaction_over_time() =
+          SeriesOf(figures.reaction_over_time, Samples::kMessages);
     }
     for (size_t i = 0; i < channels.size(); ++i) {
       const HopFigures& source = figures.hops[i];
@@ -255,6 +274,8 @@ class FieldWriter {
       hop->set_unpaired_outputs(source.untraced_outputs);
       hop->set_unused_inputs(source.unused_inputs);
       *hop->mutable_latency() = DistributionOf(source.latency);
+      *hop->mutable_worst() = WorstOf(source.worst);
+      hop->set_worst_age_ns(source.worst_age_ns);
       *hop->mutable_processing() = DistributionOf(source.processing);
       *hop->mutable_transport() = DistributionOf(source.transport);
       *hop->mutable_queue() = DistributionOf(source.queue);
@@ -274,12 +295,14 @@ class FieldWriter {
 
   // The report must have its channels.
   void AddService(absl::string_view name, const ServiceFigures& figures) {
+    detailing_ = scope_.detailing_of(name);
     Service* service = report_.add_services();
     service->set_name(std::string{name});
     service->set_calls(figures.calls);
     service->set_unanswered(figures.unanswered);
     *service->mutable_round_trip() = DistributionOf(figures.round_trip);
     *service->mutable_worst() = WorstOf(figures.worst);
+    service->set_worst_caller(std::string{figures.worst_caller});
     // Every client gets every response, so only an id shows whose it is.
     service->set_estimated(
         figures.lacks_ids &&
@@ -291,7 +314,9 @@ class FieldWriter {
   }
 
  private:
-  bool IsDetailed() const { return scope_.grid.steps > 0; }
+  enum class Samples { kCounts, kRuns, kMessages };
+
+  bool HasSeries() const { return detailing_.grid.steps > 0; }
   const std::string& PathOf(int process) const {
     return report_.processes(process).path();
   }
@@ -398,8 +423,12 @@ class FieldWriter {
       gaps.Add(cadence);
     }
     *channel->mutable_period() = DistributionOf(cadence.periods());
-    if (IsDetailed()) {
-      *channel->mutable_messages_over_time() = SeriesOf(cadence.over_time());
+    if (HasSeries()) {
+      Series* series = channel->mutable_messages_over_time();
+      *series = SeriesOf(cadence.over_time(), Samples::kCounts);
+      for (int step = 0; step < series->count_size(); ++step) {
+        series->add_rate_hz(cadence.rate_over_time().HzAt(step).value_or(-1));
+      }
     }
     SetOpenSample(
         stand_in != nullptr ? figures.Silence() : figures.sends().open_period(),
@@ -428,7 +457,7 @@ class FieldWriter {
     distribution.set_p99_ns(histogram.Permille(990));
     distribution.set_p999_ns(histogram.Permille(999));
     distribution.set_max_ns(histogram.max());
-    if (IsDetailed()) {
+    if (detailing_.has_histograms) {
       for (const auto& bin : histogram.Bins()) {
         Distribution::Bucket* bucket = distribution.add_histogram();
         bucket->set_low_ns(bin.low_ns);
@@ -439,15 +468,21 @@ class FieldWriter {
     return distribution;
   }
 
-  Series SeriesOf(const TimeSeries& source) const {
+  static Series SeriesOf(const TimeSeries& source, Samples samples) {
     Series series;
-    series.set_begin_ns(scope_.grid.begin_ns);
-    series.set_step_ns(scope_.grid.step_ns);
-    for (int step = 0; step < scope_.grid.steps; ++step) {
+    series.set_begin_ns(source.grid().begin_ns);
+    series.set_step_ns(source.grid().step_ns);
+    for (int step = 0; step < source.grid().steps; ++step) {
       const TimeSeries::Cell cell = source.At(step);
       series.add_count(cell.count);
       series.add_sum_ns(cell.sum_ns);
-      series.add_max_ns(cell.max_ns);
+      series.add_max_ns(cell.max.value_ns);
+      if (samples != Samples::kCounts) {
+        series.add_max_at_ns(cell.max.at_ns);
+      }
+      if (samples == Samples::kMessages) {
+        series.add_max_seq(cell.max.seq);
+      }
     }
     return series;
   }
@@ -489,6 +524,9 @@ class FieldWriter {
   const Scope& scope_;
   Report& report_;
   const UnseenFinder unseen_;
+  std::map<absl::string_view, std::set<absl::string_view>> source_tasks_;
+  // This is for the entry that is being written.
+  Detailing detailing_;
 };
 
 void AddEdges(const std::vector<EdgeFigures>& edges, Report* report) {

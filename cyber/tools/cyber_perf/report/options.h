@@ -55,8 +55,13 @@ struct AnalysisOptions : PairingOptions {
   // empty.
   bool main_paths = false;
 
-  // Whether to fill in histograms and series.
+  // Whether to fill in histograms, and series of at most `max_steps` steps.
   bool detailed = false;
+  int max_steps = 256;
+
+  // Whether to read the trace once more, for the details and the exhibits that
+  // a page has room for. It needs `causes`, and takes the place of `detailed`.
+  bool for_page = false;
 
   // If it is set, findings have causes. The trace must not be growing.
   std::optional<CauseOptions> causes;

@@ -44,6 +44,15 @@ std::string SeqAndTime(const Report& report, const Worst& worst) {
                       RelativeTime(report, worst.at_ns()));
 }
 
+const char* NameOf(BlindSpan::Cause cause) {
+  static constexpr const char* kNames[BlindSpan::Cause_ARRAYSIZE] = {
+      "dropped events",       "a pause",
+      "missing parts",        "a death",
+      "damaged files",        "an unusable .meta file",
+      "unlisted clock steps", "stamps out of order"};
+  return kNames[cause];
+}
+
 std::string TitleOfPart(const Task& part) {
   return absl::StrCat(part.name(), " in ", part.program());
 }

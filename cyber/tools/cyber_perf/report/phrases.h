@@ -31,6 +31,9 @@ std::string TitleOfPart(const Task& part);
 // of one name, each row is named by TitleOfPart().
 std::vector<Task> TasksApart(const Report& report);
 
+// Returns a few words, such as "a pause".
+const char* NameOf(BlindSpan::Cause cause);
+
 // These say what happened and what to do, in sentences.
 std::string Describe(const Report& report, const BlindSpan& blind);
 std::string Describe(const Report& report, const ClockPair& clocks);

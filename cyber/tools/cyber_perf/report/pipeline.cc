@@ -1,10 +1,10 @@
-#include "absl/algorithm/container.h"
-
 #include "cyber/tools/cyber_perf/report/pipeline.h"
 
 #include <algorithm>
 #include <set>
 #include <utility>
+
+#include "absl/algorithm/container.h"
 
 #include "cyber/tools/cyber_perf/report/completeness.h"
 #include "cyber/tools/cyber_perf/report/figure_fields.h"
@@ -53,9 +53,20 @@ std::optional<Question> QuestionOf(const CauseOptions& options,
   return question;
 }
 
-TimeGrid GridOf(const Catalog& catalog, TimeSpan range) {
-  return TimeGrid::Covering(
-      SpanOfFiles(catalog, /*from_opening=*/false).Within(range));
+std::function<Detailing(absl::string_view)> DetailingOf(
+    const AnalysisOptions& options, const Focus* focus, TimeSpan span) {
+  if (focus != nullptr) {
+    return [focus, span](absl::string_view name) {
+      const auto found = focus->max_steps.find(name);
+      return found != focus->max_steps.end()
+                 ? Detailing{true, TimeGrid::Covering(span, found->second)}
+                 : Detailing();
+    };
+  }
+  const Detailing all = {
+      options.detailed,
+      TimeGrid::Covering(span, options.detailed ? options.max_steps : 0)};
+  return [all](absl::string_view) { return all; };
 }
 
 PairingOptions Following(const ChainPlan& plan, PairingOptions options) {
@@ -76,7 +87,8 @@ FactSinks WithoutNulls(std::initializer_list<FactSink*> sinks) {
 
 Pipeline::Pipeline(const Catalog& catalog,
                    std::vector<TimelineStep> clock_steps, Growth growth,
-                   const AnalysisOptions& options, ChainPlan plan)
+                   const AnalysisOptions& options, ChainPlan plan,
+                   const Focus* focus)
     : catalog_(catalog),
       clock_steps_(std::move(clock_steps)),
       growth_(growth),
@@ -89,12 +101,17 @@ Pipeline::Pipeline(const Catalog& catalog,
       context_{std::clamp<int64_t>(options.horizon_ns, 1,
                                    PairingContext::kMaxHorizonNs),
                coverage_, events_},
-      scope_{range_, options.detailed ? GridOf(catalog, range_) : TimeGrid(),
+      scope_{range_,
+             DetailingOf(
+                 options, focus,
+                 SpanOfFiles(catalog, /*from_opening=*/false).Within(range_)),
              context_},
-      casebook_(options.causes ? std::make_unique<Casebook>(
-                                     context_, range_,
-                                     QuestionOf(*options.causes, origin_ns_))
-                               : nullptr),
+      casebook_(options.causes
+                    ? std::make_unique<Casebook>(
+                          context_, range_,
+                          QuestionOf(*options.causes, origin_ns_),
+                          focus != nullptr ? &focus->albums : nullptr)
+                    : nullptr),
       explain_arguments_(options.causes ? options.causes->arguments : ""),
       pairer_(context_, Following(plan_, options),
               WithoutNulls({&figures_, casebook_.get(), options.observer})) {
@@ -144,6 +161,9 @@ void Pipeline::AddConclusions(const std::vector<StallNote>& stalls,
   const Explainer explainer(*casebook_, *report, explain_arguments_);
   if (!casebook_->question()) {
     AddFindings(stalls, &explainer, report);
+    for (Exhibit& exhibit : explainer.Exhibits()) {
+      *report->add_exhibits() = std::move(exhibit);
+    }
   } else if (std::optional<Explanation> answer = explainer.Answer()) {
     *report->add_explanations() = *std::move(answer);
   }

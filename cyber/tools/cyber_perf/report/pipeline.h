@@ -12,6 +12,7 @@
 #include "cyber/tools/cyber_perf/figures/scope.h"
 #include "cyber/tools/cyber_perf/pairing/pairer.h"
 #include "cyber/tools/cyber_perf/report/chain_plan.h"
+#include "cyber/tools/cyber_perf/report/focus.h"
 #include "cyber/tools/cyber_perf/report/options.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
@@ -28,9 +29,11 @@ namespace apollo::cyber::perf {
 class Pipeline {
  public:
   // `clock_steps` is what AlignClocks() gave. It follows the chains of `plan`,
-  // not those of the options. The catalog must outlive this.
+  // not those of the options. The catalog must outlive this, and so must the
+  // focus if there is one.
   Pipeline(const Catalog& catalog, std::vector<TimelineStep> clock_steps,
-           Growth growth, const AnalysisOptions& options, ChainPlan plan = {});
+           Growth growth, const AnalysisOptions& options, ChainPlan plan = {},
+           const Focus* focus = nullptr);
   Pipeline(const Pipeline&) = delete;  // Its members refer to one another.
 
   // Does not touch the catalog, so a Merger may be reading it on another

@@ -1,0 +1,251 @@
+#include "cyber/tools/cyber_perf/html/charts.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+
+#include "cyber/tools/cyber_perf/html/breaks.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
+
+namespace apollo::cyber::perf {
+
+namespace {
+
+constexpr size_t kMaxBreaks = 200;
+
+// More digits would only make the page larger.
+double FourDigits(double value) {
+  if (value <= 0) {
+    return value;
+  }
+  const double scale =
+      std::pow(10, std::max(0.0, 3 - std::floor(std::log10(value))));
+  return std::round(value * scale) / scale;
+}
+
+class Charts {
+ public:
+  Charts(const Report& report, const SubjectSources& sources,
+         page::Details* details)
+      : report_(report),
+        details_(*details),
+        breaks_(UnseenBreaks(report, sources.paths)) {
+    std::vector<TimeSpan> spans;
+    for (const Break& unseen : breaks_) {
+      spans.push_back(unseen.span);
+    }
+    unseen_ = SpanSet(std::move(spans));
+  }
+
+  void Add(const Chain& chain) {
+    AddPeaks("Reaction time", chain.reaction_over_time());
+    AddHistogram("Reaction time", chain.reaction());
+    // If each input leads to one output, the two are the same.
+    if (chain.latency().count() != chain.reaction().count()) {
+      AddPeaks("Data age", chain.latency_over_time());
+      AddHistogram("Data age", chain.latency());
+    }
+    AddBreakdown("Hops of the data age", chain.hops(), [](const Hop& hop) {
+      return (hop.from() == hop.to() ? "" : "-> ") + hop.to();
+    });
+    AddBreaks(EmptyBreaks(report_, chain.reaction_over_time(), unseen_,
+                          "nothing got through"));
+  }
+
+  void Add(const Channel& channel) {
+    AddPeaks("Latency", channel.latency_over_time());
+    const Series& messages = channel.messages_over_time();
+    AddLevels("Rate", page::Levels::RATE, messages,
+              [&](int step) { return FourDigits(messages.rate_hz(step)); });
+    const Series& missed = channel.missed_over_time();
+    AddLevels(channel.maybe_lost() > 0 ? "Lost or maybe lost" : "Lost",
+              page::Levels::COUNT, missed, [&](int step) {
+                return static_cast<double>(missed.count(step));
+              });
+    AddHistogram("Latency", channel.latency());
+    AddBreakdown("Stages", channel.stages(), [](const Stage& stage) {
+      return stage.from() + " -> " + stage.to();
+    });
+    AddBreaks(EmptyBreaks(report_, channel, unseen_));
+  }
+
+  void Add(const Task& task) {
+    const Series& runs = task.run_over_time();
+    AddPeaks("Longest run", runs);
+    std::vector<TimeSpan> lives;
+    for (const std::string& path : task.paths()) {
+      const Process& process = ProcessAt(report_, path);
+      lives.push_back(TimeSpan{process.begin_ns(), process.end_ns()}.Within(
+          {report_.begin_ns(), report_.end_ns()}));
+    }
+    AddLevels("Load", page::Levels::LOAD, runs,
+              [&, lived = SpanSet(lives)](int step) {
+                const TimeSpan span = SpanOfStep(runs, step);
+                const int64_t seen_ns =
+                    lived.LengthWithin(span) - unseen_.LengthWithin(span);
+                return seen_ns <= span.length_ns() / 2
+                           ? -1
+                           : FourDigits(static_cast<double>(runs.sum_ns(step)) /
+                                        static_cast<double>(seen_ns));
+              });
+    details_.set_load(FourDigits(task.load()));
+    details_.set_on_thread(task.on_thread());
+    AddHistogram("Run time", task.run_time());
+    AddHistogram("Wait", task.wait());
+    AddHistogram("Activation", task.activation_time());
+    // A long run leaves the steps that it covers without a beginning.
+    Series active = runs;
+    for (int step = 0; step < runs.count_size(); ++step) {
+      active.set_count(step, std::max<int64_t>(runs.count(step),
+                                               runs.sum_ns(step) > 0 ? 1 : 0));
+    }
+    if (task.period_ns() > 0 || task.callbacks() > 0) {
+      AddBreaks(EmptyBreaks(report_, active, unseen_, "no run"));
+    }
+  }
+
+  void Add(const SubjectSources::Reading& reading) {
+    const std::string of = " for " + reading.channel->name();
+    AddHistogram("Queue" + of, reading.reader->queue_time());
+    AddHistogram("Callback" + of, reading.reader->callback_time());
+  }
+
+  void Finish() {
+    absl::c_stable_sort(breaks_, [](const Break& a, const Break& b) {
+      return a.span.length_ns() > b.span.length_ns();
+    });
+    breaks_.resize(std::min(breaks_.size(), kMaxBreaks));
+    for (const auto& [span, text, is_unseen] : breaks_) {
+      page::Break* added = details_.add_breaks();
+      added->set_begin_us(PageTime(report_, span.begin_ns));
+      added->set_end_us(PageTime(report_, span.end_ns));
+      added->set_text(text);
+      added->set_unseen(is_unseen);
+    }
+  }
+
+ private:
+  void AddBreaks(const std::vector<Break>& breaks) {
+    breaks_.insert(breaks_.end(), breaks.begin(), breaks.end());
+  }
+
+  void AddPeaks(const char* title, const Series& series) {
+    page::Peaks peaks;
+    peaks.set_title(title);
+    peaks.set_step_us(static_cast<double>(series.step_ns()) / 1000);
+    // The mean of a task's runs says little, since many find nothing to do.
+    const bool has_means =
+        !series.max_seq().empty() &&
+        absl::c_any_of(series.count(), [](int64_t count) { return count > 1; });
+    for (int step = 0; step < series.count_size(); ++step) {
+      if (series.count(step) == 0) {
+        continue;
+      }
+      peaks.add_at_us(PageTime(report_, series.max_at_ns(step)));
+      peaks.add_max_ns(static_cast<double>(series.max_ns(step)));
+      if (!series.max_seq().empty()) {
+        peaks.add_seq(series.max_seq(step));
+      }
+      if (has_means) {
+        const int64_t mean_ns = series.sum_ns(step) / series.count(step);
+        peaks.add_count(static_cast<double>(series.count(step)));
+        peaks.add_mean_ns(static_cast<double>(mean_ns));
+      }
+    }
+    if (!peaks.at_us().empty()) {
+      *details_.add_peaks() = std::move(peaks);
+    }
+  }
+
+  template <typename ValueAt>
+  void AddLevels(const char* title, page::Levels::Unit unit,
+                 const Series& series, ValueAt value_at) {
+    page::Levels levels;
+    levels.set_title(title);
+    levels.set_unit(unit);
+    levels.set_begin_us(PageTime(report_, series.begin_ns()));
+    levels.set_step_us(static_cast<double>(series.step_ns()) / 1000);
+    for (int step = 0; step < series.count_size(); ++step) {
+      levels.add_values(value_at(step));
+    }
+    if (absl::c_any_of(levels.values(),
+                       [](double value) { return value > 0; })) {
+      *details_.add_levels() = std::move(levels);
+    }
+  }
+
+  void AddHistogram(const std::string& title, const Distribution& values) {
+    if (!values.histogram().empty()) {
+      page::Histogram* histogram = details_.add_histograms();
+      histogram->set_title(title);
+      *histogram->add_runs() = BinsOf(values);
+    }
+  }
+
+  template <typename Parts, typename NameOfPart>
+  void AddBreakdown(const char* title, const Parts& parts, NameOfPart name_of) {
+    page::Breakdown breakdown;
+    breakdown.set_title(title);
+    for (const auto& source : parts) {
+      if (source.latency().count() > 0) {
+        page::Breakdown::Part* part = breakdown.add_parts();
+        part->set_name(name_of(source));
+        part->set_mean_ns(static_cast<double>(source.latency().mean_ns()));
+        part->set_p99_ns(static_cast<double>(source.latency().p99_ns()));
+      }
+    }
+    if (breakdown.parts_size() > 1) {
+      *details_.add_breakdowns() = std::move(breakdown);
+    }
+  }
+
+  const Report& report_;
+  page::Details& details_;
+  std::vector<Break> breaks_;
+  SpanSet unseen_;
+};
+
+}  // namespace
+
+void AddCharts(const Report& report, const SubjectSources& sources,
+               page::Details* details) {
+  Charts charts(report, sources, details);
+  if (sources.chain != nullptr) {
+    charts.Add(*sources.chain);
+  } else if (sources.channel != nullptr) {
+    charts.Add(*sources.channel);
+  } else if (sources.task != nullptr) {
+    charts.Add(*sources.task);
+  }
+  for (const SubjectSources::Reading& reading : sources.readings) {
+    charts.Add(reading);
+  }
+  charts.Finish();
+}
+
+page::Histogram::Bins BinsOf(const Distribution& values) {
+  page::Histogram::Bins bins;
+  for (const Distribution::Bucket& bucket : values.histogram()) {
+    const auto count = static_cast<double>(bucket.count());
+    if (bucket.low_ns() <= 0) {
+      bins.set_least(bins.least() + count);
+      continue;
+    }
+    // A positive bucket begins at 8 ns or more.
+    const int doubling = 63 - __builtin_clzll(bucket.low_ns());
+    const int bin =
+        doubling * 8 + static_cast<int>(bucket.low_ns() >> (doubling - 3) & 7);
+    if (bins.counts().empty()) {
+      bins.set_first(bin);
+    }
+    bins.mutable_counts()->Resize(bin - bins.first(), 0);
+    bins.add_counts(count);
+  }
+  return bins;
+}
+
+}  // namespace apollo::cyber::perf

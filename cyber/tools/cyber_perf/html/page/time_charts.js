@@ -1,0 +1,266 @@
+// The charts over time, which all show the same window of it.
+
+// A chart has at most about this many points.
+const POINTS_ACROSS = 240;
+
+// Shades the breaks, and draws the marks and the clock steps across a chart.
+function drawBackground({ctx, chartArea: {left, right, top, bottom}, scales}, breaks) {
+  const labelled = [];
+  const label = (text, x, y) => {
+    const width = ctx.measureText(text).width;
+    const from = Math.max(Math.min(x + 4, right - width), left);
+    if (!labelled.some((other) => other.y === y && from < other.to && from + width > other.from)) {
+      ctx.fillText(text, from, y);
+      labelled.push({y, from: from - 8, to: from + width + 8});
+    }
+  };
+  ctx.save();
+  ctx.font = `11px ${Chart.defaults.font.family}`;
+  for (const {begin_us = 0, end_us, text, unseen} of breaks) {
+    const from = Math.max(scales.x.getPixelForValue(begin_us), left);
+    const to = Math.min(scales.x.getPixelForValue(end_us), right);
+    if (from <= to) {
+      const ink = themed(unseen ? 'muted' : 'problem');
+      ctx.fillStyle = `${ink}26`;
+      ctx.fillRect(from, top, Math.max(to - from, 2), bottom - top);
+      ctx.fillStyle = ink;
+      label(text, from, top + 12);
+    }
+  }
+  ctx.strokeStyle = ctx.fillStyle = themed('concern');
+  ctx.setLineDash([4, 3]);
+  for (const {at_us = 0, text = ''} of page.incidents) {
+    const x = scales.x.getPixelForValue(at_us);
+    if (x >= left && x <= right) {
+      ctx.stroke(new Path2D(`M${x} ${top}V${bottom}`));
+      label(shortened(text, 32), x, top + 26);
+    }
+  }
+  ctx.restore();
+}
+
+// Dragging across it zooms in.
+class TimeChart extends ReadableChart {
+  // `plot(from, to)` returns {datasets, points}.
+  constructor(title, plot, {format, breaks = []}) {
+    super(title, () => {
+      const [min, max] = zoomWindow();
+      const {datasets, points} = plot(min, max);
+      const notes = breaks
+          .filter(({begin_us = 0, end_us}) => end_us > min && begin_us < max)
+          .map(({begin_us = 0, end_us, text}) => ({
+            x: (Math.max(begin_us, min) + Math.min(end_us, max)) / 2,
+            y: 0,
+            text: `${formatRange(begin_us, end_us)}: ${text}`,
+          }));
+      return {
+        type: 'line',
+        data: {datasets: datasets.map((set) => ({borderWidth: 1.5, pointRadius: 0, ...set}))},
+        scales: {
+          x: axis({
+            type: 'linear', min, max, grid: {display: false},
+            ticks: {includeBounds: false, maxTicksLimit: 9, callback: (us) => `${+seconds(us)} s`},
+          }),
+          y: axis({
+            beginAtZero: true, grace: '8%',
+            ticks: {maxTicksLimit: 5, callback: withoutZeros(format)},
+            // One width keeps the times of all charts in line.
+            afterFit: (scale) => void (scale.width = 62),
+          }),
+        },
+        points: [...points, ...notes].sort((a, b) => a.x - b.x),
+      };
+    }, [{id: 'background', beforeDatasetsDraw: (chart) => drawBackground(chart, breaks)}]);
+    this.listenForDrags();
+  }
+
+  start() {
+    redrawers.add(this.redraw);
+    this.unwatch = watch(['from', 'to'], this.redraw);
+  }
+
+  stop() {
+    this.unwatch();
+    super.stop();
+  }
+
+  keys() {
+    const zoomIn = () => zoomBy(1 / 2, this.current?.x);
+    const zoomOut = () => zoomBy(2, this.current?.x);
+    return {...super.keys(), '+': zoomIn, '=': zoomIn, '-': zoomOut, '0': () => zoomBy(Infinity)};
+  }
+
+  listenForDrags() {
+    const {canvas} = this;
+    const selection = element('div.dragged', {hidden: ''});
+    canvas.after(selection);
+    let start;
+    const span = ({offsetX}) => [start, offsetX].sort((a, b) => a - b);
+    const isDrag = ({offsetX}) => start !== undefined && Math.abs(offsetX - start) > 5;
+    const end = () => {
+      start = undefined;
+      selection.hidden = true;
+    };
+    canvas.onpointerdown = (event) => {
+      if (event.button === 0) {
+        start = event.offsetX;
+        canvas.setPointerCapture(event.pointerId);
+      }
+    };
+    canvas.onpointercancel = end;
+    canvas.addEventListener('pointermove', (event) => {
+      selection.hidden = !isDrag(event);
+      const [from, to] = span(event);
+      selection.style.cssText = `left: ${from}px; width: ${to - from}px`;
+    });
+    const click = canvas.onclick;
+    canvas.onclick = (event) => {
+      if (isDrag(event)) {
+        const [min, max] = zoomWindow();
+        zoomTo(...span(event).map(
+            (x) => Math.min(Math.max(this.chart.scales.x.getValueForPixel(x), min), max)));
+      } else {
+        click(event);
+      }
+      end();
+    };
+  }
+}
+
+// Returns a line through points, which is cut wherever a break lies between two.
+function brokenLine(points, breaks) {
+  return points.flatMap((point, i) => i > 0 && breaks.some(
+      ({begin_us = 0, end_us}) => begin_us < point.x && end_us > points[i - 1].x) ?
+      [{x: point.x, y: null}, point] : [point]);
+}
+
+// Each point is a real message or run: the slowest of those that it stands for.
+function peaksChart(subject, {title, at_us, max_ns, seq, count, mean_ns}) {
+  const {breaks = []} = subject.details;
+  const pointOf = (steps) => {
+    const top = highest(steps, (step) => max_ns[step]);
+    const moment = {at_us: at_us[top], seq: seq?.[top], length_ns: seq && max_ns[top]};
+    const samples = count ? sum(steps.map((step) => count[step])) : steps.length;
+    const mean = sum(steps.map((step) => count ? count[step] * mean_ns[step] : max_ns[step])) / samples;
+    return {
+      x: at_us[top],
+      y: max_ns[top],
+      mean: seq && samples > 1 ? mean : undefined,
+      isHeld: Boolean(findWaterfall(subject, moment)),
+      text: `${formatDuration(max_ns[top])}, ${seq ? `seq ${seq[top]}` : 'begun'} at ` +
+          formatOffset(at_us[top]) +
+          (seq && samples > 1 ? `; the slowest of ${formatCount(samples)}, ` +
+                                `whose mean is ${formatDuration(mean)}` : ''),
+      open: () => {
+        go(showing(subject, moment));
+        document.getElementById('moment').scrollIntoView({block: 'nearest'});
+      },
+    };
+  };
+  return new TimeChart(`${title} over time`, (from, to) => {
+    const columns = [];
+    at_us.forEach((at, step) => {
+      if (at >= from && at <= to) {
+        (columns[Math.floor((at - from) / (to - from) * POINTS_ACROSS)] ??= []).push(step);
+      }
+    });
+    const points = columns.filter(Boolean).map(pointOf);
+    const peaks = brokenLine(points, breaks);
+    const datasets = [{
+      data: peaks.map(({x, y}) => ({x, y})),
+      borderColor: colour(0),
+      borderWidth: 1,
+      pointBackgroundColor: peaks.map(({isHeld}) => colour(isHeld ? 1 : 0)),
+      pointBorderWidth: 0,
+      pointRadius: peaks.map(({isHeld}) => isHeld ? 4 : 1.5),
+    }];
+    if (points.some(({mean}) => mean !== undefined)) {
+      datasets.push({data: peaks.map(({x, y, mean}) => ({x, y: mean ?? y})), borderColor: themed('muted')});
+    }
+    return {datasets, points};
+  }, {format: formatDuration, breaks});
+}
+
+// Returns the steps from `from` to `to` in groups, each {from, to, value}. The
+// value is null if none of its steps has one.
+function levelsIn({unit = 'RATE', begin_us = 0, step_us, values}, from, to) {
+  const visible = (to - from) / step_us;
+  let size = Math.ceil(visible / (unit === 'LOAD' ? 60 : POINTS_ACROSS / 2));
+  if (unit === 'RATE') {
+    // Within a few periods, the jitter of one message would look like a swing.
+    const known = values.filter((hz) => hz >= 0);
+    size = Math.max(size, Math.ceil(Math.min(5e6 * known.length / sum(known) / step_us, visible / 8)));
+  }
+  const groups = [];
+  const timeOf = (step) => begin_us + step * step_us;
+  for (let step = 0; step < values.length && timeOf(step) < to; step += size) {
+    const known = values.slice(step, step + size).filter((value) => value >= 0);
+    if (timeOf(step + size) > from) {
+      groups.push({
+        from: timeOf(step),
+        to: Math.min(timeOf(step + size), page.end_us),
+        value: known.length === 0 ? null : sum(known) / (unit === 'COUNT' ? 1 : known.length),
+      });
+    }
+  }
+  return groups;
+}
+
+const steppedLine = (groups) => groups.flatMap(
+    ({from, to, value}) => [{x: from, y: value}, {x: to, y: value}]);
+
+function levelPoint(group, y, text) {
+  const [min, max] = zoomWindow();
+  const x = (Math.max(group.from, min) + Math.min(group.to, max)) / 2;
+  return {x, y, text: `${text}, from ${formatRange(group.from, group.to)}`};
+}
+
+function levelsChart(subject, levels) {
+  const [format, ink] = {
+    RATE: [formatRate, 'series-2'],
+    LOAD: [formatShare, 'series-4'],
+    COUNT: [formatCount, 'problem'],
+  }[levels.unit ?? 'RATE'];
+  return new TimeChart(`${levels.title} over time`, (from, to) => {
+    const groups = levelsIn(levels, from, to);
+    return {
+      datasets: [{
+        data: steppedLine(groups), fill: true,
+        borderColor: themed(ink), backgroundColor: `${themed(ink)}30`,
+      }],
+      points: groups.filter(({value}) => value !== null)
+          .map((group) => levelPoint(group, group.value, format(group.value))),
+    };
+  }, {format, breaks: subject.details.breaks});
+}
+
+// `tasks` have the same steps, and a chart of their load each.
+function busiestChart(title, tasks, stacked) {
+  const breaks = new Map(tasks.flatMap(({details}) => details.breaks ?? [])
+      .filter(({unseen}) => unseen).map((each) => [`${each.begin_us} ${each.end_us}`, each]));
+  const chart = new TimeChart(title, (from, to) => {
+    const loads = tasks.map(({details}) => levelsIn(details.levels[0], from, to));
+    const onTop = (groups, index) => groups.map((group, step) => {
+      const below = loads.slice(0, index + 1).map((each) => each[step].value);
+      return {...group, value: loads.every((each) => each[step].value === null) ? null : sum(below)};
+    });
+    return {
+      datasets: loads.map((groups, index) => ({
+        data: steppedLine(stacked ? onTop(groups, index) : groups),
+        borderColor: colour(index),
+        ...stacked && {fill: 'origin', borderWidth: 0, backgroundColor: colour(index)},
+      })),
+      points: loads[0].flatMap((group, step) => {
+        const known = tasks.map(({title: name}, index) => [name, loads[index][step].value])
+            .filter(([, load]) => load !== null).sort((a, b) => b[1] - a[1]);
+        const heights = known.map(([, load]) => load);
+        return known.length === 0 ? [] : levelPoint(
+            group, stacked ? sum(heights) : heights[0],
+            known.map(([name, load]) => `${name} ${formatShare(load)}`).join(', '));
+      }),
+    };
+  }, {format: formatShare, breaks: [...breaks.values()]});
+  chart.readout.before(legend(tasks.map(
+      (task, index) => [index, linkToSubject(element('a.name', task.title), task)])));
+  return chart;
+}

@@ -1,0 +1,138 @@
+// One message or one run: its steps, its cause, and what ran beside it.
+
+// Steps of one colour ask for the same kind of remedy.
+const STEP_GROUPS = [
+  ['moving', 'transport', ['TRANSPORT']],
+  ['working', 'working', ['COMPUTING', 'RUNNING']],
+  ['denied', 'denied a CPU', ['PREEMPTED', 'PROCESSOR', 'WORKER', 'STOPPED']],
+  ['blocked', 'blocked', ['BLOCKED', 'OFF_CPU', 'SERVICE', 'SUSPENDED']],
+  ['queued', 'waiting its turn', ['QUEUE', 'NEXT_TICK', 'OVERRUN']],
+  ['unknown', 'not divided', ['UNDIVIDED']],
+];
+const groupOf = ({kind}) =>
+    STEP_GROUPS.find(([, , kinds]) => kinds.includes(kind)) ?? STEP_GROUPS.at(-1);
+
+const momentOf = ({at_us = 0, seq, total_ns = 0}) => ({at_us, seq, length_ns: total_ns});
+
+// Returns the waterfall of a moment, if the page holds it. The rule is that of a
+// Citation. A moment may also be a seq alone, for the first way that it took.
+function findWaterfall(subject, {at_us, seq, length_ns}) {
+  const held = (subject.details?.waterfalls ?? []).filter((waterfall) => {
+    const {at_us: due = 0, begin_us: begin = 0, total_ns: total = 0} = waterfall;
+    if (seq !== undefined && waterfall.seq !== seq) {
+      return false;
+    }
+    return at_us === undefined ? !waterfall.reuse :
+        length_ns !== undefined ? due === at_us && total === length_ns :
+        due === at_us || (begin <= at_us && at_us < due + total / 1000);
+  });
+  // Without a seq, a run comes before the callback that lies in it.
+  return highest(held, (waterfall) => (waterfall.seq === seq) * 2 +
+      [waterfall.at_us, waterfall.begin_us].includes(at_us));
+}
+
+function explainCommand({kind, name}, {at_us, seq}) {
+  return `cyber_perf explain --${kind === 'CHAIN' ? 'chain' : 'name'}=${shellWord(name)} ` +
+      `${seq === undefined ? `--at=${seconds(at_us)}s` : `--seq=${seq}`} ${page.same_time}`;
+}
+
+// Returns each step with the times, from the start, between which it is drawn.
+function placedSteps({steps = []}) {
+  let reached = 0;
+  return steps.map(({length_ns = 0, ...step}) =>
+    ({...step, length_ns, begin: reached, end: reached += length_ns}));
+}
+
+const stepBar = (step, whole) => bar(
+    `i.span.${groupOf(step)[0]}`, step.begin, step.end, whole,
+    `${step.stage}: ${step.title}, ${formatDuration(step.length_ns)}`);
+
+function barRow(selector, label, time, usual, ...bars) {
+  return element(selector, element('th', {scope: 'row'}, label), element('td', time),
+                 element('td.muted', usual), element('td.track', bars));
+}
+
+const headingRow = (selector, ...text) =>
+    element(selector, element('th', {colspan: 4, scope: 'rowgroup'}, text));
+
+function stepRows(waterfall, whole) {
+  return placedSteps(waterfall).map((step, index, steps) => [
+    step.stage !== steps[index - 1]?.stage && headingRow('tr.stage', step.stage),
+    barRow(step.cause ? 'tr.step.cause' : 'tr.step',
+           [step.title, step.cause && element('span.tag.PROBLEM', 'cause')],
+           formatDuration(step.length_ns), step.usual_ns ? formatDuration(step.usual_ns) : '-',
+           stepBar(step, whole),
+           step.usual_ns && bar('i.usual', step.begin, step.begin + step.usual_ns, whole)),
+  ]);
+}
+
+// Its time is that within the waterfall.
+function laneRow({task, place, on_the_way, edges_ns}, total, whole) {
+  const runs = edges_ns.flatMap((edge, i) => i % 2 ? [] : [[edge, edges_ns[i + 1]]]);
+  const within = sum(runs.map(([begin, end]) => Math.min(end, total) - Math.max(begin, 0)));
+  return [within, barRow(
+      'tr.lane', [task, element('small', place)], formatDuration(within), '',
+      runs.map(([begin, end]) => bar(on_the_way ? 'i.span.own' : 'i.span.other', begin, end, whole,
+                                     `${task} ran for ${formatDuration(end - begin)}`)))];
+}
+
+function laneRows({lanes = [], more_runs, total_ns = 0}, whole) {
+  const rowsOf = (chosen) => chosen.map((lane) => laneRow(lane, total_ns, whole))
+      .sort(([a], [b]) => b - a).map(([, row]) => row);
+  const others = lanes.filter(({on_the_way}) => !on_the_way);
+  const own = lanes.filter(({on_the_way}) => on_the_way);
+  return lanes.length > 0 && [
+    headingRow('tr.part', 'What else ran on those processors', element(
+        'small', others.length === 0 ? 'Nothing that the trace shows.' :
+            'A bar is a whole run, with the time for which it was preempted or blocked.' +
+            (more_runs ? ` The page leaves out ${counted(more_runs, 'shorter run')}.` : ''))),
+    rowsOf(others),
+    own.length > 0 && [headingRow('tr.part', 'Where its own tasks ran'), rowsOf(own)],
+  ];
+}
+
+function waterfallView(subject, waterfall) {
+  const {headline, sentences, steps_title, total_ns = 0, usual_ns = 0} = waterfall;
+  const usual = subject.details.waterfalls.find(
+      (other) => other.usual && other !== waterfall &&
+          (other.seq === undefined) === (waterfall.seq === undefined));
+  const whole = Math.max(total_ns, usual?.total_ns ?? 0, 1);
+  const strip = (of) => placedSteps(of).map((step) => stepBar(step, whole));
+  const groups = new Set([waterfall, usual ?? {}].flatMap(({steps = []}) => steps.map(groupOf)));
+  const next = waterfall.reuse && {seq: `${BigInt(waterfall.seq) + 1n}`};
+  return [
+    element('h3.headline', headline),
+    sentences.map((sentence) => element('p', sentence)),
+    next && element('p', linkTo(element('a', 'Show the next message'), showing(subject, next))),
+    element(
+        'table.bars.waterfall', element('caption', steps_title),
+        element('tr', ['Step', 'Time', 'Usual'].map((text) => element('th', {scope: 'col'}, text)),
+                element('th.scale', {scope: 'col'}, element('span', '0'),
+                        element('span', formatDuration(whole)))),
+        barRow('tr.total', 'total', formatDuration(total_ns), formatDuration(usual_ns), strip(waterfall)),
+        usual && barRow(
+            'tr.total', linkTo(element('a', 'a usual one'), showing(subject, momentOf(usual))),
+            formatDuration(usual.total_ns ?? 0), '', strip(usual)),
+        stepRows(waterfall, whole), laneRows(waterfall, whole)),
+    element('ul.legend',
+            STEP_GROUPS.filter((group) => groups.has(group)).map(
+                ([name, label]) => element('li', element(`i.${name}`), label)),
+            element('li', element('i.usual'), 'usual length')),
+    element('small', 'Within a stage, the kinds of time may have alternated.'),
+    command(explainCommand(subject, momentOf(waterfall))),
+  ];
+}
+
+function momentView(subject, moment) {
+  const waterfall = findWaterfall(subject, moment);
+  if (waterfall) {
+    return waterfallView(subject, waterfall);
+  }
+  const {at_us, seq} = moment;
+  return [
+    element('h3.headline', `The page does not hold ${seq === undefined ? 'the run' : `seq ${seq}`}` +
+        `${at_us === undefined ? '' : ` at ${formatOffset(at_us)}`}.`),
+    element('p', 'This command lays it out from the trace:'),
+    command(explainCommand(subject, moment)),
+  ];
+}

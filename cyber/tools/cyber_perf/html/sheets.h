@@ -1,0 +1,44 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_HTML_SHEETS_H_
+#define CYBER_TOOLS_CYBER_PERF_HTML_SHEETS_H_
+
+#include <cstdint>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/html/page.pb.h"
+#include "cyber/tools/cyber_perf/html/room.h"
+#include "cyber/tools/cyber_perf/render/section.h"
+
+namespace apollo::cyber::perf {
+
+// Turns Sections into the tables of a page.
+class Sheets {
+ public:
+  // Sets the subject or the module of a row, if the page has it.
+  using Locate = std::function<void(const About& about, page::Sheet::Row* row)>;
+  // Returns a stamp as the page gives it.
+  using ToPageTime = std::function<double(int64_t stamp_ns)>;
+
+  Sheets(Locate locate, ToPageTime to_page_time)
+      : locate_(std::move(locate)), to_page_time_(std::move(to_page_time)) {}
+
+  void Add(const Section& section);
+
+  // Returns the bytes that they take. Tables that are too large get equal
+  // shares of `room`, and keep the rows of the subjects with the lowest
+  // numbers, and then the first of the rest.
+  size_t MoveInto(Room room, page::Page* page);
+
+ private:
+  page::Sheet::Row RowOf(const Section::Row& source,
+                         const std::vector<size_t>& columns) const;
+
+  const Locate locate_;
+  const ToPageTime to_page_time_;
+  std::vector<page::Sheet> sheets_;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_HTML_SHEETS_H_

@@ -1,0 +1,135 @@
+#ifndef CYBER_TOOLS_CYBER_PERF_RENDER_SECTION_H_
+#define CYBER_TOOLS_CYBER_PERF_RENDER_SECTION_H_
+
+#include <cstdint>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cyber/tools/cyber_perf/report/report.pb.h"
+
+namespace apollo::cyber::perf {
+
+// kBrief gives only the most important rows of a long table.
+enum class Detail { kBrief, kFull };
+
+// The text of a table's cell, and the message or the run that it tells of.
+struct Cell {
+  struct Link {
+    int64_t at_ns;
+    int64_t value_ns;
+    std::optional<uint64_t> seq;
+    // As in a Citation.
+    std::optional<int64_t> length_ns;
+  };
+
+  // These convert implicitly, so that a row can be a list of strings.
+  Cell(std::string content) : text(std::move(content)) {}  // NOLINT
+  Cell(const char* content = "") : text(content) {}        // NOLINT
+  Cell(std::string content, std::optional<Link> to)
+      : text(std::move(content)), link(to) {}
+
+  std::string text;
+  std::optional<Link> link;
+};
+
+using Cells = std::vector<Cell>;
+
+inline Cells operator+(Cells left, const Cells& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+// These return nothing for a Worst that is not set. A callback has a seq, but
+// its way is longer than the figure.
+std::optional<Cell::Link> LinkToMessage(const Worst& worst);
+std::optional<Cell::Link> LinkToCallback(const Worst& worst);
+std::optional<Cell::Link> LinkToRun(const Worst& worst);
+
+// Returns p50, p99 and the maximum, which gets the link.
+Cells Percentiles(const Distribution& values,
+                  std::optional<Cell::Link> to_max = std::nullopt);
+
+// Zero is a blank cell, so that a column of zeros is left out.
+std::string CountIfAny(int64_t count);
+
+// What a row has figures of.
+struct About {
+  enum Kind { kNothing, kChain, kChannel, kTask, kProcess, kChange };
+
+  Kind kind = kNothing;
+  // That of a chain is its channels, joined by commas.
+  std::string name = {};
+  // A process, or one in which the task ran.
+  std::string path = {};
+};
+
+// A table of a report or a diff. The text and the page are both made from
+// these, so they have the same figures. Neither shows a column in which every
+// cell is blank.
+//
+//   Section section = Section("Tasks").Text("Task").Times("Wait");
+//   section.AddRow(about, Cells{task.name()} + Percentiles(task.wait()));
+struct Section {
+  struct Column {
+    enum Kind {
+      kText,
+      kName,  // The text leaves it out where it is that of the row above.
+      kFigure,
+      kFault,  // A figure that should be 0.
+    };
+
+    Kind kind;
+    // The title stands alone. The text's heading may lean on its neighbours.
+    std::string title;
+    std::string heading;
+  };
+  struct Row {
+    About about;
+    Cells cells;
+    // Whether it adds to the row above, and must stay with that.
+    bool is_detail;
+  };
+
+  explicit Section(std::string its_title) : title(std::move(its_title)) {}
+
+  // These add columns. The heading is the title in capitals, unless it is
+  // given.
+  using Heading = std::optional<std::string>;
+  Section& Add(Column::Kind kind, const std::string& name,
+               const Heading& heading = {});
+  Section& Text(const std::string& name, const Heading& heading = {}) {
+    return Add(Column::kText, name, heading);
+  }
+  Section& Name(const std::string& name) { return Add(Column::kName, name); }
+  Section& Figure(const std::string& name, const Heading& heading = {}) {
+    return Add(Column::kFigure, name, heading);
+  }
+  Section& Fault(const std::string& name) { return Add(Column::kFault, name); }
+  // This adds three for Percentiles(). `heading` is that of the first.
+  Section& Times(const std::string& name, const Heading& heading = {});
+
+  // Cells missing at the end of a row are blank.
+  void AddRow(About about, Cells cells) {
+    rows.push_back({std::move(about), std::move(cells), false});
+  }
+  void AddDetail(Cells cells) {
+    rows.push_back({rows.back().about, std::move(cells), true});
+  }
+
+  // Prints a blank line, the title and the table, unless it has no rows.
+  void Print(std::ostream& out) const;
+
+  std::string title;
+  std::vector<Column> columns;
+  std::vector<Row> rows;
+  // Whether the rows are steps that follow one another, and so cannot be
+  // sorted.
+  bool is_sequence = false;
+};
+
+}  // namespace apollo::cyber::perf
+
+#endif  // CYBER_TOOLS_CYBER_PERF_RENDER_SECTION_H_

@@ -1,0 +1,83 @@
+#include "cyber/tools/cyber_perf/render/task_tables.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/render/usage_tables.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
+
+namespace apollo::cyber::perf {
+
+About AboutOf(const Task& task) { return {About::kTask, task.name()}; }
+
+Section TasksSection(const std::vector<Task>& tasks, Detail detail) {
+  Section section("Tasks");
+  section.Text("Task")
+      .Figure("Runs")
+      .Figure("Load")
+      .Figure("CPU")
+      .Times("Run")
+      .Times("Wait");
+  const bool has_cpu_loads = HasCpuLoads(tasks);
+  for (const Task& task : tasks) {
+    // Most tasks of a pool never get a job.
+    if (detail == Detail::kBrief && task.runs() == 0 &&
+        fact::IsPoolTaskName(task.name())) {
+      continue;
+    }
+    section.AddRow(
+        AboutOf(task),
+        Cells{task.name(), FormatCount(task.runs()), FormatShare(task.load()),
+              has_cpu_loads ? CpuLoadCell(task) : ""} +
+            Percentiles(task.run_time(), LinkToRun(task.worst_run())) +
+            Percentiles(task.wait(), LinkToRun(task.worst_wait())));
+  }
+  return section;
+}
+
+Section ActivationsSection(const Report& report,
+                           const std::vector<Task>& tasks) {
+  Section section("Activations: from wake-up to the next wait for data");
+  section.Text("Task")
+      .Figure("Count")
+      .Times("Activation", "p50")
+      .Figure("Longest run")
+      .Figure("Longest wait");
+  const auto when = [&](const Distribution& values, const Worst& worst) {
+    return values.count() == 0
+               ? Cell()
+               : Cell("at " + RelativeTime(report, worst.at_ns()),
+                      LinkToRun(worst));
+  };
+  for (const Task& task : tasks) {
+    if (task.activations() > 0) {
+      section.AddRow(AboutOf(task),
+                     Cells{task.name(), FormatCount(task.activations())} +
+                         Percentiles(task.activation_time()) +
+                         Cells{when(task.run_time(), task.worst_run()),
+                               when(task.wait(), task.worst_wait())});
+    }
+  }
+  return section;
+}
+
+Section ProcessorsSection(const Report& report) {
+  Section section("Pinned processors");
+  section.Text("Process")
+      .Figure("Processor")
+      .Figure("Busy")
+      .Figure("Runs")
+      .Text("Tasks");
+  for (const Processor& processor : report.processors()) {
+    section.AddRow(
+        {About::kProcess, "", processor.path()},
+        {LabelOf(report, processor.path()), absl::StrCat(processor.id()),
+         FormatShare(processor.utilization()), FormatCount(processor.runs()),
+         absl::StrJoin(processor.tasks(), ", ")});
+  }
+  return section;
+}
+
+}  // namespace apollo::cyber::perf

@@ -1,0 +1,103 @@
+#include "cyber/tools/cyber_perf/render/trace_tables.h"
+
+#include <set>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+
+#include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
+
+namespace apollo::cyber::perf {
+
+namespace {
+
+// A brief report lists all files only if there are at most this many.
+constexpr int kBriefFiles = 10;
+
+About AboutProcess(const std::string& path) {
+  return {About::kProcess, "", path};
+}
+
+}  // namespace
+
+Section RecordingsSection(const Report& report) {
+  Section section("Recordings");
+  section.Figure("Recording").Figure("From").Figure("To");
+  for (int i = 0; report.recordings_size() > 1 && i < report.recordings_size();
+       ++i) {
+    section.AddRow({}, {absl::StrCat(i + 1),
+                        RelativeTime(report, report.recordings(i).begin_ns()),
+                        RelativeTime(report, report.recordings(i).end_ns())});
+  }
+  return section;
+}
+
+Section MarksSection(const Report& report) {
+  Section section("Marks");
+  section.Figure("At").Text("Process").Text("Reason");
+  for (const Mark& mark : report.marks()) {
+    section.AddRow(AboutProcess(mark.path()),
+                   {RelativeTime(report, mark.at_ns()),
+                    LabelOf(report, mark.path()), mark.reason()});
+  }
+  return section;
+}
+
+Section ClockStepsSection(const Report& report) {
+  Section section("Clock steps (kept out of the figures)");
+  section.Figure("At").Figure("Step").Text("Seen by");
+  for (const ClockStep& step : report.clock_steps()) {
+    section.AddRow(
+        {}, {RelativeTime(report, step.at_ns()), FormatDuration(step.step_ns()),
+             LabelOf(report, step.path())});
+  }
+  return section;
+}
+
+Section StopsSection(const Report& report) {
+  Section section("Stops: no thread of the process ran");
+  section.Text("Process").Fault("Stops").Figure("Longest").Figure("At");
+  for (const Process& process : report.processes()) {
+    if (process.stops() > 0) {
+      const Stall& longest = process.longest_stop();
+      section.AddRow(AboutProcess(process.path()),
+                     {process.label(), FormatCount(process.stops()),
+                      FormatDuration(longest.length_ns()),
+                      RelativeTime(report, longest.at_ns())});
+    }
+  }
+  return section;
+}
+
+Section FilesSection(const Report& report, Detail detail) {
+  const bool is_abridged =
+      detail == Detail::kBrief && report.files_size() > kBriefFiles;
+  Section section(
+      is_abridged
+          ? "Files: first parts, and those with faults (--verbose shows all)"
+          : "Files");
+  section.Text("Process")
+      .Figure("Events")
+      .Fault("Dropped")
+      .Fault("Bad lines")
+      .Text("State", "")
+      .Text("File");
+  std::set<std::string> listed;
+  for (const File& file : report.files()) {
+    const bool is_first_part = listed.insert(file.process()).second;
+    if (is_abridged && !is_first_part && !file.truncated() &&
+        file.dropped() + file.bad_lines() + file.damaged_bytes() == 0) {
+      continue;
+    }
+    const char* const damage = file.damaged_bytes() > 0 ? "damaged" : "";
+    section.AddRow(AboutProcess(file.process()),
+                   {LabelOf(report, file.process()), FormatCount(file.events()),
+                    file.has_meta() ? FormatCount(file.dropped()) : "unknown",
+                    CountIfAny(file.bad_lines()),
+                    file.truncated() ? "cut short" : damage, file.path()});
+  }
+  return section;
+}
+
+}  // namespace apollo::cyber::perf
