@@ -41,6 +41,8 @@ void AddLanes(const Report& report, const Exhibit& exhibit,
       lane->set_place(place);
       lane->set_on_the_way(run.on_the_way());
     }
+    waterfall->set_placed(waterfall->placed() || run.last_cpu() >= 0 ||
+                          run.processor() >= 0);
     for (const int64_t stamp_ns : {run.begin_ns(), run.end_ns()}) {
       lane->add_edges_ns(
           static_cast<double>(stamp_ns - exhibit.explanation().at_ns()));

@@ -196,7 +196,7 @@ function histogramChart({title, runs}) {
 function breakdownCard({title, parts}) {
   const whole = Math.max(...parts.flatMap(({mean_ns = 0, p99_ns = 0}) => [mean_ns, p99_ns]), 1);
   return card(title, element(
-      'table.bars',
+      'table.bars.breakdown',
       element('tr', ['Part', 'Mean', 'p99', ''].map((text) => element('th', {scope: 'col'}, text))),
       parts.map(({name, mean_ns = 0, p99_ns = 0}) => element(
           'tr', element('th', {scope: 'row'}, name),

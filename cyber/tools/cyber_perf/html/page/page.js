@@ -69,7 +69,7 @@ function closing() {
       page.notes.map((note) => element('p', note)),
       element('p.muted.keys', 'In a chart, the arrow keys, Home and End read its values, H goes to the highest, ',
               'and Enter opens it. Drag across a chart over time to zoom, or press +, − or 0. ',
-              'The page holds the waterfalls of the large dots. The address keeps the view.'));
+              'The address keeps the view.'));
 }
 
 const panel = page.subjects.length > 0 && subjectSections();

@@ -50,9 +50,11 @@ function formatRange(fromUs, toUs) {
 const UNIT_SIZES = {us: 1e3, ms: 1e6, s: 1e9, kHz: 1e3, MHz: 1e6};
 
 // Returns the first figure in a text, in the smallest of its units, or null.
+// A factor such as "x2.5" counts as the rise in percent.
 function parseFigure(text) {
-  const [, number, unit] = text.match(/(-?\d[\d,]*\.?\d*) ?(\w*)/) ?? [];
-  return number ? number.replaceAll(',', '') * (UNIT_SIZES[unit] ?? 1) : null;
+  const [, factor, digits, unit] = text.match(/(x?)(-?\d[\d,]*\.?\d*) ?(\w*)/) ?? [];
+  const number = digits?.replaceAll(',', '');
+  return !digits ? null : factor ? (number - 1) * 100 : number * (UNIT_SIZES[unit] ?? 1);
 }
 
 const shellWord = (text) => /^[\w/.,:=+-]+$/.test(text) ?

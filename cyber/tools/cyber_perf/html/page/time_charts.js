@@ -157,7 +157,7 @@ function peaksChart(subject, {title, at_us, max_ns, seq, count, mean_ns}) {
       },
     };
   };
-  return new TimeChart(`${title} over time`, (from, to) => {
+  const chart = new TimeChart(`${title} over time`, (from, to) => {
     const columns = [];
     at_us.forEach((at, step) => {
       if (at >= from && at <= to) {
@@ -175,10 +175,14 @@ function peaksChart(subject, {title, at_us, max_ns, seq, count, mean_ns}) {
       pointRadius: peaks.map(({isHeld}) => isHeld ? 4 : 1.5),
     }];
     if (points.some(({mean}) => mean !== undefined)) {
-      datasets.push({data: peaks.map(({x, y, mean}) => ({x, y: mean ?? y})), borderColor: themed('muted')});
+      datasets.push({data: peaks.map(({x, y, mean}) => ({x, y: mean ?? y})), borderColor: colour(2)});
     }
     return {datasets, points};
   }, {format: formatDuration, breaks});
+  chart.card.querySelector('h3').after(legend([
+    [0, 'slowest'], ...seq && (count || seq.length > POINTS_ACROSS) ? [[2, 'mean']] : [], [1, 'opens a waterfall'],
+  ]));
+  return chart;
 }
 
 // Returns the steps from `from` to `to` in groups, each {from, to, value}. The
@@ -212,24 +216,29 @@ const steppedLine = (groups) => groups.flatMap(
 function levelPoint(group, y, text) {
   const [min, max] = zoomWindow();
   const x = (Math.max(group.from, min) + Math.min(group.to, max)) / 2;
-  return {x, y, text: `${text}, from ${formatRange(group.from, group.to)}`};
+  return {x, y, text: `${text} from ${formatRange(group.from, group.to)}`};
 }
 
+// Losses are drawn as a running total, since a count for each step would swing.
 function levelsChart(subject, levels) {
+  const {title, unit = 'RATE', begin_us = 0, step_us, values} = levels;
   const [format, ink] = {
     RATE: [formatRate, 'series-2'],
     LOAD: [formatShare, 'series-4'],
     COUNT: [formatCount, 'problem'],
-  }[levels.unit ?? 'RATE'];
-  return new TimeChart(`${levels.title} over time`, (from, to) => {
+  }[unit];
+  return new TimeChart(unit === 'COUNT' ? `${title} so far` : `${title} over time`, (from, to) => {
     const groups = levelsIn(levels, from, to);
+    let total = sum(values.slice(0, Math.round((groups[0]?.from - begin_us) / step_us)));
+    const drawn = groups.map(({value, ...group}) => unit === 'COUNT' ?
+        {...group, value: total += value, text: `${format(total)} so far, with ${format(value)}`} :
+        {...group, value, text: value !== null && format(value)});
     return {
       datasets: [{
-        data: steppedLine(groups), fill: true,
+        data: steppedLine(drawn), fill: true,
         borderColor: themed(ink), backgroundColor: `${themed(ink)}30`,
       }],
-      points: groups.filter(({value}) => value !== null)
-          .map((group) => levelPoint(group, group.value, format(group.value))),
+      points: drawn.filter(({text}) => text).map((group) => levelPoint(group, group.value, group.text)),
     };
   }, {format, breaks: subject.details.breaks});
 }

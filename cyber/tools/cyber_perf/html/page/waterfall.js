@@ -55,15 +55,21 @@ function barRow(selector, label, time, usual, ...bars) {
 const headingRow = (selector, ...text) =>
     element(selector, element('th', {colspan: 4, scope: 'rowgroup'}, text));
 
+// A stage of one step, such as a transport, takes only one row.
 function stepRows(waterfall, whole) {
-  return placedSteps(waterfall).map((step, index, steps) => [
-    step.stage !== steps[index - 1]?.stage && headingRow('tr.stage', step.stage),
-    barRow(step.cause ? 'tr.step.cause' : 'tr.step',
-           [step.title, step.cause && element('span.tag.PROBLEM', 'cause')],
-           formatDuration(step.length_ns), step.usual_ns ? formatDuration(step.usual_ns) : '-',
-           stepBar(step, whole),
-           step.usual_ns && bar('i.usual', step.begin, step.begin + step.usual_ns, whole)),
-  ]);
+  return placedSteps(waterfall).map((step, index, steps) => {
+    const isFirst = step.stage !== steps[index - 1]?.stage;
+    const isAlone = isFirst && step.stage !== steps[index + 1]?.stage;
+    return [
+      isFirst && !isAlone && headingRow('tr.stage', step.stage),
+      barRow(`tr.step.${isAlone ? 'stage' : ''}.${step.cause ? 'cause' : ''}`,
+             [isAlone && [element('b', step.stage), ' '], step.title,
+              step.cause && element('span.tag.PROBLEM', 'cause')],
+             formatDuration(step.length_ns), step.usual_ns ? formatDuration(step.usual_ns) : '-',
+             stepBar(step, whole),
+             step.usual_ns && bar('i.usual', step.begin, step.begin + step.usual_ns, whole)),
+    ];
+  });
 }
 
 // Its time is that within the waterfall.
@@ -76,18 +82,25 @@ function laneRow({task, place, on_the_way, edges_ns}, total, whole) {
                                      `${task} ran for ${formatDuration(end - begin)}`)))];
 }
 
-function laneRows({lanes = [], more_runs, total_ns = 0}, whole) {
+const LANES_AT_FIRST = 6;
+
+function laneRows({lanes = [], more_runs, placed, total_ns = 0}, whole) {
   const rowsOf = (chosen) => chosen.map((lane) => laneRow(lane, total_ns, whole))
       .sort(([a], [b]) => b - a).map(([, row]) => row);
-  const others = lanes.filter(({on_the_way}) => !on_the_way);
-  const own = lanes.filter(({on_the_way}) => on_the_way);
+  const others = rowsOf(lanes.filter(({on_the_way}) => !on_the_way));
+  const own = rowsOf(lanes.filter(({on_the_way}) => on_the_way));
+  const rest = others.splice(LANES_AT_FIRST);
+  const more = headingRow('tr.more', button(`Show ${rest.length} more`, () => more.replaceWith(...rest)));
+  const title = placed ? 'What else ran on those processors' :
+      'What else ran in those processes, on processors that the trace does not show';
   return lanes.length > 0 && [
-    headingRow('tr.part', 'What else ran on those processors', element(
-        'small', others.length === 0 ? 'Nothing that the trace shows.' :
-            'A bar is a whole run, with the time for which it was preempted or blocked.' +
-            (more_runs ? ` The page leaves out ${counted(more_runs, 'shorter run')}.` : ''))),
-    rowsOf(others),
-    own.length > 0 && [headingRow('tr.part', 'Where its own tasks ran'), rowsOf(own)],
+    headingRow('tr.part', title, element(
+        'small',
+        others.length > 0 && 'A bar is a whole run, with the time for which it was preempted or blocked. ',
+        more_runs ? `The page leaves out ${counted(more_runs, 'shorter run')}.` :
+                    others.length === 0 && 'Nothing that the trace shows.')),
+    others, rest.length > 0 && more,
+    own.length > 0 && [headingRow('tr.part', 'Where its own tasks ran'), own],
   ];
 }
 
