@@ -2,6 +2,94 @@
 
 namespace apollo::cyber::perf {
 
+void BucketCounts::AddWithoutCounter(int bucket) {
+  if (!counters_.empty()) {
+    MakeCountersFor(bucket, bucket);
+    return Add(bucket);
+  }
+  if (listed_.size() < kMaxListed) {
+    return List(bucket);
+  }
+  MakeCountersFor(std::min<int>(listed_.front(), bucket),
+                  std::max<int>(listed_.back(), bucket));
+  for (const int listed : std::exchange(listed_, {})) {
+    ++counters_[listed - first_];
+  }
+  uncounted_ = bucket;
+}
+
+void BucketCounts::List(int bucket) {
+  constexpr size_t kFirstCapacity = 16;
+  listed_.reserve(kFirstCapacity);
+  listed_.push_back(0);
+  // In so short a list, this is quicker than a search by halves.
+  size_t place = listed_.size() - 1;
+  for (; place > 0 && listed_[place - 1] > bucket; --place) {
+    listed_[place] = listed_[place - 1];
+  }
+  listed_[place] = static_cast<int16_t>(bucket);
+}
+
+// A range soon stops growing, so the spare room of a vector would be wasted.
+void BucketCounts::MakeCountersFor(int low, int high) {
+  constexpr int kSpare = 16;
+  if (counters_.empty()) {
+    first_ = low;
+  }
+  const int end = first_ + static_cast<int>(counters_.size());
+  const int new_first = low < first_ ? low - kSpare : first_;
+  const int new_end = high >= end ? high + kSpare : end;
+  std::vector<uint16_t> wider(new_end - new_first);
+  std::copy(counters_.begin(), counters_.end(),
+            wider.begin() + (first_ - new_first));
+  counters_ = std::move(wider);
+  first_ = new_first;
+}
+
+void BucketCounts::Add(BucketCounts other) {
+  if (counters_.empty()) {
+    std::swap(*this, other);
+  }
+  if (other.counters_.empty()) {
+    for (const int bucket : other.listed_) {
+      Add(bucket);
+    }
+    return;
+  }
+  const int size = static_cast<int>(other.counters_.size());
+  MakeCountersFor(other.first_, other.first_ + size - 1);
+  for (int i = 0; i < size; ++i) {
+    uint16_t& counter = counters_[other.first_ + i - first_];
+    if (__builtin_add_overflow(counter, other.counters_[i], &counter)) {
+      List(other.first_ + i);
+    }
+  }
+  for (const int bucket : other.listed_) {
+    List(bucket);
+  }
+  Add(other.uncounted_);
+}
+
+template <typename Visit>
+void BucketCounts::ForEach(Visit visit) const {
+  auto listed = listed_.begin();
+  if (counters_.empty()) {
+    while (listed != listed_.end() && visit(*listed, 1)) {
+      ++listed;
+    }
+  }
+  for (size_t i = 0; i < counters_.size(); ++i) {
+    const int bucket = first_ + static_cast<int>(i);
+    int64_t count = counters_[i] + (bucket == uncounted_ ? 1 : 0);
+    for (; listed != listed_.end() && *listed == bucket; ++listed) {
+      count += kCarry;
+    }
+    if (count > 0 && !visit(bucket, count)) {
+      return;
+    }
+  }
+}
+
 template <int kPrecisionBits>
 int64_t BasicHistogram<kPrecisionBits>::LowestIn(int bucket) {
   if (bucket < 0) {
@@ -21,62 +109,54 @@ int64_t BasicHistogram<kPrecisionBits>::HighestIn(int bucket) {
 }
 
 template <int kPrecisionBits>
-void BasicHistogram<kPrecisionBits>::MakeRoomFor(int bucket) {
-  constexpr int kSpare = 16;
-  if (counts_.empty()) {
-    first_bucket_ = bucket;
-  }
-  if (bucket < first_bucket_) {
-    counts_.insert(counts_.begin(), first_bucket_ - bucket + kSpare, 0);
-    first_bucket_ = bucket - kSpare;
-  } else if (bucket - first_bucket_ >= static_cast<int>(counts_.size())) {
-    counts_.resize(bucket - first_bucket_ + kSpare);
-  }
+void BasicHistogram<kPrecisionBits>::Allocate() {
+  values_ = std::make_unique<Values>();
 }
 
 template <int kPrecisionBits>
 void BasicHistogram<kPrecisionBits>::Add(const BasicHistogram& other) {
-  if (other.count_ == 0) {
+  if (other.values_ == nullptr) {
     return;
   }
-  const int first = BucketOf(other.min_);
-  const int last = BucketOf(other.max_);
-  MakeRoomFor(first);
-  MakeRoomFor(last);
-  for (int bucket = first; bucket <= last; ++bucket) {
-    counts_[bucket - first_bucket_] += other.CountIn(bucket);
+  const Values& added = *other.values_;
+  if (values_ == nullptr) {
+    values_ = std::make_unique<Values>(added);
+    return;
   }
-  count_ += other.count_;
-  sum_ += other.sum_;
-  min_ = std::min(min_, other.min_);
-  max_ = std::max(max_, other.max_);
+  values_->buckets.Add(added.buckets);
+  values_->count += added.count;
+  values_->sum += added.sum;
+  values_->min = std::min(values_->min, added.min);
+  values_->max = std::max(values_->max, added.max);
 }
 
 template <int kPrecisionBits>
 int64_t BasicHistogram<kPrecisionBits>::Permille(int permille) const {
-  if (count_ == 0) {
-    return 0;
+  int64_t rank = (count() * permille + 999) / 1000;
+  if (rank <= 1 || rank == count()) {
+    return rank <= 1 ? min() : max();
   }
-  int64_t rank = (count_ * permille + 999) / 1000;
-  if (rank <= 1 || rank == count_) {
-    return rank <= 1 ? min_ : max_;
-  }
-  int bucket = first_bucket_;
-  while ((rank -= CountIn(bucket)) > 0) {
-    ++bucket;
-  }
-  const int64_t lowest = std::max(LowestIn(bucket), min_);
-  return lowest + (std::min(HighestIn(bucket), max_) - lowest) / 2;
+  int found = 0;
+  values_->buckets.ForEach([&](int bucket, int64_t count) {
+    found = bucket;
+    return (rank -= count) > 0;
+  });
+  const int64_t lowest = std::max(LowestIn(found), min());
+  return lowest + (std::min(HighestIn(found), max()) - lowest) / 2;
 }
 
 template <int kPrecisionBits>
 int64_t BasicHistogram<kPrecisionBits>::CountAbove(int64_t ns) const {
-  int64_t count = 0;
-  for (size_t i = std::max(0, BucketOf(ns) + 1 - first_bucket_);
-       i < counts_.size(); ++i) {
-    count += CountIn(first_bucket_ + static_cast<int>(i));
+  if (values_ == nullptr) {
+    return 0;
   }
-  return count;
+  const int limit = BucketOf(ns);
+  int64_t above = 0;
+  values_->buckets.ForEach([&](int bucket, int64_t count) {
+    above += bucket > limit ? count : 0;
+    return true;
+  });
+  return above;
 }
 
 template <int kPrecisionBits>
@@ -96,15 +176,16 @@ auto BasicHistogram<kPrecisionBits>::EmptyBinAround(int bucket) -> Bin {
 template <int kPrecisionBits>
 auto BasicHistogram<kPrecisionBits>::Bins() const -> std::vector<Bin> {
   std::vector<Bin> bins;
-  for (size_t i = 0; i < counts_.size(); ++i) {
-    const int bucket = first_bucket_ + static_cast<int>(i);
-    if (CountIn(bucket) > 0) {
-      if (bins.empty() || LowestIn(bucket) > bins.back().high_ns) {
-        bins.push_back(EmptyBinAround(bucket));
-      }
-      bins.back().count += CountIn(bucket);
-    }
+  if (values_ == nullptr) {
+    return bins;
   }
+  values_->buckets.ForEach([&](int bucket, int64_t count) {
+    if (bins.empty() || LowestIn(bucket) > bins.back().high_ns) {
+      bins.push_back(EmptyBinAround(bucket));
+    }
+    bins.back().count += count;
+    return true;
+  });
   return bins;
 }
 

@@ -3,13 +3,60 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
 namespace apollo::cyber::perf {
 
+// How many values of a histogram lie in each bucket. Most histograms have few
+// values for their range, so the first ones are only listed.
+class BucketCounts {
+ public:
+  static constexpr size_t kMaxListed = 128;
+  // A bucket's counter wraps at this many values.
+  static constexpr int64_t kCarry = int64_t{UINT16_MAX} + 1;
+
+  // `bucket` must fit an int16_t.
+  void Add(int bucket) {
+    if (static_cast<size_t>(bucket - first_) >= counters_.size()) {
+      return AddWithoutCounter(bucket);
+    }
+    // The counter is seldom in the cache, so it is fetched now and raised
+    // later.
+    __builtin_prefetch(&counters_[bucket - first_], 1);
+    const int due = std::exchange(uncounted_, bucket);
+    if (++counters_[due - first_] == 0) {
+      List(due);
+    }
+  }
+
+  void Add(BucketCounts other);
+
+  // Calls `visit(bucket, count)` in ascending order, while it returns true. A
+  // bucket may come several times, and no count is 0.
+  template <typename Visit>
+  void ForEach(Visit visit) const;
+
+ private:
+  void AddWithoutCounter(int bucket);
+  void List(int bucket);
+  void MakeCountersFor(int low, int high);
+
+  // It is sorted. An entry stands for one value while there are no counters,
+  // and for kCarry values afterwards.
+  std::vector<int16_t> listed_;
+  // These are for the buckets from `first_` on.
+  std::vector<uint16_t> counters_;
+  int first_ = 0;
+  // Once there are counters, they lack the newest value, which is in this
+  // bucket.
+  int uncounted_ = 0;
+};
+
 // Counts durations of either sign, in 2^kPrecisionBits buckets to each
-// doubling. Memory depends on the values' range and not on their number.
+// doubling. Memory depends on the values' range, and hardly on their number. An
+// empty one takes only a pointer.
 template <int kPrecisionBits>
 class BasicHistogram {
  public:
@@ -20,33 +67,36 @@ class BasicHistogram {
     int64_t count;
   };
 
+  BasicHistogram() = default;
+  BasicHistogram(const BasicHistogram& other) { Add(other); }
+  BasicHistogram(BasicHistogram&&) = default;
+  BasicHistogram& operator=(const BasicHistogram& other) {
+    return *this = BasicHistogram(other);
+  }
+  BasicHistogram& operator=(BasicHistogram&&) = default;
+
   // `ns` must not be the lowest int64_t.
   void Add(int64_t ns) {
-    const int bucket = BucketOf(ns);
-    if (static_cast<size_t>(bucket - first_bucket_) >= counts_.size()) {
-      MakeRoomFor(bucket);
+    if (values_ == nullptr) {
+      Allocate();
     }
-    // The bucket is seldom in the cache, so it is fetched now and counted
-    // later.
-    __builtin_prefetch(&counts_[bucket - first_bucket_], 1);
-    if (const int due = std::exchange(uncounted_, bucket); due != kNoBucket) {
-      ++counts_[due - first_bucket_];
-    }
-    ++count_;
-    sum_ += ns;
-    min_ = std::min(min_, ns);
-    max_ = std::max(max_, ns);
+    Values& values = *values_;
+    ++values.count;
+    values.sum += ns;
+    values.min = std::min(values.min, ns);
+    values.max = std::max(values.max, ns);
+    values.buckets.Add(BucketOf(ns));
   }
 
   void Add(const BasicHistogram& other);
 
   // These are exact, and 0 if there are no values.
-  int64_t count() const { return count_; }
-  double sum() const { return static_cast<double>(sum_); }
-  int64_t min() const { return count_ > 0 ? min_ : 0; }
-  int64_t max() const { return count_ > 0 ? max_ : 0; }
+  int64_t count() const { return values_ ? values_->count : 0; }
+  double sum() const { return values_ ? static_cast<double>(values_->sum) : 0; }
+  int64_t min() const { return values_ ? values_->min : 0; }
+  int64_t max() const { return values_ ? values_->max : 0; }
   int64_t mean() const {
-    return count_ > 0 ? static_cast<int64_t>(sum_ / count_) : 0;
+    return values_ ? static_cast<int64_t>(values_->sum / values_->count) : 0;
   }
 
   // Returns a quantile by nearest rank, within half a bucket, or 0 if there are
@@ -65,7 +115,15 @@ class BasicHistogram {
   std::vector<Bin> Bins() const;
 
  private:
-  static constexpr int kNoBucket = INT32_MIN;
+  static_assert(((64 - kPrecisionBits) << kPrecisionBits) <= INT16_MAX);
+
+  struct Values {
+    BucketCounts buckets;
+    int64_t count = 0;
+    int64_t min = INT64_MAX;
+    int64_t max = INT64_MIN;
+    __int128_t sum = 0;
+  };
 
   // A bucket's number is like a floating-point number: an exponent, and the
   // value's leading bits. A negative value mirrors the positive one.
@@ -83,19 +141,10 @@ class BasicHistogram {
   static int64_t HighestIn(int bucket);
 
   static Bin EmptyBinAround(int bucket);
-  void MakeRoomFor(int bucket);
-  int64_t CountIn(int bucket) const {
-    return counts_[bucket - first_bucket_] + (bucket == uncounted_ ? 1 : 0);
-  }
+  void Allocate();
 
-  std::vector<int64_t> counts_;
-  int first_bucket_ = 0;
-  // The bucket of the newest value, which `counts_` does not have yet.
-  int uncounted_ = kNoBucket;
-  int64_t count_ = 0;
-  int64_t min_ = INT64_MAX;
-  int64_t max_ = INT64_MIN;
-  __int128_t sum_ = 0;
+  // It is null until there is a value.
+  std::unique_ptr<Values> values_;
 };
 
 // Its quantiles are within 0.8%.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <map>
 #include <random>
 #include <vector>
 
@@ -54,6 +55,100 @@ TEST(Histogram, PercentilesAreWithin1PercentAndBinsExactAtAnyScaleAndSign) {
                 std::upper_bound(values.begin(), values.end(), bin.high_ns));
     }
     EXPECT_EQ(next, values.end());
+  }
+}
+
+// A histogram and a plain count of its values, which must be below 128 in size.
+// Each of those has a bucket of its own, so all answers are exact.
+struct Modelled {
+  void Add(int64_t ns, int64_t times) {
+    counts[ns] += times;
+    for (; times > 0; --times) {
+      histogram.Add(ns);
+    }
+  }
+
+  void Add(const Modelled& other) {
+    histogram.Add(other.histogram);
+    for (const auto& [ns, count] : other.counts) {
+      counts[ns] += count;
+    }
+  }
+
+  void Check() const {
+    int64_t total = 0;
+    int64_t sum = 0;
+    for (const auto& [ns, count] : counts) {
+      total += count;
+      sum += ns * count;
+    }
+    ASSERT_EQ(histogram.count(), total);
+    ASSERT_EQ(histogram.sum(), static_cast<double>(sum));
+    ASSERT_EQ(histogram.CountAbove(-128), total);
+    int64_t so_far = 0;
+    int permille = 0;
+    for (const auto& [ns, count] : counts) {
+      so_far += count;
+      ASSERT_EQ(histogram.CountAbove(ns), total - so_far);
+      for (; total * permille <= so_far * 1000; permille += 50) {
+        ASSERT_EQ(histogram.Permille(permille), ns);
+      }
+    }
+    for (const Histogram::Bin& bin : histogram.Bins()) {
+      total -= bin.count;
+    }
+    ASSERT_EQ(total, 0);
+  }
+
+  Histogram histogram;
+  std::map<int64_t, int64_t> counts;
+};
+
+TEST(Histogram, AgreesWithAPlainCountWhenFilledMergedAndCopied) {
+  std::mt19937_64 random(1);
+  // These lead to lists, to counters, and to counters that wrap.
+  constexpr int64_t kTimes[] = {1, 2, 50, BucketCounts::kCarry - 1};
+  for (int trial = 0; trial < 40; ++trial) {
+    Modelled all[3];
+    const int64_t reach = trial < 20 ? 2 : 127;
+    for (int step = 0; step < 30; ++step) {
+      Modelled& one = all[random() % 3];
+      const Modelled& other = all[random() % 3];
+      if (const int choice = random() % 8; choice == 0) {
+        one = other;
+      } else if (choice < 3) {
+        one.Add(other);
+      } else {
+        one.Add(static_cast<int64_t>(random() % (2 * reach + 1)) - reach,
+                kTimes[random() % (1 + trial % 4)]);
+      }
+      for (const Modelled& each : all) {
+        ASSERT_NO_FATAL_FAILURE(each.Check()) << trial << " " << step;
+      }
+    }
+  }
+}
+
+TEST(Histogram, IsExactAroundTheEndOfItsListAndTheWrapOfACounter) {
+  for (const int64_t edge :
+       {int64_t{BucketCounts::kMaxListed}, BucketCounts::kCarry}) {
+    Modelled one;
+    one.Add(7, edge - 2);
+    for (const int64_t ns : {7, 7, 7, 7, -100, 100}) {
+      one.Add(ns, 1);
+      one.Check();
+    }
+  }
+}
+
+TEST(FineHistogram, HoldsTheWidestRange) {
+  FineHistogram histogram;
+  for (size_t i = 1; i <= BucketCounts::kMaxListed; ++i) {
+    histogram.Add(INT64_MAX);
+    histogram.Add(-INT64_MAX);
+    ASSERT_EQ(histogram.CountAbove(0), i);
+    ASSERT_EQ(histogram.Bins().front().low_ns, -INT64_MAX);
+    ASSERT_EQ(histogram.Bins().back().high_ns, INT64_MAX);
   }
 }
 
