@@ -65,6 +65,29 @@ const TracedTask* LikeliestTask(const Sightings<TracedTask>& sightings,
   return best;
 }
 
+// Returns the nearest input that alternates with four fifths of the sends.
+std::optional<Port::Alternation> NearestAlternation(const Port& output) {
+  const auto mean_delay_ns = [](const Port::Alternation& alternation) {
+    return alternation.delay_ns / alternation.in_step;
+  };
+  std::optional<Port::Alternation> nearest;
+  for (const Port::Alternation& alternation : output.alternations) {
+    if (alternation.in_step * 5 >= output.at_sends.samples * 4 &&
+        (!nearest || mean_delay_ns(alternation) < mean_delay_ns(*nearest))) {
+      nearest = alternation;
+    }
+  }
+  return nearest;
+}
+
+void KeepNearestAlternation(Port* output) {
+  std::vector<Port::Alternation> kept;
+  if (const auto nearest = NearestAlternation(*output)) {
+    kept.push_back(*nearest);
+  }
+  output->alternations = std::move(kept);
+}
+
 }  // namespace
 
 bool IsPoolTask(const TracedTask& task) {
@@ -184,16 +207,32 @@ void Dataflow::CountSendsNearEnd(int64_t end_ns, const TracedTask& task) {
 void Dataflow::SampleSend(int64_t stamp_ns, Port* port) {
   SampleRunningTasks(port->process, stamp_ns, &port->at_sends);
   const auto& inputs = inputs_by_process_[port->process].ports;
-  port->alternations.resize(std::min(inputs.size(), kMaxInputs));
-  for (size_t i = 0; i < port->alternations.size(); ++i) {
-    Port::Alternation& alternation = port->alternations[i];
-    alternation.preceded_first_send |= port->at_sends.samples == 1;
-    if (inputs[i]->dispatches == alternation.dispatches_before + 1) {
-      ++alternation.in_step;
-      alternation.delay_ns +=
-          static_cast<double>(stamp_ns - inputs[i]->dispatch_ns);
+  port->known_inputs = std::min(inputs.size(), kMaxInputs);
+  if (port->at_sends.samples == 1) {
+    port->alternations.reserve(port->known_inputs);
+    for (size_t i = 0; i < port->known_inputs; ++i) {
+      if (inputs[i] != port) {
+        port->alternations.emplace_back().input = static_cast<uint16_t>(i);
+      }
     }
-    alternation.dispatches_before = inputs[i]->dispatches;
+  }
+  for (Port::Alternation& alternation : port->alternations) {
+    const Port& input = *inputs[alternation.input];
+    const auto dispatches = static_cast<uint32_t>(input.dispatches);
+    if (dispatches == alternation.dispatches_before + 1) {
+      ++alternation.in_step;
+      alternation.delay_ns += static_cast<double>(stamp_ns - input.dispatch_ns);
+    }
+    alternation.dispatches_before = dispatches;
+  }
+  if (port->at_sends.is_full()) {
+    KeepNearestAlternation(port);
+  }
+}
+
+void Dataflow::Finish() {
+  for (Port& port : ports_) {
+    KeepNearestAlternation(&port);
   }
 }
 
@@ -221,15 +260,13 @@ bool Dataflow::IsDrivenBy(const TracedTask& task, const Port& input) const {
 }
 
 // The inputs are those that wake the sending task, or that it fetches. Failing
-// that, it is the nearest one that alternates with four fifths of the sends.
+// that, it is the nearest one that alternates with the sends.
 void Dataflow::AddEdgesTo(const Port& output,
                           std::vector<fact::Edge>* edges) const {
   const auto& inputs = inputs_by_process_[output.process].ports;
   const TracedTask* sender = SenderOf(output, nullptr);
   const size_t known = edges->size();
-  const Port* alternating = nullptr;
-  double least_delay_ns = 0;
-  for (size_t i = 0; i < output.alternations.size(); ++i) {
+  for (size_t i = 0; i < output.known_inputs; ++i) {
     const Port& input = *inputs[i];
     if (&input == &output) {
       continue;
@@ -241,21 +278,14 @@ void Dataflow::AddEdgesTo(const Port& output,
       const bool is_guess = output.sends * 2 < input.dispatches;
       edges->push_back({input.channel, output.channel, is_guess});
     }
-    const Port::Alternation& alternation = output.alternations[i];
-    if (alternation.preceded_first_send &&
-        alternation.in_step * 5 >= output.at_sends.samples * 4) {
-      const double delay_ns = alternation.delay_ns / alternation.in_step;
-      if (alternating == nullptr || delay_ns < least_delay_ns) {
-        alternating = &input;
-        least_delay_ns = delay_ns;
-      }
-    }
   }
   // If the sender's wake-ups are recorded and show no input, alternating is
   // chance.
-  if (edges->size() == known && alternating != nullptr &&
+  if (const auto nearest = NearestAlternation(output);
+      nearest && edges->size() == known &&
       (sender == nullptr || !sender->has_wake_ups)) {
-    edges->push_back({alternating->channel, output.channel, /*is_guess=*/true});
+    edges->push_back(
+        {inputs[nearest->input]->channel, output.channel, /*is_guess=*/true});
   }
 }
 

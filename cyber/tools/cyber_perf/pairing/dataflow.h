@@ -36,12 +36,14 @@ struct Sightings {
 struct Port {
   // How the sends on a port line up with the dispatches on one of its inputs.
   struct Alternation {
-    int64_t dispatches_before = 0;
+    // The low bits of the input's dispatches at the previous send.
+    uint32_t dispatches_before = 0;
+    // The input's place among those of the process.
+    uint16_t input = 0;
     // The sends that had exactly one dispatch since the previous send, and the
     // sum of their times since that dispatch.
-    int in_step = 0;
+    uint16_t in_step = 0;
     double delay_ns = 0;
-    bool preceded_first_send = false;
   };
 
   int process = 0;
@@ -51,7 +53,10 @@ struct Port {
   Sightings<TracedTask> at_sends;
   Sightings<TracedTask> at_fetches;
   absl::string_view channel;
-  // There is one for each of the process's inputs, in their order.
+  // So many of the process's inputs were known at the last sampled send.
+  size_t known_inputs = 0;
+  // These are for the other inputs that preceded the first send. When the
+  // sampling ends, at most the nearest is left.
   std::vector<Alternation> alternations;
 };
 
@@ -98,6 +103,9 @@ class Dataflow {
       CountSendsNearEnd(stamp_ns, task);
     }
   }
+
+  // Frees what only further events would need. None may follow.
+  void Finish();
 
   // These return the task that makes a port's sends, or its fetches. It is null
   // unless one was running at nearly all of them, and for a sender, unless that

@@ -420,6 +420,9 @@ void Pairer::Settle(int64_t now_ns, SettleMode mode) {
   for (auto& [key, service] : services_) {
     service.Settle(now_ns, mode);
   }
+  if (mode == SettleMode::kEndOfTrace) {
+    dataflow_.Finish();
+  }
 }
 
 // Cyber RT names a reader's task <node>_<channel>, and either may have a '_'.
