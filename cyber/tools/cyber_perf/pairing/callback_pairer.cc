@@ -118,16 +118,27 @@ int64_t CallbackPairer::DispatchTimeFor(uint32_t consumer,
   return index != kNoIndex ? dispatches_[index].stamp_ns : kNoStamp;
 }
 
+fact::Callback CallbackPairer::FactOf(const Consumer& consumer,
+                                      const OpenCallback& open) {
+  fact::Callback callback = {consumer.id,   {open.writer, open.seq},
+                             std::nullopt,  open.begin_ns,
+                             open.is_first, open.is_guess};
+  if (open.dispatch_ns != kNoStamp) {
+    callback.dispatch_ns = open.dispatch_ns;
+  }
+  return callback;
+}
+
 void CallbackPairer::BeginCallback(uint32_t index, MessageKey message,
                                    int64_t stamp_ns, int64_t created_ns) {
   Consumer& consumer = consumers_[index];
-  fact::Callback callback = {
-      consumer.id, message, std::nullopt, stamp_ns,
-      consumer.next == kNoIndex || consumer.created_ns != created_ns};
+  const bool is_first =
+      consumer.next == kNoIndex || consumer.created_ns != created_ns;
   consumer.created_ns = created_ns;
   const auto [dispatch, is_guess] = FindDispatch(consumer, message);
-  callback.is_guess = is_guess;
-  if (callback.is_first) {
+  OpenCallback callback = {message.seq,    kNoStamp, stamp_ns,
+                           message.writer, is_first, is_guess};
+  if (is_first) {
     Join(dispatch != kNoIndex ? dispatch : dispatches_.end_index(), &consumer);
   }
   if (dispatch != kNoIndex) {
@@ -135,7 +146,7 @@ void CallbackPairer::BeginCallback(uint32_t index, MessageKey message,
     dispatches_[dispatch].settled |= Only(consumer);
     PassOver(dispatch + 1, stamp_ns, &consumer);
   }
-  sinks_.Publish(callback);
+  sinks_.Publish(FactOf(consumer, callback));
   if (consumer.open_callbacks.size() == kMaxOpenCallbacks) {
     consumer.open_callbacks.erase(consumer.open_callbacks.begin());
   }
@@ -168,11 +179,10 @@ void CallbackPairer::PassOver(int64_t until, int64_t stamp_ns,
 std::optional<fact::CallbackEnd> CallbackPairer::EndCallback(
     uint32_t consumer, MessageKey message, int64_t stamp_ns,
     const event::ThreadUsage* measured) {
-  std::vector<fact::Callback>& open = consumers_[consumer].open_callbacks;
+  std::vector<OpenCallback>& open = consumers_[consumer].open_callbacks;
   const auto callback =
-      std::find_if(open.rbegin(), open.rend(), [&](const fact::Callback& c) {
-        return c.message.seq == message.seq &&
-               c.message.writer == message.writer;
+      std::find_if(open.rbegin(), open.rend(), [&](const OpenCallback& c) {
+        return c.seq == message.seq && c.writer == message.writer;
       });
   std::optional<fact::CallbackEnd> end;
   if (callback == open.rend()) {
@@ -180,7 +190,7 @@ std::optional<fact::CallbackEnd> CallbackPairer::EndCallback(
   }
   if (context_.coverage.IsSeen(reader_.process,
                                {callback->begin_ns, stamp_ns})) {
-    end = {*callback, stamp_ns};
+    end = {FactOf(consumers_[consumer], *callback), stamp_ns};
     if (measured != nullptr) {
       end->usage = Divide(stamp_ns - callback->begin_ns, *measured);
     }
@@ -200,6 +210,11 @@ void CallbackPairer::Settle(int64_t now_ns, SettleMode mode) {
   }
   if (has_ended) {
     dispatches_.Release();
+  }
+  if (mode == SettleMode::kEndOfTrace) {
+    for (Consumer& consumer : consumers_) {
+      consumer.open_callbacks = std::vector<OpenCallback>();
+    }
   }
 }
 

@@ -69,13 +69,25 @@ class CallbackPairer {
     Novelty novelty;
   };
 
+  // This is a fact::Callback in less room, as a trace that has no ends of
+  // callbacks leaves many open.
+  struct OpenCallback {
+    uint64_t seq;
+    // It is kNoStamp if the trace lacks the dispatch.
+    int64_t dispatch_ns;
+    int64_t begin_ns;
+    WriterId writer;
+    bool is_first;
+    bool is_guess;
+  };
+
   struct Consumer {
     ConsumerId id;
     // It has had, or has passed over, all dispatches below this index. That is
     // kNoIndex until its first callback.
     int64_t next = kNoIndex;
     int64_t created_ns = kNoStamp;
-    std::vector<fact::Callback> open_callbacks = {};
+    std::vector<OpenCallback> open_callbacks = {};
   };
 
   struct Choice {
@@ -88,6 +100,8 @@ class CallbackPairer {
     return ConsumerSet{1} << consumer.id.index;
   }
 
+  static fact::Callback FactOf(const Consumer& consumer,
+                               const OpenCallback& open);
   Novelty NoveltyOf(MessageKey message, int64_t stamp_ns) const;
   Choice FindDispatch(const Consumer& consumer, MessageKey message) const;
   // Excuses the consumer from the dispatches that came before it did.

@@ -124,6 +124,10 @@ __attribute__((flatten)) void ChannelPairer::Settle(int64_t now_ns,
   for (const auto& consumers : consumers_) {
     consumers->Settle(now_ns, mode);
   }
+  if (mode == SettleMode::kEndOfTrace) {
+    // The report can then use this memory.
+    sends_.Release();
+  }
 }
 
 void ChannelPairer::SettleReceipts(int64_t now_ns, SettleMode mode,
