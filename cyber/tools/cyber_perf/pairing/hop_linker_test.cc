@@ -116,6 +116,28 @@ TEST(Estimates, AChainThatFewInputsFeedIsSuggestedOnlyAsAGuess) {
   }
 }
 
+// Only the first 512 sends are sampled, so one trace ends after the sampling.
+TEST(Estimates, WithoutTasksTheNearestInputThatAlternatesIsGuessed) {
+  for (const int sends : {20, 600}) {
+    TestTrace trace;
+    for (int seq = 1; seq <= sends; ++seq) {
+      const int64_t at_ns = seq * kPeriod;
+      trace.Receive("/far", seq, at_ns).Receive("/near", seq, at_ns + kMs);
+      if (seq % 2 == 1) {
+        trace.Receive("/seldom", seq, at_ns + 2 * kMs);
+      }
+      if (seq > 1) {
+        trace.Receive("/after_first_send", seq, at_ns + 3 * kMs);
+      }
+      trace.Send("/b", seq, at_ns + 4 * kMs);
+    }
+    const Report report = ReportOn(trace);
+    ASSERT_EQ(report.suggested_chains_size(), 1);
+    EXPECT_EQ(report.suggested_chains(0).name(), "/near,/b");
+    EXPECT_TRUE(report.suggested_chains(0).guess());
+  }
+}
+
 }  // namespace
 
 }  // namespace apollo::cyber::perf
