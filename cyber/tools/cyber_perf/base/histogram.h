@@ -70,10 +70,10 @@ class BasicHistogram {
   BasicHistogram() = default;
   BasicHistogram(const BasicHistogram& other) { Add(other); }
   BasicHistogram(BasicHistogram&&) = default;
-  BasicHistogram& operator=(const BasicHistogram& other) {
-    return *this = BasicHistogram(other);
+  BasicHistogram& operator=(BasicHistogram other) noexcept {
+    values_ = std::move(other.values_);
+    return *this;
   }
-  BasicHistogram& operator=(BasicHistogram&&) = default;
 
   // `ns` must not be the lowest int64_t.
   void Add(int64_t ns) {
