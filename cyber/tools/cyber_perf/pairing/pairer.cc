@@ -16,6 +16,10 @@ namespace {
 // Settling visits every source, so it waits for this many events for each whose
 // process lives.
 constexpr int64_t kEventsPerSourceToSettle = 96;
+// But the events take memory meanwhile, so beyond this many in all, a few for
+// each are enough.
+constexpr int64_t kManyEventsToSettle = 300'000;
+constexpr int64_t kLeastEventsPerSourceToSettle = 4;
 
 // Beyond this many held sends and receipts, channels try to save memory. A
 // horizon above the default raises the number in proportion.
@@ -403,12 +407,14 @@ SettleMode Pairer::ModeForMemoryInUse() const {
 
 void Pairer::Settle(int64_t now_ns, SettleMode mode) {
   settled_ns_ = now_ns;
-  events_until_settling_ =
-      kEventsPerSourceToSettle *
+  const int64_t sources =
       absl::c_count_if(route_by_source_, [&](const Route& route) {
         return &route == &route_by_source_[route.base] &&
                context_.coverage.LifeOf(route.process).span.end_ns >= now_ns;
       });
+  events_until_settling_ =
+      std::clamp(kManyEventsToSettle, kLeastEventsPerSourceToSettle * sources,
+                 kEventsPerSourceToSettle * sources);
   for (const ChannelEntry& entry : channels_) {
     if (entry.pairer) {
       entry.pairer->Settle(now_ns, mode);

@@ -144,6 +144,10 @@ std::vector<std::string> NamesByInterest(const Report& report) {
 
 Focus ChooseFocus(const Report& survey) {
   std::vector<std::string> names = NamesByInterest(survey);
+  // A system that is too large for the focus needs its memory for the figures.
+  const size_t steps =
+      std::min(kMostSteps,
+               kStepsInAll / std::clamp<size_t>(names.size(), 1, kMostInFocus));
   if (names.size() > kMostInFocus) {
     names.resize(
         std::max(kLeastInFocus, kMostInFocus * kMostInFocus / names.size()));
@@ -151,13 +155,13 @@ Focus ChooseFocus(const Report& survey) {
   const int64_t apart_ns =
       (survey.end_ns() - survey.begin_ns()) / kSpikesPerTrace;
   Focus focus;
-  const auto add = [&](const std::string& name, size_t spikes, size_t steps) {
+  const auto add = [&](const std::string& name, size_t spikes,
+                       size_t max_steps) {
     focus.albums[name] = {spikes, apart_ns};
-    focus.max_steps[name] = static_cast<int>(steps);
+    focus.max_steps[name] = static_cast<int>(max_steps);
   };
   for (const std::string& name : names) {
-    add(name, names.size() <= kLeastInFocus ? kSpikesOfFew : kSpikes,
-        std::min(kMostSteps, kStepsInAll / names.size()));
+    add(name, names.size() <= kLeastInFocus ? kSpikesOfFew : kSpikes, steps);
   }
   for (const Chain& chain : survey.chains()) {
     add(absl::StrJoin(chain.channels(), ","), kSpikesOfFew, kMostSteps);
