@@ -77,6 +77,7 @@ void History::UpdateShortestKept() {
       kShortestEverKeptNs << std::clamp<int64_t>(
           (stint_count_ - kStintsKeptFreely) / kStintsPerDoubling, 0,
           kMaxDoublings);
+  surely_kept_ns_ = std::max(surely_kept_ns_, shortest_kept_ns_);
 }
 
 void History::Keep(const Stint& stint) {

@@ -84,6 +84,9 @@ class History {
   void ForgetBefore(int64_t stamp_ns);
   bool Remembers(TimeSpan span) const { return span.begin_ns >= forgotten_ns_; }
 
+  // Every stint that took this long has been kept.
+  int64_t surely_kept_ns() const { return surely_kept_ns_; }
+
   bool Reads(absl::string_view task, ChannelId channel) const {
     return readers_.contains(std::pair(task, channel));
   }
@@ -123,6 +126,7 @@ class History {
   int64_t stint_count_ = 0;
   // Stints that took less than this from their due time are not kept.
   int64_t shortest_kept_ns_ = kShortestEverKeptNs;
+  int64_t surely_kept_ns_ = kShortestEverKeptNs;
 };
 
 }  // namespace apollo::cyber::perf

@@ -1,7 +1,6 @@
 #include "cyber/tools/cyber_perf/explain/neighbours.h"
 
 #include <algorithm>
-#include <iterator>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -103,21 +102,24 @@ Stints Distinct(Stints stints) {
 Neighbours FindNeighbours(const std::vector<TracedStep>& steps, int sender,
                           TimeSpan span, size_t limit, const History& history,
                           const Coverage& coverage) {
-  std::set<int> on_the_way = {sender};
-  for (const TracedStep& step : steps) {
-    on_the_way.insert(step.process);
-  }
   Places places(coverage);
-  for (const int process : on_the_way) {
-    const Stints all = Distinct(history.StintsIn(process, span));
-    Stints own;
-    absl::c_copy_if(all, std::back_inserter(own), [&](const Stint* stint) {
-      return NeighbourOf(*stint, steps).is_on_the_way;
-    });
-    // A transport belongs to no task, so it may have run anywhere.
-    for (const Stint* stint : own.empty() ? all : own) {
-      places.Add(*stint);
+  std::set<int> on_the_way;
+  // A transport belongs to no task, so it may have run wherever its process
+  // did.
+  const auto add_places = [&](const TracedStep& step, int process) {
+    on_the_way.insert(process);
+    for (const Stint* stint :
+         Distinct(history.StintsIn(process, step.window))) {
+      if (step.task.empty() || stint->task == step.task) {
+        places.Add(*stint);
+      }
     }
+  };
+  for (const TracedStep& step : steps) {
+    add_places(step, step.process);
+  }
+  if (!steps.empty()) {
+    add_places(steps.front(), sender);
   }
 
   std::vector<Neighbour> found;
@@ -139,8 +141,12 @@ Neighbours FindNeighbours(const std::vector<TracedStep>& steps, int sender,
     return weight(a) > weight(b);
   });
   const auto kept = static_cast<ptrdiff_t>(std::min(found.size(), limit));
-  Neighbours neighbours = {{found.begin(), found.begin() + kept},
-                           static_cast<int>(found.size() - kept)};
+  Neighbours neighbours = {
+      {found.begin(), found.begin() + kept},
+      static_cast<int>(found.size() - kept),
+      history.Remembers(span)
+          ? history.surely_kept_ns()
+          : std::max(history.surely_kept_ns(), span.length_ns())};
   absl::c_stable_sort(neighbours.longest, [](const auto& a, const auto& b) {
     return a.span.begin_ns < b.span.begin_ns;
   });

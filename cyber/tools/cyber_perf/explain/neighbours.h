@@ -1,6 +1,7 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_EXPLAIN_NEIGHBOURS_H_
 #define CYBER_TOOLS_CYBER_PERF_EXPLAIN_NEIGHBOURS_H_
 
+#include <cstdint>
 #include <vector>
 
 #include "absl/strings/string_view.h"
@@ -28,12 +29,14 @@ struct Neighbours {
   // They are in the order of their beginnings.
   std::vector<Neighbour> longest;
   int omitted = 0;
+  // Shorter ones may be missing besides. It is 0 if there was no search.
+  int64_t resolution_ns = 0;
 };
 
 // Finds what ran during `span` on the CPUs, the pinned processors and the
 // threads on which the steps took place. Where the trace shows neither a CPU
 // nor a processor for those, it takes all that ran in their processes. `sender`
-// is a further process on the way. At most `limit` are kept.
+// is the process in which the first step began. At most `limit` are kept.
 Neighbours FindNeighbours(const std::vector<TracedStep>& steps, int sender,
                           TimeSpan span, size_t limit, const History& history,
                           const Coverage& coverage);

@@ -61,3 +61,29 @@ genrule(
         } > $@
     """ % " ".join(["$(location %s)" % script for script in SCRIPTS]),
 )
+
+sh_test(
+    name = "browser_test",
+    size = "medium",
+    srcs = ["browser_test.py"],
+    args = ["$(rootpath //cyber/tools/cyber_perf)"],
+    data = [
+        "//cyber/tools/cyber_perf",
+        "//cyber/tools/cyber_perf/testdata:compact_usages",
+        "//cyber/tools/cyber_perf/testdata:traces",
+        "//cyber/tools/cyber_perf/testing:text_traces.py",
+    ],
+)
+
+sh_test(
+    name = "large_page_test",
+    size = "medium",
+    srcs = ["large_page_test.py"],
+    args = ["$(rootpath //cyber/tools/cyber_perf)"],
+    data = [
+        "//cyber/tools/cyber_perf",
+        "//cyber/tools/cyber_perf/testing:text_traces.py",
+    ],
+    # Sanitizers also take far more memory.
+    tags = ["slow_with_sanitizers"],
+)

@@ -146,9 +146,9 @@ void AddDetails(const Report& report, const SubjectIndex& index, Room room,
     }
     ++in_detail;
   }
-  if (in_detail < page->subjects_size()) {
+  if (in_detail < index.count_in_report()) {
     page->add_notes(absl::StrCat(
-        "Of ", FormatCount(page->subjects_size()),
+        "Of ", FormatCount(index.count_in_report()),
         " chains, channels and tasks, the ", FormatCount(in_detail),
         " with faults or with the longest times have charts and waterfalls "
         "here. The others are not searched for causes. A page made with --name "
@@ -175,7 +175,7 @@ page::Page PageOf(const Report& report, const PageCommands& commands,
       GraphOf(report, index, static_cast<int>(sources.rend() - last_in_detail));
 
   room.Take(std::min(room.left(), BytesInPage(page)));
-  room.Take(AddSheets(report, index, Room(room.left() / 3 * 2), &page));
+  room.Take(AddSheets(report, index, Room(room.left() / 5 * 4), &page));
   AddDetails(report, index, room, &page);
   return page;
 }

@@ -1,10 +1,12 @@
 #include "cyber/tools/cyber_perf/html/sheets.h"
 
 #include <climits>
+#include <cmath>
 #include <map>
 #include <string>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
@@ -15,14 +17,27 @@ namespace {
 
 using Row = page::Sheet::Row;
 
-// A row and a link take at most this much besides the text of the cells.
-constexpr size_t kRowBytes = 44;
-constexpr size_t kLinkBytes = 128;
-// That is for a column with its title.
+// These take at most so much besides their texts and their figures.
+constexpr size_t kRowBytes =
+    sizeof(R"({"cells":"","subject":123456,"detail":true},)");
+constexpr size_t kLinkBytes = sizeof(
+    R"(,"links":[{"column":12,"to":{"at_us":,"length_ns":,"seq":""},"value_ns":}])");
 constexpr size_t kColumnBytes = 64;
 
 size_t BytesOf(const Row& row) {
-  return kRowBytes + BytesInPage(row.cells()) + kLinkBytes * row.links_size();
+  // Beyond 15 digits, JSON has an exponent.
+  const auto digits = [](double number) {
+    return std::abs(number) < 1e15
+               ? absl::StrCat(static_cast<int64_t>(number)).size()
+               : 24;
+  };
+  size_t bytes = kRowBytes + BytesInPage(row.cells());
+  for (const page::Sheet::LinkedCell& cell : row.links()) {
+    const page::Link& to = cell.to();
+    bytes += kLinkBytes + digits(to.at_us()) + digits(to.length_ns()) +
+             absl::StrCat(to.seq()).size() + digits(cell.value_ns());
+  }
+  return bytes;
 }
 
 size_t BytesOfHead(const page::Sheet& sheet) {
@@ -37,17 +52,20 @@ size_t BytesOf(const page::Sheet& sheet) {
   return bytes;
 }
 
-// The rows of one subject are left out from the last on, so a detail never
-// outlasts the row that it adds to.
+// A detail repeats much of the row that it adds to, and so goes long before it.
+int64_t RankOf(const Row& row) {
+  constexpr int64_t kDetailFactor = 64;
+  const int64_t subject =
+      row.about_case() == Row::kSubject ? row.subject() : INT_MAX;
+  return row.detail() ? subject * kDetailFactor : subject;
+}
+
 void Shorten(Room room, page::Sheet* sheet) {
   std::vector<int> by_interest(sheet->rows_size());
   absl::c_iota(by_interest, 0);
-  const auto rank = [&](int index) {
-    const Row& row = sheet->rows(index);
-    return row.about_case() == Row::kSubject ? row.subject() : INT_MAX;
-  };
-  absl::c_stable_sort(by_interest,
-                      [&](int a, int b) { return rank(a) < rank(b); });
+  absl::c_stable_sort(by_interest, [&](int a, int b) {
+    return RankOf(sheet->rows(a)) < RankOf(sheet->rows(b));
+  });
   room.Take(BytesOfHead(*sheet));
   by_interest.erase(
       absl::c_find_if(

@@ -127,9 +127,20 @@ void SubjectIndex::AddModules(const Report& report, page::Page* page) {
                         FormatDuration(process.longest_stop().length_ns()));
     }
   }
+  for (const Channel& channel : report.channels()) {
+    std::set<int> writers;
+    for (const std::string& path : channel.writer_paths()) {
+      writers.insert(ModuleOf(path));
+    }
+    for (const int writer : writers) {
+      page->mutable_modules(writer)->set_channels(
+          page->modules(writer).channels() + 1);
+    }
+  }
 }
 
 void SubjectIndex::Add(SubjectSources sources, Room* room, page::Page* page) {
+  ++count_in_report_;
   std::set<int> modules;
   for (const absl::string_view path : sources.paths) {
     modules.insert(ModuleOf(path));

@@ -62,6 +62,8 @@ class SubjectIndex {
 
   // They are in the order of the page's subjects.
   const std::vector<SubjectSources>& sources() const { return sources_; }
+  // This counts those that were left out too.
+  int count_in_report() const { return count_in_report_; }
 
  private:
   void AddModules(const Report& report, page::Page* page);
@@ -71,6 +73,7 @@ class SubjectIndex {
   absl::flat_hash_map<std::pair<About::Kind, std::string>, std::vector<int>>
       by_name_;
   absl::flat_hash_map<absl::string_view, int> module_by_path_;
+  int count_in_report_ = 0;
 };
 
 }  // namespace apollo::cyber::perf

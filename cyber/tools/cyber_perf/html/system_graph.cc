@@ -316,6 +316,7 @@ class GraphBuilder {
       connected.insert(path.nodes().begin(), path.nodes().end());
     }
     page::Graph graph;
+    graph.set_partial(subject_count_ < index_.count_in_report());
     std::vector<int> numbers;
     for (Node& node : nodes_) {
       const bool is_connected =

@@ -48,6 +48,9 @@ void AddLanes(const Report& report, const Exhibit& exhibit,
           static_cast<double>(stamp_ns - exhibit.explanation().at_ns()));
     }
   }
+  if (!report.tasks().empty() || !exhibit.neighbours().empty()) {
+    waterfall->set_resolution_ns(static_cast<double>(exhibit.resolution_ns()));
+  }
   waterfall->set_more_runs(exhibit.more_neighbours());
 }
 

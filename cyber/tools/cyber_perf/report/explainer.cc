@@ -283,6 +283,7 @@ Exhibit Explainer::ExhibitOf(const Subject& subject, const Case& shown) const {
   *exhibit.mutable_explanation() = Explain(subject, shown, Causes::kAll);
   exhibit.set_begin_ns(shown.span.begin_ns);
   exhibit.set_notable(HasNotableCause(subject, shown));
+  exhibit.set_resolution_ns(shown.neighbours.resolution_ns);
   exhibit.set_more_neighbours(shown.neighbours.omitted);
   for (const Neighbour& source : shown.neighbours.longest) {
     Exhibit::Neighbour* neighbour = exhibit.add_neighbours();

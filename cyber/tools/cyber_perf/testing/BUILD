@@ -3,7 +3,10 @@ package(
     default_visibility = ["//cyber/tools/cyber_perf:__subpackages__"],
 )
 
-exports_files(["test_support.sh"])
+exports_files([
+    "test_support.sh",
+    "text_traces.py",
+])
 
 cc_library(
     name = "test_trace",

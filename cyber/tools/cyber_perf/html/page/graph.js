@@ -39,7 +39,7 @@ function pictureOfNodes(wanted, path, note) {
 }
 
 function pictureOfModules(path) {
-  const all = page.modules.map(({name, fault}, module) => {
+  const all = page.modules.map(({name, fault, channels = 0}, module) => {
     const members = graph.nodes.filter((node) => node.module === module);
     const count = (test) => members.filter(test).length;
     const losing = (field, what) => count((node) => node[field]) > 0 &&
@@ -47,7 +47,7 @@ function pictureOfModules(path) {
     return {
       label: name,
       opensModule: true,
-      caption: counted(count(({channel}) => channel), 'channel'),
+      caption: `writes ${counted(channels, 'channel')}`,
       lost_messages: fault ?? losing('lost_messages', 'messages'),
       lost_time: losing('lost_time', 'time'),
     };
@@ -102,6 +102,8 @@ function currentPicture() {
 }
 
 const LINE_HEIGHT = 15;
+// A picture wider than this many pixels may be narrower on its side.
+const WIDE_PICTURE = 700;
 const ruler = element('canvas').getContext('2d');
 
 function widthOf([style, text]) {
@@ -116,9 +118,9 @@ const linesOf = ({label, caption, lost_messages, lost_time, module, channel}) =>
   ['problem', lost_messages], ['concern', lost_time],
 ].filter(([, text]) => text);
 
-function layOut({nodes, arrows, path}) {
+function layOut({nodes, arrows, path}, rankdir) {
   const layout = new dagre.graphlib.Graph().setGraph(
-      {nodesep: 14, edgesep: 12, ranksep: 22, marginx: 4, marginy: 4});
+      {rankdir, nodesep: 14, edgesep: 12, ranksep: 22, marginx: 4, marginy: 4});
   nodes.forEach((node, id) => {
     const lines = linesOf(node);
     layout.setNode(`${id}`, {
@@ -164,7 +166,10 @@ function arrowShape({points, guess, isOnPath}) {
 }
 
 function drawing(picture) {
-  const layout = layOut(picture);
+  let layout = layOut(picture, 'TB');
+  if (layout.graph().width > WIDE_PICTURE) {
+    layout = highest([layout, layOut(picture, 'LR')], (each) => -each.graph().width);
+  }
   const {width, height} = layout.graph();
   return svg(
       'svg', {viewBox: `0 0 ${width} ${height}`, role: 'group', 'aria-label': 'The system'},
@@ -203,6 +208,7 @@ function graphSection() {
       graph.paths.length > 0 && pathChooser(), note, frame,
       element('small', 'Round boxes are channels and square ones tasks. Red marks lost messages, ',
               'and orange the costliest cause of delay. ',
+              graph.partial && 'It has only the channels and tasks that have charts here. ',
               graph.arrows.some(({guess}) => guess) && 'Timing alone suggests a dashed arrow.'));
   watch(['name', 'module', 'show', 'path'], () => {
     const picture = currentPicture();

@@ -84,7 +84,7 @@ function laneRow({task, place, on_the_way, edges_ns}, total, whole) {
 
 const LANES_AT_FIRST = 6;
 
-function laneRows({lanes = [], more_runs, placed, total_ns = 0}, whole) {
+function laneRows({lanes = [], more_runs, placed, resolution_ns, total_ns = 0}, whole) {
   const rowsOf = (chosen) => chosen.map((lane) => laneRow(lane, total_ns, whole))
       .sort(([a], [b]) => b - a).map(([, row]) => row);
   const others = rowsOf(lanes.filter(({on_the_way}) => !on_the_way));
@@ -92,13 +92,14 @@ function laneRows({lanes = [], more_runs, placed, total_ns = 0}, whole) {
   const rest = others.splice(LANES_AT_FIRST);
   const more = headingRow('tr.more', button(`Show ${rest.length} more`, () => more.replaceWith(...rest)));
   const title = placed ? 'What else ran on those processors' :
-      'What else ran in those processes, on processors that the trace does not show';
-  return lanes.length > 0 && [
+      'What else ran in those processes';
+  return resolution_ns && [
     headingRow('tr.part', title, element(
         'small',
-        others.length > 0 && 'A bar is a whole run, with the time for which it was preempted or blocked. ',
+        others.length > 0 && 'A bar is a whole run, with its time off the CPU. ',
         more_runs ? `The page leaves out ${counted(more_runs, 'shorter run')}.` :
-                    others.length === 0 && 'Nothing that the trace shows.')),
+            `${others.length > 0 ? '' : 'None was found. '}Untraced threads are missing, ` +
+                `and runs under ${formatDuration(resolution_ns)} may be.`)),
     others, rest.length > 0 && more,
     own.length > 0 && [headingRow('tr.part', 'Where its own tasks ran'), own],
   ];
