@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 
+#include "cyber/tools/cyber_perf/figures/task_figures.h"
 #include "cyber/tools/cyber_perf/html/breaks.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
@@ -25,6 +27,18 @@ double FourDigits(double value) {
   const double scale =
       std::pow(10, std::max(0.0, 3 - std::floor(std::log10(value))));
   return std::round(value * scale) / scale;
+}
+
+// A reader's task runs once more after its work, to find no message. Where that
+// falls into a step of its own, a line through it would zigzag.
+bool IsEmptyRunAt(const Series& series, int step, std::optional<int> previous) {
+  constexpr int64_t kBriefNs = TaskCounts::kEmptyRunNs;
+  return series.max_seq().empty() && previous &&
+         series.max_ns(step) < kBriefNs &&
+         series.max_ns(step) < series.max_ns(*previous) &&
+         series.max_at_ns(step) - series.max_at_ns(*previous) -
+                 series.max_ns(*previous) <
+             kBriefNs;
 }
 
 class Charts {
@@ -141,10 +155,12 @@ class Charts {
     const bool has_means =
         !series.max_seq().empty() &&
         absl::c_any_of(series.count(), [](int64_t count) { return count > 1; });
+    std::optional<int> previous;
     for (int step = 0; step < series.count_size(); ++step) {
-      if (series.count(step) == 0) {
+      if (series.count(step) == 0 || IsEmptyRunAt(series, step, previous)) {
         continue;
       }
+      previous = step;
       peaks.add_at_us(PageTime(report_, series.max_at_ns(step)));
       peaks.add_max_ns(static_cast<double>(series.max_ns(step)));
       if (!series.max_seq().empty()) {

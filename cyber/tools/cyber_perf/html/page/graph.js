@@ -113,7 +113,7 @@ function widthOf([style, text]) {
 
 // A channel has only the colour of its writer's module.
 const linesOf = ({label, caption, lost_messages, lost_time, module, channel}) => [
-  ['caption', !channel && module !== undefined && shortened(page.modules[module].name, 36)],
+  ['caption', !channel && page.modules.length > 1 && shortened(page.modules[module]?.name ?? '', 36)],
   ['label', shortened(label, 36)], ['caption', caption],
   ['problem', lost_messages], ['concern', lost_time],
 ].filter(([, text]) => text);

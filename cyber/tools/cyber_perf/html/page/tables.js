@@ -91,7 +91,7 @@ function sheetSection(sheet, number) {
   const body = element('tbody');
   const footer = element('p.footer');
   const section = element(
-      'section.card.sheet', element('h2', sheet.title),
+      `section.card.sheet.${sheet.sequence ? 'sequence' : ''}`, element('h2', sheet.title),
       element('div.scroll', {tabindex: 0, role: 'region', 'aria-label': sheet.title},
               element('table', element('thead', element('tr', headings)), body)),
       footer);
