@@ -20,6 +20,7 @@ Neighbour NeighbourOf(const Stint& stint,
           usage.first_cpu,
           usage.last_cpu,
           IsPinnedProcessor(stint.processor) ? stint.processor : -1,
+          stint.usage ? usage.cpu_ns : -1,
           absl::c_any_of(steps, [&](const TracedStep& step) {
             return step.process == stint.process && step.task == stint.task &&
                    step.window.Within(stint.span).length_ns() > 0;
@@ -134,8 +135,12 @@ Neighbours FindNeighbours(const std::vector<TracedStep>& steps, int sender,
     }
   }
   const auto weight = [&](const Neighbour& neighbour) {
+    const int64_t within_ns = neighbour.span.Within(span).length_ns();
     return std::pair(neighbour.is_on_the_way,
-                     neighbour.span.Within(span).length_ns());
+                     neighbour.cpu_ns < 0
+                         ? within_ns
+                         : Prorated(neighbour.cpu_ns, within_ns,
+                                    neighbour.span.length_ns()));
   };
   absl::c_stable_sort(found, [&](const auto& a, const auto& b) {
     return weight(a) > weight(b);

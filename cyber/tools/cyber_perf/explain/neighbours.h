@@ -21,6 +21,8 @@ struct Neighbour {
   int first_cpu;
   int last_cpu;
   int processor;
+  // Its time on a CPU, or -1 if it was not measured.
+  int64_t cpu_ns;
   // Whether one of the steps takes place in its task at the time.
   bool is_on_the_way;
 };
@@ -36,7 +38,8 @@ struct Neighbours {
 // Finds what ran during `span` on the CPUs, the pinned processors and the
 // threads on which the steps took place. Where the trace shows neither a CPU
 // nor a processor for those, it takes all that ran in their processes. `sender`
-// is the process in which the first step began. At most `limit` are kept.
+// is the process in which the first step began. It keeps the `limit` that had a
+// CPU for longest.
 Neighbours FindNeighbours(const std::vector<TracedStep>& steps, int sender,
                           TimeSpan span, size_t limit, const History& history,
                           const Coverage& coverage);

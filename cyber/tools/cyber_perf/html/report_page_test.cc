@@ -144,6 +144,7 @@ TEST(ReportPage, AWaterfallHasItsCauseAndWhatSharedItsCpu) {
                                  "loader in other 1, CPU 0"));
   EXPECT_THAT(waterfalls[0].lanes(1).edges_ns(),
               ElementsAre(4 * kMs, 54 * kMs));
+  EXPECT_EQ(waterfalls[0].lanes(1).cpu_ns(), 50 * kMs);
 
   const auto usual = absl::c_find_if(
       waterfalls, [](const auto& held) { return held.usual(); });

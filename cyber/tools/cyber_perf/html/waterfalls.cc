@@ -43,6 +43,9 @@ void AddLanes(const Report& report, const Exhibit& exhibit,
     }
     waterfall->set_placed(waterfall->placed() || run.last_cpu() >= 0 ||
                           run.processor() >= 0);
+    lane->set_cpu_ns(run.cpu_ns() < 0 || lane->cpu_ns() < 0
+                         ? -1
+                         : lane->cpu_ns() + static_cast<double>(run.cpu_ns()));
     for (const int64_t stamp_ns : {run.begin_ns(), run.end_ns()}) {
       lane->add_edges_ns(
           static_cast<double>(stamp_ns - exhibit.explanation().at_ns()));

@@ -38,6 +38,7 @@ cc_binary(
         ":report",
         "//cyber/testing:file_contents",
         "//cyber/tools/cyber_perf/convert",
+        "//cyber/tools/cyber_perf/html",
         "//cyber/tools/cyber_perf/testing:test_trace",
     ],
 )

@@ -1,7 +1,7 @@
 // libFuzzer writes traces and .meta files, in turn and with a form feed between
 // them. An input that begins like a frame is one .trace file instead. Whatever
-// they hold, the report must be sound or the refusal explained, and conversion
-// must not change a byte of text.
+// they hold, the report must be sound or the refusal explained, a page must be
+// made of it, and conversion must not change a byte of text.
 
 #include <cstdint>
 #include <cstdlib>
@@ -14,6 +14,7 @@
 #include "cyber/event/format/compact_frame.h"
 #include "cyber/testing/file_contents.h"
 #include "cyber/tools/cyber_perf/convert/convert.h"
+#include "cyber/tools/cyber_perf/html/report_page.h"
 #include "cyber/tools/cyber_perf/report/analyze.h"
 #include "cyber/tools/cyber_perf/testing/test_trace.h"
 
@@ -93,7 +94,13 @@ bool IsHandled(const std::string& bytes) {
     options.chains = {{report->channels(1).name(), report->channels(0).name()}};
     report = Analyze({directory.path()}, options);
   }
-  return report.ok() ? IsSound(*report) : !report.status().message().empty();
+  if (!report.ok()) {
+    return !report.status().message().empty();
+  }
+  options.for_page = options.main_paths = true;
+  const absl::StatusOr<Report> for_page = Analyze({directory.path()}, options);
+  return IsSound(*report) && for_page.ok() &&
+         BytesInPage(PageOf(*for_page, {})) <= Room::kPageBytes;
 }
 
 }  // namespace

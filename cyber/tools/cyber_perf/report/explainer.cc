@@ -294,6 +294,7 @@ Exhibit Explainer::ExhibitOf(const Subject& subject, const Case& shown) const {
     neighbour->set_first_cpu(source.first_cpu);
     neighbour->set_last_cpu(source.last_cpu);
     neighbour->set_processor(source.processor);
+    neighbour->set_cpu_ns(source.cpu_ns);
     neighbour->set_on_the_way(source.is_on_the_way);
   }
   return exhibit;

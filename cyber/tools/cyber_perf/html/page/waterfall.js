@@ -72,14 +72,18 @@ function stepRows(waterfall, whole) {
   });
 }
 
-// Its time is that within the waterfall.
-function laneRow({task, place, on_the_way, edges_ns}, total, whole) {
+// Returns the row, after its likely time on a CPU. Its figures are the time
+// within the waterfall, and the share of the whole runs that was on a CPU.
+function laneRow({task, place, on_the_way, edges_ns, cpu_ns = 0}, total, whole) {
   const runs = edges_ns.flatMap((edge, i) => i % 2 ? [] : [[edge, edges_ns[i + 1]]]);
   const within = sum(runs.map(([begin, end]) => Math.min(end, total) - Math.max(begin, 0)));
-  return [within, barRow(
-      'tr.lane', [task, element('small', place)], formatDuration(within), '',
-      runs.map(([begin, end]) => bar(on_the_way ? 'i.span.own' : 'i.span.other', begin, end, whole,
-                                     `${task} ran for ${formatDuration(end - begin)}`)))];
+  const share = cpu_ns < 0 ? 1 : cpu_ns / Math.max(sum(runs.map(([begin, end]) => end - begin)), 1);
+  const style = `i.span.${on_the_way ? 'own' : 'other'}.${share < 0.1 ? 'idle' : ''}`;
+  return [within * share, barRow(
+      'tr.lane', [task, element('small', place)], formatDuration(within),
+      cpu_ns >= 0 && `${Math.round(share * 100)}% CPU`,
+      runs.map(([begin, end]) => bar(
+          style, begin, end, whole, `${task} ran for ${formatDuration(end - begin)}`)))];
 }
 
 const LANES_AT_FIRST = 6;
