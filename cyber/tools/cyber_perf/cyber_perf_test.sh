@@ -53,7 +53,11 @@ run 0 explain "$shm" && says '^No step is far enough'
 run 2 explain --name=/sensor/lidr "$shm" && says "Did you mean '/sensor/lidar'"
 run 2 explain --name=/sensor/lidar --seq=9999 "$shm" && says 'no message or callback with seq 9999'
 run 2 explain --seq=-1 "$shm" && says "cannot be '-1'"
-run 2 explain --seq=1 --at=1s "$shm" && says 'not both'
+run 0 explain --name=/sensor/imu --seq=1 "$shm" && says 'sent at \+0.000 s'
+run 0 explain --name=/sensor/imu --seq=1 --at=0.5s "$shm" && says 'sent at \+0.502 s'
+run 0 explain --name=/sensor/imu --seq=1 --took=750us "$shm" && says 'sent at \+0.502 s'
+run 2 explain --took=1ms "$shm" && says 'give one too'
+run 2 explain --seq=1 --took=soon "$shm" && says "took cannot be 'soon'"
 run 2 explain --name=/a --chain=/a,/b "$shm" && says 'one --chain or one --name'
 
 # More processes at once than the limit on open files.

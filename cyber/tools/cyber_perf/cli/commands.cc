@@ -4,6 +4,7 @@
 #include <iostream>
 #include <iterator>
 #include <optional>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
@@ -68,12 +69,14 @@ absl::StatusOr<ExitCode> RunReport(Invocation call, std::ostream& out) {
   call.options.detailed = call.verbose && call.format == "json";
   call.options.for_page = call.format == "html";
   call.options.main_paths = true;
-  const auto report = ReadTraces(call.paths, call);
+  absl::StatusOr<Report> report = ReadTraces(call.paths, call);
   CYBER_PERF_RETURN_IF_ERROR(report.status());
   if (call.format == "html") {
-    PrintPage(PageOf(*report, {call.options.causes->arguments,
-                               call.arguments_for_other_times}),
-              out);
+    // The report's memory is free again before the page's JSON needs its own.
+    const page::Page page = PageOf(
+        std::exchange(*report, {}),
+        {call.options.causes->arguments, call.arguments_for_other_times});
+    PrintPage(page, out);
   } else if (call.format == "json") {
     out << ToJson(*report, JsonLayout::kIndented);
   } else {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <filesystem>
@@ -40,6 +41,9 @@ DEFINE_uint64(seq, 0, "N: The message with this seq.");
 DEFINE_string(at, "",
               "TIME: The one that began, or was under way, at this time. TIME "
               "is as for --from.");
+DEFINE_string(took, "",
+              "DURATION: Of several that fit, the one that took nearest to "
+              "this, rather than the slowest.");
 DEFINE_string(horizon, "5s",
               "DURATION: How far apart a send and its receipt may lie. "
               "Default 5s.");
@@ -302,13 +306,22 @@ class Parser {
     if (values_["chain"].size() + values_["name"].size() > 1) {
       return Error("explain takes one --chain or one --name.");
     }
-    if (values_["seq"].size() + values_["at"].size() > 1) {
-      return Error("explain takes --seq or --at, not both.");
-    }
     causes.question = {
         call_.name_globs.empty() ? "" : call_.name_globs.front(),
         values_["seq"].empty() ? std::nullopt : std::optional(FLAGS_seq),
         std::nullopt};
+    if (!FLAGS_took.empty()) {
+      if (values_["seq"].empty() && values_["at"].empty()) {
+        return Error(
+            "--took chooses among those of a --seq or an --at; give one too.");
+      }
+      Duration took;
+      if (std::string cause; !Duration::Parse(FLAGS_took, &took, &cause)) {
+        return Error("--took cannot be '", FLAGS_took, "': ", cause, ".");
+      }
+      causes.question->took_ns =
+          std::clamp(took.ToNanosecond(), -kMaxStampNs, kMaxStampNs);
+    }
     return ParseTime("--at", FLAGS_at, &causes.at);
   }
 

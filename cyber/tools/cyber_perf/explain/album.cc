@@ -40,11 +40,11 @@ Case* Album::Find(int64_t number) {
 bool Album::OfferAsCited(const Place& offered, int64_t begin_ns) {
   const TimeSpan span = offered.span;
   const auto fits = [&](const Citation& citation) {
-    return citation.length_ns ? citation.at_ns == span.begin_ns &&
-                                    citation.length_ns == span.length_ns()
-                              : citation.at_ns == span.begin_ns ||
-                                    (citation.at_ns >= begin_ns &&
-                                     citation.at_ns < span.end_ns);
+    return citation.is_under_way
+               ? TimeSpan{begin_ns, span.end_ns}.Contains(citation.at_ns)
+               : citation.at_ns == begin_ns &&
+                     citation.length_ns.value_or(span.length_ns()) ==
+                         span.length_ns();
   };
   std::vector<Citation>& open = plan_.citations;
   const auto used = std::remove_if(open.begin(), open.end(), fits);

@@ -16,11 +16,12 @@ namespace apollo::cyber::perf {
 
 // A message or a run that some figure of a report points to.
 struct Citation {
-  // When it was sent or due, or any moment of its work.
+  // When its work began. That of a message begins with its send.
   int64_t at_ns;
-  // With this, `at_ns` must be when it was sent. It tells apart the ways that
-  // one message took.
+  // This tells apart the ways that one message took.
   std::optional<int64_t> length_ns = std::nullopt;
+  // Whether `at_ns` may be any moment of its work.
+  bool is_under_way = false;
 };
 
 // The cases of one subject that a page shows: its highest spikes, those that

@@ -49,14 +49,20 @@ TEST(Album, KeepsTheCaseNearestTheMedianAsUsual) {
   EXPECT_TRUE(album.exhibits().begin()->second.is_usual);
 }
 
-TEST(Album, ACitationTakesOneCaseByItsWorkOrItsLength) {
-  Album album({0, 0, {{150}, {1000, 30}}});
-  // The first only waits at that time.
-  for (const auto& [at_ns, length_ns] :
-       {std::pair(140, 40), {100, 80}, {100, 90}, {1000, 20}, {1000, 30}}) {
-    Offer(at_ns, length_ns, &album, Album::Role::kUncounted);
-  }
-  EXPECT_THAT(Lengths(album), ElementsAre(80, 30));
+TEST(Album, ACitationTakesOneCaseByItsWork) {
+  const auto cited = [](const Citation& citation) {
+    Album album({0, 0, {citation}});
+    // The work of each is its second half.
+    for (const auto& [at_ns, length_ns] :
+         {std::pair(140, 40), {100, 80}, {100, 100}, {130, 40}}) {
+      Offer(at_ns, length_ns, &album, Album::Role::kUncounted);
+    }
+    return Lengths(album);
+  };
+  EXPECT_THAT(cited({150}), ElementsAre(100));
+  EXPECT_THAT(cited({150, 40}), ElementsAre(40));
+  EXPECT_THAT(cited({150, std::nullopt, /*is_under_way=*/true}),
+              ElementsAre(80));
 }
 
 TEST(Album, LaterOutputsHaveSpikesOfTheirOwn) {

@@ -1,7 +1,9 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_EXPLAIN_QUESTION_H_
 #define CYBER_TOOLS_CYBER_PERF_EXPLAIN_QUESTION_H_
 
+#include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <utility>
@@ -15,7 +17,7 @@ struct Question {
   // Orders cases by how well they answer it, the best one last.
   using Rank = std::pair<int64_t, int64_t>;
 
-  bool is_specific() const { return seq || at_ns; }
+  bool is_specific() const { return seq || at_ns || took_ns; }
 
   // `span` runs from when the case was sent or due, and `begin_ns` is when its
   // run began. Returns nothing for a case with another seq.
@@ -24,9 +26,11 @@ struct Question {
 
   // A glob for a channel, a reader or a task, or "" for any.
   std::string name;
-  // With neither of these, the slowest is meant.
+  // With none of these, the slowest is meant.
   std::optional<uint64_t> seq;
   std::optional<int64_t> at_ns;
+  // This chooses among the cases that fit the others equally well.
+  std::optional<int64_t> took_ns = std::nullopt;
 };
 
 inline std::optional<Question::Rank> Question::RankOf(
@@ -43,7 +47,9 @@ inline std::optional<Question::Rank> Question::RankOf(
               : std::min(
                     {int64_t{0}, *at_ns - span.begin_ns, span.end_ns - *at_ns});
   }
-  return Rank{fit, span.length_ns()};
+  return Rank{fit, took_ns
+                       ? -std::abs(SaturatingAdd(span.length_ns(), -*took_ns))
+                       : span.length_ns()};
 }
 
 }  // namespace apollo::cyber::perf

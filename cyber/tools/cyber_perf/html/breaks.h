@@ -25,15 +25,15 @@ struct Break {
 std::vector<Break> UnseenBreaks(const Report& report,
                                 const std::set<absl::string_view>& paths);
 
-// Returns the stretches, outside `unseen`, in which a channel delivered nothing
-// although it usually would have, or although it lost messages. Each says
-// whether anything was sent. They are as exact as the steps of the series.
+// These return the stretches, outside `unseen`, in which nothing came although
+// it usually would have, or although messages were lost. They are as exact as
+// the steps of the series.
 std::vector<Break> EmptyBreaks(const Report& report, const Channel& channel,
                                const SpanSet& unseen);
-
-// Does the same for any series, with one text for all.
-std::vector<Break> EmptyBreaks(const Report& report, const Series& series,
-                               const SpanSet& unseen, const std::string& text);
+std::vector<Break> EmptyBreaks(const Report& report, const Chain& chain,
+                               const SpanSet& unseen);
+std::vector<Break> EmptyBreaks(const Report& report, const Task& task,
+                               const SpanSet& unseen);
 
 // Returns the time of one step of a series.
 TimeSpan SpanOfStep(const Series& series, int step);

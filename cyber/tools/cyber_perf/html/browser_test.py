@@ -291,6 +291,19 @@ class ChartsTest(PageTest):
         expected = named(report["tasks"], "planner_/lidar")["load"]
         self.assertAlmostEqual(sum(loads) / len(loads), expected, delta=expected / 50)
 
+    def test_a_steady_load_does_not_swing(self):
+        trace = Trace("steady")
+        for period in range(200):
+            due_ns = period * 100 * MS
+            trace.run("worker", due_ns, due_ns, due_ns + 30 * MS)
+        trace.write(Path("steady"), 20 * SECOND)
+        self.open_report("steady")
+        for zoom in ["", "#from=5&to=7"]:
+            self.open(f"other.html{zoom}")
+            loads = [point["y"] for point in Chart("Load over time").data()]
+            self.assertGreater(len(loads), 10)
+            self.assertLess(max(abs(load - 0.3) for load in loads), 0.005)
+
     def test_what_was_lost_or_not_seen_breaks_the_line_and_is_named(self):
         for channel, begin, end, text in [
             ("/radar", 120, 150, "all lost"),
@@ -325,9 +338,8 @@ class OneMessageTest(PageTest):
         self.assertEqual(len(links), sum(bool(f["command"]) for f in report["findings"]))
         for link in links:
             centred(link).click()
-            self.assertEqual(
-                find("#moment .command").text, link.find_element(By.XPATH, "../code").text
-            )
+            printed = cyber_perf(*shlex.split(link.find_element(By.XPATH, "../code").text)[1:])
+            self.assertIn(find("#moment .headline").text, words(printed))
             self.assert_agrees_with_its_command()
 
     def test_a_hop_opens_its_own_worst_message_with_what_else_ran(self):

@@ -18,6 +18,7 @@ namespace apollo::cyber::perf {
 namespace {
 
 constexpr size_t kMaxBreaks = 200;
+constexpr int64_t kManyPeriods = 10;
 
 // More digits would only make the page larger.
 double FourDigits(double value) {
@@ -39,6 +40,37 @@ bool IsEmptyRunAt(const Series& series, int step, std::optional<int> previous) {
          series.max_at_ns(step) - series.max_at_ns(*previous) -
                  series.max_ns(*previous) <
              kBriefNs;
+}
+
+// Returns the usual time from one beginning of a task's work to the next, or 0.
+int64_t PeriodOf(const Task& task) {
+  if (task.period_ns() > 0) {
+    return task.period_ns();
+  }
+  const Series& runs = task.run_over_time();
+  std::vector<int64_t> intervals_ns;
+  std::optional<int> previous;
+  int64_t steps = 0;
+  for (int step = 0; step < runs.count_size(); ++step) {
+    if (runs.count(step) > 0 && !IsEmptyRunAt(runs, step, previous)) {
+      if (previous) {
+        intervals_ns.push_back(runs.max_at_ns(step) -
+                               runs.max_at_ns(*previous));
+      }
+      previous = step;
+      ++steps;
+    }
+  }
+  const int64_t works =
+      task.activations() > 0 ? task.activations() : task.runs();
+  // Where steps hold many runs, the intervals are only those of the steps.
+  if (intervals_ns.empty() || works > 2 * steps) {
+    return works > 0 ? Prorated(runs.step_ns(), steps, works) : 0;
+  }
+  const auto median =
+      intervals_ns.begin() + static_cast<ptrdiff_t>(intervals_ns.size() / 2);
+  absl::c_nth_element(intervals_ns, median);
+  return *median;
 }
 
 class Charts {
@@ -66,8 +98,7 @@ class Charts {
     AddBreakdown("Hops of the data age", chain.hops(), [](const Hop& hop) {
       return (hop.from() == hop.to() ? "" : "-> ") + hop.to();
     });
-    AddBreaks(EmptyBreaks(report_, chain.reaction_over_time(), unseen_,
-                          "nothing got through"));
+    AddBreaks(EmptyBreaks(report_, chain, unseen_));
   }
 
   void Add(const Channel& channel) {
@@ -90,36 +121,13 @@ class Charts {
   void Add(const Task& task) {
     const Series& runs = task.run_over_time();
     AddPeaks("Longest run", runs);
-    std::vector<TimeSpan> lives;
-    for (const std::string& path : task.paths()) {
-      const Process& process = ProcessAt(report_, path);
-      lives.push_back(TimeSpan{process.begin_ns(), process.end_ns()}.Within(
-          {report_.begin_ns(), report_.end_ns()}));
-    }
-    AddLevels("Load", page::Levels::LOAD, runs,
-              [&, lived = SpanSet(lives)](int step) {
-                const TimeSpan span = SpanOfStep(runs, step);
-                const int64_t seen_ns =
-                    lived.LengthWithin(span) - unseen_.LengthWithin(span);
-                return seen_ns <= span.length_ns() / 2
-                           ? -1
-                           : FourDigits(static_cast<double>(runs.sum_ns(step)) /
-                                        static_cast<double>(seen_ns));
-              });
+    AddLoad(task);
     details_.set_load(FourDigits(task.load()));
     details_.set_on_thread(task.on_thread());
     AddHistogram("Run time", task.run_time());
     AddHistogram("Wait", task.wait());
     AddHistogram("Activation", task.activation_time());
-    // A long run leaves the steps that it covers without a beginning.
-    Series active = runs;
-    for (int step = 0; step < runs.count_size(); ++step) {
-      active.set_count(step, std::max<int64_t>(runs.count(step),
-                                               runs.sum_ns(step) > 0 ? 1 : 0));
-    }
-    if (task.period_ns() > 0 || task.callbacks() > 0) {
-      AddBreaks(EmptyBreaks(report_, active, unseen_, "no run"));
-    }
+    AddBreaks(EmptyBreaks(report_, task, unseen_));
   }
 
   void Add(const SubjectSources::Reading& reading) {
@@ -145,6 +153,33 @@ class Charts {
  private:
   void AddBreaks(const std::vector<Break>& breaks) {
     breaks_.insert(breaks_.end(), breaks.begin(), breaks.end());
+  }
+
+  void AddLoad(const Task& task) {
+    std::vector<TimeSpan> spans;
+    for (const Break& unseen : breaks_) {
+      spans.push_back(unseen.span);
+    }
+    for (const std::string& path : task.paths()) {
+      const Process& process = ProcessAt(report_, path);
+      spans.push_back(TimeSpan{process.begin_ns(), process.end_ns()}.Within(
+          {report_.begin_ns(), report_.end_ns()}));
+    }
+    const SpanSet lived_or_unseen(std::move(spans));
+    const Series& runs = task.run_over_time();
+    const int64_t period_ns = PeriodOf(task);
+    details_.set_period_us(static_cast<double>(period_ns) / 1000);
+    AddLevels("Load", page::Levels::LOAD, runs, [&](int step) {
+      const TimeSpan span = SpanOfStep(runs, step);
+      const int64_t seen_ns =
+          lived_or_unseen.LengthWithin(span) - unseen_.LengthWithin(span);
+      // A sliver of a step would show a wild load.
+      const bool is_sliver = seen_ns <= span.length_ns() / 2 &&
+                             seen_ns / kManyPeriods <= period_ns;
+      return is_sliver ? -1
+                       : FourDigits(static_cast<double>(runs.sum_ns(step)) /
+                                    static_cast<double>(seen_ns));
+    });
   }
 
   void AddPeaks(const char* title, const Series& series) {

@@ -1,6 +1,10 @@
 #include "cyber/tools/cyber_perf/html/html_report.h"
 
+#include <string>
+#include <utility>
+
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 
 #include "cyber/tools/cyber_perf/html/assets.h"
 #include "cyber/tools/cyber_perf/render/json_report.h"
@@ -31,10 +35,13 @@ void PrintPage(const page::Page& page, std::ostream& out) {
       << kPageStyle << "</style>\n</head>\n<body>\n"
       << "<noscript>This page needs JavaScript. Without --format=html, "
          "cyber_perf prints its figures as text.</noscript>\n"
-      << R"(<script id="data" type="application/json">)"
-      << absl::StrReplaceAll(ToJson(page, JsonLayout::kSparse),
-                             {{"<", "\\u003c"}})
-      << "</script>\n<script>\n"
+      << R"(<script id="data" type="application/json">)";
+  const std::string json = ToJson(page, JsonLayout::kSparse);
+  const char* escaped = "";
+  for (const absl::string_view piece : absl::StrSplit(json, '<')) {
+    out << std::exchange(escaped, "\\u003c") << piece;
+  }
+  out << "</script>\n<script>\n"
       << kPageLibraries << "</script>\n<script type=\"module\">\n"
       << kPageScripts << "</script>\n</body>\n</html>\n";
 }

@@ -25,9 +25,9 @@ void AddFigure(const std::string& label, const std::string& text,
 }
 
 // A count of 0 is a claim, and is made only if nothing can be hidden.
-void AddCount(const std::string& label, int64_t count, bool is_whole,
-              page::Page* page) {
-  AddFigure(label,
+void AddCount(const char* noun, const std::string& rest, int64_t count,
+              bool is_whole, page::Page* page) {
+  AddFigure(absl::StrCat(noun, count == 1 ? " " : "s ", rest),
             is_whole    ? FormatCount(count)
             : count > 0 ? "at least " + FormatCount(count)
                         : "unknown",
@@ -55,10 +55,10 @@ void AddLosses(const Report& report, page::Page* page) {
   }
   const char* const where =
       report.selection().empty() ? "" : " in this selection";
-  AddCount(absl::StrCat("messages lost", where), lost,
+  AddCount("message", absl::StrCat("lost", where), lost,
            has_latencies && knows_losses, page);
   if (has_readers) {
-    AddCount(absl::StrCat("messages skipped", where), skipped, knows_skips,
+    AddCount("message", absl::StrCat("skipped", where), skipped, knows_skips,
              page);
   }
 }
@@ -78,7 +78,7 @@ void AddMissingEvents(const Report& report, page::Page* page) {
   for (const Channel& channel : report.channels()) {
     unrecorded = SaturatingAdd(unrecorded, channel.unrecorded_sends());
   }
-  AddCount("events missing", std::max(dropped, unrecorded),
+  AddCount("event", "missing", std::max(dropped, unrecorded),
            is_whole && unrecorded <= dropped, page);
 }
 

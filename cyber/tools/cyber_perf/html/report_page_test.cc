@@ -91,8 +91,7 @@ int ExpectEachLinkToBeHeld(const page::Page& page) {
           return held.seq() == to.seq() &&
                  (to.length_ns() > 0 ? held.at_us() == to.at_us() &&
                                            held.total_ns() == to.length_ns()
-                                     : held.at_us() == to.at_us() ||
-                                           held.begin_us() == to.at_us());
+                                     : held.begin_us() == to.at_us());
         };
         EXPECT_TRUE(absl::c_any_of(
             page.subjects(row.subject()).details().waterfalls(), is_it))
@@ -114,6 +113,44 @@ TEST(ReportPage, HoldsTheWayOfEveryWorstCell) {
     const Report report = ReportOn(
         absl::StrCat("cyber/tools/cyber_perf/testdata/", name), ForPage());
     EXPECT_GT(ExpectEachLinkToBeHeld(PageOf(report, {})), 5) << name;
+  }
+}
+
+// Each frame arrives while the one before is still being worked on.
+Report Backlog(const TestDirectory& directory) {
+  TestStack system;
+  for (uint64_t seq = 1; seq <= 8; ++seq) {
+    system.AddFrame(seq, {static_cast<int64_t>(seq) * 30 * kMs, 229 * kMs,
+                          TestUsage(229 * kMs)});
+  }
+  system.WriteTo(directory);
+  return ReportOn(directory, ForPage());
+}
+
+TEST(ReportPage, AWorstWaitOpensTheWorkThatWaited) {
+  const TestDirectory directory;
+  EXPECT_GT(ExpectEachLinkToBeHeld(PageOf(Backlog(directory), {})), 10);
+}
+
+TEST(ReportPage, ExplainFindsEachExhibitByItsTimeAndLength) {
+  const TestDirectory directory;
+  const Report report = Backlog(directory);
+  ASSERT_GT(report.exhibits_size(), 20);
+  for (const Exhibit& exhibit : report.exhibits()) {
+    const Explanation& shown = exhibit.explanation();
+    AnalysisOptions options;
+    Question question = {shown.name(), std::nullopt, shown.at_ns(),
+                         shown.total_ns()};
+    if (shown.subject() == Explanation::CHAIN) {
+      options.chains = {{shown.channels().begin(), shown.channels().end()}};
+      question.name.clear();
+    }
+    options.causes = {"DIR", question};
+    const absl::StatusOr<Explanation> answer =
+        Explain({directory.path()}, options);
+    ASSERT_TRUE(answer.ok()) << answer.status();
+    EXPECT_EQ(answer->headline(), shown.headline());
+    EXPECT_EQ(answer->text(), shown.text());
   }
 }
 

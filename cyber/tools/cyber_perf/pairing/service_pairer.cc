@@ -4,14 +4,21 @@
 #include <cstdlib>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 
 #include "cyber/tools/cyber_perf/pairing/receipt_queue.h"
 
 namespace apollo::cyber::perf {
 
+constexpr char kRequestSuffix[] = "__SRV__REQUEST";
+
+std::string ServiceChannel::RequestsOf(absl::string_view service) {
+  return absl::StrCat(service, kRequestSuffix);
+}
+
 std::optional<ServiceChannel> ServiceChannel::Parse(absl::string_view channel) {
-  if (absl::ConsumeSuffix(&channel, "__SRV__REQUEST")) {
+  if (absl::ConsumeSuffix(&channel, kRequestSuffix)) {
     return ServiceChannel{channel, true};
   }
   if (absl::ConsumeSuffix(&channel, "__SRV__RESPONSE")) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "absl/strings/string_view.h"
 
@@ -16,6 +17,8 @@ namespace apollo::cyber::perf {
 struct ServiceChannel {
   // Returns nothing for any other channel. The result points into `channel`.
   static std::optional<ServiceChannel> Parse(absl::string_view channel);
+  // Returns the name of the channel on which a service gets its requests.
+  static std::string RequestsOf(absl::string_view service);
 
   absl::string_view service;
   bool has_requests;

@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/pairing/service_pairer.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
@@ -75,7 +76,7 @@ class ChainRows {
 
  private:
   Cell WorstCell(const Worst& worst) const {
-    const std::optional<Cell::Link> link = LinkToMessage(worst);
+    const MaybeLink link = LinkToMessage(worst);
     return {link ? "worst: " + SeqAndTime(report_, worst) : "", link};
   }
 
@@ -149,7 +150,7 @@ Section ReadersSection(const Report& report) {
                 FormatCount(reader.skipped()),
                 CountIfAny(reader.maybe_skipped())} +
               Percentiles(reader.queue_time(),
-                          LinkToCallback(reader.worst_queue())) +
+                          AfterWait(LinkToCallback(reader.worst_queue()))) +
               Percentiles(reader.callback_time(),
                           LinkToCallback(reader.worst_callback())));
     }
@@ -168,15 +169,20 @@ Section ServicesSection(const Report& report) {
   for (const Service& service : report.services()) {
     const Worst& worst = service.worst();
     // The caller's run shows the wait for the service, and what the server did.
-    section.AddRow({About::kTask, service.worst_caller(), worst.path()},
-                   Cells{service.name(), FormatCount(service.calls()),
-                         CountIfAny(service.unanswered())} +
-                       Percentiles(service.round_trip()) +
-                       Cells{Cell(service.round_trip().count() > 0
-                                      ? SeqAndTime(report, worst)
-                                      : "",
-                                  LinkToRun(worst)),
-                             service.estimated() ? "estimated" : ""});
+    // Without it there is only the way of the request.
+    const bool has_caller = !service.worst_caller().empty();
+    section.AddRow(
+        has_caller ? About{About::kTask, service.worst_caller(), worst.path()}
+                   : About{About::kChannel,
+                           ServiceChannel::RequestsOf(service.name())},
+        Cells{service.name(), FormatCount(service.calls()),
+              CountIfAny(service.unanswered())} +
+            Percentiles(service.round_trip()) +
+            Cells{Cell(service.round_trip().count() > 0
+                           ? SeqAndTime(report, worst)
+                           : "",
+                       has_caller ? LinkToRun(worst) : LinkToCallback(worst)),
+                  service.estimated() ? "estimated" : ""});
   }
   return section;
 }

@@ -7,7 +7,7 @@
 
 namespace apollo::cyber::perf {
 
-std::optional<Cell::Link> LinkToRun(const Worst& worst) {
+MaybeLink LinkToRun(const Worst& worst) {
   if (worst.path().empty()) {
     return std::nullopt;
   }
@@ -15,24 +15,30 @@ std::optional<Cell::Link> LinkToRun(const Worst& worst) {
                     std::nullopt};
 }
 
-std::optional<Cell::Link> LinkToCallback(const Worst& worst) {
-  std::optional<Cell::Link> link = LinkToRun(worst);
+MaybeLink LinkToCallback(const Worst& worst) {
+  MaybeLink link = LinkToRun(worst);
   if (link) {
     link->seq = worst.seq();
   }
   return link;
 }
 
-std::optional<Cell::Link> LinkToMessage(const Worst& worst) {
-  std::optional<Cell::Link> link = LinkToCallback(worst);
+MaybeLink LinkToMessage(const Worst& worst) {
+  MaybeLink link = LinkToCallback(worst);
   if (link) {
     link->length_ns = worst.value_ns();
   }
   return link;
 }
 
-Cells Percentiles(const Distribution& values,
-                  std::optional<Cell::Link> to_max) {
+MaybeLink AfterWait(MaybeLink wait) {
+  if (wait) {
+    wait->at_ns += wait->value_ns;
+  }
+  return wait;
+}
+
+Cells Percentiles(const Distribution& values, MaybeLink to_max) {
   if (values.count() == 0) {
     return {"-", "-", "-"};
   }

@@ -44,13 +44,15 @@ inline Cells operator+(Cells left, const Cells& right) {
 
 // These return nothing for a Worst that is not set. A callback has a seq, but
 // its way is longer than the figure.
-std::optional<Cell::Link> LinkToMessage(const Worst& worst);
-std::optional<Cell::Link> LinkToCallback(const Worst& worst);
-std::optional<Cell::Link> LinkToRun(const Worst& worst);
+using MaybeLink = std::optional<Cell::Link>;
+MaybeLink LinkToMessage(const Worst& worst);
+MaybeLink LinkToCallback(const Worst& worst);
+MaybeLink LinkToRun(const Worst& worst);
+// Takes a link to a wait, and returns one to the work that followed it.
+MaybeLink AfterWait(MaybeLink wait);
 
 // Returns p50, p99 and the maximum, which gets the link.
-Cells Percentiles(const Distribution& values,
-                  std::optional<Cell::Link> to_max = std::nullopt);
+Cells Percentiles(const Distribution& values, MaybeLink to_max = std::nullopt);
 
 // Zero is a blank cell, so that a column of zeros is left out.
 std::string CountIfAny(int64_t count);

@@ -4,11 +4,22 @@
 #include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
-#include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/figures/task_figures.h"
 #include "cyber/tools/cyber_perf/render/usage_tables.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
+
+namespace {
+
+// So brief a run may be one that found no message, and those are not laid out.
+MaybeLink LinkToLongestRun(const Task& task) {
+  return task.on_thread() || task.run_time().max_ns() >= TaskCounts::kEmptyRunNs
+             ? LinkToRun(task.worst_run())
+             : std::nullopt;
+}
+
+}  // namespace
 
 About AboutOf(const Task& task) { return {About::kTask, task.name()}; }
 
@@ -31,8 +42,8 @@ Section TasksSection(const std::vector<Task>& tasks, Detail detail) {
         AboutOf(task),
         Cells{task.name(), FormatCount(task.runs()), FormatShare(task.load()),
               has_cpu_loads ? CpuLoadCell(task) : ""} +
-            Percentiles(task.run_time(), LinkToRun(task.worst_run())) +
-            Percentiles(task.wait(), LinkToRun(task.worst_wait())));
+            Percentiles(task.run_time(), LinkToLongestRun(task)) +
+            Percentiles(task.wait(), AfterWait(LinkToRun(task.worst_wait()))));
   }
   return section;
 }
@@ -45,19 +56,21 @@ Section ActivationsSection(const Report& report,
       .Times("Activation", "p50")
       .Figure("Longest run")
       .Figure("Longest wait");
-  const auto when = [&](const Distribution& values, const Worst& worst) {
+  const auto when = [&](const Distribution& values, const Worst& worst,
+                        const MaybeLink& link) {
     return values.count() == 0
                ? Cell()
-               : Cell("at " + RelativeTime(report, worst.at_ns()),
-                      LinkToRun(worst));
+               : Cell("at " + RelativeTime(report, worst.at_ns()), link);
   };
   for (const Task& task : tasks) {
     if (task.activations() > 0) {
       section.AddRow(AboutOf(task),
                      Cells{task.name(), FormatCount(task.activations())} +
                          Percentiles(task.activation_time()) +
-                         Cells{when(task.run_time(), task.worst_run()),
-                               when(task.wait(), task.worst_wait())});
+                         Cells{when(task.run_time(), task.worst_run(),
+                                    LinkToLongestRun(task)),
+                               when(task.wait(), task.worst_wait(),
+                                    AfterWait(LinkToRun(task.worst_wait())))});
     }
   }
   return section;

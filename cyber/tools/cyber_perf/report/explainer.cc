@@ -130,9 +130,11 @@ Explainer::Explainer(const Casebook& casebook, const Report& report,
   }
   // A callback says more than its run. But while a task waits for long, its
   // queue may be overwritten, and then only the run shows all of that wait.
+  // A question on a length may be for either.
+  const bool wants_all = casebook.question() && casebook.question()->took_ns;
   for (const Subject& subject : casebook.subjects()) {
     const auto callback = slowest_callback_ns.find(subject.name());
-    if (subject.kind() != Subject::kTask ||
+    if (wants_all || subject.kind() != Subject::kTask ||
         callback == slowest_callback_ns.end() ||
         (WeightOf(subject) > 0 &&
          LongestNs(subject) / 3 > callback->second / 2)) {

@@ -8,6 +8,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_join.h"
 
+#include "cyber/tools/cyber_perf/pairing/service_pairer.h"
+
 namespace apollo::cyber::perf {
 
 namespace {
@@ -65,40 +67,47 @@ std::vector<Ranked> RankedTasks(const Report& report) {
 
 // Adds the worst cases of a report to the albums that there are.
 void Cite(const Report& report, AlbumPlans* albums) {
-  const auto cite = [&](const std::string& name, const Worst& worst,
-                        std::optional<int64_t> length_ns) {
-    if (const auto album = albums->find(name);
-        album != albums->end() && !worst.path().empty()) {
-      album->second.citations.push_back({worst.at_ns(), length_ns});
+  const auto cite = [&](const std::string& name, const Citation& citation) {
+    if (const auto album = albums->find(name); album != albums->end()) {
+      album->second.citations.push_back(citation);
     }
+  };
+  const auto way = [](const Worst& worst) {
+    return Citation{worst.at_ns(), worst.value_ns()};
+  };
+  const auto work_after = [](const Worst& wait) {
+    return Citation{wait.at_ns() + wait.value_ns()};
   };
   for (const Chain& chain : report.chains()) {
     const std::string name = absl::StrJoin(chain.channels(), ",");
-    cite(name, chain.worst(), chain.worst().value_ns());
-    cite(name, chain.worst_reaction(), chain.worst_reaction().value_ns());
+    cite(name, way(chain.worst()));
+    cite(name, way(chain.worst_reaction()));
     for (const Hop& hop : chain.hops()) {
-      cite(name, hop.worst(), hop.worst_age_ns());
+      cite(name, {hop.worst().at_ns(), hop.worst_age_ns()});
     }
   }
   for (const Channel& channel : report.channels()) {
     for (const Reader& reader : channel.readers()) {
-      cite(channel.name(), reader.worst(), reader.worst().value_ns());
+      cite(channel.name(), way(reader.worst()));
     }
     for (const Consumer& reader : channel.consumers()) {
-      cite(reader.name(), reader.worst_queue(), std::nullopt);
-      cite(reader.name(), reader.worst_callback(), std::nullopt);
+      cite(reader.name(), work_after(reader.worst_queue()));
+      cite(reader.name(), {reader.worst_callback().at_ns()});
     }
   }
   const auto cite_runs = [&](const Task& task) {
-    cite(task.name(), task.worst_run(), std::nullopt);
-    cite(task.name(), task.worst_wait(), std::nullopt);
+    cite(task.name(), {task.worst_run().at_ns()});
+    cite(task.name(), work_after(task.worst_wait()));
   };
   for (const Task& task : report.tasks()) {
     cite_runs(task);
     absl::c_for_each(task.programs(), cite_runs);
   }
   for (const Service& service : report.services()) {
-    cite(service.worst_caller(), service.worst(), std::nullopt);
+    const int64_t sent_ns = service.worst().at_ns();
+    cite(service.worst_caller(),
+         {sent_ns, std::nullopt, /*is_under_way=*/true});
+    cite(ServiceChannel::RequestsOf(service.name()), {sent_ns});
   }
 }
 

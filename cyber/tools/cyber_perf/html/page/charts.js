@@ -36,6 +36,7 @@ class ReadableChart {
     this.plot = plot;
     this.plugins = [...plugins, {id: 'ring', afterDraw: () => this.drawRing()}];
     this.points = [];
+    this.emptyText = 'Nothing is known of this time.';
     this.canvas = element('canvas', {tabindex: 0, role: 'application', 'aria-label': title});
     this.readout = element('p.readout', {'aria-live': 'polite'});
     this.card = card(title, element('div.chart', this.canvas), this.readout);
@@ -74,6 +75,7 @@ class ReadableChart {
       Home: () => this.read(this.points[0]),
       End: () => this.read(this.points.at(-1)),
       h: () => this.read(this.top()),
+      H: () => this.read(this.top()),
       Enter: () => this.current?.open?.(),
     };
   }
@@ -111,7 +113,7 @@ class ReadableChart {
   read(point) {
     this.current = point;
     this.readout.textContent =
-        point?.text ?? (this.top() ? `Highest: ${this.top().text}` : 'Nothing in this time.');
+        point?.text ?? (this.top() ? `Highest: ${this.top().text}` : this.emptyText);
     this.canvas.classList.toggle('opens', Boolean(point?.open));
     this.chart.draw();
     return point;

@@ -56,7 +56,7 @@ function findings() {
           'li', element(`span.tag.${tag}`, tag),
           element('div', text, ' ',
                   link && linkToSubject(
-                      element('a', link.at_us === undefined ? 'Show it' : 'Show its way'),
+                      element('a', link.at_us === undefined ? 'Show its charts' : 'Show its way'),
                       page.subjects[link.subject ?? 0], link),
                   line && command(line))))));
 }

@@ -135,7 +135,7 @@ function brokenLine(points, breaks) {
 }
 
 // Each point is a real message or run: the slowest of those that it stands for.
-function peaksChart(subject, {title, at_us, max_ns, seq, count, mean_ns}) {
+function peaksChart(subject, {title, step_us, at_us, max_ns, seq, count, mean_ns}) {
   const {breaks = []} = subject.details;
   const pointOf = (steps) => {
     const top = highest(steps, (step) => max_ns[step]);
@@ -179,27 +179,46 @@ function peaksChart(subject, {title, at_us, max_ns, seq, count, mean_ns}) {
     }
     return {datasets, points};
   }, {format: formatDuration, breaks});
+  chart.emptyText = `The page keeps the slowest of each ${formatDuration(step_us * 1000)}, and none of those is in view.`;
   chart.card.querySelector('h3').after(legend([
     [0, 'slowest'], ...seq && (count || seq.length > POINTS_ACROSS) ? [[2, 'mean']] : [], [1, 'opens a waterfall'],
   ]));
   return chart;
 }
 
+// Returns how many steps to draw as one, when so many are in view. Within a few
+// periods, the jitter of one message would look like a swing of the rate.
+function rateGrouping({step_us, values}, visible) {
+  const known = values.filter((hz) => hz >= 0);
+  const period = 1e6 * known.length / sum(known) / step_us;
+  return Math.ceil(Math.max(2 * visible / POINTS_ACROSS, Math.min(5 * period, visible / 8)));
+}
+
+// A steady load swings unless each group holds whole periods, or very many.
+function loadGrouping({step_us}, visible, period_us = 0) {
+  const period = period_us / step_us;
+  const least = Math.ceil(visible / 60);
+  if (period === 0 || period > visible / 6) {
+    return least;
+  }
+  const swing = (size) => Math.abs(size - Math.max(Math.round(size / period), 1) * period) / size;
+  const sizes = Array.from({length: Math.max(visible / 6 - least, 0) + 1}, (_, i) => least + i);
+  return sizes.find((size) => swing(size) < 0.01) ?? highest(sizes, (size) => -swing(size));
+}
+
 // Returns the steps from `from` to `to` in groups, each {from, to, value}. The
 // value is null if none of its steps has one.
-function levelsIn({unit = 'RATE', begin_us = 0, step_us, values}, from, to) {
+function levelsIn(levels, from, to, period_us) {
+  const {unit = 'RATE', begin_us = 0, step_us, values} = levels;
   const visible = (to - from) / step_us;
-  let size = Math.ceil(visible / (unit === 'LOAD' ? 60 : POINTS_ACROSS / 2));
-  if (unit === 'RATE') {
-    // Within a few periods, the jitter of one message would look like a swing.
-    const known = values.filter((hz) => hz >= 0);
-    size = Math.max(size, Math.ceil(Math.min(5e6 * known.length / sum(known) / step_us, visible / 8)));
-  }
+  const size = unit === 'RATE' ? rateGrouping(levels, visible) :
+      unit === 'LOAD' ? loadGrouping(levels, visible, period_us) : Math.ceil(2 * visible / POINTS_ACROSS);
   const groups = [];
   const timeOf = (step) => begin_us + step * step_us;
   for (let step = 0; step < values.length && timeOf(step) < to; step += size) {
     const known = values.slice(step, step + size).filter((value) => value >= 0);
-    if (timeOf(step + size) > from) {
+    // The last group may lack steps, and so hold part of a period.
+    if (timeOf(step + size) > from && (unit !== 'LOAD' || step === 0 || step + size <= values.length)) {
       groups.push({
         from: timeOf(step),
         to: Math.min(timeOf(step + size), page.end_us),
@@ -228,7 +247,7 @@ function levelsChart(subject, levels) {
     COUNT: [formatCount, 'problem'],
   }[unit];
   return new TimeChart(unit === 'COUNT' ? `${title} so far` : `${title} over time`, (from, to) => {
-    const groups = levelsIn(levels, from, to);
+    const groups = levelsIn(levels, from, to, subject.details.period_us);
     let total = sum(values.slice(0, Math.round((groups[0]?.from - begin_us) / step_us)));
     const drawn = groups.map(({value, ...group}) => unit === 'COUNT' ?
         {...group, value: total += value, text: `${format(total)} so far, with ${format(value)}`} :
@@ -248,7 +267,7 @@ function busiestChart(title, tasks, stacked) {
   const breaks = new Map(tasks.flatMap(({details}) => details.breaks ?? [])
       .filter(({unseen}) => unseen).map((each) => [`${each.begin_us} ${each.end_us}`, each]));
   const chart = new TimeChart(title, (from, to) => {
-    const loads = tasks.map(({details}) => levelsIn(details.levels[0], from, to));
+    const loads = tasks.map(({details}) => levelsIn(details.levels[0], from, to, tasks[0].details.period_us));
     const onTop = (groups, index) => groups.map((group, step) => {
       const below = loads.slice(0, index + 1).map((each) => each[step].value);
       return {...group, value: loads.every((each) => each[step].value === null) ? null : sum(below)};

@@ -14,8 +14,9 @@ const groupOf = ({kind}) =>
 
 const momentOf = ({at_us = 0, seq, total_ns = 0}) => ({at_us, seq, length_ns: total_ns});
 
-// Returns the waterfall of a moment, if the page holds it. The rule is that of a
-// Citation. A moment may also be a seq alone, for the first way that it took.
+// Returns the waterfall of a moment, if the page holds it. With a length, the
+// moment is when it was sent or due. Without, it is a moment of its work. A moment
+// may also be a seq alone, for the first way that the message took.
 function findWaterfall(subject, {at_us, seq, length_ns}) {
   const held = (subject.details?.waterfalls ?? []).filter((waterfall) => {
     const {at_us: due = 0, begin_us: begin = 0, total_ns: total = 0} = waterfall;
@@ -24,16 +25,21 @@ function findWaterfall(subject, {at_us, seq, length_ns}) {
     }
     return at_us === undefined ? !waterfall.reuse :
         length_ns !== undefined ? due === at_us && total === length_ns :
-        due === at_us || (begin <= at_us && at_us < due + total / 1000);
+        begin === at_us || (begin < at_us && at_us < due + total / 1000);
   });
   // Without a seq, a run comes before the callback that lies in it.
-  return highest(held, (waterfall) => (waterfall.seq === seq) * 2 +
-      [waterfall.at_us, waterfall.begin_us].includes(at_us));
+  return highest(held, (waterfall) => (waterfall.seq === seq) * 2 + ((waterfall.begin_us ?? 0) === at_us));
 }
 
-function explainCommand({kind, name}, {at_us, seq}) {
-  return `cyber_perf explain --${kind === 'CHAIN' ? 'chain' : 'name'}=${shellWord(name)} ` +
-      `${seq === undefined ? `--at=${seconds(at_us)}s` : `--seq=${seq}`} ${page.same_time}`;
+// A seq may come again, reach several readers, or share its time with a run.
+function explainCommand({kind, name}, {at_us, seq, length_ns}) {
+  return [
+    `cyber_perf explain --${kind === 'CHAIN' ? 'chain' : 'name'}=${shellWord(name)}`,
+    seq !== undefined && `--seq=${seq}`,
+    at_us >= 0 && `--at=${seconds(at_us)}s`,
+    length_ns !== undefined && `--took=${(length_ns / 1e6).toFixed(6)}ms`,
+    page.same_time,
+  ].filter(Boolean).join(' ');
 }
 
 // Returns each step with the times, from the start, between which it is drawn.
