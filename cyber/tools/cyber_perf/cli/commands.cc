@@ -1,5 +1,7 @@
 #include "cyber/tools/cyber_perf/cli/commands.h"
 
+#include <malloc.h>
+
 #include <filesystem>
 #include <iostream>
 #include <iterator>
@@ -72,10 +74,11 @@ absl::StatusOr<ExitCode> RunReport(Invocation call, std::ostream& out) {
   absl::StatusOr<Report> report = ReadTraces(call.paths, call);
   CYBER_PERF_RETURN_IF_ERROR(report.status());
   if (call.format == "html") {
-    // The report's memory is free again before the page's JSON needs its own.
     const page::Page page = PageOf(
         std::exchange(*report, {}),
         {call.options.causes->arguments, call.arguments_for_other_times});
+    // The JSON is one large block, which cannot reuse the report's small ones.
+    malloc_trim(0);
     PrintPage(page, out);
   } else if (call.format == "json") {
     out << ToJson(*report, JsonLayout::kIndented);

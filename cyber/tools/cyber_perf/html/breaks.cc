@@ -215,7 +215,10 @@ std::vector<Break> EmptyBreaks(const Report& report, const Task& task,
     const Steps idle = {
         FirstOf(run, [&](int step) { return runs.sum_ns(step) == 0; }),
         run.last};
-    return is_long && 2 * idle.length() > run.length()
+    // A reader's task runs when it is made, maybe long before its first
+    // message.
+    const bool has_begun = CountIn(runs, {0, run.first}) > 2;
+    return is_long && has_begun && 2 * idle.length() > run.length()
                ? std::optional(Label{idle, "no run"})
                : std::nullopt;
   });

@@ -99,6 +99,7 @@ void Sheets::Add(const Section& section) {
       page::Sheet::Column* column = sheet.add_columns();
       column->set_title(source.title);
       column->set_text(source.kind < Section::Column::kFigure);
+      column->set_named(source.kind < Section::Column::kCase);
       column->set_fault(source.kind == Section::Column::kFault);
       shown.push_back(i);
     }

@@ -65,7 +65,7 @@ Section ChannelsSection(const Report& report, Detail detail) {
       .Fault("Lost")
       .Fault("Maybe lost");
   section.Fault("Unpaired").Fault("Duplicates").Figure("History");
-  section.Times("Latency", "p50").Text("Worst");
+  section.Times("Latency", "p50").Case("Worst");
   for (const Channel& channel : report.channels()) {
     section.AddRow(AboutOf(channel),
                    Cells{channel.name(), FormatCount(channel.sent())} +
@@ -107,7 +107,7 @@ Section StagesSection(const Report& report, Detail detail) {
 Section RatesSection(const Report& report, Detail detail) {
   Section section("Rates");
   section.Text("Channel").Figure("Rate").Times("Period").Figure("Writers");
-  section.Fault("Unrecorded").Figure("Gaps").Text("Longest gaps", "LONGEST");
+  section.Fault("Unrecorded").Figure("Gaps").Case("Longest gaps", "LONGEST");
   const auto describe = [&](const Gap& gap) {
     return absl::StrCat(FormatDuration(gap.length_ns()), " after seq ",
                         gap.after_seq(), " at ",

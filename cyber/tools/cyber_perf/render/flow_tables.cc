@@ -164,7 +164,7 @@ Section ServicesSection(const Report& report) {
       .Figure("Calls")
       .Fault("Unanswered")
       .Times("Round trip", "p50")
-      .Text("Worst")
+      .Case("Worst")
       .Text("Remark", "");
   for (const Service& service : report.services()) {
     const Worst& worst = service.worst();

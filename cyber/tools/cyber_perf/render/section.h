@@ -79,6 +79,7 @@ struct Section {
     enum Kind {
       kText,
       kName,  // The text leaves it out where it is that of the row above.
+      kCase,  // Words on one case, which sort by the size of that.
       kFigure,
       kFault,  // A figure that should be 0.
     };
@@ -106,6 +107,9 @@ struct Section {
     return Add(Column::kText, name, heading);
   }
   Section& Name(const std::string& name) { return Add(Column::kName, name); }
+  Section& Case(const std::string& name, const Heading& heading = {}) {
+    return Add(Column::kCase, name, heading);
+  }
   Section& Figure(const std::string& name, const Heading& heading = {}) {
     return Add(Column::kFigure, name, heading);
   }

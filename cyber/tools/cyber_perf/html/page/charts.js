@@ -2,7 +2,7 @@
 // them. Their values are read out in a line below, by pointer or by key.
 
 const themed = (name) =>
-    getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 const SERIES_COLOURS = 8;
 const colour = (index) => themed(`series-${index % SERIES_COLOURS}`);
 
@@ -13,8 +13,8 @@ Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Chart.defaults.plugins.legend.display = false;
 Chart.defaults.plugins.tooltip.enabled = false;
 
-const withoutZeros = (format) => (value) => Number(value) === 0 ?
-    '0' : format(value).replace(/\.0+(?!\d)|(\.\d)0(?!\d)/, '$1');
+const withoutZeros = (format) => (value) =>
+  Number(value) === 0 ? '0' : format(value).replace(/\.0+(?!\d)|(\.\d)0(?!\d)/, '$1');
 
 function axis({ticks, grid, ...rest}) {
   return {
@@ -25,8 +25,17 @@ function axis({ticks, grid, ...rest}) {
 }
 
 // Takes pairs of a colour's number and a label.
-const legend = (entries) => element('ul.legend', entries.map(([index, label]) => element(
-    'li', element('i', {style: `background: var(--series-${index % SERIES_COLOURS})`}), label)));
+const legend = (entries) =>
+  element(
+    'ul.legend',
+    entries.map(([index, label]) =>
+      element(
+        'li',
+        element('i', {style: `background: var(--series-${index % SERIES_COLOURS})`}),
+        label,
+      ),
+    ),
+  );
 
 // A chart whose points can be read one by one.
 class ReadableChart {
@@ -67,8 +76,8 @@ class ReadableChart {
   }
 
   keys() {
-    const step = (by) => () => this.read(
-        this.points[this.points.indexOf(this.current) + by] ?? this.current ?? this.top());
+    const step = (by) => () =>
+      this.read(this.points[this.points.indexOf(this.current) + by] ?? this.current ?? this.top());
     return {
       ArrowLeft: step(-1),
       ArrowRight: step(1),
@@ -113,7 +122,7 @@ class ReadableChart {
   read(point) {
     this.current = point;
     this.readout.textContent =
-        point?.text ?? (this.top() ? `Highest: ${this.top().text}` : this.emptyText);
+      point?.text ?? (this.top() ? `Highest: ${this.top().text}` : this.emptyText);
     this.canvas.classList.toggle('opens', Boolean(point?.open));
     this.chart.draw();
     return point;
@@ -135,7 +144,7 @@ class ReadableChart {
 
 // Joins the bins of some runs into at most 40 bars, each {label, range, counts}.
 function histogramBars(runs) {
-  const edge = (bin) => formatDuration(2 ** Math.floor(bin / 8) * (1 + bin % 8 / 8));
+  const edge = (bin) => formatDuration(2 ** Math.floor(bin / 8) * (1 + (bin % 8) / 8));
   const binned = runs.filter(({counts}) => counts);
   const bars = [];
   if (runs.some(({least}) => least)) {
@@ -145,13 +154,14 @@ function histogramBars(runs) {
     const low = Math.min(...binned.map(({first}) => first));
     const high = Math.max(...binned.map(({first, counts}) => first + counts.length));
     const width = [1, 2, 4, 8].find((bins) => (high - low) / bins < 40) ?? 16;
-    const start = Math.min(low - low % width, high - 8);
+    const start = Math.min(low - (low % width), high - 8);
     for (let bin = start; bin < Math.max(high, start + 16); bin += width) {
       bars.push({
         label: edge(bin),
         range: `${edge(bin)} to ${edge(bin + width)}`,
-        counts: runs.map(({first = 0, counts = []}) => sum(
-            counts.slice(Math.max(bin - first, 0), Math.max(bin + width - first, 0)))),
+        counts: runs.map(({first = 0, counts = []}) =>
+          sum(counts.slice(Math.max(bin - first, 0), Math.max(bin + width - first, 0))),
+        ),
       });
     }
   }
@@ -163,11 +173,14 @@ function histogramChart({title, runs}) {
   const bars = histogramBars(runs);
   const isPair = runs.length > 1;
   const totals = runs.map((_, run) => sum(bars.map(({counts}) => counts[run])));
-  const heightOf = (count, run) => isPair && count ? count / totals[run] : count;
-  const describe = ({range, counts}) => `${range}: ` + (isPair ?
-      counts.map((count, run) => `${formatShare(heightOf(count, run))} ${['before', 'after'][run]}`)
-          .join(', ') :
-      `${formatCount(counts[0])} of ${formatCount(totals[0])}`);
+  const heightOf = (count, run) => (isPair && count ? count / totals[run] : count);
+  const describe = ({range, counts}) =>
+    `${range}: ` +
+    (isPair
+      ? counts
+          .map((count, run) => `${formatShare(heightOf(count, run))} ${['before', 'after'][run]}`)
+          .join(', ')
+      : `${formatCount(counts[0])} of ${formatCount(totals[0])}`);
   const chart = new ReadableChart(`Distribution: ${title}`, () => ({
     type: 'bar',
     data: {
@@ -177,16 +190,20 @@ function histogramChart({title, runs}) {
         backgroundColor: colour(run) + (isPair ? '99' : ''),
         grouped: false,
         categoryPercentage: 1,
-        minBarLength: 3,  // The rare cases are the ones looked for.
+        minBarLength: 3, // The rare cases are the ones looked for.
       })),
     },
     scales: {
       x: axis({grid: {display: false}}),
-      y: axis({ticks: isPair ? {maxTicksLimit: 5, callback: withoutZeros(formatShare)} :
-                               {maxTicksLimit: 5, precision: 0}}),
+      y: axis({
+        ticks: isPair
+          ? {maxTicksLimit: 5, callback: withoutZeros(formatShare)}
+          : {maxTicksLimit: 5, precision: 0},
+      }),
     },
-    points: bars.map((each, x) => ({x, y: Math.max(...each.counts.map(heightOf)), text: describe(each)}))
-        .filter(({y}) => y > 0),
+    points: bars
+      .map((each, x) => ({x, y: Math.max(...each.counts.map(heightOf)), text: describe(each)}))
+      .filter(({y}) => y > 0),
   }));
   if (isPair) {
     chart.card.append(legend(runs.map(({label}, run) => [run, label])));
@@ -197,11 +214,23 @@ function histogramChart({title, runs}) {
 // This is plain HTML, so that long names wrap and every value is written out.
 function breakdownCard({title, parts}) {
   const whole = Math.max(...parts.flatMap(({mean_ns = 0, p99_ns = 0}) => [mean_ns, p99_ns]), 1);
-  return card(title, element(
+  return card(
+    title,
+    element(
       'table.bars.breakdown',
-      element('tr', ['Part', 'Mean', 'p99', ''].map((text) => element('th', {scope: 'col'}, text))),
-      parts.map(({name, mean_ns = 0, p99_ns = 0}) => element(
-          'tr', element('th', {scope: 'row'}, name),
-          element('td', formatDuration(mean_ns)), element('td', formatDuration(p99_ns)),
-          element('td.track', bar('i.span', 0, mean_ns, whole), bar('i.usual', 0, p99_ns, whole))))));
+      element(
+        'tr',
+        ['Part', 'Mean', 'p99', ''].map((text) => element('th', {scope: 'col'}, text)),
+      ),
+      parts.map(({name, mean_ns = 0, p99_ns = 0}) =>
+        element(
+          'tr',
+          element('th', {scope: 'row'}, name),
+          element('td', formatDuration(mean_ns)),
+          element('td', formatDuration(p99_ns)),
+          element('td.track', bar('i.span', 0, mean_ns, whole), bar('i.usual', 0, p99_ns, whole)),
+        ),
+      ),
+    ),
+  );
 }

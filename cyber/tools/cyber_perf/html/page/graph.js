@@ -9,8 +9,11 @@ graph.nodes = graph.nodes.map((node) => {
   const subject = page.subjects[node.subject];
   return {...node, subject, label: subject?.title ?? node.label, neighbours: []};
 });
-graph.arrows = graph.arrows.map(
-    ({from = 0, to = 0, guess}) => ({from: graph.nodes[from], to: graph.nodes[to], guess}));
+graph.arrows = graph.arrows.map(({from = 0, to = 0, guess}) => ({
+  from: graph.nodes[from],
+  to: graph.nodes[to],
+  guess,
+}));
 for (const {from, to} of graph.arrows) {
   from.neighbours.push(to);
   to.neighbours.push(from);
@@ -33,8 +36,11 @@ function pictureOfNodes(wanted, path, note) {
     nodes,
     arrows: graph.arrows.filter(({from, to}) => nodes.includes(from) && nodes.includes(to)),
     path,
-    note: [note, all.size > nodes.length &&
-        `${formatCount(all.size - nodes.length)} more have no room; filter by name to see them.`],
+    note: [
+      note,
+      all.size > nodes.length &&
+        `${formatCount(all.size - nodes.length)} more have no room; filter by name to see them.`,
+    ],
   };
 }
 
@@ -42,8 +48,12 @@ function pictureOfModules(path) {
   const all = page.modules.map(({name, fault, channels = 0}, module) => {
     const members = graph.nodes.filter((node) => node.module === module);
     const count = (test) => members.filter(test).length;
-    const losing = (field, what) => count((node) => node[field]) > 0 &&
-        `${what} lost in ${counted(count((node) => node[field]), 'place')}`;
+    const losing = (field, what) =>
+      count((node) => node[field]) > 0 &&
+      `${what} lost in ${counted(
+        count((node) => node[field]),
+        'place',
+      )}`;
     return {
       label: name,
       opensModule: true,
@@ -65,11 +75,13 @@ function pictureOfModules(path) {
   return {
     nodes,
     arrows: [...arrows.values()].sort((a, b) => b.weight - a.weight).slice(0, MAX_MODULE_ARROWS),
-    path: path.map(({module}) => all[module]).filter((node, i, list) => node && node !== list[i - 1]),
+    path: path
+      .map(({module}) => all[module])
+      .filter((node, i, list) => node && node !== list[i - 1]),
     note: [
       'Choose a module to see its tasks and channels.',
       arrows.size > MAX_MODULE_ARROWS &&
-          ` Of ${arrows.size} links, those with the most channels are drawn.`,
+        ` Of ${arrows.size} links, those with the most channels are drawn.`,
       all.length > nodes.length && ` ${counted(all.length - nodes.length, 'module')} have no room.`,
     ],
   };
@@ -79,14 +91,20 @@ function pictureOfModules(path) {
 function currentPicture() {
   const path = (chosenPath()?.nodes ?? []).map((node) => graph.nodes[node]);
   const byInterest = (nodes) => [
-    ...nodes.filter((node) => path.includes(node)), ...nodes.filter(isMarked), ...nodes];
+    ...nodes.filter((node) => path.includes(node)),
+    ...nodes.filter(isMarked),
+    ...nodes,
+  ];
   if (isFiltered()) {
     const passes = currentFilter();
     const matching = graph.nodes.filter(({label, module}) => passes(label, [module]));
     return pictureOfNodes(
-        withNeighbours(byInterest(matching)), path,
-        matching.length > 0 ? 'What the filter passes, and its neighbours. ' :
-                              'Nothing in the picture passes the filter.');
+      withNeighbours(byInterest(matching)),
+      path,
+      matching.length > 0
+        ? 'What the filter passes, and its neighbours. '
+        : 'Nothing in the picture passes the filter.',
+    );
   }
   if (graph.nodes.length <= MAX_NODES) {
     return pictureOfNodes(graph.nodes, path);
@@ -94,11 +112,14 @@ function currentPicture() {
   const around = graph.nodes.filter(({subject}) => subject && subject.key === view.show);
   if (around.length > 0 || view.path || subjectsByKey.get(view.show)?.kind === 'CHAIN') {
     const all = linkTo(element('a', 'Show the whole system.'), {show: undefined, path: undefined});
-    return pictureOfNodes(withNeighbours(around.length > 0 ? withNeighbours(around) : path),
-                          path, [all, ' ']);
+    return pictureOfNodes(withNeighbours(around.length > 0 ? withNeighbours(around) : path), path, [
+      all,
+      ' ',
+    ]);
   }
-  return page.modules.length > 1 ? pictureOfModules(path) :
-                                   pictureOfNodes(withNeighbours(byInterest(graph.nodes)), path);
+  return page.modules.length > 1
+    ? pictureOfModules(path)
+    : pictureOfNodes(withNeighbours(byInterest(graph.nodes)), path);
 }
 
 const LINE_HEIGHT = 15;
@@ -112,15 +133,27 @@ function widthOf([style, text]) {
 }
 
 // A channel has only the colour of its writer's module.
-const linesOf = ({label, caption, lost_messages, lost_time, module, channel}) => [
-  ['caption', !channel && page.modules.length > 1 && shortened(page.modules[module]?.name ?? '', 36)],
-  ['label', shortened(label, 36)], ['caption', caption],
-  ['problem', lost_messages], ['concern', lost_time],
-].filter(([, text]) => text);
+const linesOf = ({label, caption, lost_messages, lost_time, module, channel}) =>
+  [
+    [
+      'caption',
+      !channel && page.modules.length > 1 && shortened(page.modules[module]?.name ?? '', 36),
+    ],
+    ['label', shortened(label, 36)],
+    ['caption', caption],
+    ['problem', lost_messages],
+    ['concern', lost_time],
+  ].filter(([, text]) => text);
 
 function layOut({nodes, arrows, path}, rankdir) {
-  const layout = new dagre.graphlib.Graph().setGraph(
-      {rankdir, nodesep: 14, edgesep: 12, ranksep: 22, marginx: 4, marginy: 4});
+  const layout = new dagre.graphlib.Graph().setGraph({
+    rankdir,
+    nodesep: 14,
+    edgesep: 12,
+    ranksep: 22,
+    marginx: 4,
+    marginy: 4,
+  });
   nodes.forEach((node, id) => {
     const lines = linesOf(node);
     layout.setNode(`${id}`, {
@@ -131,36 +164,57 @@ function layOut({nodes, arrows, path}, rankdir) {
   });
   for (const {from, to, guess} of arrows) {
     const isOnPath = path.some((node, i) => node === from && path[i + 1] === to);
-    layout.setEdge(`${nodes.indexOf(from)}`, `${nodes.indexOf(to)}`,
-                   {guess, isOnPath, weight: isOnPath ? 8 : 1});
+    layout.setEdge(`${nodes.indexOf(from)}`, `${nodes.indexOf(to)}`, {
+      guess,
+      isOnPath,
+      weight: isOnPath ? 8 : 1,
+    });
   }
   dagre.layout(layout);
   return layout;
 }
 
-function nodeShape({node, x, y, width, height}, path) {
+// Their order gives their colours, so that few in one picture share any.
+const modulesIn = ({nodes}) =>
+  [...new Set(nodes.map(({module}) => module))].filter((module) => module !== undefined);
+
+function nodeShape({node, x, y, width, height}, picture) {
+  const tint = modulesIn(picture).indexOf(node.module);
   const classes = [
-    path.includes(node) && 'on-path', node.subject && node.subject === shown().subject && 'chosen',
+    picture.path.includes(node) && 'on-path',
+    node.subject && node.subject === shown().subject && 'chosen',
     node.lost_messages ? 'lost-messages' : node.lost_time && 'lost-time',
-  ].filter(Boolean).join('.');
+  ]
+    .filter(Boolean)
+    .join('.');
   const opens = node.subject || node.opensModule;
   const shape = svg(
-      `${opens ? 'a' : 'g'}.node.${classes}`, svg('title', node.label),
-      svg('rect', {x: x - width / 2, y: y - height / 2, width, height, rx: node.channel ? 16 : 3},
-          node.module !== undefined && {style: `--module: var(--series-${node.module % SERIES_COLOURS})`}),
-      linesOf(node).map(([style, text], line) =>
-        svg(`text.${style}`, {x, y: y - height / 2 + (line + 1) * LINE_HEIGHT}, text)));
-  return !opens ? shape :
-      node.subject ? linkToSubject(shape, node.subject) : linkTo(shape, {module: node.label});
+    `${opens ? 'a' : 'g'}.node.${classes}`,
+    svg('title', node.label),
+    svg(
+      'rect',
+      {x: x - width / 2, y: y - height / 2, width, height, rx: node.channel ? 16 : 3},
+      tint >= 0 && {style: `--module: var(--series-${tint % SERIES_COLOURS})`},
+    ),
+    linesOf(node).map(([style, text], line) =>
+      svg(`text.${style}`, {x, y: y - height / 2 + (line + 1) * LINE_HEIGHT}, text),
+    ),
+  );
+  return !opens
+    ? shape
+    : node.subject
+      ? linkToSubject(shape, node.subject)
+      : linkTo(shape, {module: node.label});
 }
 
 function arrowShape({points, guess, isOnPath}) {
   const middle = (a, b) => `${(a.x + b.x) / 2} ${(a.y + b.y) / 2}`;
-  const curves = points.slice(1, -1).map(
-      (point, i) => `Q${point.x} ${point.y} ${middle(point, points[i + 2])}`);
+  const curves = points
+    .slice(1, -1)
+    .map((point, i) => `Q${point.x} ${point.y} ${middle(point, points[i + 2])}`);
   const [first, last] = [points[0], points.at(-1)];
   return svg(`path.arrow.${guess ? 'guess' : ''}.${isOnPath ? 'on-path' : ''}`, {
-    'd': `M${first.x} ${first.y}L${middle(first, points[1])}${curves.join('')}L${last.x} ${last.y}`,
+    d: `M${first.x} ${first.y}L${middle(first, points[1])}${curves.join('')}L${last.x} ${last.y}`,
     'marker-end': `url(#${isOnPath ? 'path-head' : 'head'})`,
   });
 }
@@ -172,29 +226,45 @@ function drawing(picture) {
   }
   const {width, height} = layout.graph();
   return svg(
-      'svg', {viewBox: `0 0 ${width} ${height}`, role: 'group', 'aria-label': 'The system'},
-      {style: `width: clamp(${width * 0.75}px, 100%, ${width}px)`},
-      ['head', 'path-head'].map((id) => svg(
-          'marker', {id, viewBox: '0 0 8 8', refX: 7, refY: 4, orient: 'auto'},
-          {markerUnits: 'userSpaceOnUse', markerWidth: 8, markerHeight: 8},
-          svg('path', {d: 'M0 0L8 4L0 8Z'}))),
-      layout.edges().map((edge) => arrowShape(layout.edge(edge))),
-      layout.nodes().map((id) => nodeShape(layout.node(id), picture.path)));
+    'svg',
+    {viewBox: `0 0 ${width} ${height}`, role: 'group', 'aria-label': 'The system'},
+    {style: `width: clamp(${width * 0.75}px, 100%, ${width}px)`},
+    ['head', 'path-head'].map((id) =>
+      svg(
+        'marker',
+        {id, viewBox: '0 0 8 8', refX: 7, refY: 4, orient: 'auto'},
+        {markerUnits: 'userSpaceOnUse', markerWidth: 8, markerHeight: 8},
+        svg('path', {d: 'M0 0L8 4L0 8Z'}),
+      ),
+    ),
+    layout.edges().map((edge) => arrowShape(layout.edge(edge))),
+    layout.nodes().map((id) => nodeShape(layout.node(id), picture)),
+  );
 }
 
-function moduleLegend({nodes}) {
-  const modules = new Set(nodes.map(({module}) => module).filter((module) => module !== undefined));
-  return legend([...modules].map((module) => {
-    const {name, fault} = page.modules[module];
-    return [module, [linkTo(element('a.name', name), {module: name}), fault && element('b.problem', ` ${fault}`)]];
-  }));
+function moduleLegend(picture) {
+  return legend(
+    modulesIn(picture).map((module, tint) => {
+      const {name, fault} = page.modules[module];
+      return [
+        tint,
+        [
+          linkTo(element('a.name', name), {module: name}),
+          fault && element('b.problem', ` ${fault}`),
+        ],
+      ];
+    }),
+  );
 }
 
 function pathChooser() {
-  const select = element('select', graph.paths.map(({name}) => element('option', {value: name}, name)));
+  const select = element(
+    'select',
+    graph.paths.map(({name}) => element('option', {value: name}, name)),
+  );
   select.onchange = () => {
     const chain = subjectsByKey.get(`chain:${select.value}`);
-    go({path: select.value, ...chain && showing(chain)});
+    go({path: select.value, ...(chain && showing(chain))});
   };
   watch(['path', 'show'], () => void (select.value = chosenPath().name));
   return element('label.path', 'Path', select);
@@ -204,12 +274,20 @@ function graphSection() {
   const frame = element('div.scroll.picture');
   const note = element('div');
   const section = element(
-      'section.card.system', {id: 'system'}, element('h2', 'The system'),
-      graph.paths.length > 0 && pathChooser(), note, frame,
-      element('small', 'Round boxes are channels and square ones tasks. Red marks lost messages, ',
-              'and orange the costliest cause of delay. ',
-              graph.partial && 'It has only the channels and tasks that have charts here. ',
-              graph.arrows.some(({guess}) => guess) && 'Timing alone suggests a dashed arrow.'));
+    'section.card.system',
+    {id: 'system'},
+    element('h2', 'The system'),
+    graph.paths.length > 0 && pathChooser(),
+    note,
+    frame,
+    element(
+      'small',
+      'Round boxes are channels and square ones tasks. Red marks lost messages, ',
+      'and orange the costliest cause of delay. ',
+      graph.partial && 'It has only the channels and tasks that have charts here. ',
+      graph.arrows.some(({guess}) => guess) && 'Timing alone suggests a dashed arrow.',
+    ),
+  );
   watch(['name', 'module', 'show', 'path'], () => {
     const picture = currentPicture();
     refill(note, element('small', picture.note), moduleLegend(picture));

@@ -3,7 +3,10 @@
 
 // toFixed() rounds an exact tie up, where printf rounds it to the even digit.
 function fixed(value, decimals) {
-  const cut = value.toFixed(decimals + 40).slice(0, -40).replace(/\.$/, '');
+  const cut = value
+    .toFixed(decimals + 40)
+    .slice(0, -40)
+    .replace(/\.$/, '');
   const isTie = /^50*$/.test(value.toFixed(decimals + 40).slice(-40));
   return isTie && cut.at(-1) % 2 === 0 ? cut : value.toFixed(decimals);
 }
@@ -25,18 +28,19 @@ function formatDuration(ns) {
 }
 
 function formatRate(hz) {
-  return hz >= 999.5e3 ? `${threeDigits(hz / 1e6)} MHz` :
-      hz >= 999.5 ? `${threeDigits(hz / 1e3)} kHz` : `${threeDigits(hz)} Hz`;
+  return hz >= 999.5e3
+    ? `${threeDigits(hz / 1e6)} MHz`
+    : hz >= 999.5
+      ? `${threeDigits(hz / 1e3)} kHz`
+      : `${threeDigits(hz)} Hz`;
 }
 
 function formatShare(share) {
-  return share === 0 ? '0%' :
-      share < 0.0001 ? '<0.01%' : `${threeDigits(share * 100)}%`;
+  return share === 0 ? '0%' : share < 0.0001 ? '<0.01%' : `${threeDigits(share * 100)}%`;
 }
 
 const formatCount = (count) => count.toLocaleString('en-US');
-const counted = (count, noun) =>
-    `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+const counted = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 const seconds = (us) => (us / 1e6).toFixed(6);
 // It is cut off at the millisecond, not rounded.
@@ -57,11 +61,10 @@ function parseFigure(text) {
   return !digits ? null : factor ? (number - 1) * 100 : number * (UNIT_SIZES[unit] ?? 1);
 }
 
-const shellWord = (text) => /^[\w/.,:=+-]+$/.test(text) ?
-    text : `'${text.replaceAll('\'', '\'\\\'\'')}'`;
+const shellWord = (text) =>
+  /^[\w/.,:=+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
-const shortened = (name, length) =>
-    name.length > length ? `…${name.slice(1 - length)}` : name;
+const shortened = (name, length) => (name.length > length ? `…${name.slice(1 - length)}` : name);
 
 // An object among `children` holds attributes. Lists are flattened, and what is
 // false or empty is left out.
@@ -85,8 +88,7 @@ function element(selector, ...children) {
 
 function svg(selector, ...children) {
   const [tag, ...classes] = selector.split('.');
-  return filled(
-      document.createElementNS('http://www.w3.org/2000/svg', tag), classes, children);
+  return filled(document.createElementNS('http://www.w3.org/2000/svg', tag), classes, children);
 }
 
 function refill(node, ...children) {
@@ -98,19 +100,19 @@ function button(text, onclick, ...more) {
   return Object.assign(element('button', text, more), {onclick});
 }
 
-const card = (title, ...children) =>
-    element('div.card', title && element('h3', title), children);
+const card = (title, ...children) => element('div.card', title && element('h3', title), children);
 const command = (text) => element('code.command', text);
 
 // Returns a bar from `begin` to `end`, where `whole` is the width of its parent.
 function bar(selector, begin, end, whole, title) {
-  const [left, right] = [begin, end].map(
-      (edge) => 100 * Math.min(Math.max(edge / whole, 0), 1));
+  const [left, right] = [begin, end].map((edge) => 100 * Math.min(Math.max(edge / whole, 0), 1));
   return element(
-      selector, {style: `left: ${left}%; width: ${Math.max(right - left, 0)}%`},
-      title && {title});
+    selector,
+    {style: `left: ${left}%; width: ${Math.max(right - left, 0)}%`},
+    title && {title},
+  );
 }
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
-const highest = (items, score) => items.reduce(
-    (best, item) => score(item) > score(best) ? item : best, items[0]);
+const highest = (items, score) =>
+  items.reduce((best, item) => (score(item) > score(best) ? item : best), items[0]);

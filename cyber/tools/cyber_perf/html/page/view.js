@@ -9,12 +9,26 @@
 //   sortN            the title of the column by which table N is sorted, after + or -
 
 const page = {
-  figures: [], findings: [], suggestions: [], notes: [], modules: [], subjects: [],
-  sheets: [], incidents: [], begin_us: 0, end_us: 0,
+  figures: [],
+  findings: [],
+  suggestions: [],
+  notes: [],
+  modules: [],
+  subjects: [],
+  sheets: [],
+  incidents: [],
+  begin_us: 0,
+  end_us: 0,
   ...JSON.parse(document.getElementById('data').textContent),
 };
-page.subjects = page.subjects.map(({kind = 'CHANNEL', title, ...rest}) => (
-  {kind, title, name: title, modules: [], key: `${kind.toLowerCase()}:${title}`, ...rest}));
+page.subjects = page.subjects.map(({kind = 'CHANNEL', title, ...rest}) => ({
+  kind,
+  title,
+  name: title,
+  modules: [],
+  key: `${kind.toLowerCase()}:${title}`,
+  ...rest,
+}));
 const subjectsByKey = new Map(page.subjects.map((subject) => [subject.key, subject]));
 
 const readView = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
@@ -44,7 +58,8 @@ addEventListener('hashchange', followAddress);
 // A key whose value is undefined or empty is removed.
 function addressWith(changes) {
   const entries = Object.entries({...view, ...changes}).filter(
-      ([, value]) => value !== undefined && value !== '');
+    ([, value]) => value !== undefined && value !== '',
+  );
   return '#' + `${new URLSearchParams(entries)}`.replace(/%2F|%3A|%2C/g, decodeURIComponent);
 }
 
@@ -78,11 +93,12 @@ const showing = (subject, {at_us, seq, length_ns} = {}) => ({
   length: length_ns,
 });
 
-const numberIn = (key) => Number.isFinite(parseFloat(view[key])) ? parseFloat(view[key]) : undefined;
-const timeIn = (key) => numberIn(key) === undefined ? undefined : Math.round(numberIn(key) * 1e6);
+const numberIn = (key) =>
+  Number.isFinite(parseFloat(view[key])) ? parseFloat(view[key]) : undefined;
+const timeIn = (key) => (numberIn(key) === undefined ? undefined : Math.round(numberIn(key) * 1e6));
 
-// Returns the subject in view, and perhaps a moment. At first that is the case of
-// the first finding that has one.
+// Returns the subject in view, and perhaps a moment. At first those are the ones
+// of the first finding that has any.
 function shown() {
   if (subjectsByKey.has(view.show)) {
     return {
@@ -92,8 +108,7 @@ function shown() {
       length_ns: numberIn('length'),
     };
   }
-  const links = page.findings.map(({link}) => link).filter(Boolean);
-  const link = links.find(({at_us}) => at_us !== undefined) ?? links[0] ?? {};
+  const link = page.findings.find((finding) => finding.link)?.link ?? {};
   return {...link, subject: page.subjects[link.subject ?? 0]};
 }
 
@@ -107,11 +122,14 @@ function currentFilter() {
   return (text, modules) => {
     const lower = text.toLowerCase();
     let from = 0;
-    return (module < 0 || modules.includes(module)) && pieces.every((piece) => {
-      const found = lower.indexOf(piece, from);
-      from = found + piece.length;
-      return found >= 0;
-    });
+    return (
+      (module < 0 || modules.includes(module)) &&
+      pieces.every((piece) => {
+        const found = lower.indexOf(piece, from);
+        from = found + piece.length;
+        return found >= 0;
+      })
+    );
   };
 }
 
@@ -126,19 +144,21 @@ function zoomTo(from, to) {
   const whole = page.end_us - page.begin_us;
   const length = Math.max(Math.round(to - from), 10);
   const begin = Math.min(Math.max(Math.round(from), page.begin_us), page.end_us - length);
-  go(length >= whole ? {from: undefined, to: undefined} :
-                       {from: seconds(begin), to: seconds(begin + length)});
+  go(
+    length >= whole
+      ? {from: undefined, to: undefined}
+      : {from: seconds(begin), to: seconds(begin + length)},
+  );
 }
 
 // A factor below 1 zooms in.
 function zoomBy(factor, centre = sum(zoomWindow()) / 2) {
   const [from, to] = zoomWindow();
-  const half = (to - from) * factor / 2;
+  const half = ((to - from) * factor) / 2;
   zoomTo(centre - half, centre + half);
 }
 
-// Whatever CSS cannot restyle, or holds back from the screen, is drawn again for
-// another theme and for a printer.
+// CSS cannot restyle a chart, so it is drawn again for another theme or a printer.
 let isPrinting = false;
 const redrawers = new Set();
 const darkScheme = matchMedia('(prefers-color-scheme: dark)');
