@@ -322,7 +322,7 @@ class ChartsTest(PageTest):
         self.assertEqual((Chart("Lost so far").data()[-1]["y"], lost), (300, 300))
 
     def test_charts_follow_the_theme(self):
-        self.open()
+        self.open("drive.html#show=chain:/lidar,/plan")
         colours = "[chart.options.scales.x.ticks.color, chart.data.datasets[0].borderColor]"
         chart = Chart("Reaction time over")
         light = chart.ask(colours)
