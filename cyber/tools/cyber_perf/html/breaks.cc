@@ -166,10 +166,11 @@ std::vector<Break> EmptyBreaks(const Report& report, const Channel& channel,
       run.first = run.first > 0 ? run.first : FirstOf(run, [&](int step) {
         return missed.count(step) > 0;
       });
-      return Label{run,
-                   misses >= CountIn(sent, run) && channel.maybe_lost() == 0
-                       ? "all lost"
-                       : "nothing received"};
+      const bool is_sure =
+          misses >= CountIn(sent, run) && channel.maybe_lost() == 0;
+      return Label{run, is_sure              ? "all lost"
+                        : channel.late() > 0 ? "lost, or later than the horizon"
+                                             : "nothing received"};
     }
     if (!is_long) {
       return std::nullopt;

@@ -81,6 +81,22 @@ TEST(Breaks, SendsThatWereNotRecordedAreNotCalledSilent) {
               ElementsAre("60-90 no message in the trace"));
 }
 
+TEST(Breaks, MessagesBeyondTheHorizonAreNotCalledLost) {
+  TestTrace writer;
+  TestTrace reader;
+  for (int seq = 1; seq <= 30; ++seq) {
+    writer.Send("/a", seq, seq * 10 * kSecond);
+    reader.Receive("/a", seq,
+                   seq * 10 * kSecond + (seq == 15 ? 7 * kSecond : kMs));
+  }
+  AnalysisOptions options;
+  options.detailed = true;
+  const Report report = ReportOnAll({writer, reader}, options);
+  const std::vector<Break> breaks = EmptyBreaks(report, report.channels(0), {});
+  ASSERT_EQ(breaks.size(), 1U);
+  EXPECT_EQ(breaks[0].text, "lost, or later than the horizon");
+}
+
 TEST(Breaks, ATaskMayRestBetweenLongRunsButNotForSeveralPeriods) {
   TestTrace trace;
   for (int64_t second = 0; second < 30; ++second) {

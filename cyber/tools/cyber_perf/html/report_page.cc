@@ -1,7 +1,6 @@
 #include "cyber/tools/cyber_perf/html/report_page.h"
 
 #include <algorithm>
-#include <deque>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -107,22 +106,22 @@ page::Details DetailsOf(const Report& report, const SubjectIndex& index,
   const SubjectSources& sources = index.sources()[subject];
   page::Details details;
   AddCharts(report, sources, &details);
+  std::vector<const Explanation*> held;
   for (const Exhibit* exhibit : sources.exhibits) {
     *details.add_waterfalls() = WaterfallOf(report, *exhibit);
+    held.push_back(&exhibit->explanation());
   }
   // The case of a finding is nearly always among those.
-  std::vector<const Exhibit*> held = sources.exhibits;
-  std::deque<Exhibit> further;
   for (const Explanation& explanation : report.explanations()) {
-    if (index.Find(explanation) == subject &&
-        absl::c_none_of(held, [&](const Exhibit* e) {
-          return AreOfOneCase(e->explanation(), explanation);
-        })) {
-      Exhibit& exhibit = further.emplace_back();
+    const auto is_it = [&](const Explanation* other) {
+      return AreOfOneCase(*other, explanation);
+    };
+    if (index.Find(explanation) == subject && absl::c_none_of(held, is_it)) {
+      Exhibit exhibit;
       *exhibit.mutable_explanation() = explanation;
       exhibit.set_begin_ns(explanation.at_ns());
-      held.push_back(&exhibit);
       *details.add_waterfalls() = WaterfallOf(report, exhibit);
+      held.push_back(&explanation);
     }
   }
   std::stable_sort(details.mutable_waterfalls()->pointer_begin(),
@@ -151,7 +150,8 @@ void AddDetails(const Report& report, const SubjectIndex& index, Room room,
         "Of ", FormatCount(index.count_in_report()),
         " chains, channels and tasks, the ", FormatCount(in_detail),
         " with faults or with the longest times have charts and waterfalls "
-        "here. The others are not searched for causes. A page made with --name "
+        "here. The others may not have been searched for causes. A page made "
+        "with --name "
         "has room for them."));
   }
 }
