@@ -17,11 +17,13 @@ constexpr size_t kBriefNoiseRows = 10;
 
 }  // namespace
 
+int64_t CountOf(Kind kind, const std::vector<Change>& changes) {
+  return absl::c_count_if(
+      changes, [&](const Change& change) { return change.kind == kind; });
+}
+
 std::string Summary(const std::vector<Change>& changes) {
-  const auto count = [&](Kind kind) {
-    return absl::c_count_if(
-        changes, [&](const Change& change) { return change.kind == kind; });
-  };
+  const auto count = [&](Kind kind) { return CountOf(kind, changes); };
   return absl::StrCat(
       changes.empty() || changes.front().kind >= Kind::kNoise
           ? "No real change"

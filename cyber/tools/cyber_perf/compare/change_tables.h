@@ -1,6 +1,7 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_COMPARE_CHANGE_TABLES_H_
 #define CYBER_TOOLS_CYBER_PERF_COMPARE_CHANGE_TABLES_H_
 
+#include <cstdint>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "cyber/tools/cyber_perf/render/section.h"
 
 namespace apollo::cyber::perf {
+
+int64_t CountOf(Change::Kind kind, const std::vector<Change>& changes);
 
 // Returns a sentence that counts the changes of each kind.
 std::string Summary(const std::vector<Change>& changes);

@@ -246,7 +246,7 @@ bool HidesMore(const Service& before, const Service& after) {
 std::vector<Chain> ChainsToCompare(const Report& report) {
   std::vector<Chain> rows;
   for (const Chain& chain : report.chains()) {
-    rows.emplace_back(chain).set_name(absl::StrJoin(chain.channels(), ","));
+    rows.emplace_back(chain).set_name(FullNameOf(chain));
   }
   return rows;
 }

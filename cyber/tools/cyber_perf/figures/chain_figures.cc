@@ -103,8 +103,8 @@ void ChainFigures::Add(const fact::Journey& journey) {
         journey.legs[i];
     const int64_t end_ns = dispatch_ns.value_or(send.sent_ns);
     hops[i].latency.Add(end_ns - reached_ns);
-    if (end_ns - reached_ns > hops[i].worst.value_ns) {
-      hops[i].worst = {end_ns - reached_ns, first.sent_ns, first.seq, process};
+    if (hops[i].worst.Offer(
+            {end_ns - reached_ns, first.sent_ns, first.seq, process})) {
       hops[i].worst_age_ns = latency_ns;
     }
     if (i > 0) {

@@ -34,11 +34,10 @@ void FlowFigures::Add(const fact::ServiceCall& call) {
   }
   const int64_t round_trip_ns = *call.answered_ns - request.sent_ns;
   service.round_trip.Add(round_trip_ns);
-  if (round_trip_ns > service.worst.value_ns) {
+  if (service.worst.Offer(
+          {round_trip_ns, request.sent_ns, request.seq, request.process})) {
     service.worst_caller = call.task;
   }
-  service.worst.Offer(
-      {round_trip_ns, request.sent_ns, request.seq, request.process});
 }
 
 void FlowFigures::Reset() {

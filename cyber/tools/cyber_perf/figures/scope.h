@@ -19,10 +19,13 @@ namespace apollo::cyber::perf {
 // The largest of some samples, and which one it was.
 struct WorstSample {
   bool empty() const { return process < 0; }
-  void Offer(const WorstSample& sample) {
-    if (sample.value_ns > value_ns) {
+  // Returns whether it is the new worst.
+  bool Offer(const WorstSample& sample) {
+    const bool is_worse = sample.value_ns > value_ns;
+    if (is_worse) {
       *this = sample;
     }
+    return is_worse;
   }
 
   int64_t value_ns = INT64_MIN;

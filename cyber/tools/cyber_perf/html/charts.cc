@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,16 +29,34 @@ double FourDigits(double value) {
   return std::round(value * scale) / scale;
 }
 
-// A reader's task runs once more after its work, to find no message. Where that
-// falls into a step of its own, a line through it would zigzag.
-bool IsEmptyRunAt(const Series& series, int step, std::optional<int> previous) {
+// Returns the steps that have samples. A reader's task runs once more after its
+// work, to find no message. A step with only that run is left out, since a line
+// through it would zigzag.
+std::vector<int> StepsWithWork(const Series& series) {
   constexpr int64_t kBriefNs = TaskCounts::kEmptyRunNs;
-  return series.max_seq().empty() && previous &&
-         series.max_ns(step) < kBriefNs &&
-         series.max_ns(step) < series.max_ns(*previous) &&
-         series.max_at_ns(step) - series.max_at_ns(*previous) -
-                 series.max_ns(*previous) <
-             kBriefNs;
+  const auto is_empty_run = [&](int step, int previous) {
+    return series.max_seq().empty() && series.max_ns(step) < kBriefNs &&
+           series.max_ns(step) < series.max_ns(previous) &&
+           series.max_at_ns(step) - series.max_at_ns(previous) -
+                   series.max_ns(previous) <
+               kBriefNs;
+  };
+  std::vector<int> steps;
+  for (int step = 0; step < series.count_size(); ++step) {
+    if (series.count(step) > 0 &&
+        (steps.empty() || !is_empty_run(step, steps.back()))) {
+      steps.push_back(step);
+    }
+  }
+  return steps;
+}
+
+std::vector<TimeSpan> SpansOf(const std::vector<Break>& breaks) {
+  std::vector<TimeSpan> spans;
+  for (const Break& each : breaks) {
+    spans.push_back(each.span);
+  }
+  return spans;
 }
 
 // Returns the usual time from one beginning of a task's work to the next, or 0.
@@ -49,18 +66,12 @@ int64_t PeriodOf(const Task& task) {
   }
   const Series& runs = task.run_over_time();
   std::vector<int64_t> intervals_ns;
-  std::optional<int> previous;
-  int64_t steps = 0;
-  for (int step = 0; step < runs.count_size(); ++step) {
-    if (runs.count(step) > 0 && !IsEmptyRunAt(runs, step, previous)) {
-      if (previous) {
-        intervals_ns.push_back(runs.max_at_ns(step) -
-                               runs.max_at_ns(*previous));
-      }
-      previous = step;
-      ++steps;
-    }
+  const std::vector<int> busy = StepsWithWork(runs);
+  for (size_t i = 1; i < busy.size(); ++i) {
+    intervals_ns.push_back(runs.max_at_ns(busy[i]) -
+                           runs.max_at_ns(busy[i - 1]));
   }
+  const auto steps = static_cast<int64_t>(busy.size());
   const int64_t works =
       task.activations() > 0 ? task.activations() : task.runs();
   // Where steps hold many runs, the intervals are only those of the steps.
@@ -79,13 +90,8 @@ class Charts {
          page::Details* details)
       : report_(report),
         details_(*details),
-        breaks_(UnseenBreaks(report, sources.paths)) {
-    std::vector<TimeSpan> spans;
-    for (const Break& unseen : breaks_) {
-      spans.push_back(unseen.span);
-    }
-    unseen_ = SpanSet(std::move(spans));
-  }
+        breaks_(UnseenBreaks(report, sources.paths)),
+        unseen_(SpansOf(breaks_)) {}
 
   void Add(const Chain& chain) {
     AddPeaks("Reaction time", chain.reaction_over_time());
@@ -156,10 +162,7 @@ class Charts {
   }
 
   void AddLoad(const Task& task) {
-    std::vector<TimeSpan> spans;
-    for (const Break& unseen : breaks_) {
-      spans.push_back(unseen.span);
-    }
+    std::vector<TimeSpan> spans = SpansOf(breaks_);
     for (const std::string& path : task.paths()) {
       const Process& process = ProcessAt(report_, path);
       spans.push_back(TimeSpan{process.begin_ns(), process.end_ns()}.Within(
@@ -190,12 +193,7 @@ class Charts {
     const bool has_means =
         !series.max_seq().empty() &&
         absl::c_any_of(series.count(), [](int64_t count) { return count > 1; });
-    std::optional<int> previous;
-    for (int step = 0; step < series.count_size(); ++step) {
-      if (series.count(step) == 0 || IsEmptyRunAt(series, step, previous)) {
-        continue;
-      }
-      previous = step;
+    for (const int step : StepsWithWork(series)) {
       peaks.add_at_us(PageTime(report_, series.max_at_ns(step)));
       peaks.add_max_ns(static_cast<double>(series.max_ns(step)));
       if (!series.max_seq().empty()) {
@@ -257,7 +255,7 @@ class Charts {
   const Report& report_;
   page::Details& details_;
   std::vector<Break> breaks_;
-  SpanSet unseen_;
+  const SpanSet unseen_;
 };
 
 }  // namespace

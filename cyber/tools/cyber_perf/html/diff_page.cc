@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 
@@ -49,13 +48,9 @@ void AddCounts(const std::vector<Change>& changes, page::Page* page) {
   for (const auto& [kind, label] : {std::pair(Change::Kind::kWorse, "worse"),
                                     {Change::Kind::kBetter, "better"},
                                     {Change::Kind::kDifferent, "different"}}) {
-    const int64_t count = absl::c_count_if(
-        changes,
-        [kind = kind](const Change& change) { return change.kind == kind; });
-    page::Figure* figure = page->add_figures();
-    figure->set_label(label);
-    figure->set_text(FormatCount(count));
-    figure->set_alarming(kind == Change::Kind::kWorse && count > 0);
+    const int64_t count = CountOf(kind, changes);
+    AddFigure(label, FormatCount(count),
+              kind == Change::Kind::kWorse && count > 0, page);
   }
 }
 
@@ -105,7 +100,7 @@ page::Page PageOfDiff(const Report& before, const Report& after,
       row->set_subject(found->second);
     }
   };
-  Sheets sheets(locate, /*to_page_time=*/nullptr);
+  Sheets sheets(locate, after);
   for (const Section& section : SectionsOf(changes)) {
     sheets.Add(section);
   }

@@ -16,14 +16,6 @@ namespace apollo::cyber::perf {
 
 namespace {
 
-void AddFigure(const std::string& label, const std::string& text,
-               bool is_alarming, page::Page* page) {
-  page::Figure* figure = page->add_figures();
-  figure->set_label(label);
-  figure->set_text(text);
-  figure->set_alarming(is_alarming);
-}
-
 // A count of 0 is a claim, and is made only if nothing can be hidden.
 void AddCount(const char* noun, const std::string& rest, int64_t count,
               bool is_whole, page::Page* page) {
@@ -118,6 +110,14 @@ void AddHead(const Report& report, page::Page* page) {
     page->add_suggestions(line);
   }
   *page->mutable_notes() = report.notes();
+}
+
+void AddFigure(const std::string& label, const std::string& text,
+               bool is_alarming, page::Page* page) {
+  page::Figure* figure = page->add_figures();
+  figure->set_label(label);
+  figure->set_text(text);
+  figure->set_alarming(is_alarming);
 }
 
 page::Sentence* AddSentence(const std::string& tag, const std::string& text,

@@ -14,6 +14,8 @@ std::string NameOfRun(const Report& report);
 // Adds the title, the headline figures, the notes and the suggestions.
 void AddHead(const Report& report, page::Page* page);
 
+void AddFigure(const std::string& label, const std::string& text,
+               bool is_alarming, page::Page* page);
 page::Sentence* AddSentence(const std::string& tag, const std::string& text,
                             page::Page* page);
 

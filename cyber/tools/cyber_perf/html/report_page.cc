@@ -87,8 +87,7 @@ size_t AddSheets(const Report& report, const SubjectIndex& index, Room room,
       row->set_module(index.ModuleOf(about.path));
     }
   };
-  Sheets sheets(locate,
-                [&](int64_t stamp_ns) { return PageTime(report, stamp_ns); });
+  Sheets sheets(locate, report);
   ForEachSection(report, Detail::kFull,
                  [&](const Section& section) { sheets.Add(section); });
   return sheets.MoveInto(room, page);

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/html/subjects.h"
 
 namespace apollo::cyber::perf {
 
@@ -124,7 +125,7 @@ Row Sheets::RowOf(const Section::Row& source,
       page::Sheet::LinkedCell* cell = row.add_links();
       cell->set_column(static_cast<int32_t>(i));
       cell->set_value_ns(static_cast<double>(link->value_ns));
-      cell->mutable_to()->set_at_us(to_page_time_(link->at_ns));
+      cell->mutable_to()->set_at_us(PageTime(report_, link->at_ns));
       if (link->seq) {
         cell->mutable_to()->set_seq(*link->seq);
       }

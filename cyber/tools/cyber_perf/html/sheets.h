@@ -1,7 +1,6 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_HTML_SHEETS_H_
 #define CYBER_TOOLS_CYBER_PERF_HTML_SHEETS_H_
 
-#include <cstdint>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -17,11 +16,10 @@ class Sheets {
  public:
   // Sets the subject or the module of a row, if the page has it.
   using Locate = std::function<void(const About& about, page::Sheet::Row* row)>;
-  // Returns a stamp as the page gives it.
-  using ToPageTime = std::function<double(int64_t stamp_ns)>;
 
-  Sheets(Locate locate, ToPageTime to_page_time)
-      : locate_(std::move(locate)), to_page_time_(std::move(to_page_time)) {}
+  // Times count from the origin of `report`, which must outlive this.
+  Sheets(Locate locate, const Report& report)
+      : locate_(std::move(locate)), report_(report) {}
 
   void Add(const Section& section);
 
@@ -35,7 +33,7 @@ class Sheets {
                          const std::vector<size_t>& columns) const;
 
   const Locate locate_;
-  const ToPageTime to_page_time_;
+  const Report& report_;
   std::vector<page::Sheet> sheets_;
 };
 

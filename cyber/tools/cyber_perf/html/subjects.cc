@@ -2,7 +2,6 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/report/focus.h"
@@ -75,7 +74,7 @@ void AddChannelsAndChains(const Report& report, SourcesByName* all) {
   std::set<std::string> followed;
   for (const Chain& chain : report.chains()) {
     // Two requests may share a way.
-    if (const std::string name = absl::StrJoin(chain.channels(), ",");
+    if (const std::string name = FullNameOf(chain);
         followed.insert(name).second) {
       SubjectSources& sources = AddEntry(name, all);
       sources.chain = &chain;

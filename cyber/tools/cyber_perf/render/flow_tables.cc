@@ -15,9 +15,7 @@ namespace apollo::cyber::perf {
 
 namespace {
 
-About AboutOf(const Chain& chain) {
-  return {About::kChain, absl::StrJoin(chain.channels(), ",")};
-}
+About AboutOf(const Chain& chain) { return {About::kChain, FullNameOf(chain)}; }
 
 class ChainRows {
  public:
@@ -116,7 +114,7 @@ Section MainPathsSection(const Report& report) {
 
 Section ChainSection(const Report& report, const Chain& chain, Detail detail) {
   Section section(absl::StrFormat(
-      "Chain %s (%s%s%s%s)", absl::StrJoin(chain.channels(), ","),
+      "Chain %s (%s%s%s%s)", FullNameOf(chain),
       Counted(chain.latency().count(), "message"),
       chain.exact() ? "; exact" : "", chain.estimated() ? "; an estimate" : "",
       chain.lower_bound() ? "; times are lower bounds" : ""));

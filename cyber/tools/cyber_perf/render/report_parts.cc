@@ -6,7 +6,6 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 
 #include "cyber/time/time.h"
 #include "cyber/tools/cyber_perf/base/text.h"
@@ -63,7 +62,7 @@ std::vector<std::string> FurtherWarnings(const Report& report) {
 std::vector<std::string> FurtherChains(const Report& report) {
   std::set<std::string> followed;
   for (const Chain& chain : report.chains()) {
-    followed.insert(absl::StrJoin(chain.channels(), ","));
+    followed.insert(FullNameOf(chain));
   }
   std::vector<std::string> lines;
   for (const SuggestedChain& chain : report.suggested_chains()) {

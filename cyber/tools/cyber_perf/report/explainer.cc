@@ -53,7 +53,7 @@ int64_t LongestNs(const Subject& subject) {
 
 const Chain* ChainOf(const Report& report, absl::string_view channels) {
   const auto chain = absl::c_find_if(report.chains(), [&](const Chain& c) {
-    return absl::StrJoin(c.channels(), ",") == channels;
+    return FullNameOf(c) == channels;
   });
   return chain != report.chains().end() ? &*chain : nullptr;
 }

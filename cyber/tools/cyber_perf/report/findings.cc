@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
@@ -357,8 +356,7 @@ MaybeCandidate SlowestChain(const Report& report) {
       INFINITY,
       chain->name(),
       text,
-      Topic{Explanation::CHAIN, absl::StrJoin(chain->channels(), ","),
-            chain->worst().at_ns()},
+      Topic{Explanation::CHAIN, FullNameOf(*chain), chain->worst().at_ns()},
       std::nullopt,
       hint};
 }

@@ -6,9 +6,9 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/pairing/service_pairer.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
 
@@ -79,7 +79,7 @@ void Cite(const Report& report, AlbumPlans* albums) {
     return Citation{wait.at_ns() + wait.value_ns()};
   };
   for (const Chain& chain : report.chains()) {
-    const std::string name = absl::StrJoin(chain.channels(), ",");
+    const std::string name = FullNameOf(chain);
     cite(name, way(chain.worst()));
     cite(name, way(chain.worst_reaction()));
     for (const Hop& hop : chain.hops()) {
@@ -122,7 +122,7 @@ std::vector<std::string> NamesByInterest(const Report& report) {
     }
   };
   for (const Chain& chain : report.chains()) {
-    add(absl::StrJoin(chain.channels(), ","));
+    add(FullNameOf(chain));
   }
   for (const Finding& finding : report.findings()) {
     add(finding.subject());
@@ -173,7 +173,7 @@ Focus ChooseFocus(const Report& survey) {
     add(name, names.size() <= kLeastInFocus ? kSpikesOfFew : kSpikes, steps);
   }
   for (const Chain& chain : survey.chains()) {
-    add(absl::StrJoin(chain.channels(), ","), kSpikesOfFew, kMostSteps);
+    add(FullNameOf(chain), kSpikesOfFew, kMostSteps);
   }
   Cite(survey, &focus.albums);
   return focus;

@@ -1,6 +1,7 @@
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 
@@ -51,6 +52,10 @@ const char* NameOf(BlindSpan::Cause cause) {
       "damaged files",        "an unusable .meta file",
       "unlisted clock steps", "stamps out of order"};
   return kNames[cause];
+}
+
+std::string FullNameOf(const Chain& chain) {
+  return absl::StrJoin(chain.channels(), ",");
 }
 
 std::string TitleOfPart(const Task& part) {

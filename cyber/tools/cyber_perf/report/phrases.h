@@ -24,6 +24,10 @@ std::string RelativeTime(const Report& report, int64_t stamp_ns);
 // Returns "seq 7 at +1.234 s".
 std::string SeqAndTime(const Report& report, const Worst& worst);
 
+// Returns all its channels, joined by commas. Chain.name may have only the
+// ends.
+std::string FullNameOf(const Chain& chain);
+
 // Returns "TASK in PROGRAM" for an entry of Task.programs.
 std::string TitleOfPart(const Task& part);
 

@@ -47,13 +47,10 @@ function pictureOfNodes(wanted, path, note) {
 function pictureOfModules(path) {
   const all = page.modules.map(({name, fault, channels = 0}, module) => {
     const members = graph.nodes.filter((node) => node.module === module);
-    const count = (test) => members.filter(test).length;
-    const losing = (field, what) =>
-      count((node) => node[field]) > 0 &&
-      `${what} lost in ${counted(
-        count((node) => node[field]),
-        'place',
-      )}`;
+    const losing = (field, what) => {
+      const places = members.filter((node) => node[field]).length;
+      return places > 0 && `${what} lost in ${counted(places, 'place')}`;
+    };
     return {
       label: name,
       opensModule: true,

@@ -121,8 +121,9 @@ function subjectSections() {
     const moment = (asked.at_us ?? asked.seq) !== undefined ? asked : slowest && momentOf(slowest);
     momentCard.hidden = !moment;
     refill(momentCard, moment && momentView(subject, moment));
+    const opened = findWaterfall(subject, moment ?? {});
     for (const [waterfall, link] of links) {
-      link.setAttribute('aria-current', waterfall === findWaterfall(subject, moment ?? {}));
+      link.setAttribute('aria-current', waterfall === opened);
     }
   };
   return {main, more, start: () => watch(['show', 'at', 'seq', 'length'], update)};

@@ -3,11 +3,9 @@
 
 // toFixed() rounds an exact tie up, where printf rounds it to the even digit.
 function fixed(value, decimals) {
-  const cut = value
-    .toFixed(decimals + 40)
-    .slice(0, -40)
-    .replace(/\.$/, '');
-  const isTie = /^50*$/.test(value.toFixed(decimals + 40).slice(-40));
+  const exact = value.toFixed(decimals + 40);
+  const cut = exact.slice(0, -40).replace(/\.$/, '');
+  const isTie = /^50*$/.test(exact.slice(-40));
   return isTie && cut.at(-1) % 2 === 0 ? cut : value.toFixed(decimals);
 }
 
