@@ -17,14 +17,21 @@ cc_library(
 
 cc_library(
     name = "timing_wheel",
-    srcs = ["timing_wheel.cc"],
-    hdrs = ["timing_wheel.h"],
+    srcs = [
+        "prepare_process.cc",
+        "timing_wheel.cc",
+    ],
+    hdrs = [
+        "prepare_process.h",
+        "timing_wheel.h",
+    ],
     deps = [
         ":timer_bucket",
         ":timer_host",
         ":timer_manager",
         "//cyber/common:log",
         "//cyber/common:macros",
+        "//cyber/event:perf_event_cache",
         "//cyber/task",
         "//cyber/time",
         "//cyber/time:duration",
