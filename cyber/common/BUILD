@@ -50,9 +50,29 @@ cc_library(
     hdrs = ["config_file.h"],
     visibility = ["//visibility:private"],
     deps = [
+        ":known_settings",
+        ":text_format_error",
         "//cyber/proto:cyber_conf_cc_proto",
         "@com_google_protobuf//:protobuf",
     ],
+)
+
+cc_library(
+    name = "known_settings",
+    srcs = ["known_settings.cc"],
+    hdrs = ["known_settings.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//cyber/proto:cyber_conf_cc_proto",
+        "@com_google_protobuf//:protobuf",
+    ],
+)
+
+cc_library(
+    name = "text_format_error",
+    hdrs = ["text_format_error.h"],
+    visibility = ["//cyber/tools:__subpackages__"],
+    deps = ["@com_google_protobuf//:protobuf"],
 )
 
 cc_library(

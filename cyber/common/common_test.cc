@@ -21,17 +21,17 @@ class ConfigFileTest : public testing::Test {
  protected:
   bool Read(const std::string& text) {
     std::ofstream(path_) << text;
-    return ReadConfigFile(path_, &config_, &error_);
+    return ReadConfigFile(path_, &config_, &problem_);
   }
 
-  bool ErrorHas(const std::string& part) const {
-    return error_.find(part) != std::string::npos;
+  bool ProblemHas(const std::string& part) const {
+    return problem_.find(part) != std::string::npos;
   }
 
   const test_support::TemporaryDirectory directory_;
   const std::string path_ = directory_.path() + "/cyber.pb.conf";
   proto::CyberConfig config_;
-  std::string error_;
+  std::string problem_;
 };
 
 TEST_F(ConfigFileTest, LoadsApollosSections) {
@@ -52,42 +52,114 @@ TEST_F(ConfigFileTest, LoadsApollosSections) {
       classic_conf { groups { name: "g" tasks { name: "t" prio: 2 } } }
     }
     perf_conf { enable: true type: SCHED })"))
-      << error_;
+      << problem_;
+  EXPECT_EQ(problem_, "");
   EXPECT_EQ(config_.scheduler_conf().default_proc_num(), 3U);
   EXPECT_EQ(config_.perf_conf().type(), proto::SCHED);
+}
+
+TEST_F(ConfigFileTest, PassesOverAForksOwnTransportInSilence) {
+  ASSERT_TRUE(Read(R"(
+    transport_conf {
+      communication_mode { same_proc: INTRA diff_proc: ICEORYX diff_host: RTPS }
+      slow_consumer_policy: DROP
+    }
+    perf_conf { enable: true })"))
+      << problem_;
+  EXPECT_EQ(problem_, "");
+  EXPECT_TRUE(config_.perf_conf().enable());
+  const auto& modes = config_.transport_conf().communication_mode();
+  EXPECT_FALSE(modes.has_diff_proc());
+  EXPECT_EQ(modes.diff_host(), proto::TransportConf::RTPS);
+}
+
+TEST_F(ConfigFileTest, PassesOverUnknownSettingsOfEveryShape) {
+  for (const std::string setting :
+       {"x: 1", "x: -1.5f,", "x: -inf;", "x: 'a' \"}\"", "x: []", "x: [1, 2]",
+        "x {}", "x: < y: A >", "x [{ y { z: '{' } }, {}]", "x { # }\n}"}) {
+    ASSERT_TRUE(Read(setting + " scheduler_conf { threads: [{ " + setting +
+                     " prio: 9 }, { prio: 8 }] } perf_conf { enable: true }"))
+        << problem_;
+    EXPECT_TRUE(config_.perf_conf().enable()) << setting;
+    ASSERT_EQ(config_.scheduler_conf().threads_size(), 2) << setting;
+    EXPECT_EQ(config_.scheduler_conf().threads(0).prio(), 9U) << setting;
+  }
+}
+
+TEST_F(ConfigFileTest, NamesWhatMayBeATypoAndAppliesTheRest) {
+  ASSERT_TRUE(
+      Read("pref_conf { enable: true }\n"
+           "run_mode_conf { clock_mode: MODE_MOCK\n"
+           "                run_mod: MODE_SIMULATION }\n"));
+  EXPECT_EQ(problem_, path_ +
+                          ": unknown settings have no effect: \"pref_conf\" "
+                          "(line 1), \"run_mod\" (line 3)");
+  EXPECT_EQ(config_.run_mode_conf().clock_mode(), proto::MODE_MOCK);
+}
+
+TEST_F(ConfigFileTest, HugeUnknownSettingsGetAShortWarning) {
+  constexpr size_t kDepth = 100000;
+  std::string text = std::string(kDepth, 'x') + std::string(kDepth, '{') +
+                     std::string(kDepth, '}');
+  for (int i = 0; i < 1000; ++i) {
+    text += " y: 1";
+  }
+  ASSERT_TRUE(Read(text));
+  EXPECT_TRUE(ProblemHas(" and 993 more")) << problem_;
+  EXPECT_LT(problem_.size(), path_.size() + 300);
+}
+
+TEST_F(ConfigFileTest, NoMistakeHidesBehindAnUnknownSetting) {
+  for (const std::string mistake : {
+           "perf_conf { tpye: ALL }",
+           "perf_conf { type: EVERY }",
+           "perf_conf { extra { } }",
+           "perf_conf { } perf_conf { }",
+           "run_mode_conf { clock_mode: MODE_MOKC }",
+           "scheduler_conf { default_proc_num: many }",
+           "transport_conf { perf_conf { enable: true } }",
+           "x perf_conf { enable: true }",
+           "x: perf_conf { enable: true }",
+           "x { perf_conf { enable: true }",
+           "x: 'open perf_conf { enable: true }",
+           "x { } } perf_conf { enable: true }",
+       }) {
+    EXPECT_FALSE(Read("unknown {\n\tsection: 1 }\n" + mistake)) << mistake;
+    EXPECT_TRUE(ProblemHas(path_ + ":3:")) << mistake << ": " << problem_;
+  }
 }
 
 TEST_F(ConfigFileTest, LoadsAFileSavedOnWindows) {
   ASSERT_TRUE(
       Read("\xEF\xBB\xBF# caf\xE9\r\nperf_conf {\r\n enable: true\r\n}"))
-      << error_;
+      << problem_;
   EXPECT_TRUE(config_.perf_conf().enable());
 }
 
 TEST_F(ConfigFileTest, ACommentEndsAtALoneCarriageReturn) {
-  ASSERT_TRUE(Read("# Tracing\rperf_conf {\r enable: true\r}")) << error_;
+  ASSERT_TRUE(Read("# Tracing\rperf_conf {\r enable: true\r}")) << problem_;
   EXPECT_TRUE(config_.perf_conf().enable());
 }
 
 TEST_F(ConfigFileTest, AMissingFileMeansTheDefaults) {
-  ASSERT_TRUE(ReadConfigFile(path_ + ".absent", &config_, &error_));
+  ASSERT_TRUE(ReadConfigFile(path_ + ".absent", &config_, &problem_));
   EXPECT_FALSE(config_.perf_conf().enable());
   EXPECT_EQ(config_.perf_conf().buffer_mb(), 16U);
 }
 
 TEST_F(ConfigFileTest, AMistakeIsNamedWithItsFileAndLineAndNothingApplies) {
   EXPECT_FALSE(Read("perf_conf {\n  enable: true\n  tpye: ALL\n}\n"));
-  EXPECT_TRUE(ErrorHas(path_ + ":3:") && ErrorHas("tpye")) << error_;
+  EXPECT_TRUE(ProblemHas(path_ + ":3:") && ProblemHas("tpye")) << problem_;
   EXPECT_FALSE(config_.perf_conf().enable());
 }
 
 TEST_F(ConfigFileTest, NamesWhyAFileIsNoConfig) {
   EXPECT_FALSE(Read(std::string("\xFF\xFEp\0e\0", 6)));
-  EXPECT_TRUE(ErrorHas("UTF-16")) << error_;
+  EXPECT_TRUE(ProblemHas("UTF-16")) << problem_;
   EXPECT_FALSE(Read(std::string((1 << 20) + 1, '#')));
-  EXPECT_TRUE(ErrorHas("1 MiB")) << error_;
-  EXPECT_FALSE(ReadConfigFile(directory_.path(), &config_, &error_));
-  EXPECT_TRUE(ErrorHas("directory")) << error_;
+  EXPECT_TRUE(ProblemHas("1 MiB")) << problem_;
+  EXPECT_FALSE(ReadConfigFile(directory_.path(), &config_, &problem_));
+  EXPECT_TRUE(ProblemHas("directory")) << problem_;
 }
 
 TEST(GlobalDataTest, ReadsTheConfigUnderCyberPath) {

@@ -6,9 +6,12 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <vector>
 
-#include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/text_format.h"
+
+#include "cyber/common/known_settings.h"
+#include "cyber/common/text_format_error.h"
 
 namespace apollo {
 namespace cyber {
@@ -18,18 +21,6 @@ namespace {
 
 constexpr size_t kMaxBytes = 1 << 20;
 constexpr char kByteOrderMark[] = "\xEF\xBB\xBF";
-
-// Keeps only the first error, because later ones usually follow from it.
-struct FirstError : google::protobuf::io::ErrorCollector {
-  void AddError(int line, int column, const std::string& message) override {
-    if (text.empty()) {
-      text = std::to_string(line + 1) + ":" + std::to_string(column + 1) +
-             ": " + message;
-    }
-  }
-
-  std::string text;
-};
 
 // Returns 0 or an errno. Reads one byte more than kMaxBytes, so that the caller
 // can detect a file that is too large.
@@ -44,6 +35,22 @@ int ReadFile(const std::string& path, std::string* text) {
   return std::ferror(file.get()) ? errno : 0;
 }
 
+// Names the first few, so that the log gets one short line.
+std::string Describe(const std::vector<UnknownSetting>& settings) {
+  constexpr size_t kMaxNamed = 8;
+  constexpr size_t kMaxNameBytes = 80;
+  std::string text;
+  for (size_t i = 0; i < std::min(settings.size(), kMaxNamed); ++i) {
+    text += (i == 0 ? "\"" : ", \"") +
+            settings[i].name.substr(0, kMaxNameBytes) + "\" (line " +
+            std::to_string(settings[i].line + 1) + ")";
+  }
+  if (settings.size() > kMaxNamed) {
+    text += " and " + std::to_string(settings.size() - kMaxNamed) + " more";
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string ConfigPath() {
@@ -53,11 +60,12 @@ std::string ConfigPath() {
 }
 
 bool ReadConfigFile(const std::string& path, proto::CyberConfig* config,
-                    std::string* error) {
+                    std::string* problem) {
   config->Clear();
+  problem->clear();
   const auto fail = [&](const std::string& cause) {
     config->Clear();
-    *error = path + ":" + cause;
+    *problem = path + ":" + cause;
     return false;
   };
 
@@ -81,10 +89,19 @@ bool ReadConfigFile(const std::string& path, proto::CyberConfig* config,
     std::replace(text.begin(), text.end(), '\r', '\n');
   }
 
-  FirstError first_error;
+  TextFormatError error;
+  const KnownSettings known = KeepKnownSettings(text, &error);
   google::protobuf::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&first_error);
-  return parser.ParseFromString(text, config) || fail(first_error.text);
+  parser.RecordErrorsTo(&error);
+  if (!error.message().empty() || !parser.ParseFromString(known.text, config)) {
+    return fail(std::to_string(error.line() + 1) + ":" +
+                std::to_string(error.column() + 1) + ": " + error.message());
+  }
+  if (!known.doubtful.empty()) {
+    *problem =
+        path + ": unknown settings have no effect: " + Describe(known.doubtful);
+  }
+  return true;
 }
 
 }  // namespace common

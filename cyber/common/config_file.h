@@ -14,10 +14,15 @@ namespace common {
 std::string ConfigPath();
 
 // Reads protobuf text of at most 1 MiB. A file that does not exist is an empty
-// config. On any other failure, leaves `config` empty, sets `error` to
+// config. On any other failure, leaves `config` empty, sets `problem` to
 // "path:line:column: cause" or "path: cause", and returns false.
+//
+// Forks add settings of their own, so an unknown one is a failure only inside
+// `perf_conf`. Others are passed over. As they may be typos, `problem` then
+// names them, but for those in `transport_conf`, where nothing has an effect.
+// Otherwise `problem` is empty.
 bool ReadConfigFile(const std::string& path, proto::CyberConfig* config,
-                    std::string* error);
+                    std::string* problem);
 
 }  // namespace common
 }  // namespace cyber

@@ -22,9 +22,11 @@ union NeverDestroyedRegistry {
 }  // namespace
 
 GlobalData::GlobalData() {
-  std::string error;
-  if (!ReadConfigFile(ConfigPath(), &config_, &error)) {
-    AERROR << error << " (the whole file is ignored, and the defaults apply)";
+  std::string problem;
+  if (!ReadConfigFile(ConfigPath(), &config_, &problem)) {
+    AERROR << problem << " (the whole file is ignored, and the defaults apply)";
+  } else if (!problem.empty()) {
+    AWARN << problem;
   }
   is_reality_mode_ = config_.run_mode_conf().run_mode() == proto::MODE_REALITY;
 }

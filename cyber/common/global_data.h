@@ -19,6 +19,7 @@ namespace common {
 //
 // The first Instance() reads $CYBER_PATH/conf/cyber.pb.conf. Without that file
 // the defaults apply; a malformed one logs an error, and the defaults apply.
+// Unknown settings outside `perf_conf` are passed over.
 class GlobalData {
  public:
   const proto::CyberConfig& Config() const { return config_; }
