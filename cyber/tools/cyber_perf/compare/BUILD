@@ -5,6 +5,7 @@ analyser_folder(
     name = "compare",
     deps = [
         ":budget_cc_proto",
+        "//cyber/common:text_format_error",
         "//cyber/time:duration",
     ],
     test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],

@@ -11,9 +11,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/text_format.h"
 
+#include "cyber/common/text_format_error.h"
 #include "cyber/time/duration.h"
 #include "cyber/tools/cyber_perf/base/name_patterns.h"
 #include "cyber/tools/cyber_perf/base/status.h"
@@ -112,21 +112,26 @@ absl::StatusOr<std::string> ReadText(const std::string& path) {
 
 // Rules are read by reflection, so a new limit in budget.proto needs no code
 // here. Line numbers count from 0, as they do in protobuf.
-class BudgetParser : private google::protobuf::io::ErrorCollector {
+class BudgetParser {
  public:
   BudgetParser(std::string path, std::string text)
       : path_(std::move(path)), text_(std::move(text)) {}
 
-  absl::StatusOr<std::vector<Rule>> Parse() {
+  absl::StatusOr<std::vector<Rule>> Parse() const {
     Budget budget;
     Positions positions;
+    common::TextFormatError error;
     TextFormat::Parser parser;
-    parser.RecordErrorsTo(this);
+    parser.RecordErrorsTo(&error);
     parser.WriteLocationsTo(&positions);
-    if (!parser.ParseFromString(text_, &budget)) {
-      syntax_.Update(Error(path_, ": is not protobuf text."));
+    const bool is_parsed = parser.ParseFromString(text_, &budget);
+    if (!error.message().empty()) {
+      return ErrorAt(error.line(),
+                     Explain(error.message(), Line(error.line())));
     }
-    CYBER_PERF_RETURN_IF_ERROR(syntax_);
+    if (!is_parsed) {
+      return Error(path_, ": is not protobuf text.");
+    }
     if (budget.format_version() != kFormatVersion) {
       return Error(path_, ": has format_version ", budget.format_version(),
                    ", but this cyber_perf reads only version 1.");
@@ -171,14 +176,6 @@ class BudgetParser : private google::protobuf::io::ErrorCollector {
     }
     std::string line = absl::StrReplaceAll(lines[number], {{"\t", " "}});
     return line.erase(0, line.find_first_not_of(' '));
-  }
-
-  // Only the first error is kept, because it usually causes the later ones.
-  void AddError(int line, int /*column*/,
-                const std::string& complaint) override {
-    if (syntax_.ok()) {
-      syntax_ = ErrorAt(line, Explain(complaint, Line(line)));
-    }
   }
 
   absl::Status ReadRule(const Message& message, int rule_line,
@@ -252,7 +249,6 @@ class BudgetParser : private google::protobuf::io::ErrorCollector {
 
   const std::string path_;
   const std::string text_;
-  absl::Status syntax_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@ analyser_folder(
     name = "trace",
     deps = [
         "//cyber/base:bounded_queue",
+        "//cyber/common:text_format_error",
         "//cyber/event",
         "//cyber/event:compact_encoder",
         "//cyber/event:compact_frame",

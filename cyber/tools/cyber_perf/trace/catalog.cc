@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
+#include <cstring>
 #include <filesystem>
 #include <iterator>
 #include <set>
@@ -119,7 +120,7 @@ absl::StatusOr<Catalog> Catalog::FromPaths(const Paths& paths) {
   for (const std::string& path : paths) {
     if (stat(path.c_str(), &status) != 0) {
       const int cause = errno;
-      return absl::ErrnoToStatus(cause, Printable(path));
+      return Error(Printable(path), ": ", std::strerror(cause));
     }
     if (S_ISDIR(status.st_mode)) {
       ExpandDirectory(path, &files, &unread);

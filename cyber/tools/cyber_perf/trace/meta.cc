@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "absl/algorithm/container.h"
-#include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/text_format.h"
 
+#include "cyber/common/text_format_error.h"
 #include "cyber/proto/perf_conf.pb.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
@@ -20,22 +20,14 @@ namespace {
 constexpr uint32_t kNewestFormatVersion = 1;
 constexpr int64_t kMaxCount = int64_t{1} << 48;
 
-class FirstError : public google::protobuf::io::ErrorCollector {
- public:
-#if GOOGLE_PROTOBUF_VERSION >= 4022000
-  void RecordError(int line, int, absl::string_view message) override {
-#else
-  void AddError(int line, int, const std::string& message) override {
-#endif
-    if (text.empty()) {
-      text = absl::StrCat("line ", line + 1, ": ",
-                          Printable(message.substr(0, 200)));
-      text.erase(text.find_last_not_of('.') + 1);
-    }
+std::string Describe(const common::TextFormatError& error) {
+  if (error.message().empty()) {
+    return "not protobuf text";
   }
-
-  std::string text;
-};
+  std::string text = absl::StrCat("line ", error.line() + 1, ": ",
+                                  Printable(error.message().substr(0, 200)));
+  return text.erase(text.find_last_not_of('.') + 1);
+}
 
 absl::Status Parse(const InputFile& file, proto::PerfMeta* message) {
   if (file.size() > kMaxMetaBytes) {
@@ -43,14 +35,14 @@ absl::Status Parse(const InputFile& file, proto::PerfMeta* message) {
   }
   Block block(file.size());
   CYBER_PERF_RETURN_IF_ERROR(file.Read(0, &block));
-  FirstError error;
+  common::TextFormatError error;
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);
   parser.AllowUnknownField(true);
   parser.SetRecursionLimit(16);
   if (!parser.ParseFromString(std::string{WithoutByteOrderMark(block.bytes())},
                               message)) {
-    return Error(error.text.empty() ? "not protobuf text" : error.text);
+    return Error(Describe(error));
   }
   if (message->ByteSizeLong() == 0) {
     return Error("empty");
