@@ -1,6 +1,8 @@
 #include "cyber/tools/cyber_perf/convert/new_file.h"
 
 #include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -64,8 +66,9 @@ absl::Status NewFile::Publish() {
   if (!status_.ok()) {
     return status_;
   }
-  int result = renameat2(AT_FDCWD, hidden_path_.c_str(), AT_FDCWD,
-                         path_.c_str(), RENAME_NOREPLACE);
+  // glibc has no renameat2() before 2.28.
+  auto result = syscall(SYS_renameat2, AT_FDCWD, hidden_path_.c_str(), AT_FDCWD,
+                        path_.c_str(), RENAME_NOREPLACE);
   // Some file systems, such as NFS, lack that flag.
   if (result != 0 && errno != EEXIST && !IsTaken(path_)) {
     result = std::rename(hidden_path_.c_str(), path_.c_str());

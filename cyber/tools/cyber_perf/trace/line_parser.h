@@ -103,7 +103,7 @@ class FieldCursor {
   bool Signed(int32_t* number) {
     const bool negative = Skip('-');
     uint64_t size = 0;
-    if (!Small(&size) || size > std::numeric_limits<int32_t>::max()) {
+    if (!Small(&size) || size > uint64_t{std::numeric_limits<int32_t>::max()}) {
       return false;
     }
     *number = static_cast<int32_t>(size) * (negative ? -1 : 1);
