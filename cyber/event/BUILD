@@ -343,7 +343,32 @@ cc_library(
     srcs = ["os/background_thread.cc"],
     hdrs = ["os/background_thread.h"],
     linkopts = ["-pthread"],
-    deps = ["//cyber/time:wakeup"],
+    deps = [
+        ":daemon_mark",
+        ":own_thread",
+        "//cyber/time:wakeup",
+    ],
+)
+
+cc_library(
+    name = "daemon_mark",
+    srcs = ["os/daemon_mark.cc"],
+    hdrs = ["os/daemon_mark.h"],
+    linkopts = ["-pthread"],
+    visibility = ["//cyber:__subpackages__"],
+    deps = [
+        ":own_thread",
+        "//cyber/time:report_to_stderr",
+    ],
+)
+
+cc_library(
+    name = "own_thread",
+    srcs = ["os/own_thread.cc"],
+    hdrs = ["os/own_thread.h"],
+    linkopts = ["-pthread"],
+    visibility = ["//cyber:__subpackages__"],
+    deps = ["//cyber/time:report_to_stderr"],
 )
 
 cc_library(

@@ -12,10 +12,9 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// A thread that disturbs its program as little as possible. It blocks every
-// signal, which also turns SIGXFSZ into an error from write(). It inherits
-// neither the real-time priority nor the CPU affinity of the thread that
-// happens to start it.
+// A thread that disturbs its program as little as possible; see
+// ThreadKind::kBackground. It blocks every signal, which also turns SIGXFSZ
+// into an error from write(). It does not keep the process alive.
 class BackgroundThread {
  public:
   // Waits for the thread, however long that takes.
