@@ -12,10 +12,12 @@ cc_library(
 
 cc_library(
     name = "scheduler_factory",
+    srcs = ["scheduler_factory.cc"],
     hdrs = ["scheduler_factory.h"],
     deps = [
         ":scheduler",
         "//cyber/common:global_data",
         "//cyber/croutine",
+        "//cyber/event:own_thread",
     ],
 )

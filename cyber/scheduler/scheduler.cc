@@ -66,6 +66,15 @@ std::string SetPolicy(pthread_t thread, const std::string& name, int priority) {
 
 }  // namespace
 
+void Scheduler::SetProcessLevelCpuset(std::thread* thread) const {
+  const std::string& cpuset = conf_.process_level_cpuset();
+  if (!cpuset.empty()) {
+    const std::string error = SetCpuset(thread->native_handle(), cpuset);
+    AERROR_IF(!error.empty()) << "A thread cannot have process_level_cpuset \""
+                              << cpuset << "\": " << error;
+  }
+}
+
 void Scheduler::SetInnerThreadAttr(const std::string& name,
                                    std::thread* thread) const {
   for (const auto& entry : conf_.threads()) {

@@ -16,6 +16,10 @@ class Scheduler {
  public:
   explicit Scheduler(proto::SchedulerConf conf) : conf_(std::move(conf)) {}
 
+  // Gives `thread` the `process_level_cpuset`, if there is one. A failure is
+  // logged.
+  void SetProcessLevelCpuset(std::thread* thread) const;
+
   // Gives `thread` the CPU set, policy and priority of the `threads` entry
   // called `name`, if there is one. What cannot be applied is logged, and the
   // thread runs on without it. Only SCHED_FIFO and SCHED_RR have a priority.

@@ -11,11 +11,7 @@ namespace scheduler {
 
 // Returns the process's scheduler, which is made from its config and never
 // destroyed.
-inline Scheduler* Instance() {
-  static auto* const scheduler =
-      new Scheduler(common::GlobalData::Instance()->Config().scheduler_conf());
-  return scheduler;
-}
+Scheduler* Instance();
 
 }  // namespace scheduler
 }  // namespace cyber

@@ -28,6 +28,10 @@ cc_library(
     hdrs = ["worker_pool.h"],
     linkopts = ["-pthread"],
     visibility = ["//visibility:private"],
+    deps = [
+        "//cyber/event:daemon_mark",
+        "//cyber/event:own_thread",
+    ],
 )
 
 cc_test(

@@ -1,27 +1,39 @@
 #include "cyber/task/worker_pool.h"
 
-#include <pthread.h>
-
 #include <utility>
+
+#include "cyber/event/os/own_thread.h"
 
 namespace apollo {
 namespace cyber {
 
 WorkerPool::WorkerPool(unsigned size) : workers_(size) {
-  for (Worker& worker : workers_) {
-    worker.thread = std::thread(&WorkerPool::Work, this, &worker);
-    pthread_setname_np(worker.thread.native_handle(), "async");
+  try {
+    for (Worker& worker : workers_) {
+      worker.thread =
+          event::StartOwnThread("async", event::ThreadKind::kForeground,
+                                [this, &worker] { Work(&worker); });
+    }
+  } catch (...) {
+    EndThreads();
+    throw;
   }
 }
 
 WorkerPool::~WorkerPool() {
   Close();
+  EndThreads();
+}
+
+void WorkerPool::EndThreads() {
   std::unique_lock<std::mutex> lock(mutex_);
   ending_ = true;
   lock.unlock();
   for (Worker& worker : workers_) {
     worker.wake.notify_one();
-    worker.thread.join();
+    if (worker.thread.joinable()) {
+      worker.thread.join();
+    }
   }
 }
 
@@ -35,6 +47,7 @@ void WorkerPool::Post(std::function<void()> job) {
     Worker* const worker = idle_.back();
     idle_.pop_back();
     worker->idle = false;
+    worker->mark.Set(false);
     lock.unlock();
     worker->wake.notify_one();
   }
@@ -52,6 +65,7 @@ void WorkerPool::Work(Worker* worker) {
   while (!ending_) {
     if (jobs_.empty()) {
       worker->idle = true;
+      worker->mark.Set(true);
       idle_.push_back(worker);
       worker->wake.wait(lock, [&] { return !worker->idle || ending_; });
       continue;
@@ -63,6 +77,7 @@ void WorkerPool::Work(Worker* worker) {
     job = nullptr;
     lock.lock();
   }
+  worker->mark.Set(false);
 }
 
 }  // namespace cyber

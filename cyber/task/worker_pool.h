@@ -8,13 +8,16 @@
 #include <thread>
 #include <vector>
 
+#include "cyber/event/os/daemon_mark.h"
+
 namespace apollo {
 namespace cyber {
 
 // Runs jobs on a fixed number of threads, in the order of posting. The queue
-// has no limit. Thread-safe.
+// has no limit. Idle threads do not keep the process alive. Thread-safe.
 class WorkerPool {
  public:
+  // Throws std::system_error if the process is out of threads.
   explicit WorkerPool(unsigned size);
   // Waits for the jobs that are running.
   ~WorkerPool();
@@ -29,10 +32,12 @@ class WorkerPool {
   struct Worker {
     std::condition_variable wake;
     bool idle = false;
+    event::DaemonMark mark;  // It is set while the worker is idle.
     std::thread thread;
   };
 
   void Work(Worker* worker);
+  void EndThreads();
 
   std::mutex mutex_;
   std::deque<std::function<void()>> jobs_;
@@ -40,7 +45,7 @@ class WorkerPool {
   // cache.
   std::vector<Worker*> idle_;
   bool closed_ = false;
-  // Only the destructor ends the threads, since only it can join them.
+  // Close() does not end the threads, since it cannot wait to join them.
   bool ending_ = false;
   std::vector<Worker> workers_;
 };

@@ -26,6 +26,7 @@ cc_library(
         "timing_wheel.h",
     ],
     deps = [
+        ":fork_scheduler",
         ":timer_bucket",
         ":timer_host",
         ":timer_manager",
@@ -73,6 +74,7 @@ cc_library(
     hdrs = ["timer_manager.h"],
     visibility = ["//visibility:private"],
     deps = [
+        ":stall_watch",
         ":timer_host",
         ":timer_queue",
         ":timer_stats",
@@ -84,6 +86,19 @@ cc_library(
         "//cyber/time:logging",
         "//cyber/time:report_to_stderr",
         "//cyber/time:wakeup",
+    ],
+)
+
+cc_library(
+    name = "stall_watch",
+    srcs = ["stall_watch.cc"],
+    hdrs = ["stall_watch.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":timer_queue",
+        ":timer_task",
+        ":timer_trace",
+        "//cyber/time",
     ],
 )
 
@@ -102,21 +117,35 @@ cc_library(
 cc_library(
     name = "timer_host",
     srcs = [
+        "futex_alarm.cc",
+        "futex_alarm.h",
         "timer_host.cc",
-        "timerfd_alarm.cc",
-        "timerfd_alarm.h",
     ],
     hdrs = ["timer_host.h"],
     visibility = ["//visibility:private"],
     deps = [
-        "//cyber:state",
+        ":fork_scheduler",
         "//cyber/common:global_data",
+        "//cyber/event:daemon_mark",
+        "//cyber/event:own_thread",
         "//cyber/task",
         "//cyber/time",
         "//cyber/time:clock",
         "//cyber/time:clock_source",
-        "//cyber/time:report_to_stderr",
         "//cyber/time:time_source",
+        "//cyber/time:wakeup",
+    ],
+)
+
+cc_library(
+    name = "fork_scheduler",
+    srcs = ["fork_scheduler.cc"],
+    hdrs = ["fork_scheduler.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//cyber:state",
+        "//cyber/event:own_thread",
+        "//cyber/task",
     ],
 )
 
@@ -181,6 +210,21 @@ cc_test(
 )
 
 cc_test(
+    name = "stall_watch_test",
+    size = "small",
+    srcs = ["stall_watch_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":fake_host",
+        ":timer",
+        ":timer_manager",
+        "//cyber/event:program_fixture",
+        "//cyber/testing:eventually",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
     name = "clock_step_test",
     size = "small",
     srcs = ["clock_step_test.cc"],
@@ -196,17 +240,58 @@ cc_test(
 )
 
 cc_test(
-    name = "timerfd_failure_test",
+    name = "timer_resources_test",
     size = "small",
-    srcs = ["timerfd_failure_test.cc"],
+    srcs = ["timer_resources_test.cc"],
     tags = ["threaded"],
     deps = [
         ":timer",
+        "//cyber/event:program_fixture",
         "//cyber/testing:eventually",
-        "//cyber/testing:file_contents",
-        "//cyber/testing:subprocess",
-        "//cyber/testing:temporary_directory",
         "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "thread_scheduling_test",
+    size = "small",
+    srcs = ["thread_scheduling_test.cc"],
+    tags = [
+        "no-sandbox",  # The sandbox takes away real-time priorities.
+        "threaded",
+    ],
+    deps = [
+        ":own_threads",
+        ":timing_wheel",
+        "//cyber/event:own_thread",
+        "//cyber/event:program_fixture",
+        "//cyber/task",
+        "//cyber/testing:eventually",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "process_end_test",
+    size = "small",
+    srcs = ["process_end_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":own_threads",
+        "//cyber/event:program_fixture",
+        "//cyber/task",
+        "@com_google_googletest//:gtest",
+    ],
+)
+
+cc_library(
+    name = "own_threads",
+    testonly = True,
+    hdrs = ["testing/own_threads.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":timer",
+        "//cyber/event:program_fixture",
     ],
 )
 

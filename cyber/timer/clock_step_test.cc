@@ -2,7 +2,6 @@
 // this process. If libfaketime is missing, no step happens and the tests fail.
 
 #include <sys/syscall.h>
-#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -21,12 +20,7 @@
 #include "cyber/timer/timer.h"
 
 // libfaketime shifts absolute deadlines even on the monotonic clock, which a
-// real step does not. These two definitions replace its wrappers.
-extern "C" int timerfd_settime(int fd, int flags, const itimerspec* setting,
-                               itimerspec* before) noexcept {
-  return syscall(SYS_timerfd_settime, fd, flags, setting, before);
-}
-
+// real step does not. This definition replaces its wrapper.
 extern "C" int clock_nanosleep(clockid_t clock, int flags, const timespec* time,
                                timespec* left) {
   return syscall(SYS_clock_nanosleep, clock, flags, time, left) == 0 ? 0

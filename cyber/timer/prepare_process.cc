@@ -1,11 +1,15 @@
 #include "cyber/timer/prepare_process.h"
 
 #include "cyber/event/perf_event_cache.h"
+#include "cyber/timer/fork_scheduler.h"
 
 namespace apollo {
 namespace cyber {
 
-void PrepareProcess() { event::PerfEventCache::Instance(); }
+void PrepareProcess() {
+  timer_internal::UseSchedulerOfThisThread();
+  event::PerfEventCache::Instance();
+}
 
 }  // namespace cyber
 }  // namespace apollo

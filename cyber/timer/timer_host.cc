@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "cyber/common/global_data.h"
-#include "cyber/state.h"
 #include "cyber/task/task.h"
 #include "cyber/time/clock.h"
 #include "cyber/time/clock_source.h"
-#include "cyber/timer/timerfd_alarm.h"
+#include "cyber/timer/fork_scheduler.h"
+#include "cyber/timer/futex_alarm.h"
 
 namespace apollo {
 namespace cyber {
@@ -29,12 +29,8 @@ class CyberHost final : public TimerHost {
   }
 
   std::unique_ptr<Alarm> MakeAlarm(std::function<void()> on_expiry) override {
-    auto alarm = std::make_unique<TimerfdAlarm>(std::move(on_expiry));
-    // A fork's scheduler logs here, and logging crashes after shutdown.
-    if (GetState() != STATE_SHUTDOWN) {
-      scheduler::Instance()->SetInnerThreadAttr("timer", alarm->thread());
-    }
-    return alarm;
+    UseScheduler();
+    return std::make_unique<FutexAlarm>(std::move(on_expiry));
   }
 
   void Post(std::function<void()> job) override {

@@ -12,7 +12,8 @@ namespace cyber {
 namespace timer_internal {
 
 // Calls a function on a thread of its own, once for each time that it is set
-// to. The destructor waits for a call that is running.
+// to. The destructor waits for a call that is running. The thread does not
+// exist in a forked child, which must neither use nor destroy the alarm.
 class Alarm {
  public:
   virtual ~Alarm() = default;
@@ -21,10 +22,8 @@ class Alarm {
   // means never.
   virtual void Set(Time when) = 0;
 
-  // Closes a forked child's copies of the descriptors, which the parent still
-  // uses. The alarm's thread does not exist in the child, so the alarm must
-  // then be neither set nor destroyed.
-  virtual void CloseInChild() = 0;
+  // Says whether the process must go on after its own threads have ended.
+  virtual void KeepProcessAlive(bool keep) = 0;
 };
 
 // The timer manager reaches its process only through this interface, so that
@@ -41,7 +40,7 @@ class TimerHost {
   virtual std::unique_ptr<time_internal::TimeSource> FollowClock(
       std::function<void()> on_change) = 0;
 
-  // Throws std::system_error if the process is out of threads or descriptors.
+  // Throws std::system_error if the process is out of threads.
   virtual std::unique_ptr<Alarm> MakeAlarm(std::function<void()> on_expiry) = 0;
 
   // Asks another thread or a coroutine to run `job`. The host may instead
@@ -56,7 +55,7 @@ class TimerHost {
   virtual void YieldCoroutine(Duration waited) = 0;
 };
 
-// Returns the real host, which uses a timerfd, Clock, cyber::Async and the
+// Returns the real host, which uses a thread, Clock, cyber::Async and the
 // scheduler.
 TimerHost* ProcessHost();
 

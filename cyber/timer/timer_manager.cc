@@ -90,6 +90,7 @@ void TimerManager::Start(TimerTask* task, const TimerTask::Plan& plan,
   if (!task->IsRunning()) {
     queue_.Add(task, reading);
     MoveAlarmEarlierIfNeeded();
+    KeepProcessAliveIfNeeded();
   }
 }
 
@@ -160,7 +161,6 @@ uint64_t TimerManager::alarm_count() const {
 void TimerManager::AfterForkInChild() {
   if (alarm_ != nullptr) {
     parents_alarm_ = alarm_.release();
-    parents_alarm_->CloseInChild();
   }
   // A new generation makes every inherited timer count as stopped. Callbacks
   // are kept until the next start or stop, because their destructors must not
@@ -190,6 +190,7 @@ bool TimerManager::EnsureAlarm(Lock* lock) {
   alarm_time_ = Time::MAX;
   next_post_ = Time();
   MoveAlarmEarlierIfNeeded();
+  KeepProcessAliveIfNeeded();
   return true;
 }
 
@@ -201,6 +202,9 @@ void TimerManager::OnAlarm() {
     alarm_time_ = Time::MAX;
   }
   queue_.Collect(now);
+  if (stall_watch_.Look(now, queue_)) {
+    WarnOfStall(now, &lock);
+  }
   Dispatch(now, &lock);
 }
 
@@ -272,7 +276,9 @@ void TimerManager::Dispatch(Time now, Lock* lock) {
 
 Time TimerManager::NextAlarmTime() const {
   const Time deadline = queue_.NextDeadline();
-  return queue_.ready().empty() ? deadline : std::min(deadline, next_post_);
+  return queue_.ready().empty()
+             ? deadline
+             : std::min({deadline, next_post_, stall_watch_.next_look()});
 }
 
 void TimerManager::SetAlarm(Time when) {
@@ -288,11 +294,29 @@ void TimerManager::MoveAlarmEarlierIfNeeded() {
   SetAlarm(std::min(alarm_time_, NextAlarmTime()));
 }
 
+// During a call, the thread that runs it keeps the process alive.
+void TimerManager::KeepProcessAliveIfNeeded() {
+  if (alarm_ != nullptr) {
+    alarm_->KeepProcessAlive(!queue_.empty());
+  }
+}
+
+void TimerManager::WarnOfStall(Time now, Lock* lock) {
+  // OnRunnerDropped() has reported an Async that is full or has shut down.
+  const bool is_explained = retry_doublings_ > 0 && running_.empty();
+  if (!is_explained) {
+    Log(time_internal::LogWarning, DescribeStall(now, queue_, running_), lock);
+  }
+}
+
 Time TimerManager::Call(TimerTask* task, Time now, Lock* lock) {
   running_.push_back(task->shared_from_this());
   task->call = {};
   task->call.context = CurrentContext();
   task->call.in_coroutine = host_->CurrentCoroutine() != nullptr;
+  task->call.began = now;
+  task->call.thread_id = ThisThreadId();
+  task->call.callback_type = &task->callback.target_type();
   const TimerTask::Plan plan = task->plan;
   const Time due_since = task->due_since;
   std::function<void()> callback;
@@ -346,21 +370,26 @@ void TimerManager::EndCall(TimerTask* task) {
   running_.erase(
       std::find_if(running_.begin(), running_.end(),
                    [task](const auto& other) { return other.get() == task; }));
+  KeepProcessAliveIfNeeded();
   call_ended_.NotifyAll();
 }
 
 void TimerManager::LogThrottled(std::string message,
                                 time_internal::LogThrottle* throttle,
                                 Lock* lock) {
-  if (!throttle->Admit(host_->Now(), &message)) {
-    return;
+  if (throttle->Admit(host_->Now(), &message)) {
+    Log(time_internal::LogError, message, lock);
   }
+}
+
+void TimerManager::Log(void (*log)(const std::string&),
+                       const std::string& message, Lock* lock) const {
   // A fork of Cyber RT shuts the timers down, then deletes its logger, and only
-  // then makes IsShutdown() true. So LogError() would find out too late.
+  // then makes IsShutdown() true. So `log` would find out too late.
   const bool may_log = !has_shut_down_;
   lock->unlock();
   if (may_log) {
-    time_internal::LogError(message);
+    log(message);
   } else {
     time_internal::ReportToStderr(time_internal::kTimePrefix, message);
   }
@@ -370,6 +399,7 @@ void TimerManager::LogThrottled(std::string message,
 std::function<void()> TimerManager::MarkStopped(TimerTask* task) {
   task->started = false;
   TimerQueue::Remove(task);
+  KeepProcessAliveIfNeeded();
   if (task->IsRunning()) {
     task->call.stopped = true;
     task->call.stopped_from_outside |= task->call.context != CurrentContext();

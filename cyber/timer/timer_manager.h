@@ -10,6 +10,7 @@
 
 #include "cyber/time/logging.h"
 #include "cyber/time/wakeup.h"
+#include "cyber/timer/stall_watch.h"
 #include "cyber/timer/timer_host.h"
 #include "cyber/timer/timer_queue.h"
 #include "cyber/timer/timer_stats.h"
@@ -80,12 +81,16 @@ class TimerManager {
   Time NextAlarmTime() const;
   void SetAlarm(Time when);
   void MoveAlarmEarlierIfNeeded();
+  void KeepProcessAliveIfNeeded();
+  void WarnOfStall(Time now, Lock* lock);
 
   // Call() runs the task's callback, and returns the time at which it ended.
   Time Call(TimerTask* task, Time now, Lock* lock);
   void EndCall(TimerTask* task);
   void LogThrottled(std::string message, time_internal::LogThrottle* throttle,
                     Lock* lock);
+  void Log(void (*log)(const std::string&), const std::string& message,
+           Lock* lock) const;
 
   // These stop a task and wait for its call. MarkStopped() returns the callback
   // so that the caller can destroy it outside the lock.
@@ -117,6 +122,7 @@ class TimerManager {
   int repost_doublings_ = 0;
   int retry_doublings_ = 0;
 
+  StallWatch stall_watch_;
   time_internal::Wakeup call_ended_;
   time_internal::LogThrottle drop_reports_;
   time_internal::LogThrottle exception_reports_{10};

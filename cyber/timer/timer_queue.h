@@ -28,6 +28,9 @@ class TimerQueue {
   // Reads the clock that `task` runs on.
   time_internal::Reading ReadingFor(const TimerTask& task, Time now);
 
+  bool empty() const {
+    return on_monotonic_.empty() && on_clock_.empty() && ready_.empty();
+  }
   // Queues `task` until the deadline of its schedule.
   void Add(TimerTask* task, const time_internal::Reading& reading);
   // Does nothing if `task` is not queued.
@@ -42,6 +45,8 @@ class TimerQueue {
   Time NextDeadline() const;
 
   const TimerBucket& ready() const { return ready_; }
+  // Returns the key in ready() of the next task to become ready.
+  uint64_t next_ready_order() const { return next_ready_order_; }
   // Removes the task that has been ready longest and begins its cycle. Returns
   // null if there is none.
   TimerTask* Take(Time now);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <typeinfo>
 
 #include "cyber/time/schedule.h"
 #include "cyber/time/time.h"
@@ -43,6 +44,10 @@ struct TimerTask : std::enable_shared_from_this<TimerTask> {
     bool stopped_from_outside = false;
     // While the call is in Stop(), this is the task that it waits for.
     const TimerTask* awaits = nullptr;
+    // These tell the user which call blocks. `began` is a monotonic time.
+    Time began;
+    int thread_id = 0;
+    const std::type_info* callback_type = nullptr;
   };
 
   bool IsRunning() const { return call.context != nullptr; }

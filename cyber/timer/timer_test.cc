@@ -1,4 +1,4 @@
-// Tests Timer with the real thread, timerfd, Clock and Async.
+// Tests Timer with the real thread, Clock and Async.
 
 #include "cyber/timer/timer.h"
 

@@ -1,5 +1,7 @@
 #include "cyber/timer/timer_trace.h"
 
+#include <algorithm>
+
 #include "cyber/common/global_data.h"
 #include "cyber/event/perf_event_cache.h"
 
@@ -25,9 +27,17 @@ uint64_t TraceIdOf(const std::string& name) {
 }
 
 std::string Describe(const TimerTask::Plan& plan) {
-  return plan.trace_id != 0
-             ? "Timer \"" + GlobalData::GetTaskNameById(plan.trace_id) + '"'
-             : "A timer with a period of " + plan.period.ToString();
+  if (plan.trace_id == 0) {
+    return "A timer with a period of " + plan.period.ToString();
+  }
+  std::string name = GlobalData::GetTaskNameById(plan.trace_id);
+  std::replace_if(
+      name.begin(), name.end(), [](unsigned char c) { return c < ' '; }, '?');
+  return "Timer \"" + name + '"';
+}
+
+int ThisThreadId() {
+  return event::ThisThreadProcessor() - event::kFirstThreadProcessor;
 }
 
 TracedCall::TracedCall(const TimerTask::Plan& plan, Time due_since) {

@@ -21,8 +21,12 @@ namespace timer_internal {
 uint64_t TraceIdOf(const std::string& name);
 
 // Names a timer for a log message: `Timer "name"`, or `A timer with a period of
-// 10ms`.
+// 10ms`. Control characters become question marks.
 std::string Describe(const TimerTask::Plan& plan);
+
+// Returns the kernel's id of the calling thread, without a system call after
+// the first time.
+int ThisThreadId();
 
 // Records one call, from construction to destruction.
 class TracedCall {

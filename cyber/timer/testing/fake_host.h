@@ -62,7 +62,7 @@ class FakeHost final : public TimerHost {
     explicit FakeAlarm(Time* setting) : time(setting) {}
     ~FakeAlarm() override { *time = Time::MAX; }
     void Set(Time when) override { *time = when; }
-    void CloseInChild() override {}
+    void KeepProcessAlive(bool /*keep*/) override {}
     Time* const time;
   };
 
