@@ -71,7 +71,7 @@ void UseScheduler() {
   } else {
     // The scheduler's threads would inherit from the caller, and the caller
     // would lose its own CPUs.
-    event::StartOwnThread("timer", event::ThreadKind::kForeground,
+    event::StartOwnThread("scheduler", event::ThreadKind::kForeground,
                           CreateScheduler)
         .join();
   }
