@@ -88,7 +88,7 @@ const std::map<std::string, void (*)()>& Programs() {
              timer.Stop();
            }
          };
-         timer.SetTimerOption({150, callback, /*oneshot=*/false});
+         timer.SetTimerOption({150, callback, /*once=*/false});
          timer.Start();
        }},
       {"terminated",
@@ -180,6 +180,9 @@ TEST_F(ProcessEndTest, SigtermEndsItInAnExitHandler) {
 }
 
 TEST_F(ProcessEndTest, AForkedChildEndsWithTheThreadThatForked) {
+  if (!kMayForkWithThreads) {
+    GTEST_SKIP() << "The sanitizer does not support this fork().";
+  }
   ExpectStatus("fork", 0);
   const Trace trace(dir());
   EXPECT_TRUE(trace.IsComplete());

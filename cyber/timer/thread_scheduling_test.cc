@@ -254,9 +254,9 @@ TEST_F(ThreadSchedulingTest, InAForkATimerMayStartBeforeInit) {
 TEST_F(ThreadSchedulingTest, AForkedChildKeepsTheEntryWithoutTheScheduler) {
   ConfigureScheduler("threads { name: 'perf_io' cpuset: '" +
                      std::to_string(last_cpu_) + "' }");
-#ifdef __SANITIZE_THREAD__
-  GTEST_SKIP() << "ThreadSanitizer allows no threads in such a child.";
-#endif
+  if (!kMayForkWithThreads) {
+    GTEST_SKIP() << "The sanitizer does not support this fork().";
+  }
   Record([&] {
     PrepareProcess();
     event::SetThreadConfigurer([](const char*, std::thread*) { std::abort(); });

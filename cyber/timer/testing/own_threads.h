@@ -16,6 +16,14 @@
 namespace apollo {
 namespace cyber {
 
+// The sanitizers do not support the child of a process with threads: they
+// refuse it new threads, or report the memory of its parent's as leaked.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr bool kMayForkWithThreads = false;
+#else
+constexpr bool kMayForkWithThreads = true;
+#endif
+
 // Starts the timer thread and the pool, and returns once a timer has fired.
 inline void FireATimer() {
   std::promise<void> fired;
