@@ -265,13 +265,16 @@ void TimerManager::PostRunner() {
 }
 
 void TimerManager::Dispatch(Time now, Lock* lock) {
-  // Posting comes first because setting the alarm takes microseconds.
+  // Moving the alarm earlier wakes its thread, so it is set beforehand for the
+  // call after the one that is ready.
+  const Time expected = queue_.ExpectedDeadline(now);
+  // Posting comes first because setting the alarm can take microseconds.
   if (ReserveRunnerPost(now)) {
     lock->unlock();
     PostRunner();
     lock->lock();
   }
-  SetAlarm(NextAlarmTime());
+  SetAlarm(std::min(NextAlarmTime(), expected));
 }
 
 Time TimerManager::NextAlarmTime() const {

@@ -124,6 +124,14 @@ TEST_F(TimerManagerTest, DoesNotWakeWhileNothingIsDue) {
   EXPECT_EQ(manager_.alarm_count(), 1U);
 }
 
+TEST_F(TimerManagerTest, TheAlarmIsSetForTheNextCallBeforeThisOneBegins) {
+  Start(Ms(1),
+        [this] { EXPECT_EQ(host_.alarm_time, Time() + Ms(++calls_ + 1)); });
+  host_.RunUntil(Ms(5));
+  EXPECT_EQ(calls_, 5);
+  EXPECT_EQ(manager_.alarm_count(), 5U);
+}
+
 TEST_F(TimerManagerTest, ManyTimersKeepTheirOwnPhasesAsOthersComeAndGo) {
   std::mt19937 random(1);
   std::deque<Time> deadlines;

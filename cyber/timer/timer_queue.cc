@@ -77,6 +77,17 @@ Time TimerQueue::NextDeadline() const {
                                : std::min(next, Time(on_clock_.LeastKey()));
 }
 
+Time TimerQueue::ExpectedDeadline(Time now) const {
+  if (ready_.empty()) {
+    return Time::MAX;
+  }
+  const TimerTask& task = *ready_.entries().front().task;
+  const Time next = task.due_since + task.plan.period;
+  const bool is_known =
+      !task.plan.oneshot && !(task.plan.follow_clock && clock_reading_.mocked);
+  return is_known && next > now ? next : Time::MAX;
+}
+
 TimerTask* TimerQueue::Take(Time now) {
   while (!ready_.empty()) {
     TimerTask* const task = ready_.Pop();

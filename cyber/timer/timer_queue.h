@@ -43,6 +43,9 @@ class TimerQueue {
   // Returns the monotonic time at which the next task is due, or Time::MAX if
   // there is none. Tasks that wait for mock time do not count.
   Time NextDeadline() const;
+  // Returns when the first ready task will probably be due again, or Time::MAX
+  // if no such time after `now` is known.
+  Time ExpectedDeadline(Time now) const;
 
   const TimerBucket& ready() const { return ready_; }
   // Returns the key in ready() of the next task to become ready.
