@@ -7,6 +7,7 @@ cc_library(
         "duration.h",
         "saturate.h",
     ],
+    deps = [":load_check"],
 )
 
 cc_library(
@@ -110,6 +111,21 @@ cc_library(
         "//cyber:state",
         "//cyber/common:log",
     ],
+)
+
+cc_library(
+    name = "load_check",
+    srcs = [
+        "load_check.cc",
+        "loaded_object.cc",
+    ],
+    hdrs = [
+        "load_check.h",
+        "loaded_object.h",
+    ],
+    visibility = ["//visibility:private"],
+    deps = [":report_to_stderr"],
+    alwayslink = True,
 )
 
 cc_library(

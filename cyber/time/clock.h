@@ -42,7 +42,7 @@ class Clock {
                                        std::chrono::system_clock::period::num;
 
   // These take no lock.
-  static Time Now() { return Instance()->clock_.Now(); }
+  CYBER_PERF_ABI_TAG static Time Now() { return Instance()->clock_.Now(); }
   static double NowInSeconds() { return Now().ToSecond(); }
   static ClockMode mode() { return Instance()->clock_.mode(); }
 

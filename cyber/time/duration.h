@@ -11,6 +11,13 @@
 
 #include "cyber/time/saturate.h"
 
+// In a fork, this changes a function's symbol. It marks those that stock Cyber
+// RT has too, but that code compiled for it would call wrongly. load_check.cc
+// lists them.
+#ifndef CYBER_PERF_ABI_TAG
+#define CYBER_PERF_ABI_TAG
+#endif
+
 namespace apollo {
 namespace cyber {
 
@@ -115,18 +122,20 @@ class Duration {
   // at once unless the duration is positive.
   void Sleep() const;
 
-  constexpr Duration operator-() const { return Clamped(-Int128{nanos_}); }
-  constexpr Duration operator+(const Duration& rhs) const {
+  CYBER_PERF_ABI_TAG constexpr Duration operator-() const {
+    return Clamped(-Int128{nanos_});
+  }
+  CYBER_PERF_ABI_TAG constexpr Duration operator+(const Duration& rhs) const {
     return Clamped(Int128{nanos_} + rhs.nanos_);
   }
-  constexpr Duration operator-(const Duration& rhs) const {
+  CYBER_PERF_ABI_TAG constexpr Duration operator-(const Duration& rhs) const {
     return Clamped(Int128{nanos_} - rhs.nanos_);
   }
 
   // Products and quotients truncate toward zero. With an integer they are
   // exact; with a double they have its 53 bits. Division by zero saturates, and
   // 0/0 is 0.
-  constexpr Duration operator*(double scale) const {
+  CYBER_PERF_ABI_TAG constexpr Duration operator*(double scale) const {
     return Clamped(
         time_internal::Truncate(static_cast<double>(nanos_) * scale));
   }

@@ -58,7 +58,7 @@ class Rate {
   // Blocks the thread until the next deadline, even if a signal arrives. If the
   // deadline has passed, returns at once and logs a warning, at most once in
   // five seconds.
-  void Sleep();
+  CYBER_PERF_ABI_TAG void Sleep();
 
   // Starts a new cycle now, and keeps the statistics.
   void Reset();

@@ -77,9 +77,9 @@ class Time {
 
   // Reads the wall clock, which counts from the Unix epoch. It steps when the
   // system's time is set.
-  static Time Now();
+  CYBER_PERF_ABI_TAG static Time Now();
   // Reads the monotonic clock, which never steps.
-  static Time MonoTime();
+  CYBER_PERF_ABI_TAG static Time MonoTime();
   // Sleeps until the wall clock reaches `time`, even if a signal arrives.
   static void SleepUntil(const Time& time);
 
@@ -112,13 +112,13 @@ class Time {
 
   constexpr bool IsZero() const { return nanos_ == 0; }
 
-  constexpr Duration operator-(const Time& rhs) const {
+  CYBER_PERF_ABI_TAG constexpr Duration operator-(const Time& rhs) const {
     return Duration(time_internal::Clamp<int64_t>(Int128{nanos_} - rhs.nanos_));
   }
-  constexpr Time operator+(const Duration& rhs) const {
+  CYBER_PERF_ABI_TAG constexpr Time operator+(const Duration& rhs) const {
     return Clamped(Int128{nanos_} + rhs.ToNanosecond());
   }
-  constexpr Time operator-(const Duration& rhs) const {
+  CYBER_PERF_ABI_TAG constexpr Time operator-(const Duration& rhs) const {
     return Clamped(Int128{nanos_} - rhs.ToNanosecond());
   }
   constexpr Time& operator+=(const Duration& rhs) {

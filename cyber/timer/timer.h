@@ -75,7 +75,7 @@ class Timer {
   // Does nothing if the timer is already started or the process is in
   // simulation mode. It also does nothing in the timer's own callback if
   // another thread has stopped the timer during that call.
-  void Start();
+  CYBER_PERF_ABI_TAG void Start();
 
   // When this returns, the callback is not running and will not start, and the
   // copy of it that Start() made is destroyed.

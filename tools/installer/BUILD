@@ -43,6 +43,7 @@ filegroup(
         ],
     )
     for name in [
+        "analyser_test",
         "cmake_test",
         "host_use_test",
         "install_test",

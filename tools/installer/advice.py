@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 from typing import Iterator, Set
 
-from . import proto_fields
+from . import analyser, proto_fields
 from .fork import Style
 from .tree import Tree
 
@@ -13,22 +13,34 @@ _NEXT_STEPS = """
 Build the fork:
   cd {fork}
   {build}
+Then rebuild every component, library and program that includes its headers, also
+those that came prebuilt. One that was built for other headers is refused as it loads.
 
 Switch tracing on for one program:
   CYBER_PERF={mode} CYBER_PERF_DIR=/tmp/traces PROGRAM
 or for all, in $CYBER_PATH/conf/cyber.pb.conf:
   perf_conf {{ enable: true type: ALL{format} output_dir: "/tmp/traces" }}
+"""
 
+_READ_IN_FORK = """
+Read the traces:
+  {launcher} report /tmp/traces"""
+
+_READ_OUTSIDE = """
 Read the traces with cyber_perf, which is built outside the fork:
   cd {checkout}
   tools/setup && bazel build //cyber/tools/cyber_perf
   bazel-bin/cyber/tools/cyber_perf/cyber_perf report /tmp/traces
-For another machine, tools/package DIR writes a .deb and a .tar.gz of it."""
+tools/package DIR writes a .tar.gz of it, which --analyser puts into the fork."""
 
 _NOT_INSTRUMENTED = """
 
 Cyber RT records three of the ten transport stages and no scheduler event.
 --instrument adds the rest, and records which messages led to which."""
+
+REBUILD_AFTER_REMOVAL = """
+Rebuild the fork, and every component, library and program that was built against
+this release. Stock Cyber RT does not check for those."""
 
 REGENERATE = """
 To drop this release's fields from the generated protobuf code:
@@ -36,12 +48,13 @@ To drop this release's fields from the generated protobuf code:
 
 
 def next_steps(
-    fork: Path, checkout: Path, style: Style, instrumented: bool
+    fork: Path, checkout: Path, style: Style, instrumented: bool, has_analyser: bool
 ) -> str:
     build = "bazel build //cyber/..."
     if style.cmake:
         build = "mkdir -p build && cd build && cmake .. && cmake --build ."
-    steps = _NEXT_STEPS.format(
+    steps = (_NEXT_STEPS + (_READ_IN_FORK if has_analyser else _READ_OUTSIDE)).format(
+        launcher=shlex.quote(str(fork / analyser.LAUNCHER)),
         fork=shlex.quote(str(fork)),
         checkout=shlex.quote(str(checkout)),
         build=build,

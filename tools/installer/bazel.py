@@ -8,10 +8,13 @@ from . import build_file, fork
 from .additions import Addition
 from .build_file import Rule
 from .fork import BazelStyle
+from .release import PACKAGES, Release
 from .tree import Refusal, Tree
 
 _HEADING = "# The libraries below are written by cyber_perf's tools/install."
 _LISTS = ("srcs", "hdrs", "copts", "defines", "linkopts", "deps")
+_CORE_LIBRARY = "libcyber_core.so"
+_RUNS_AT_LOAD = re.compile(r"__attribute__\(\((?:constructor|destructor)\b")
 
 
 def label_in_fork(label: str, style: BazelStyle) -> str:
@@ -28,7 +31,7 @@ def label_in_fork(label: str, style: BazelStyle) -> str:
     return f"{package}:cyber_{name}"
 
 
-def rewrite(path: str, text: str, ours: List[Rule], style: BazelStyle) -> str:
+def rewrite(path: str, text: str, release: Release, style: BazelStyle) -> str:
     """Replaces the stock libraries in a fork's BUILD file with ours.
 
     All of ours go where the first stock library was. The fork's tests and other
@@ -36,15 +39,19 @@ def rewrite(path: str, text: str, ours: List[Rule], style: BazelStyle) -> str:
     made to look into subfolders: Apollo 8 installs headers through one.
     """
     package = posixpath.dirname(path)
-    if style is BazelStyle.APOLLO_PACKAGE:
-        ours = [_as_one_library(package, ours)]
     rules = build_file.parse(path, text)
+    ours = [_with_link_options(package, rule, release) for rule in release.libraries[package]]
+    aliases = []
+    if style is BazelStyle.APOLLO_PACKAGE:
+        taken = {rule.name for rule in rules}
+        aliases = [_alias(package, r) for r in ours if r.is_public() and r.name not in taken]
+        ours = [_as_one_library(package, ours)]
     names = {rule.name for rule in ours}
     stock = {rule.name: rule for rule in rules if rule.name in names}
     libraries = [
         build_file.render(_merge(path, rule, stock.get(rule.name)))
         for rule in ours
-    ]
+    ] + [build_file.render(alias) for alias in aliases]
 
     lines = text.replace("\r\n", "\n").split("\n")
     has_subfolders = any("/" in name for rule in ours for name in rule.files())
@@ -60,6 +67,31 @@ def rewrite(path: str, text: str, ours: List[Rule], style: BazelStyle) -> str:
                 line.replace('"*.h"', '"**/*.h"') for line in lines[span]
             ]
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip() + "\n"
+
+
+def _with_link_options(package: str, rule: Rule, release: Release) -> Rule:
+    sources = [release.files[f"{package}/{name}"] for name in rule.strings("srcs")]
+    if not sources:
+        return rule
+    attributes = dict(rule.attributes)
+    # Before glibc 2.28, aarch64 has pthread_atfork() only with this flag.
+    attributes["linkopts"] = rule.strings("linkopts") + ["-pthread"]
+    # Apollo 8's shared library would leave out what it does not use itself. But
+    # each component there links these libraries again, beside the shared one, so
+    # a constructor in them would run twice. Our own BUILD file decides for those.
+    if not any(map(_RUNS_AT_LOAD.search, sources)):
+        attributes["alwayslink"] = True
+    return rule._replace(attributes=attributes)
+
+
+def _alias(package: str, rule: Rule) -> Rule:
+    """Makes the label of one of our libraries work in Apollo 9 and 10 too."""
+    label = label_in_fork(f"//{package}:{rule.name}", BazelStyle.APOLLO_PACKAGE)
+    return Rule("alias", {
+        "name": rule.name,
+        "actual": build_file.shortest(label, package),
+        "visibility": rule.strings("visibility"),
+    })
 
 
 def _as_one_library(package: str, rules: List[Rule]) -> Rule:
@@ -105,12 +137,32 @@ def _merge(path: str, ours: Rule, stock: Optional[Rule]) -> Rule:
     return Rule(ours.kind, attributes)
 
 
-class DependencyAdder:
-    """Collects the lines that make some of a fork's rules depend on `label`."""
+def core_library_additions(
+    tree: Tree, release: Release, warnings: List[str]
+) -> Dict[str, List[Addition]]:
+    """The lines that put all of our public libraries into Apollo 8's shared one."""
+    path = fork.build_path(tree, "cyber")
+    if path is None:
+        return {}
+    labels = [
+        f"//{package}:{rule.name}"
+        for package in PACKAGES
+        for rule in release.libraries[package]
+        if rule.is_public()
+    ]
+    adder = DependencyAdder(tree, labels)
+    for rule in build_file.parse(path, tree.text(path)):
+        if rule.name == _CORE_LIBRARY and not adder.add_to(rule, path):
+            warnings.append(f"{_CORE_LIBRARY} in {path} must depend on {', '.join(labels)}")
+    return adder.additions
 
-    def __init__(self, tree: Tree, label: str) -> None:
+
+class DependencyAdder:
+    """Collects the lines that make some of a fork's rules depend on `labels`."""
+
+    def __init__(self, tree: Tree, labels: List[str]) -> None:
         self._tree = tree
-        self._label = label
+        self._labels = labels
         self.additions: Dict[str, List[Addition]] = {}
 
     def add_to_rules_of(self, source: str) -> bool:
@@ -128,23 +180,24 @@ class DependencyAdder:
         text = self._tree.text(path)
         name = posixpath.relpath(source, package)
         owners = [r for r in build_file.parse(path, text) if name in r.files()]
-        lines = text.split("\n")
-        return bool(owners) and all(
-            self._add_to(rule, path, lines) for rule in owners
-        )
+        return bool(owners) and all(self.add_to(rule, path) for rule in owners)
 
-    def _add_to(self, rule: Rule, path: str, lines: List[str]) -> bool:
+    def add_to(self, rule: Rule, path: str) -> bool:
+        """Like add_to_rules_of(), for one rule of the BUILD file `path`."""
+        lines = self._tree.text(path).split("\n")
         package = posixpath.dirname(path)
         deps = [build_file.absolute(d, package) for d in rule.strings("deps")]
-        if self._label in deps:
+        missing = [f'"{label}"' for label in self._labels if label not in deps]
+        if not missing:
             return True
         if "deps" in rule.attributes:
-            after, code = r"\s*deps = \[\s*$", f'    "{self._label}",'
+            after, codes = r"\s*deps = \[\s*$", [f"    {label}," for label in missing]
         else:
-            after, code = r"\s*name = .*,\s*$", f'deps = ["{self._label}"],'
+            after, codes = r"\s*name = .*,\s*$", [f"deps = [{', '.join(missing)}],"]
         for number in rule.lines:
             if re.match(after, lines[number]):
-                addition = Addition.like(lines[number], number + 1, code)
-                self.additions.setdefault(path, []).append(addition)
+                self.additions.setdefault(path, []).extend(
+                    Addition.like(lines[number], number + 1, code) for code in codes
+                )
                 return True
         return False

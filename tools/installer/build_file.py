@@ -32,6 +32,9 @@ class Rule(NamedTuple):
         values = self.attributes.values()
         return not any(isinstance(value, Computed) for value in values)
 
+    def is_public(self) -> bool:
+        return "//visibility:public" in self.strings("visibility")
+
     def files(self) -> List[str]:
         return self.strings("srcs") + self.strings("hdrs")
 

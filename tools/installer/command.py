@@ -5,9 +5,9 @@ import fcntl
 import os
 import sys
 from pathlib import Path
-from typing import Iterable
+from typing import Iterable, List
 
-from . import advice, fork, ledger, plan, proto_fields
+from . import advice, analyser, fork, ledger, plan, proto_fields
 from .release import PROTO, Release
 from .tree import Refusal, Tree
 
@@ -42,6 +42,14 @@ def _parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--dry-run", action="store_true", help="only list the changes"
     )
+    parser.add_argument(
+        "--analyser",
+        metavar="ARCHIVE",
+        action="append",
+        default=[],
+        help="also put the analyser from this .tar.gz of tools/package into "
+        f"{analyser.DIRECTORY}; give it once for each processor; later runs keep it",
+    )
     action = parser.add_mutually_exclusive_group()
     action.add_argument(
         "--instrument",
@@ -52,7 +60,10 @@ def _parse_options() -> argparse.Namespace:
     action.add_argument(
         "--uninstall", action="store_true", help="put the stock files back"
     )
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.uninstall and options.analyser:
+        parser.error("argument --analyser: not allowed with argument --uninstall")
+    return options
 
 
 def _lock(directory: str) -> Path:
@@ -81,7 +92,9 @@ def _install(
         instrumented = True
     style = fork.recognise(stock)
     release = Release(checkout, with_probes=instrumented)
-    installation = plan.install(stock, style, release, instrumented)
+    warnings: List[str] = []
+    analyser_files = analyser.files(options.analyser, tree, previous, release.version, warnings)
+    installation = plan.install(stock, style, release, instrumented, analyser_files)
 
     print(f"{tree.root}: {style}")
     if not _carry_out(tree, installation, options.dry_run):
@@ -94,8 +107,9 @@ def _install(
             "Any edits that the fork had made in those are not carried over."
         )
     if not options.dry_run:
-        print(advice.next_steps(tree.root, checkout.root, style, instrumented))
-    _warn(installation.warnings)
+        print(advice.next_steps(tree.root, checkout.root, style, instrumented,
+                                bool(analyser_files)))
+    _warn(warnings + installation.warnings)
 
 
 def _uninstall(
@@ -110,6 +124,7 @@ def _uninstall(
     _carry_out(tree, plan.uninstall(stock), options.dry_run)
     if not options.dry_run:
         print(f"Removed release {stock.installed.release}.")
+        print(advice.REBUILD_AFTER_REMOVAL)
         if fork.CMAKE_LISTS in stock.installed.added_lines:
             print(advice.REGENERATE)
     _warn(warnings)

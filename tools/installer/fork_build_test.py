@@ -1,13 +1,14 @@
 """Installs into each style of stand-in fork, builds it, and runs its programs."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import List
+from typing import List, Set
 
 from .testing import compact_trace, first_release
 from .testing.compact_trace import SCHED, TRANSPORT, Event, Message
-from .testing.fixture import InstallerTestCase
+from .testing.prebuilt import PrebuiltTestCase
 
 # Each task must record these pairs of event and state: RT_CREATE, NOTIFY_IN and
 # NEXT_RT with no state, SWAP_IN as READY, and SWAP_OUT as DATA_WAIT.
@@ -54,7 +55,7 @@ CALLBACKS = {
 }
 
 
-class ForkBuildTest(InstallerTestCase):
+class ForkBuildTest(PrebuiltTestCase):
     def installed(self, fork: Path) -> Path:
         self.assertNotIn("warning", self.install(fork, "--instrument"))
         return fork
@@ -77,6 +78,22 @@ class ForkBuildTest(InstallerTestCase):
         self.check_messages([event for event in events if event.type == TRANSPORT])
         self.check_tasks([event for event in events if event.type == SCHED])
         self.record(directory / "flow", "off")
+        # This program records nothing, so it is Init() that opens its trace.
+        self.assertTrue(list(self.record(directory / "mainboard", "full").glob("*.trace")))
+        self.assertEqual(list(self.record(directory / "mainboard", "off").iterdir()), [])
+
+    def check_core_library(self, cyber: Path) -> None:
+        """Apollo 8's shared library must have all of our code, used there or not."""
+        def functions(*arguments: object) -> Set[str]:
+            listing = self.run_command(["nm", "-C", *map(str, arguments)])
+            return set(re.findall(r" T (.*)", listing))
+
+        ours = functions(*(
+            file for package in ("time", "timer", "event")
+            for file in (cyber / package / "_objs").rglob("*.o")
+        ))
+        self.assertIn("apollo::cyber::Rate::Reset()", ours)
+        self.assertEqual(ours - functions("--dynamic", cyber / "libcyber_core.so"), set())
 
     def record(self, program: Path, mode: str) -> Path:
         traces = self.directory()
@@ -154,6 +171,7 @@ class ForkBuildTest(InstallerTestCase):
         errors = "sign-compare return-type unused-variable unused-but-set-variable switch reorder"
         flags = [f"--cxxopt=-Werror={warning}" for warning in errors.split()]
         self.check_with_bazel(fork, "--cxxopt=-std=c++14", *flags)
+        self.check_core_library(fork / "bazel-bin/cyber")
 
     def test_apollo_package(self) -> None:
         fork = self.installed(self.make_fork("apollo_package"))
@@ -169,3 +187,4 @@ class ForkBuildTest(InstallerTestCase):
         self.installed(fork)
         self.run_command(["cmake", "--build", str(build), "--parallel", "2"])
         self.check_programs(build)
+        self.check_prebuilt_code(fork, build)

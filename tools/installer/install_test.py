@@ -8,6 +8,7 @@ import resource
 from pathlib import Path
 from unittest import mock
 
+from . import build_file
 from .testing.files import replace, snapshot, write
 from .testing.fixture import InstallerTestCase
 from .testing.stand_in import CHECKOUT, STYLES
@@ -15,6 +16,7 @@ from .tree import File, Refusal, Tree
 
 PROTO = "cyber/proto/perf_conf.proto"
 IN_SUBFOLDER = "cyber/event/format/event.h"
+LOADER = "cyber/class_loader/utility/class_loader_utility.cc"
 SHIPPED_SAMPLES = ("cyber/time/time.h", "cyber/base/bounded_queue.h", PROTO, IN_SUBFOLDER)
 
 
@@ -40,10 +42,58 @@ class InstallTest(InstallerTestCase):
             stock = snapshot(fork)
             self.install(fork)
             changed = [path for path, entry in snapshot(fork).items() if stock.get(path) != entry]
-            self.assertEqual(
+            build = {"cmake": ["CMakeLists.txt"], "per_header": ["cyber/BUILD"]}.get(style, [])
+            self.assertCountEqual(
                 [path for path in changed if not re.match(ours, path)],
-                ["CMakeLists.txt"] if style == "cmake" else [],
+                [LOADER, "cyber/init.cc", *build],
             )
+
+    def test_init_prepares_the_process_once_it_is_initialised(self) -> None:
+        fork = self.make_fork("cmake")
+        self.assertNotIn("warning", self.install(fork))
+        text = (fork / "cyber/init.cc").read_text()
+        self.assertIn('#include "cyber/timer/prepare_process.h"  // cyber_perf\n', text)
+        self.assertIn("INITIALIZED);\n  apollo::cyber::PrepareProcess();  // cyber_perf\n", text)
+
+    def test_a_hook_with_no_place_is_reported_and_left_out(self) -> None:
+        for path, old, new in [
+            ("cyber/init.cc", "SetState(STATE_I", "Become(STATE_I"),
+            ("cyber/init.cc", "scheduler::Instance()", "logger"),
+            ("cyber/init.cc", "  SetState(STATE_I", "  if (first) SetState(STATE_I"),
+            (LOADER, "& e)", "& error)"),
+        ]:
+            with self.subTest(new):
+                fork = self.make_fork("cmake")
+                replace(fork / path, old, new)
+                self.assertRegex(self.install(fork), f"warning: found no place in .* of {path}, so")
+                self.assertNotIn("cyber_perf", (fork / path).read_text())
+
+    def test_a_class_of_the_forks_is_checked_only_if_it_changes(self) -> None:
+        fork = self.make_fork("cmake")
+        header = fork / "cyber/time/load_check.h"
+        self.install(fork)
+        self.assertIn('HOST_CLASSES "11TaskManager"\n', header.read_text())
+        replace(fork / "cyber/task/task_manager.h", "bounded_queue.h", "their_queue.h")
+        self.install(fork, "--instrument")
+        self.assertIn('HOST_CLASSES "8croutine8CRoutineC"\n', header.read_text())
+
+    def test_everything_is_linked_with_pthread(self) -> None:
+        for style in ("per_header", "apollo_package"):
+            fork = self.make_fork(style)
+            self.install(fork)
+            for path in ("cyber/event/BUILD", "cyber/timer/BUILD"):
+                rules = build_file.parse(path, (fork / path).read_text())
+                has_flag = {"-pthread" in r.strings("linkopts") for r in rules if r.strings("srcs")}
+                self.assertEqual(has_flag, {True})
+
+    def test_an_alias_gives_way_to_a_rule_of_the_forks_own(self) -> None:
+        fork = self.make_fork("apollo_package")
+        replace(fork / "cyber/time/BUILD", "cpplint()\n", 'cc_test(name = "rate")\n')
+        self.install(fork)
+        rules = build_file.parse("BUILD", (fork / "cyber/time/BUILD").read_text())
+        self.assertCountEqual(
+            [rule.name for rule in rules if rule.kind == "alias"], ["clock", "duration", "time"]
+        )
 
     def test_dry_run_lists_what_the_real_run_does(self) -> None:
         fork = self.make_fork("per_header")
@@ -80,9 +130,9 @@ class InstallTest(InstallerTestCase):
             write(fork / "cyber/event/format/their_tool.cc", "int main() {}\n")
             stock = snapshot(fork)
             self.install(fork)
-            build_file = "cyber_perf.cmake" if style == "cmake" else "BUILD"
-            self.assertIn("format/", (fork / "cyber/event" / build_file).read_text())
-            self.assertNotIn("their_tool", (fork / "cyber/event" / build_file).read_text())
+            name = "cyber_perf.cmake" if style == "cmake" else "BUILD"
+            self.assertIn("format/", (fork / "cyber/event" / name).read_text())
+            self.assertNotIn("their_tool", (fork / "cyber/event" / name).read_text())
             self.install(fork, "--uninstall")
             self.assertEqual(snapshot(fork), stock)
 

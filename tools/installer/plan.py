@@ -6,10 +6,11 @@ are therefore the same computation, and an upgrade removes whatever only the
 older release had.
 """
 
-from typing import Dict, List, NamedTuple, Optional
+from typing import Dict, Iterable, List, NamedTuple, Optional
 
 from . import (
-    additions, bazel, cmake, fork, instrument, ledger, places, proto_fields,
+    additions, analyser, bazel, cmake, fork, hooks, instrument, ledger, places,
+    proto_fields, stamp,
 )
 from .additions import Addition
 from .ledger import Ledger
@@ -87,19 +88,27 @@ def uninstall(stock: StockTree) -> Plan:
 
 
 def install(
-    stock: StockTree, style: fork.Style, release: Release, instrumented: bool
+    stock: StockTree,
+    style: fork.Style,
+    release: Release,
+    instrumented: bool,
+    analyser_files: Dict[str, File],
 ) -> Plan:
     _check_release_fits(stock, release)
     _check_subfolders_are_free(stock, style, release)
-    texts = _replacements(stock, style, release)
+    texts = _replacements(stock, style, release, analyser_files)
     warnings: List[str] = []
-    lines: Dict[str, List[Addition]] = {}
+    lines = hooks.locate(stock, warnings)
     if style.cmake:
         lines[fork.CMAKE_LISTS] = cmake.additions(stock)
+    if style.bazel is fork.BazelStyle.PER_HEADER:
+        lines.update(bazel.core_library_additions(stock, release, warnings))
     if instrumented:
-        lines.update(_probe_additions(stock, style, warnings))
+        for path, probes in _probe_additions(stock, style, warnings).items():
+            lines.setdefault(path, []).extend(probes)
+    texts.update(stamp.stamped_headers(stock, release, lines))
 
-    files: Changes = {}
+    files: Changes = dict(analyser_files)
     copies: Changes = {}
     for path, text in sorted(texts.items()):
         before = copies[ledger.copy_path(path)] = stock.read(path)
@@ -165,7 +174,7 @@ def _check_subfolders_are_free(
 
 
 def _replacements(
-    stock: StockTree, style: fork.Style, release: Release
+    stock: StockTree, style: fork.Style, release: Release, analyser_files: Iterable[str]
 ) -> Dict[str, Optional[str]]:
     """The text of each file that is written whole, or None to remove it."""
     texts: Dict[str, Optional[str]] = {}
@@ -178,11 +187,8 @@ def _replacements(
         texts.update({path: None for path in paths if stock.has(path)})
         build = fork.build_path(stock, package)
         if build and style.bazel:
-            libraries = release.libraries[package]
-            texts[build] = bazel.rewrite(
-                build, stock.text(build), libraries, style.bazel
-            )
-    clashes = sorted(filter(stock.has, set(release.files) - replaceable))
+            texts[build] = bazel.rewrite(build, stock.text(build), release, style.bazel)
+    clashes = sorted(filter(stock.has, {*release.files, *analyser_files} - replaceable))
     if clashes:
         raise Refusal(
             f"the fork has its own {', '.join(clashes)}, "
@@ -194,14 +200,17 @@ def _replacements(
     if stock.has(_CPPLINT):
         texts.update(_lint_exemptions(stock, release))
     if stock.has(_GITIGNORE):
-        texts.update(_git_exceptions(stock, release))
+        folders = release.subfolders()
+        if analyser_files:
+            folders.add(analyser.DIRECTORY)
+        texts.update(_git_exceptions(stock, folders))
     return texts
 
 
-def _git_exceptions(stock: StockTree, release: Release) -> Dict[str, str]:
+def _git_exceptions(stock: StockTree, folders: Iterable[str]) -> Dict[str, str]:
     """Keeps git from ignoring our subfolders, as Apollo does any named output."""
     texts: Dict[str, str] = {}
-    for package, name in sorted(map(split_package, release.subfolders())):
+    for package, name in sorted(map(split_package, folders)):
         path = f"{package}/{_GITIGNORE}"
         theirs = stock.text(path) + "\n" if stock.has(path) else ""
         texts[path] = texts.get(path, theirs) + f"!/{name}/\n"
@@ -239,7 +248,7 @@ def _probe_additions(
     if style.bazel is None:
         return found.additions
     label = bazel.label_in_fork(PROBES_LABEL, style.bazel)
-    adder = bazel.DependencyAdder(stock, label)
+    adder = bazel.DependencyAdder(stock, [label])
     for path in found.additions:
         if not adder.add_to_rules_of(path):
             warnings.append(f'the rule for {path} must depend on "{label}"')

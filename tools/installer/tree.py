@@ -27,6 +27,11 @@ def to_bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def to_text(content: bytes) -> str:
+    """Bytes that are not UTF-8 survive in the text; to_bytes() restores them."""
+    return content.decode("utf-8", "surrogateescape")
+
+
 class Tree:
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -35,15 +40,11 @@ class Tree:
         return (self.root / path).is_file()
 
     def read(self, path: str) -> Optional[File]:
-        """Returns None if there is no such file.
-
-        Bytes that are not UTF-8 survive in the text; to_bytes() restores them.
-        """
+        """Returns None if there is no such file."""
         if not self.has(path):
             return None
         file = self.root / path
-        text = file.read_bytes().decode("utf-8", "surrogateescape")
-        return File(text, stat.S_IMODE(file.stat().st_mode))
+        return File(to_text(file.read_bytes()), stat.S_IMODE(file.stat().st_mode))
 
     def text(self, path: str) -> str:
         file = self.read(path)

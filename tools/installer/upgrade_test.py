@@ -64,6 +64,17 @@ class OtherReleaseTest(InstallerTestCase):
             self.install(fresh, "--instrument")
             self.assertEqual(snapshot(fork), snapshot(fresh))
 
+    def test_the_stamp_follows_the_headers(self) -> None:
+        def stamp(style: str, checkout: Path) -> str:
+            fork = self.make_fork(style)
+            self.install(fork, checkout=checkout)
+            return (fork / "cyber/time/duration.h").read_text().splitlines()[2]
+
+        ours = stamp("cmake", CHECKOUT)
+        self.assertRegex(ours, 'STAMP "cyber_perf [0-9a-f]{16}"')
+        self.assertEqual(stamp("per_header", CHECKOUT), ours)
+        self.assertNotEqual(stamp("cmake", self.other_release("0.0.9")), ours)
+
     def test_refuses_to_go_back_a_release(self) -> None:
         fork = self.make_fork("cmake")
         self.install(fork, checkout=self.other_release("100.0.0"))

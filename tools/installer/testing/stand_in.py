@@ -21,7 +21,14 @@ _GLOG = "@com_github_google_glog//:glog"
 # For each package, this maps the files of a library to its dependencies. The
 # labels and dependencies are Apollo 6's. A library is named after its first file.
 _PACKAGES = {
-    "": {"state.h": "", "cyber.h": "timer:timer"},
+    "": {
+        "state.h": "",
+        "cyber.h": "timer:timer",
+        "init.h init.cc": ":state scheduler:scheduler_factory timer:timing_wheel",
+    },
+    "class_loader": {
+        "utility/class_loader_utility.h utility/class_loader_utility.cc": "common:log",
+    },
     "base": {
         "macros.h": "",
         "atomic_rw_lock.h": "",
@@ -73,7 +80,8 @@ _PACKAGES = {
 }
 _PROGRAMS = {
     "drive": "common:global_data scheduler:policies transport:transport",
-    "flow": ":cyber component:component event:perf_flow service:service task:task",
+    "flow": ":cyber component:component service:service task:task",
+    "mainboard": ":init class_loader:class_loader_utility",
 }
 _PROTOS = {
     "perf_conf": [],
@@ -103,6 +111,16 @@ def _labels(deps: str, per_header: bool) -> List[str]:
     return sorted(labels)
 
 
+def _core_library() -> str:
+    """Apollo 8's rules, with which programs link a shared library and its parts."""
+    parts = _labels(":init event:perf_event_cache time:rate timer:timer", per_header=True)
+    shared = "libcyber_core.so"
+    return (
+        _rule("cc_binary", name=shared, linkshared=1, deps=parts)
+        + _rule("cc_library", name="cyber_core", srcs=[shared], deps=parts)
+    )
+
+
 def _build_file(package: str, per_header: bool) -> str:
     libraries = _PACKAGES[package]
     text = 'load("//tools:cpplint.bzl", "cpplint")\n'
@@ -123,6 +141,8 @@ def _build_file(package: str, per_header: bool) -> str:
             hdrs=[f for f in files if f.endswith(".h")],
             deps=[d for d in _labels(deps, per_header) if d != label],
         )
+    if per_header and not package:
+        text += _core_library()
     return text + ("" if per_header else "apollo_package()\n\n") + "cpplint()\n"
 
 
@@ -134,9 +154,15 @@ def _bazel_files(per_header: bool) -> Dict[str, str]:
         protos += _rule("cc_proto_library", name=name + "_cc_proto", deps=[target])
     files = {f"cyber/{p}/BUILD": _build_file(p, per_header) for p in _PACKAGES}
     files["cyber/proto/BUILD"] = protos
+    programs = {name: _labels(deps, per_header) for name, deps in _PROGRAMS.items()}
+    # The label that the docs give must work in either style.
+    programs["flow"] += ["//cyber/event:perf_flow"]
+    if per_header:
+        programs["flow"].insert(0, "//cyber:cyber_core")
+        programs["mainboard"].insert(0, "//cyber:cyber_core")
     files["cyber/examples/BUILD"] = "".join(
-        _rule("cc_binary", name=name, srcs=[name + ".cc"], deps=_labels(deps, per_header))
-        for name, deps in _PROGRAMS.items()
+        _rule("cc_binary", name=name, srcs=[name + ".cc"], linkopts=["-ldl"], deps=deps)
+        for name, deps in programs.items()
     )
     files["tools/BUILD"] = ""
     files["tools/cpplint.bzl"] = "def cpplint():\n    pass\n"

@@ -14,14 +14,15 @@ if(CYBER_MSGS_CACHE)
 endif()
 
 file(GLOB sources
+  cyber/*.cc cyber/class_loader/utility/*.cc
   cyber/common/*.cc cyber/croutine/*.cc cyber/event/*.cc cyber/proto/*.cc
   cyber/scheduler/*/*.cc cyber/task/*.cc cyber/time/*.cc cyber/timer/*.cc
   cyber/transport/*.cc)
 list(FILTER sources EXCLUDE REGEX "test[.]cc$")
 add_library(cyber SHARED ${sources})
-target_link_libraries(cyber glog gflags protobuf pthread)
+target_link_libraries(cyber glog gflags protobuf pthread dl)
 
-foreach(program drive flow)
+foreach(program drive flow mainboard)
   add_executable(${program} cyber/examples/${program}.cc)
   target_link_libraries(${program} cyber)
 endforeach()
