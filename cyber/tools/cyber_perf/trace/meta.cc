@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "absl/algorithm/container.h"
+#include "google/protobuf/io/tokenizer.h"
+#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/text_format.h"
 
 #include "cyber/common/text_format_error.h"
@@ -18,6 +20,7 @@ namespace apollo::cyber::perf {
 namespace {
 
 constexpr uint32_t kNewestFormatVersion = 1;
+constexpr int kMaxDepth = 16;
 constexpr int64_t kMaxCount = int64_t{1} << 48;
 
 std::string Describe(const common::TextFormatError& error) {
@@ -29,19 +32,43 @@ std::string Describe(const common::TextFormatError& error) {
   return text.erase(text.find_last_not_of('.') + 1);
 }
 
+// The parser's own limit will not do: protobuf 3.12 does not apply it to the
+// unknown fields that it skips, and overflows the stack.
+bool NestsTooDeeply(const std::string& text) {
+  using google::protobuf::io::Tokenizer;
+  google::protobuf::io::ArrayInputStream input(text.data(),
+                                               static_cast<int>(text.size()));
+  common::TextFormatError left_to_the_parser;
+  Tokenizer tokens(&input, &left_to_the_parser);
+  tokens.set_comment_style(Tokenizer::SH_COMMENT_STYLE);
+  int depth = 0;
+  while (depth <= kMaxDepth && tokens.Next()) {
+    const std::string& token = tokens.current().text;
+    if (token == "{" || token == "<" || token == "[") {
+      ++depth;
+    } else if (token == "}" || token == ">" || token == "]") {
+      --depth;
+    }
+  }
+  return depth > kMaxDepth;
+}
+
 absl::Status Parse(const InputFile& file, proto::PerfMeta* message) {
   if (file.size() > kMaxMetaBytes) {
     return Error("larger than the limit of ", Counted(kMaxMetaBytes, "byte"));
   }
   Block block(file.size());
   CYBER_PERF_RETURN_IF_ERROR(file.Read(0, &block));
+  const std::string text(WithoutByteOrderMark(block.bytes()));
+  if (NestsTooDeeply(text)) {
+    return Error("nested deeper than the limit of ",
+                 Counted(kMaxDepth, "level"));
+  }
   common::TextFormatError error;
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);
   parser.AllowUnknownField(true);
-  parser.SetRecursionLimit(16);
-  if (!parser.ParseFromString(std::string{WithoutByteOrderMark(block.bytes())},
-                              message)) {
+  if (!parser.ParseFromString(text, message)) {
     return Error(Describe(error));
   }
   if (message->ByteSizeLong() == 0) {

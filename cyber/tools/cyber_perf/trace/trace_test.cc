@@ -267,6 +267,7 @@ TEST(MetaFile, AnUnusableOneLeavesTheTraceReadable) {
   const std::pair<std::string, std::string> kCases[] = {
       {"pid: 1\ndropped: many\n", "line 2"},
       {"\n", "empty"},
+      {"pid: 1 x: '}' y " + std::string(17, '{'), "limit of 16 levels"},
       {"format_version: 2", "needs a newer cyber_perf"},
       {std::string(kMaxMetaBytes + 1, ' '), "larger than the limit"},
   };
