@@ -69,6 +69,7 @@ cc_library(
         ":perf_event_cache",
         ":stretch",
         ":this_thread",
+        "//cyber/base:macros",
         "//cyber/common:global_data",
         "//cyber/common:util",
     ],
@@ -111,6 +112,7 @@ cc_library(
         ":pool_check",
         ":pool_memory",
         ":posix_file",
+        ":shared_space",
         ":trace_writer",
     ],
 )
@@ -122,11 +124,48 @@ cc_test(
     tags = ["threaded"],
     deps = [
         ":helpers",
+        ":perf_span",
         ":program_fixture",
         ":recovery",
         "//cyber/testing:eventually",
         "//cyber/testing:file_contents",
         "//cyber/testing:subprocess",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+# In Bazel's sandbox, there is no other user to become.
+cc_test(
+    name = "daemon_test",
+    size = "small",
+    srcs = ["daemon_test.cc"],
+    tags = [
+        "no-sandbox",
+        "threaded",
+    ],
+    deps = [
+        ":helpers",
+        ":part_files",
+        ":perf_span",
+        ":program_fixture",
+        ":recovery",
+        "//cyber/testing:eventually",
+        "//cyber/testing:file_contents",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "restart_test",
+    size = "small",
+    srcs = ["restart_test.cc"],
+    tags = ["threaded"],
+    deps = [
+        ":helpers",
+        ":program_fixture",
+        ":recovery",
+        "//cyber/testing:eventually",
+        "//cyber/testing:file_contents",
         "@com_google_googletest//:gtest_main",
     ],
 )
@@ -289,6 +328,7 @@ cc_library(
     name = "part_info",
     srcs = ["format/part_info.cc"],
     hdrs = ["format/part_info.h"],
+    visibility = ["//cyber:__subpackages__"],
     deps = [":text"],
 )
 
@@ -372,10 +412,36 @@ cc_library(
 )
 
 cc_library(
+    name = "descriptor",
+    srcs = ["os/descriptor.cc"],
+    hdrs = ["os/descriptor.h"],
+    deps = [":errno_keeper"],
+)
+
+cc_test(
+    name = "descriptor_test",
+    size = "small",
+    srcs = ["os/descriptor_test.cc"],
+    deps = [
+        ":descriptor",
+        ":helpers",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_library(
+    name = "errno_keeper",
+    hdrs = ["os/errno_keeper.h"],
+)
+
+cc_library(
     name = "posix_file",
     srcs = ["os/posix_file.cc"],
     hdrs = ["os/posix_file.h"],
-    deps = [":text"],
+    deps = [
+        ":descriptor",
+        ":text",
+    ],
 )
 
 # ---- clock/ ----
@@ -420,6 +486,8 @@ cc_library(
     srcs = ["usage/kernel_source.cc"],
     hdrs = ["usage/kernel_source.h"],
     deps = [
+        ":descriptor",
+        ":errno_keeper",
         ":posix_file",
         ":thread_source",
         ":tick_clock",
@@ -505,6 +573,7 @@ cc_library(
     hdrs = ["buffer/chunk_pool.h"],
     deps = [
         ":chunk_stack",
+        ":pool_backing",
         ":pool_layout",
         "//cyber/time:wakeup",
     ],
@@ -529,6 +598,7 @@ cc_library(
     hdrs = ["buffer/name_table.h"],
     deps = [
         ":encoding",
+        ":pool_backing",
         ":pool_layout",
         ":text",
     ],
@@ -538,6 +608,11 @@ cc_library(
     name = "pause_log",
     srcs = ["buffer/pause_log.cc"],
     hdrs = ["buffer/pause_log.h"],
+)
+
+cc_library(
+    name = "pool_backing",
+    hdrs = ["buffer/pool_backing.h"],
 )
 
 cc_library(
@@ -561,6 +636,18 @@ cc_library(
     deps = [
         ":part_info",
         ":pool_layout",
+        ":posix_file",
+    ],
+)
+
+cc_library(
+    name = "shared_space",
+    srcs = ["buffer/shared_space.cc"],
+    hdrs = ["buffer/shared_space.h"],
+    deps = [
+        ":errno_keeper",
+        ":pool_backing",
+        ":pool_memory",
         ":posix_file",
     ],
 )
@@ -682,6 +769,16 @@ cc_library(
     srcs = ["output/retention.cc"],
     hdrs = ["output/retention.h"],
     deps = [
+        ":part_info",
+        ":stored_parts",
+    ],
+)
+
+cc_library(
+    name = "stored_parts",
+    srcs = ["output/stored_parts.cc"],
+    hdrs = ["output/stored_parts.h"],
+    deps = [
         ":part_files",
         ":part_info",
         ":posix_file",
@@ -740,6 +837,7 @@ cc_test(
         ":flow_crash",
         ":helpers",
         ":pool_layout",
+        ":pool_memory",
         ":recovery",
         ":stored_crash",
         "//cyber/testing:file_contents",
@@ -792,6 +890,7 @@ cc_library(
     hdrs = ["runtime/process_recorder.h"],
     linkopts = ["-pthread"],
     deps = [
+        ":errno_keeper",
         ":posix_file",
         ":recorder",
         ":thread_writer",
@@ -815,6 +914,7 @@ cc_library(
         ":pool_memory",
         ":posix_file",
         ":retention",
+        ":shared_space",
         ":stop_detector",
         ":this_process",
         ":thread_table",

@@ -15,6 +15,7 @@
 
 #include "gtest/gtest.h"
 
+#include "cyber/event/perf_span.h"
 #include "cyber/event/recovery.h"
 #include "cyber/event/testing/helpers.h"
 #include "cyber/event/testing/program_fixture.h"
@@ -115,20 +116,6 @@ TEST_F(CrashTest, PausesSurviveACrash) {
             Split(ReadFile("/proc/sys/kernel/random/boot_id"), '\n')[0]);
 }
 
-TEST_F(CrashTest, ACrashLoopCleansUpAfterItself) {
-  for (uint64_t run = 0; run < 5; ++run) {
-    Run([&] {
-      SendRange(run * 100, run * 100 + 100);
-      EXPECT_TRUE(Eventually([this] { return Pools() == 1; }));
-      raise(SIGKILL);
-    });
-    EXPECT_EQ(Pools(), 1u);
-  }
-  const Trace trace = Record([] { Send(500); });
-  EXPECT_TRUE(trace.IsComplete());
-  EXPECT_EQ(trace.seqs, CountTo(501));
-}
-
 TEST_F(ForkTest, AChildHasATraceOfItsOwnFromItsFirstEvent) {
   if (!kChildMayRecord) {
     GTEST_SKIP() << kWhyChildMayNotRecord;
@@ -218,6 +205,33 @@ TEST_F(ForkTest, AChildForkedWhileTheCacheIsBeingMadeRecords) {
     maker.join();
   });
   EXPECT_EQ(trace.seqs, CountTo(2));
+}
+
+TEST_F(ForkTest, AChildForkedWhileANameIsBeingRegisteredHasSpans) {
+  if (!kChildMayRecord) {
+    GTEST_SKIP() << kWhyChildMayNotRecord;
+  }
+  Configure("enable: false");
+  Record([] {
+    std::atomic<bool> is_done{false};
+    std::thread registrar([&] {
+      // With a name this long, the thread nearly always holds the lock.
+      const std::string name(100000, 'n');
+      while (!is_done) {
+        TaskIdOf(name);
+        std::this_thread::yield();
+      }
+    });
+    for (int i = 0; i < 50 && !HasFailure(); ++i) {
+      const pid_t child = test_support::Spawn([] {
+        CYBER_PERF_SPAN("child");
+        _exit(0);
+      });
+      EXPECT_EQ(WaitOrKill(child, std::chrono::seconds(20)), 0);
+    }
+    is_done = true;
+    registrar.join();
+  });
 }
 
 TEST_F(ForkTest, AChildThatLivesOnDoesNotHideItsParentsDeath) {

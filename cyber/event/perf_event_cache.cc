@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <mutex>
+#include <utility>
 
 #include "cyber/event/runtime/perf_settings.h"
 #include "cyber/event/runtime/this_process.h"
@@ -23,9 +24,6 @@ using recorder_internal::ThisThread;
 using recorder_internal::Ticks;
 using time_internal::kRecorderPrefix;
 using time_internal::ReportToStderr;
-
-// Guards the creation of the cache, which fills in `process`.
-std::mutex creation_mutex;
 
 std::string LookUpName(RecordKind kind, uint64_t id) {
   return kind == RecordKind::kSched ? common::GlobalData::GetTaskNameById(id)
@@ -56,9 +54,14 @@ __attribute__((always_inline)) inline void Append(const EventArgs& event) {
 // protobuf and the C library, and a child that inherited them held would never
 // get them.
 __attribute__((constructor)) void PrepareForForks() {
+  // A program and its plugin may each have a copy of this file, which share
+  // `process`. A second set of handlers would wait for the locks of the first.
+  if (std::exchange(process.has_fork_handlers, true)) {
+    return;
+  }
   pthread_atfork(
       [] {
-        creation_mutex.lock();
+        process.creation_mutex.lock();
         if (process.recorder != nullptr) {
           process.recorder->BeforeFork();
         }
@@ -67,7 +70,7 @@ __attribute__((constructor)) void PrepareForForks() {
         if (process.recorder != nullptr) {
           process.recorder->AfterForkInParent();
         }
-        creation_mutex.unlock();
+        process.creation_mutex.unlock();
       },
       [] {
         recorder_internal::ResetThreadsInChild();
@@ -75,7 +78,7 @@ __attribute__((constructor)) void PrepareForForks() {
           process.recording_switch->AfterForkInChild();
           process.recorder->AfterForkInChild();
         }
-        creation_mutex.unlock();
+        process.creation_mutex.unlock();
       });
 }
 
@@ -99,7 +102,7 @@ int ThisThreadProcessor() {
 std::atomic<PerfEventCache*> PerfEventCache::instance_{nullptr};
 
 PerfEventCache* PerfEventCache::Create() {
-  const std::lock_guard<std::mutex> lock(creation_mutex);
+  const std::lock_guard<std::mutex> lock(process.creation_mutex);
   if (instance_.load(std::memory_order_relaxed) == nullptr) {
     // Release pairs with the acquire in Instance().
     instance_.store(new PerfEventCache(), std::memory_order_release);

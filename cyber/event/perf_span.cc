@@ -1,10 +1,32 @@
 #include "cyber/event/perf_span.h"
 
+#include <pthread.h>
+
 #include "cyber/event/runtime/this_thread.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
+
+namespace {
+
+std::mutex registering;
+
+// fork() waits for a registration, or the child would inherit the lock held.
+__attribute__((constructor)) void PrepareForForks() {
+  const auto unlock = [] { registering.unlock(); };
+  pthread_atfork([] { registering.lock(); }, unlock, unlock);
+}
+
+}  // namespace
+
+uint64_t TaskIdOf(const std::string& name) {
+  const std::lock_guard<std::mutex> lock(registering);
+  const uint64_t usual_id = common::Hash(name);
+  return common::GlobalData::GetTaskNameById(usual_id) == name
+             ? usual_id
+             : common::GlobalData::RegisterTaskName(name);
+}
 
 namespace span_internal {
 
@@ -50,6 +72,12 @@ __attribute__((noinline)) void EndRunSlowly(ThreadState* thread,
 }
 
 }  // namespace
+
+uint64_t CachedTaskId::LookUp(const char* name) {
+  const uint64_t id = TaskIdOf(name);
+  id_.store(id, std::memory_order_release);  // It pairs with Get().
+  return id;
+}
 
 void RecordSwapIn(uint64_t task_id, int processor, TaskState state) {
   ThreadState* const thread = ThisThread();

@@ -1,10 +1,12 @@
 #ifndef CYBER_EVENT_PERF_SPAN_H_
 #define CYBER_EVENT_PERF_SPAN_H_
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <string>
 
+#include "cyber/base/macros.h"
 #include "cyber/common/global_data.h"
 #include "cyber/common/util.h"
 #include "cyber/event/format/event.h"
@@ -22,10 +24,10 @@
 
 // The extra macro makes the preprocessor expand __COUNTER__ before pasting it.
 #define CYBER_PERF_SPAN_NUMBERED(name, number) CYBER_PERF_SPAN_AS(name, number)
-#define CYBER_PERF_SPAN_AS(name, number)                                       \
-  const ::apollo::cyber::event::PerfSpan cyber_perf_span_##number([] {         \
-    static const uint64_t task_id = ::apollo::cyber::event::TaskIdOf("" name); \
-    return task_id;                                                            \
+#define CYBER_PERF_SPAN_AS(name, number)                                \
+  const ::apollo::cyber::event::PerfSpan cyber_perf_span_##number([] {  \
+    static ::apollo::cyber::event::span_internal::CachedTaskId task_id; \
+    return task_id.Get("" name);                                        \
   }())
 
 namespace apollo {
@@ -34,17 +36,28 @@ namespace event {
 
 // Returns the id of the task `name`, and registers the name if it is new. Cyber
 // RT's own registration of a known name races with lookups of that name, so
-// this avoids it. It takes a lock, so call it once and keep the result.
-inline uint64_t TaskIdOf(const std::string& name) {
-  static std::mutex registering;
-  const std::lock_guard<std::mutex> lock(registering);
-  const uint64_t usual_id = common::Hash(name);
-  return common::GlobalData::GetTaskNameById(usual_id) == name
-             ? usual_id
-             : common::GlobalData::RegisterTaskName(name);
-}
+// this avoids it. It takes a lock, so call it once and keep the result. It is
+// safe in a forked child.
+uint64_t TaskIdOf(const std::string& name);
 
 namespace span_internal {
+
+// Remembers TaskIdOf(name). A static one needs no guard for its initialisation,
+// which a forked child could find held by a thread that it does not have.
+class CachedTaskId {
+ public:
+  uint64_t Get(const char* name) {
+    // The acquire pairs with the release in LookUp(), and so comes after the
+    // name's registration.
+    const uint64_t id = id_.load(std::memory_order_acquire);
+    return cyber_likely(id != 0) ? id : LookUp(name);
+  }
+
+ private:
+  uint64_t LookUp(const char* name);
+
+  std::atomic<uint64_t> id_{0};
+};
 
 // These are not inline, because a coroutine may change threads between two
 // calls, and so must not keep the address of a thread_local.

@@ -40,11 +40,19 @@ std::vector<Orphan> FindOrphans(const std::string& trace_directory,
 std::vector<Orphan> Recover(const std::string& trace_directory,
                             const std::string& pool_directory = "/dev/shm");
 
+// Recovers the buffers of any directory whose trace cannot be found, because it
+// is in another container or has been deleted. Each becomes the next part of
+// its trace, in `out_directory`, which is created if need be.
+std::vector<Orphan> RecoverElsewhere(
+    const std::string& out_directory,
+    const std::string& pool_directory = "/dev/shm");
+
 // Does what Recover() does, and also removes buffers that would otherwise fill
 // shared memory. A recorder calls this when it starts. It removes:
 //  - this directory's damaged buffers, except those of another release and
 //    files of an impossible size;
-//  - the buffers of any directory whose trace no longer exists;
+//  - the oldest buffers that only RecoverElsewhere() could recover, while space
+//    is short;
 //  - this directory's buffers that could not be written out, for example
 //    because the disk is full. It keeps the oldest three for another try.
 std::vector<Orphan> RecoverAndTidy(const std::string& trace_directory,

@@ -121,7 +121,7 @@ const std::map<std::string, void (*)()>& Programs() {
 
 class ProcessEndTest : public event::ProgramTest {
  protected:
-  ProcessEndTest() { Configure("enable: true max_files: 9 crash_safe: false"); }
+  ProcessEndTest() { Configure("enable: true max_files: 9"); }
 
   void SetUp() override {
 #ifdef __SANITIZE_THREAD__
@@ -141,7 +141,8 @@ class ProcessEndTest : public event::ProgramTest {
   void ExpectToEndHavingSent(const std::string& program, uint64_t messages) {
     ExpectStatus(program, 0);
     const Trace trace(dir());
-    EXPECT_TRUE(trace.IsComplete());
+    ASSERT_TRUE(trace.IsComplete());
+    EXPECT_EQ(trace.parts[0].meta.command(), "/proc/self/exe run " + program);
     EXPECT_EQ(trace.seqs, CountTo(messages + 1));
   }
 };

@@ -1,26 +1,33 @@
 #include "cyber/event/buffer/chunk_pool.h"
 
+#include <algorithm>
+
 namespace apollo {
 namespace cyber {
 namespace event {
 
 ChunkPool::ChunkPool(const PoolView& pool, std::chrono::nanoseconds max_wait,
-                     time_internal::Wakeup* backlog)
+                     time_internal::Wakeup* backlog, PoolBacking* backing)
     : dropped_(&pool.header()->dropped),
       max_wait_(max_wait),
-      backlog_chunks_(pool.chunk_count() / 8 + 1),
+      chunk_count_(pool.chunk_count()),
       backlog_(backlog),
+      backing_(backing),
+      unbacked_(pool),
+      backed_count_(backing != nullptr ? pool.initial_chunk_count()
+                                       : pool.chunk_count()),
       parked_(pool),
       free_(pool),
       opened_(pool),
-      backlog_sequence_(backlog_chunks_) {
+      backlog_sequence_(BacklogChunks()) {
+  const uint32_t backed = backed_count_;
   for (uint32_t i = pool.chunk_count(); i > 0; --i) {
-    free_.Push(&pool.chunks()[i - 1]);
+    (i > backed ? unbacked_ : free_).Push(&pool.chunks()[i - 1]);
   }
 }
 
 Chunk* ChunkPool::Open(uint64_t lane, Chunk* spare) {
-  Chunk* chunk = spare != nullptr ? spare : free_.Pop();
+  Chunk* chunk = spare != nullptr ? spare : TakeOrGrow();
   if (chunk == nullptr && max_wait_ > max_wait_.zero()) {
     chunk = WaitForChunk();
   }
@@ -38,10 +45,32 @@ Chunk* ChunkPool::Open(uint64_t lane, Chunk* spare) {
   return chunk;
 }
 
+// After a refusal, nobody asks again before the next pass. Otherwise each
+// dropped event would cost a system call.
+Chunk* ChunkPool::TakeOrGrow() {
+  Chunk* chunk = free_.Pop();
+  if (chunk != nullptr || is_cramped() ||
+      (chunk = unbacked_.Pop()) == nullptr) {
+    return chunk;
+  }
+  if (!backing_->Reserve(chunk)) {
+    unbacked_.Push(chunk);
+    is_cramped_.store(true, std::memory_order_relaxed);
+    return nullptr;
+  }
+  backed_count_.fetch_add(1, std::memory_order_relaxed);
+  return chunk;
+}
+
+uint64_t ChunkPool::BacklogChunks() const {
+  return 1 + std::min(chunk_count_ / 8,
+                      backed_count_.load(std::memory_order_relaxed) / 2);
+}
+
 Chunk* ChunkPool::WaitForChunk() {
   for (;;) {
     const uint32_t seen = room_.notifications();
-    Chunk* const chunk = free_.Pop();
+    Chunk* const chunk = TakeOrGrow();
     // After a wait has timed out, nobody waits again until a chunk comes back.
     // Otherwise a hung disk would delay every event by `max_wait_`.
     if (chunk != nullptr || closed_ || stalled_at_ == seen) {
@@ -55,9 +84,11 @@ Chunk* ChunkPool::WaitForChunk() {
 }
 
 const std::vector<Chunk*>& ChunkPool::Collect() {
-  backlog_sequence_.store(
-      next_sequence_.load(std::memory_order_relaxed) + backlog_chunks_,
-      std::memory_order_relaxed);
+  const uint64_t next = next_sequence_.load(std::memory_order_relaxed);
+  backlog_sequence_.store(next + BacklogChunks(), std::memory_order_relaxed);
+  is_cramped_.store(false, std::memory_order_relaxed);
+  // Twice the chunks in use leaves room for spares, and for a slower pass.
+  wanted_count_ = std::max(wanted_count_, 2 * (next - 1 - released_count_));
   parked_.PopAll(&collected_);
   for (Chunk* chunk : collected_) {
     chunk->committed.fetch_or(Chunk::kSealed, std::memory_order_relaxed);
@@ -73,6 +104,24 @@ void ChunkPool::Release(Chunk* chunk) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
   chunk->progress.store(0, std::memory_order_relaxed);
   free_.Push(chunk);
+  ++released_count_;
+}
+
+// At 25 passes a second, what is kept halves in about two seconds. Bursts that
+// recur sooner than that find their memory still there.
+void ChunkPool::Shrink() {
+  wanted_count_ = std::min<uint64_t>(wanted_count_, chunk_count_) * 63 / 64;
+  const auto kept = std::max<uint64_t>(wanted_count_, PoolView::kInitialChunks);
+  while (backing_ != nullptr &&
+         backed_count_.load(std::memory_order_relaxed) > kept) {
+    Chunk* const chunk = free_.Pop();
+    if (chunk == nullptr) {
+      return;
+    }
+    backing_->Discard(chunk);
+    backed_count_.fetch_sub(1, std::memory_order_relaxed);
+    unbacked_.Push(chunk);
+  }
 }
 
 void ChunkPool::Close() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cyber/event/buffer/chunk_stack.h"
+#include "cyber/event/buffer/pool_backing.h"
 #include "cyber/event/buffer/pool_layout.h"
 #include "cyber/time/wakeup.h"
 
@@ -19,14 +20,18 @@ namespace event {
 //   free --Open()--> filling --sealed, written, Release()--> free
 //                     |   ^
 //               Park()|   |Adopt()      when threads end and begin
+//
+// With a PoolBacking, most chunks have no memory at first. A thread that finds
+// none free reserves one itself, because a burst is quicker than the IO thread.
 class ChunkPool {
  public:
   // When no chunk is free, Open() waits for one. It gives up once `max_wait`
   // passes without any chunk coming back; if that is zero, it never waits.
-  // `backlog` wakes the IO thread. It is notified when an eighth of the pool
-  // has been opened since the last Collect(), and before each wait.
+  // `backlog` wakes the IO thread. It is notified before each wait, and when an
+  // eighth of the pool or half of its memory has been opened since the last
+  // Collect(). Without `backing`, all chunks have memory.
   ChunkPool(const PoolView& pool, std::chrono::nanoseconds max_wait,
-            time_internal::Wakeup* backlog);
+            time_internal::Wakeup* backlog, PoolBacking* backing = nullptr);
 
   // Any thread may call the following methods.
 
@@ -58,16 +63,31 @@ class ChunkPool {
   void Release(Chunk* chunk);
   // Wakes the threads that wait for a chunk. Call it after Release().
   void AnnounceRoom() { room_.NotifyAll(); }
+  // Gives back some memory that recent passes have not needed. Call it after
+  // each pass.
+  void Shrink();
+  // Returns whether the backing has had no room since the last Collect().
+  bool is_cramped() const {
+    return is_cramped_.load(std::memory_order_relaxed);
+  }
   // Tells Open() to stop waiting, because no chunk will be released any more.
   void Close();
 
  private:
+  Chunk* TakeOrGrow();
   Chunk* WaitForChunk();
+  uint64_t BacklogChunks() const;
 
   std::atomic<uint64_t>* const dropped_;
   const std::chrono::nanoseconds max_wait_;
-  const uint64_t backlog_chunks_;
+  const uint32_t chunk_count_;
   time_internal::Wakeup* const backlog_;
+  PoolBacking* const backing_;
+
+  ChunkStack unbacked_;
+  // These two order nothing.
+  std::atomic<uint32_t> backed_count_;
+  std::atomic<bool> is_cramped_{false};
 
   ChunkStack parked_;
   // Open() changes the next three members, so they are kept close in memory.
@@ -83,6 +103,9 @@ class ChunkPool {
   std::atomic<bool> closed_{false};
 
   std::vector<Chunk*> collected_;
+  uint64_t released_count_ = 0;
+  // Shrink() keeps the memory of this many chunks.
+  uint64_t wanted_count_ = 0;
 };
 
 }  // namespace event

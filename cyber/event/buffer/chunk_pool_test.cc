@@ -59,6 +59,65 @@ TEST(ChunkPoolTest, AStalledDrainCostsABlockingWriterOneWait) {
   EXPECT_EQ(recorder.dropped(), 2u);
 }
 
+// Has room for a given number of pages.
+class FakeBacking final : public PoolBacking {
+ public:
+  bool Reserve(void*) override {
+    ++requests;
+    const bool has_room = pages < room;
+    pages += has_room;
+    return has_room;
+  }
+  void Discard(void*) override { --pages; }
+
+  int room = 0;
+  int pages = 0;
+  int requests = 0;
+};
+
+TEST(ChunkPoolTest, GrowsWhileThereIsRoomAndShrinksWhenIdle) {
+  FakeBacking backing;
+  backing.room = 100;
+  InMemoryRecorder recorder(512, {}, TraceFormat::kText, &backing);
+  ThreadWriter writer = recorder.NewWriter();
+  const uint64_t capacity = (PoolView::kInitialChunks + 100) * Chunk::kCapacity;
+  for (uint64_t seq = 0; seq < capacity + 25; ++seq) {
+    writer.Append(Message(1, seq), 10, nullptr);
+  }
+  EXPECT_TRUE(recorder.chunks.is_cramped());
+  EXPECT_EQ(backing.requests, 101);  // It is refused only once.
+  recorder.DrainUpTo(100);
+  EXPECT_EQ(recorder.Seqs(), CountTo(capacity));
+  EXPECT_EQ(recorder.dropped(), 25u);
+
+  recorder.chunks.Shrink();
+  EXPECT_EQ(backing.pages, 100);
+  for (uint64_t pass = 1; pass <= 100; ++pass) {
+    recorder.DrainUpTo(100 + pass);
+    recorder.chunks.Shrink();
+  }
+  EXPECT_EQ(backing.pages, 0);
+
+  for (uint64_t seq = capacity; seq < 2 * capacity; ++seq) {
+    writer.Append(Message(1, seq), 300, nullptr);
+  }
+  recorder.DrainUpTo(400);
+  EXPECT_EQ(recorder.Seqs(), CountTo(2 * capacity));
+}
+
+TEST(ChunkPoolTest, NamesThatFindNoRoomAreRecordedAllTheSame) {
+  FakeBacking backing;
+  InMemoryRecorder recorder(512, {}, TraceFormat::kText, &backing);
+  ThreadWriter writer = recorder.NewWriter();
+  constexpr uint64_t kNames = PoolView::kInitialNameBytes / kNameBlockBytes + 9;
+  for (uint64_t id = 0; id < kNames; ++id) {
+    writer.Append(Message(id, id), 10, nullptr);
+  }
+  recorder.DrainUpTo(100);
+  EXPECT_EQ(recorder.Lines().back().name, "/ch" + std::to_string(kNames - 1));
+  EXPECT_EQ(recorder.pool.names()[PoolView::kInitialNameBytes + 1], '\0');
+}
+
 // Four threads race a drain on a tiny pool, and replace their writers from time
 // to time. Returns how many events were dropped.
 uint64_t RaceTheDrain(std::chrono::nanoseconds max_wait) {

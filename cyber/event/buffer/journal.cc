@@ -36,11 +36,15 @@ Journal::Journal(const PoolView& pool)
     : header_(pool.header()),
       epoch_(header_->epoch.load(std::memory_order_relaxed)),
       checkpoint_(header_->checkpoint()),
-      pauses_(header_->pause_checkpoint()) {
+      pauses_(header_->pause_checkpoint()) {}
+
+void Journal::UndoStagedProgress(const PoolView& pool) {
   for (uint32_t i = 0; i < pool.chunk_count(); ++i) {
     Chunk* const chunk = &pool.chunks()[i];
-    const uint32_t written = Written(*chunk);
-    Progress{0, written, written}.StoreIn(chunk);
+    if (Progress::Of(*chunk).epoch > epoch_) {
+      const uint32_t written = Written(*chunk);
+      Progress{0, written, written}.StoreIn(chunk);
+    }
   }
 }
 

@@ -43,8 +43,11 @@ class Journal {
   // for damaged, which leaves half of the range for its own commits.
   static constexpr uint64_t kMaxEpoch = uint64_t{1} << 47;
 
-  // Takes over a pool, and undoes what was staged in it but not committed.
   explicit Journal(const PoolView& pool);
+
+  // Undoes what a dead process staged in its pool's chunks but did not commit.
+  // Call it before the first commit.
+  void UndoStagedProgress(const PoolView& pool);
 
   // Returns how many of a chunk's records are in the trace as of `epoch`.
   static uint32_t Written(const Chunk& chunk, uint64_t epoch);

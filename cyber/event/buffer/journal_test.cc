@@ -23,6 +23,7 @@ TEST(JournalTest, WhatWasStagedButNotCommittedIsUndone) {
   recorder.journal.StageProgress(chunk, 9);
 
   Journal successor(recorder.pool);
+  successor.UndoStagedProgress(recorder.pool);
   EXPECT_EQ(successor.checkpoint().part.size, 100u);
   successor.Commit();  // This reaches the epoch that the 9 was staged for.
   EXPECT_EQ(successor.Written(*chunk), 5u);

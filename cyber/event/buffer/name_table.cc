@@ -8,6 +8,11 @@ namespace event {
 
 constexpr uint32_t NameTable::kMaxNames;
 
+bool NameTable::Reserve(uint64_t offset) const {
+  return backing_ == nullptr || offset < PoolView::kInitialNameBytes ||
+         backing_->Reserve(names_ + offset / sizeof(Chunk) * sizeof(Chunk));
+}
+
 NameRef NameTable::Add(RecordKind kind, uint64_t id, Text name) {
   Index& index = indexes_[static_cast<int>(kind)];
   const NameRef not_interned = NameRef::At(NameRef::kInline, name.size);
@@ -19,7 +24,8 @@ NameRef NameTable::Add(RecordKind kind, uint64_t id, Text name) {
   const size_t room =
       (name.size + kNameBlockBytes - 1) / kNameBlockBytes * kNameBlockBytes;
   const uint64_t offset = names_used_.fetch_add(room);
-  if (offset + room > names_size_) {
+  if (offset + room > names_size_ || !Reserve(offset) ||
+      !Reserve(offset + room - 1)) {
     return not_interned;
   }
   std::memcpy(names_ + offset, name.data, name.size);

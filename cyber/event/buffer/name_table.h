@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "cyber/event/buffer/pool_backing.h"
 #include "cyber/event/buffer/pool_layout.h"
 #include "cyber/event/format/encoding.h"
 #include "cyber/event/format/text.h"
@@ -20,8 +21,11 @@ class NameTable {
   // The table holds this many task names, and as many channel names.
   static constexpr uint32_t kMaxNames = 12288;
 
-  explicit NameTable(const PoolView& pool)
-      : names_(pool.names()), names_size_(pool.names_size()) {}
+  // Without `backing`, the pool's whole section of names has memory.
+  explicit NameTable(const PoolView& pool, PoolBacking* backing = nullptr)
+      : names_(pool.names()),
+        names_size_(pool.names_size()),
+        backing_(backing) {}
 
   // Returns false if `id` has not been added. `kind` is kSched for a task and
   // kTransport for a channel.
@@ -70,9 +74,13 @@ class NameTable {
     return static_cast<uint32_t>(id * 0x9e3779b97f4a7c15 >> (64 - kSlotBits));
   }
 
+  // Returns whether the page of the byte at `offset` has memory, or gets it.
+  bool Reserve(uint64_t offset) const;
+
   Index indexes_[2];
   char* const names_;
   const uint32_t names_size_;
+  PoolBacking* const backing_;
   std::atomic<uint64_t> names_used_{1};
 };
 

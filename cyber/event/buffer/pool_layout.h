@@ -29,10 +29,11 @@ namespace event {
 //
 // Version 2 only adds kinds of record, and fields where version 1 has zeros.
 // Those mean no machine id, no pause and the text format. Version 3 only adds
-// kinds of record. So one reader serves all.
+// kinds of record. Version 4 adds a field likewise, and its file has holes,
+// which read as zeros. So one reader serves all.
 
 constexpr uint64_t kPoolMagic = 0x4c4f4f5052425943;  // "CYBRPOOL"
-constexpr uint32_t kPoolVersion = 3;
+constexpr uint32_t kPoolVersion = 4;
 constexpr uint32_t kOldestPoolVersion = 1;  // Recovery reads from this one on.
 
 enum class RecordKind : uint8_t {
@@ -236,6 +237,9 @@ struct PauseCheckpoint {
 };
 
 struct PoolHeader {
+  // A stray write is unlikely to store this value.
+  static constexpr uint64_t kSpent = ~kPoolMagic;
+
   const Checkpoint& checkpoint() const { return checkpoints[epoch % 2]; }
   const PauseCheckpoint& pause_checkpoint() const {
     return pause_checkpoints[epoch % 2];
@@ -258,6 +262,10 @@ struct PoolHeader {
   MachineId machine;
   PauseCheckpoint pause_checkpoints[2];
   PauseLog pause_log;
+
+  // Version 4 begins here. This is kSpent once the process has closed its
+  // trace. It may then be unable to remove the pool, as after setuid().
+  uint64_t spent;
 };
 static_assert(offsetof(PoolHeader, machine) == 29736,
               "the fields of version 1 keep their places");
@@ -268,6 +276,11 @@ class PoolView {
   static constexpr size_t kHeaderBytes = 8 * sizeof(Chunk);
   static constexpr size_t kMinBytes = 16 * sizeof(Chunk);
   static_assert(sizeof(PoolHeader) <= kHeaderBytes, "the header fits");
+
+  // A pool that grows has memory for its header and for this much from the
+  // start. With that, 25 pools take less than a quarter of Docker's 64 MB.
+  static constexpr uint32_t kInitialNameBytes = 8 * sizeof(Chunk);
+  static constexpr uint32_t kInitialChunks = 128;
 
   // `size` is a multiple of sizeof(Chunk), and at least kMinBytes.
   PoolView(void* memory, size_t size)
@@ -291,6 +304,10 @@ class PoolView {
   uint32_t chunk_count() const {
     return static_cast<uint32_t>((size_ - kHeaderBytes - names_size()) /
                                  sizeof(Chunk));
+  }
+
+  uint32_t initial_chunk_count() const {
+    return chunk_count() < kInitialChunks ? chunk_count() : kInitialChunks;
   }
 
   // Turns zeroed memory into an empty pool whose trace begins at `start`.

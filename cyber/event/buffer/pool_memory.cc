@@ -1,10 +1,11 @@
 #include "cyber/event/buffer/pool_memory.h"
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,37 +27,32 @@ constexpr char kSuffix[] = ".pool";
 constexpr uint64_t kOwnerByte = 0;
 constexpr uint64_t kRecoveryByte = 1;
 
+// A new pool never takes the last of the space.
+constexpr uint64_t kMinFreeBytes = 3 * PoolView::kInitialChunks * sizeof(Chunk);
+
 std::string NameStart(const std::string& trace_directory) {
   return std::string("/") + kPrefix + HexId(StableHash(trace_directory)) + '_';
 }
 
-// Allocates the file's blocks now. Otherwise a store to the mapping would raise
-// SIGBUS if the filesystem had filled up meanwhile.
-bool Reserve(const File& file, size_t size) {
+bool Resize(const File& file, size_t size) {
   rlimit limit;
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
     errno = EFBIG;  // Trying anyway would raise SIGXFSZ.
     return false;
   }
-  // Take at most half of the free space, because Cyber RT's transport needs
-  // shared memory more than tracing does.
-  struct statvfs space;
-  if (fstatvfs(file.fd(), &space) == 0 && space.f_blocks != 0 &&
-      size > space.f_bavail * space.f_frsize / 2) {
-    errno = ENOSPC;
-    return false;
-  }
-  // Allocate in pieces, because on tmpfs a signal undoes the whole call.
-  constexpr size_t kPiece = PoolView::kMinBytes;
-  for (size_t done = 0; done < size; done += kPiece) {
-    const auto length = static_cast<off_t>(std::min(kPiece, size - done));
-    if (TEMP_FAILURE_RETRY(
-            fallocate(file.fd(), 0, static_cast<off_t>(done), length)) != 0) {
+  return file.Truncate(size);
+}
+
+bool AllocatePages(void* begin, size_t size) {
+  for (size_t at = 0; at < size; at += sizeof(Chunk)) {
+    if (!PoolMemory::AllocatePage(static_cast<char*>(begin) + at)) {
       return false;
     }
   }
   return true;
 }
+
+size_t PageSize() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
 }  // namespace
 
@@ -83,13 +79,18 @@ PoolMemory PoolMemory::Shared(const std::string& pool_directory, size_t size,
   PoolMemory pool;
   pool.file_ = File(pool_directory, O_TMPFILE | O_RDWR, 0600);
   if (pool.file_.is_open() && pool.file_.LockShared(kOwnerByte) &&
-      Reserve(pool.file_, size)) {
-    pool.Map(size, MAP_SHARED | MAP_POPULATE);
+      Resize(pool.file_, size)) {
+    pool.Map(size, MAP_SHARED);
   }
-  if (!pool.is_mapped()) {
-    *error = DescribeErrno("cannot make a buffer in", pool_directory);
+  if (pool.is_mapped()) {
+    if (FreeBytes(pool_directory) >= kMinFreeBytes &&
+        AllocatePages(pool.memory_, PoolView::kHeaderBytes)) {
+      return pool;
+    }
+    errno = ENOSPC;
   }
-  return pool;
+  *error = DescribeErrno("cannot make a buffer in", pool_directory);
+  return PoolMemory();
 }
 
 PoolMemory PoolMemory::OpenOrphan(const std::string& path, std::string* error) {
@@ -110,11 +111,27 @@ PoolMemory PoolMemory::OpenOrphan(const std::string& path, std::string* error) {
   } else {
     pool.Map(size, MAP_SHARED);
     pool.path_ = path;
-    if (!pool.is_mapped()) {
+    if (!pool.is_mapped() || !pool.CoverHoles()) {
       *error = DescribeErrno("cannot map", path);
+      return PoolMemory();
     }
   }
   return pool;
+}
+
+// This has the kernel OR zero into a word. A fault that the kernel takes on our
+// behalf gives EFAULT instead of a signal. Unlike fallocate() it needs no
+// descriptor, and unlike MADV_POPULATE_WRITE it works before Linux 5.14.
+bool PoolMemory::AllocatePage(void* address) {
+  uint32_t nobody_waits = 0;
+  return syscall(SYS_futex, &nobody_waits, FUTEX_WAKE_OP_PRIVATE, 0, nullptr,
+                 address, FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_NE, 0)) >= 0;
+}
+
+void PoolMemory::FreePage(void* chunk) {
+  if (PageSize() == sizeof(Chunk)) {
+    madvise(chunk, sizeof(Chunk), MADV_REMOVE);
+  }
 }
 
 std::vector<std::string> PoolMemory::List(const std::string& pool_directory) {
@@ -131,26 +148,71 @@ bool PoolMemory::Publish(const std::string& pool_directory,
   const RunInfo& run = view().header()->run;
   const std::string path =
       pool_directory + NameStart(run.directory) + HexId(run.run_id) + kSuffix;
-  const std::string unnamed = "/proc/self/fd/" + std::to_string(file_.fd());
+  const std::string unnamed =
+      "/proc/thread-self/fd/" + std::to_string(file_.fd());
   if (linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path.c_str(),
              AT_SYMLINK_FOLLOW) != 0) {
     *error = DescribeErrno("cannot create", path);
     return false;
   }
   path_ = path;
+  const PoolView pool = view();
+  if (!AllocatePages(
+          pool.names(),
+          std::min(pool.names_size(), uint32_t{PoolView::kInitialNameBytes})) ||
+      !AllocatePages(pool.chunks(),
+                     pool.initial_chunk_count() * sizeof(Chunk))) {
+    Unlink();
+    errno = ENOSPC;
+    *error = DescribeErrno("cannot make a buffer in", pool_directory);
+    return false;
+  }
   return true;
 }
 
 bool PoolMemory::LockForRecovery() const {
-  struct stat status;
-  return file_.WaitForExclusiveLock(kRecoveryByte) &&
-         fstat(file_.fd(), &status) == 0 && status.st_nlink > 0;
+  return file_.WaitForExclusiveLock(kRecoveryByte) && !HasVanished();
 }
 
 void PoolMemory::Unlink() const {
   if (is_published()) {
     unlink(path_.c_str());
   }
+}
+
+bool PoolMemory::HasVanished() const {
+  struct stat status;
+  return is_published() && fstat(file_.fd(), &status) == 0 &&
+         status.st_nlink == 0;
+}
+
+// Even reading a hole through the mapping would allocate it, or raise SIGBUS on
+// a full file system. So private zeros take the place of each. Recovery changes
+// only the header and chunks that have records, and those are not holes.
+bool PoolMemory::CoverHoles() const {
+  const auto size = static_cast<off_t>(size_);
+  const auto page = static_cast<off_t>(PageSize());
+  for (off_t data = 0; data < size;) {
+    const off_t hole = lseek(file_.fd(), data, SEEK_HOLE);
+    if (hole < 0) {
+      return false;
+    }
+    data = lseek(file_.fd(), hole, SEEK_DATA);
+    if (data < 0 && errno != ENXIO) {
+      return false;
+    }
+    data = data < 0 ? size : data;
+    const off_t begin = (hole + page - 1) / page * page;
+    const off_t end = data / page * page;
+    if (begin < end &&
+        mmap(static_cast<char*>(memory_) + begin, end - begin,
+             PROT_READ | PROT_WRITE,
+             MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+             0) == MAP_FAILED) {
+      return false;
+    }
+  }
+  return true;
 }
 
 void PoolMemory::Map(size_t size, int flags) {

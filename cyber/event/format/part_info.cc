@@ -162,6 +162,9 @@ std::string FormatMeta(const RunInfo& run, const MachineId& machine,
     field("marks_omitted", to_string(part.marks.omitted));
   }
   field("closed", status == PartStatus::kOpen ? "false" : "true");
+  if (status == PartStatus::kOpen) {
+    field("end_missing", "true");
+  }
   if (status == PartStatus::kContinued) {
     field("continued", "true");
   }
@@ -172,11 +175,32 @@ std::string FormatMeta(const RunInfo& run, const MachineId& machine,
 }
 
 bool SummarizeMeta(const std::string& text, MetaSummary* summary) {
-  summary->marked = text.find("\nmarks {") != std::string::npos;
+  const auto has_line = [&text](const std::string& start) {
+    return text.find('\n' + start) != std::string::npos;
+  };
+  summary->marked = has_line("marks {");
+  summary->closed = has_line("closed: true");
+  summary->recovered = has_line("recovered: true");
+  summary->has_first_crash = has_line("first_crash: ");
+  summary->first_crash = has_line("first_crash: true");
   return ReadField(text, "program: \"", 16, &summary->program) &&
          ReadField(text, "run_id: \"", 16, &summary->run_id) &&
          ReadField(text, "started_ns: ", 10, &summary->started_ns) &&
          ReadField(text, "part: ", 10, &summary->number);
+}
+
+std::string FormatFirstCrash(bool first_crash) {
+  return first_crash ? "\nfirst_crash: true\n" : "\nfirst_crash: false\n";
+}
+
+std::string WithoutLauncherPid(std::string command) {
+  const std::string group = "mainboard_default_";
+  const size_t at = command.find(group);
+  if (at != std::string::npos) {
+    const size_t pid = at + group.size();
+    command.erase(pid, command.find_first_not_of("0123456789", pid) - pid);
+  }
+  return command;
 }
 
 std::string HexId(uint64_t id) {

@@ -135,10 +135,22 @@ struct MetaSummary {
   uint64_t started_ns;
   uint64_t number;
   bool marked;
+  bool closed;
+  bool recovered;
+  // Whether the file has the field `first_crash`, and its value.
+  bool has_first_crash;
+  bool first_crash;
 };
 
 // Parses the output of FormatMeta(). Returns false if a field is missing.
 bool SummarizeMeta(const std::string& text, MetaSummary* summary);
+
+// Returns the line that gives a .meta file the field `first_crash`.
+std::string FormatFirstCrash(bool first_crash);
+
+// cyber_launch names a process that has no name "mainboard_default_<pid>",
+// after its own process id. This takes that id out of a command line.
+std::string WithoutLauncherPid(std::string command);
 
 // Formats `id` as sixteen hexadecimal digits.
 std::string HexId(uint64_t id);

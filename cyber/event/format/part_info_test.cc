@@ -67,6 +67,14 @@ TEST(PartInfoTest, TheLongestMetaFitsItsReserve) {
   EXPECT_NE(meta.find("\nmarks_omitted: 36\n"), std::string::npos);
 }
 
+TEST(LauncherPidTest, IsTakenOutOfAMadeUpProcessGroupOnly) {
+  EXPECT_EQ(WithoutLauncherPid("-d 1.dag -p mainboard_default_4711 -s 2"),
+            "-d 1.dag -p mainboard_default_ -s 2");
+  EXPECT_EQ(WithoutLauncherPid("-p mainboard_default_4711"),
+            "-p mainboard_default_");
+  EXPECT_EQ(WithoutLauncherPid("-p camera_2"), "-p camera_2");
+}
+
 }  // namespace
 }  // namespace event
 }  // namespace cyber

@@ -3,8 +3,10 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <climits>
@@ -18,16 +20,15 @@ namespace event {
 
 namespace {
 
-// Lists the descriptors of all open Files for CloseAllInChild(). An entry holds
-// its descriptor plus 1, so that 0 means unused. A recorder opens about a
-// dozen.
-std::atomic<int> open_files[64];
+// Lists the descriptors of all open Files for CloseAllInChild(). A recorder
+// opens about a dozen.
+std::array<std::atomic<Descriptor>, 64> open_files = {};
 
-// Changes one entry of `open_files`. A descriptor of -1 means an unused entry.
-void ReplaceEntry(int from_fd, int to_fd) {
-  for (std::atomic<int>& entry : open_files) {
-    int expected = from_fd + 1;
-    if (entry.compare_exchange_strong(expected, to_fd + 1)) {
+// Changes one entry of `open_files`. An unused entry is a default Descriptor.
+void ReplaceEntry(Descriptor from, Descriptor to) {
+  for (std::atomic<Descriptor>& entry : open_files) {
+    Descriptor expected = from;
+    if (entry.compare_exchange_strong(expected, to)) {
       return;
     }
   }
@@ -42,59 +43,47 @@ struct flock ByteLock(int type, uint64_t byte) {
   return lock;
 }
 
-// If the program has closed stderr, open() may return its number. Moving the
-// descriptor keeps the program's messages out of our file.
-int AboveStandardStreams(int fd) {
-  if (fd < 0 || fd > STDERR_FILENO) {
-    return fd;
-  }
-  const int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  close(fd);
-  return moved;
-}
-
 }  // namespace
 
-int OpenDescriptor(const char* path, int flags, mode_t mode) {
-  return AboveStandardStreams(open(path, flags | O_CLOEXEC, mode));
-}
-
 File::File(const std::string& path, int flags, mode_t mode)
-    : fd_(OpenDescriptor(path.c_str(), flags, mode)) {
+    : descriptor_(Descriptor::Open(path.c_str(), flags, mode)) {
   if (is_open()) {
-    ReplaceEntry(-1, fd_);
+    ReplaceEntry({}, descriptor_);
   }
 }
 
 File& File::operator=(File&& other) noexcept {
   File taken(std::move(other));
-  std::swap(fd_, taken.fd_);
+  std::swap(descriptor_, taken.descriptor_);
   return *this;
 }
 
 File::~File() {
   if (is_open()) {
-    const int saved_errno = errno;
-    ReplaceEntry(fd_, -1);
-    close(fd_);
-    errno = saved_errno;
+    ReplaceEntry(descriptor_, {});
+    descriptor_.Close();
   }
 }
 
 void File::CloseAllInChild() {
-  for (std::atomic<int>& entry : open_files) {
-    const int fd = entry.exchange(0) - 1;
-    if (fd >= 0) {
-      close(fd);
-    }
+  for (std::atomic<Descriptor>& entry : open_files) {
+    entry.exchange({}).Close();
   }
+}
+
+bool File::ForgetIfLost() {
+  const bool is_lost = is_open() && fd() < 0;
+  if (is_lost) {
+    ReplaceEntry(std::exchange(descriptor_, {}), {});
+  }
+  return is_lost;
 }
 
 size_t File::WriteAt(uint64_t offset, Text bytes) const {
   size_t done = 0;
   while (done < bytes.size) {
     const ssize_t count =
-        TEMP_FAILURE_RETRY(pwrite(fd_, bytes.data + done, bytes.size - done,
+        TEMP_FAILURE_RETRY(pwrite(fd(), bytes.data + done, bytes.size - done,
                                   static_cast<off_t>(offset + done)));
     if (count <= 0) {
       break;
@@ -109,29 +98,52 @@ std::string File::Read(size_t limit) const {
   char block[4096];
   ssize_t count = 0;
   while (bytes.size() < limit &&
-         (count = read(fd_, block, sizeof(block))) > 0) {
+         (count = read(fd(), block, sizeof(block))) > 0) {
     bytes.append(block, count);
   }
   return bytes.substr(0, limit);
 }
 
 bool File::Truncate(uint64_t size) const {
-  return ftruncate(fd_, static_cast<off_t>(size)) == 0;
+  return ftruncate(fd(), static_cast<off_t>(size)) == 0;
 }
 
 bool File::LockShared(uint64_t byte) const {
   struct flock lock = ByteLock(F_RDLCK, byte);
-  return fcntl(fd_, F_OFD_SETLK, &lock) == 0;
+  return fcntl(fd(), F_OFD_SETLK, &lock) == 0;
 }
 
 bool File::WaitForExclusiveLock(uint64_t byte) const {
   struct flock lock = ByteLock(F_WRLCK, byte);
-  return TEMP_FAILURE_RETRY(fcntl(fd_, F_OFD_SETLKW, &lock)) == 0;
+  return TEMP_FAILURE_RETRY(fcntl(fd(), F_OFD_SETLKW, &lock)) == 0;
 }
 
 bool File::IsLocked(uint64_t byte) const {
   struct flock lock = ByteLock(F_WRLCK, byte);
-  return fcntl(fd_, F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
+  return fcntl(fd(), F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
+}
+
+FileStatus StatusOf(const std::string& path) {
+  struct stat file;
+  if (lstat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) {
+    return {};
+  }
+  return {static_cast<uint64_t>(file.st_size),
+          static_cast<uint64_t>(file.st_blocks) * S_BLKSIZE,
+          static_cast<uint64_t>(file.st_mtim.tv_sec) * 1000000000 +
+              static_cast<uint64_t>(file.st_mtim.tv_nsec)};
+}
+
+uint64_t FreeBytes(const std::string& path) {
+  struct statfs space;
+  return statfs(path.c_str(), &space) == 0 && space.f_blocks != 0
+             ? space.f_bavail * static_cast<uint64_t>(space.f_bsize)
+             : kUnlimitedBytes;
+}
+
+bool IsMissing(const std::string& path) {
+  return access(path.c_str(), F_OK) != 0 &&
+         (errno == ENOENT || errno == ENOTDIR);
 }
 
 bool MakeDirectories(const std::string& path) {
@@ -168,8 +180,11 @@ std::vector<std::string> ListFiles(const std::string& directory,
                                    const std::string& prefix,
                                    const std::string& suffix) {
   std::vector<std::string> paths;
-  DIR* const stream = opendir(directory.c_str());
+  Descriptor descriptor =
+      Descriptor::Open(directory.c_str(), O_RDONLY | O_DIRECTORY);
+  DIR* const stream = fdopendir(descriptor.Get());
   if (stream == nullptr) {
+    descriptor.Close();
     return paths;
   }
   while (const dirent* entry = readdir(stream)) {

@@ -6,9 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cyber/event/format/text.h"
+#include "cyber/event/os/descriptor.h"
 
 namespace apollo {
 namespace cyber {
@@ -18,13 +20,15 @@ namespace event {
 // that this process is alive, so the descriptor must not reach a child: it is
 // closed on exec, and by CloseAllInChild() after a fork.
 //
-// A method that fails leaves the cause in errno.
+// A method that fails leaves the cause in errno. If the program has closed the
+// descriptor, that is EBADF.
 class File {
  public:
   File() = default;
   // Takes the arguments of open(2). Check is_open() afterwards.
   File(const std::string& path, int flags, mode_t mode = 0666);
-  File(File&& other) noexcept : fd_(other.fd_) { other.fd_ = -1; }
+  File(File&& other) noexcept
+      : descriptor_(std::exchange(other.descriptor_, {})) {}
   File& operator=(File&& other) noexcept;
   ~File();
 
@@ -32,8 +36,14 @@ class File {
   // or destroy those objects afterwards. Async-signal-safe.
   static void CloseAllInChild();
 
-  bool is_open() const { return fd_ >= 0; }
-  int fd() const { return fd_; }
+  bool is_open() const { return descriptor_.was_opened(); }
+  // Returns -1 if the program has closed the descriptor. Do not keep the
+  // result.
+  int fd() const { return descriptor_.Get(); }
+
+  // If the program has closed the descriptor, this returns true and the File is
+  // no longer open.
+  bool ForgetIfLost();
 
   // Returns how many bytes it wrote. Anything less than all is a failure.
   size_t WriteAt(uint64_t offset, Text bytes) const;
@@ -49,12 +59,25 @@ class File {
   bool IsLocked(uint64_t byte) const;
 
  private:
-  int fd_ = -1;
+  Descriptor descriptor_;
 };
 
-// Like open(2), but the descriptor is closed on exec, and is never that of a
-// standard stream. Prefer File, unless something else closes it after a fork.
-int OpenDescriptor(const char* path, int flags, mode_t mode = 0666);
+struct FileStatus {
+  uint64_t size = 0;
+  uint64_t allocated_bytes = 0;
+  uint64_t modified_ns = 0;  // Since 1970.
+};
+
+// Returns all zeros unless `path` is a regular file.
+FileStatus StatusOf(const std::string& path);
+
+// Returns the free space in the file system of `path`. If that has no limit or
+// does not tell, the result is kUnlimitedBytes.
+constexpr uint64_t kUnlimitedBytes = UINT64_MAX;
+uint64_t FreeBytes(const std::string& path);
+
+// Returns false also if it cannot tell, as without permission to look.
+bool IsMissing(const std::string& path);
 
 // Creates the missing directories of an absolute path.
 bool MakeDirectories(const std::string& path);

@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <cstring>
 #include <iterator>
+#include <set>
 #include <utility>
 
 namespace apollo {
@@ -54,6 +55,40 @@ bool ExchangeFiles(const std::string& a, const std::string& b) {
                  kRenameExchange) == 0;
 }
 
+// Without permission to look, it is enough that the file still has some name.
+bool IsAt(const File& file, const std::string& path) {
+  struct stat ours;
+  struct stat named;
+  if (fstat(file.fd(), &ours) != 0) {
+    return false;
+  }
+  return stat(path.c_str(), &named) == 0
+             ? ours.st_dev == named.st_dev && ours.st_ino == named.st_ino
+             : errno == EACCES && ours.st_nlink > 0;
+}
+
+bool OverwriteMeta(const File& file, std::string text, bool is_final) {
+  struct stat status;
+  if (fstat(file.fd(), &status) != 0) {
+    return false;
+  }
+  if (!is_final) {
+    if (status.st_size == 0) {
+      // A failure here is tolerable: on a full disk, saving then fails only
+      // when the text outgrows the blocks that the file already has.
+      fallocate(file.fd(), FALLOC_FL_KEEP_SIZE, 0, kMaxMetaBytes);
+    }
+    // Pad with blank lines, because truncating the file would free its reserve.
+    text.resize(std::max<size_t>(text.size(), status.st_size), '\n');
+  }
+  return file.WriteAt(0, {text.data(), text.size()}) == text.size() &&
+         (!is_final || file.Truncate(text.size()));
+}
+
+File OpenExisting(const std::string& path) {
+  return File(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK);
+}
+
 }  // namespace
 
 PartPaths::PartPaths(const std::string& directory, const RunInfo& run,
@@ -63,10 +98,22 @@ PartPaths::PartPaths(const std::string& directory, const RunInfo& run,
       format_(format) {}
 
 std::vector<PartPaths> PartPaths::List(const std::string& directory) {
+  std::set<std::string> stems;
+  for (const std::string& path : ListFiles(directory, kPrefix, "")) {
+    const size_t dot = std::min(path.rfind('.'), path.size());
+    const auto has_extension = [&](TraceFormat format) {
+      return path.substr(dot) == FileFormat::Of(format).extension;
+    };
+    if (path.substr(dot) == ".meta" ||
+        std::any_of(std::begin(kTraceFormats), std::end(kTraceFormats),
+                    has_extension)) {
+      stems.insert(path.substr(0, dot));
+    }
+  }
   std::vector<PartPaths> parts;
-  for (const std::string& meta : ListFiles(directory, kPrefix, ".meta")) {
+  for (const std::string& stem : stems) {
     parts.emplace_back();
-    parts.back().stem_ = meta.substr(0, meta.rfind('.'));
+    parts.back().stem_ = stem;
   }
   return parts;
 }
@@ -75,24 +122,50 @@ std::string PartPaths::spare() const {
   return (stem_ + ".spare").insert(stem_.rfind('/') + 1, ".");
 }
 
+std::vector<std::string> PartPaths::TraceFiles() const {
+  std::vector<std::string> paths;
+  for (const TraceFormat format : kTraceFormats) {
+    paths.push_back(stem_ + FileFormat::Of(format).extension);
+  }
+  return paths;
+}
+
+std::vector<std::string> PartPaths::AllFiles() const {
+  std::vector<std::string> paths = TraceFiles();
+  paths.insert(paths.end(), {spare(), meta()});
+  return paths;
+}
+
 bool PartPaths::Exist() const {
-  const auto has_file = [this](TraceFormat format) {
-    return access((stem_ + FileFormat::Of(format).extension).c_str(), F_OK) ==
-           0;
-  };
-  return access(meta().c_str(), F_OK) == 0 ||
-         std::any_of(std::begin(kTraceFormats), std::end(kTraceFormats),
-                     has_file);
+  const std::vector<std::string> paths = AllFiles();
+  return std::any_of(paths.begin(), paths.end(), [](const std::string& path) {
+    return access(path.c_str(), F_OK) == 0;
+  });
 }
 
 void PartPaths::Remove() const {
-  // The .meta file goes last, so that List() still finds the part if the
-  // process dies in between.
-  for (const TraceFormat format : kTraceFormats) {
-    unlink((stem_ + FileFormat::Of(format).extension).c_str());
+  // If the process dies in between, the .meta file still says whose the part
+  // is.
+  for (const std::string& path : AllFiles()) {
+    unlink(path.c_str());
   }
-  unlink(spare().c_str());
-  unlink(meta().c_str());
+}
+
+uint64_t PartPaths::Bytes() const {
+  uint64_t bytes = 0;
+  for (const std::string& path : AllFiles()) {
+    const FileStatus file = StatusOf(path);
+    bytes += std::max(file.size, file.allocated_bytes);
+  }
+  return bytes;
+}
+
+uint64_t PartPaths::ModifiedNs() const {
+  uint64_t latest_ns = 0;
+  for (const std::string& path : TraceFiles()) {
+    latest_ns = std::max(latest_ns, StatusOf(path).modified_ns);
+  }
+  return latest_ns;
 }
 
 PartFiles PartFiles::Create(const PartPaths& paths, const std::string& meta) {
@@ -103,8 +176,11 @@ PartFiles PartFiles::Create(const PartPaths& paths, const std::string& meta) {
     files.data_ = File(paths.data(), O_WRONLY | O_CREAT | O_EXCL);
   }
   const int cause = errno;
-  if (!files.is_open() && cause != EEXIST) {
-    paths.Remove();
+  if (!files.is_open()) {
+    files = PartFiles();
+    if (cause != EEXIST) {
+      paths.Remove();
+    }
   }
   errno = cause;
   return files;
@@ -114,29 +190,30 @@ PartFiles PartFiles::Reopen(const PartPaths& paths, uint64_t size) {
   PartFiles files;
   files.paths_ = paths;
   files.size_ = size;
-  files.data_ = File(paths.data(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK);
+  files.data_ = OpenExisting(paths.data());
   if (files.is_open() && !(files.IsInPlace() && files.data_.Truncate(size))) {
     files.data_ = File();
   }
   return files;
 }
 
-void PartFiles::ReplaceFinalMeta(const PartPaths& paths,
-                                 const std::string& meta) {
-  PartFiles files;
-  files.paths_ = paths;
-  if (!files.SaveMeta(meta, true)) {
-    unlink(paths.spare().c_str());
+void PartFiles::ReopenIfLost() {
+  // Both are let go first, because a new descriptor may get a lost one's
+  // number.
+  const bool is_data_lost = data_.ForgetIfLost();
+  const bool is_meta_lost = meta_.ForgetIfLost();
+  if (is_data_lost) {
+    data_ = OpenExisting(paths_.data());
+  }
+  if (is_meta_lost) {
+    meta_ = OpenExisting(paths_.meta());
   }
 }
 
 bool PartFiles::IsInPlace() const {
-  struct stat ours;
-  struct stat named;
-  return fstat(data_.fd(), &ours) == 0 &&
-         stat(paths_.data().c_str(), &named) == 0 &&
-         ours.st_dev == named.st_dev && ours.st_ino == named.st_ino &&
-         static_cast<uint64_t>(ours.st_size) >= size_;
+  struct stat status;
+  return IsAt(data_, paths_.data()) && fstat(data_.fd(), &status) == 0 &&
+         static_cast<uint64_t>(status.st_size) >= size_;
 }
 
 size_t PartFiles::Append(Text bytes) {
@@ -145,6 +222,10 @@ size_t PartFiles::Append(Text bytes) {
   }
   has_partial_event_ = false;
   size_t kept = data_.WriteAt(size_, bytes);
+  if (kept < bytes.size && errno == EBADF) {
+    ReopenIfLost();
+    kept = data_.WriteAt(size_, bytes);
+  }
   if (kept < bytes.size) {
     const int cause = errno;
     kept = paths_.format().intact_prefix_size({bytes.data, kept});
@@ -155,34 +236,40 @@ size_t PartFiles::Append(Text bytes) {
   return kept;
 }
 
-bool PartFiles::SaveMeta(std::string text, bool is_final) {
-  const std::string spare = paths_.spare();
-  const std::string meta = paths_.meta();
-  // Exchanging the two files lets each keep its reserved blocks. If the
-  // filesystem cannot do that, the spare is renamed and the next call makes a
-  // new one.
-  return WriteSpare(std::move(text), is_final) &&
-         ((!is_final && ExchangeFiles(spare, meta)) ||
-          std::rename(spare.c_str(), meta.c_str()) == 0);
+void PartFiles::Backdate(uint64_t wall_ns) const {
+  timespec times[2] = {{0, UTIME_OMIT}, {}};
+  times[1].tv_sec = static_cast<time_t>(wall_ns / 1000000000);
+  times[1].tv_nsec = static_cast<int64_t>(wall_ns % 1000000000);
+  futimens(data_.fd(), times);
 }
 
-bool PartFiles::WriteSpare(std::string text, bool is_final) const {
-  const File spare(paths_.spare(), O_WRONLY | O_CREAT | O_NOFOLLOW);
-  struct stat status;
-  if (!spare.is_open() || fstat(spare.fd(), &status) != 0) {
+bool PartFiles::SaveMeta(const std::string& text, bool is_final) {
+  const std::string spare_path = paths_.spare();
+  const std::string meta_path = paths_.meta();
+  // A part that was moved or deleted as a whole does not come back.
+  const bool is_gone = !is_open() && has_meta() && !IsAt(meta_, meta_path);
+  File spare =
+      is_gone ? File() : File(spare_path, O_WRONLY | O_CREAT | O_NOFOLLOW);
+  if (spare.is_open()) {
+    if (!OverwriteMeta(spare, text, is_final)) {
+      return false;
+    }
+    // Exchanging the two files lets each keep its reserved blocks. If the
+    // filesystem cannot do that, the spare is renamed and the next call makes a
+    // new one.
+    if ((!is_final && ExchangeFiles(spare_path, meta_path)) ||
+        std::rename(spare_path.c_str(), meta_path.c_str()) == 0) {
+      meta_ = std::move(spare);
+      return true;
+    }
+  }
+  if (!has_meta()) {
     return false;
   }
-  if (!is_final) {
-    if (status.st_size == 0) {
-      // A failure here is tolerable: on a full disk, saving then fails only
-      // when the text outgrows the blocks that the file already has.
-      fallocate(spare.fd(), FALLOC_FL_KEEP_SIZE, 0, kMaxMetaBytes);
-    }
-    // Pad with blank lines, because truncating the file would free its reserve.
-    text.resize(std::max<size_t>(text.size(), status.st_size), '\n');
+  if (is_final) {
+    unlink(spare_path.c_str());
   }
-  return spare.WriteAt(0, {text.data(), text.size()}) == text.size() &&
-         (!is_final || spare.Truncate(text.size()));
+  return OverwriteMeta(meta_, text, is_final);
 }
 
 }  // namespace event

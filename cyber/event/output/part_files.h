@@ -22,8 +22,8 @@ class PartPaths {
   PartPaths(const std::string& directory, const RunInfo& run,
             TraceFormat format, uint64_t opened_ns);
 
-  // Returns the parts in `directory` that have a .meta file. Their format is
-  // unknown, so data() and format() mean nothing for them.
+  // Returns the parts in `directory`, also those without a .meta file. Their
+  // format is unknown, so data() and format() mean nothing for them.
   static std::vector<PartPaths> List(const std::string& directory);
 
   const FileFormat& format() const { return FileFormat::Of(format_); }
@@ -39,8 +39,16 @@ class PartPaths {
   // trace files of both.
   bool Exist() const;
   void Remove() const;
+  // Returns the space that all files of the part take.
+  uint64_t Bytes() const;
+  // Returns when the trace file was last written, or 0 if there is none.
+  uint64_t ModifiedNs() const;
 
  private:
+  std::vector<std::string> TraceFiles() const;
+  // The .meta file is the last.
+  std::vector<std::string> AllFiles() const;
+
   std::string stem_;
   TraceFormat format_ = TraceFormat::kText;
 };
@@ -63,12 +71,16 @@ class PartFiles {
   // is not open if the file is missing or shorter.
   static PartFiles Reopen(const PartPaths& paths, uint64_t size);
 
-  // Replaces the .meta file of a part that is closed, if the disk has room.
-  static void ReplaceFinalMeta(const PartPaths& paths, const std::string& meta);
-
   bool is_open() const { return data_.is_open(); }
+  bool has_meta() const { return meta_.is_open(); }
   const PartPaths& paths() const { return paths_; }
   uint64_t size() const { return size_; }
+
+  // Opens the files again if the program has closed their descriptors.
+  void ReopenIfLost();
+
+  // Closes the trace file. The .meta file can still be saved.
+  void AbandonData() { data_ = File(); }
 
   // Returns false if the trace file has been deleted, replaced or shortened.
   bool IsInPlace() const;
@@ -77,15 +89,19 @@ class PartFiles {
   // so that no partial event stays in it.
   size_t Append(Text bytes);
 
+  // Gives the trace file this time of modification.
+  void Backdate(uint64_t wall_ns) const;
+
   // Replaces the .meta file atomically. This works on a full disk, because
-  // Create() has reserved the space. If `is_final`, it frees that reserve.
-  bool SaveMeta(std::string text, bool is_final);
+  // Create() has reserved the space. If `is_final`, it frees that reserve. If
+  // the directory cannot be changed any more, as after setuid(), it overwrites
+  // the file instead.
+  bool SaveMeta(const std::string& text, bool is_final);
 
  private:
-  bool WriteSpare(std::string text, bool is_final) const;
-
   PartPaths paths_;
   File data_;
+  File meta_;
   uint64_t size_ = 0;
   // This is set while the truncation after a short write has yet to succeed.
   bool has_partial_event_ = false;

@@ -1,91 +1,130 @@
 #include "cyber/event/output/retention.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
-#include <numeric>
 #include <set>
 #include <tuple>
 #include <utility>
-
-#include "cyber/event/os/posix_file.h"
-#include "cyber/event/output/part_files.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-std::vector<size_t> PartPruner::SelectExpired(
-    const std::vector<MetaSummary>& parts, uint64_t current_part) const {
-  std::set<std::pair<uint64_t, uint64_t>> near_mark;
-  for (const MetaSummary& part : parts) {
-    if (part.marked) {
-      near_mark.insert({{part.run_id, part.number - 1},
-                        {part.run_id, part.number},
-                        {part.run_id, part.number + 1}});
-    }
-  }
+namespace {
 
-  // A part with a greater key is newer.
-  const auto recency = [&](size_t i) {
-    const MetaSummary& part = parts[i];
-    const bool is_own = part.run_id == run_.run_id;
-    return std::make_tuple(
-        is_own ? part.number : ended_during_part_.at(part.run_id), is_own,
-        part.started_ns, part.run_id, part.number);
-  };
-  std::vector<size_t> newest_first(parts.size());
-  std::iota(newest_first.begin(), newest_first.end(), 0);
-  std::sort(newest_first.begin(), newest_first.end(),
-            [&](size_t a, size_t b) { return recency(a) > recency(b); });
+using PartId =
+    std::pair<uint64_t, uint64_t>;  // A run's id and a part's number.
 
-  std::vector<size_t> expired;
-  uint32_t kept = 0;
-  uint32_t kept_for_marks = 0;
-  for (const size_t i : newest_first) {
-    const MetaSummary& part = parts[i];
-    const bool in_use =
-        part.run_id == run_.run_id && part.number >= current_part;
-    if (near_mark.count({part.run_id, part.number}) > 0 &&
-        kept_for_marks < retention_.max_marked_files) {
-      ++kept_for_marks;
-    } else if (in_use || kept < retention_.max_files) {
-      ++kept;
-    } else {
-      expired.push_back(i);
-    }
-  }
-  std::reverse(expired.begin(), expired.end());
-  return expired;
+PartId IdOf(const StoredPart& part, int offset = 0) {
+  return {part.meta.run_id, part.meta.number + offset};
 }
 
-void PartPruner::Prune(uint64_t current_part) {
-  const File directory(run_.directory, O_RDONLY | O_DIRECTORY);
-  std::vector<PartPaths> paths;
-  std::vector<MetaSummary> parts;
-  for (const PartPaths& path : PartPaths::List(run_.directory)) {
-    const File meta(path.meta(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    MetaSummary part;
-    if (SummarizeMeta(meta.Read(kMaxMetaBytes), &part) &&
-        part.program == run_.program &&
-        (part.run_id == run_.run_id ||
-         !directory.IsLocked(RunLockByte(part.run_id)))) {
-      paths.push_back(path);
-      parts.push_back(part);
+// Moves the parts that are kept for incidents to the front, and returns how
+// many they are. Both groups keep their order.
+size_t PutIncidentsFirst(uint32_t max_for_each_program,
+                         std::vector<StoredPart>* newest_first) {
+  std::set<PartId> near_incident;
+  std::set<uint64_t> crashed_programs;
+  for (const StoredPart& part : *newest_first) {
+    const bool is_latest_crash =
+        part.is_crash() && crashed_programs.insert(part.meta.program).second;
+    if (part.has_meta && (part.meta.marked || is_latest_crash ||
+                          (part.is_crash() && part.meta.first_crash))) {
+      near_incident.insert({IdOf(part, -1), IdOf(part), IdOf(part, 1)});
     }
   }
+  std::set<PartId> kept;
+  std::map<uint64_t, uint32_t> count_by_program;
+  for (const StoredPart& part : *newest_first) {
+    if (part.has_meta && near_incident.count(IdOf(part)) > 0 &&
+        ++count_by_program[part.meta.program] <= max_for_each_program) {
+      kept.insert(IdOf(part));
+    }
+  }
+  const auto others = std::stable_partition(
+      newest_first->begin(), newest_first->end(), [&](const StoredPart& part) {
+        return part.has_meta && kept.count(IdOf(part)) > 0;
+      });
+  return others - newest_first->begin();
+}
+
+}  // namespace
+
+void PartPruner::LimitProgram(uint64_t current_part) {
+  if (retention_.max_files == 0) {
+    return;
+  }
+  const auto is_own = [this](const StoredPart& part) {
+    return part.meta.run_id == run_.run_id;
+  };
+  std::vector<StoredPart> parts = ReadStoredParts(run_.directory);
+  parts.erase(std::remove_if(parts.begin(), parts.end(),
+                             [&](const StoredPart& part) {
+                               return !part.has_meta ||
+                                      part.meta.program != run_.program ||
+                                      (part.is_run_alive && !is_own(part));
+                             }),
+              parts.end());
+  NoteEndedRuns(parts, current_part);
+
+  const auto recency = [&](const StoredPart& part) {
+    const MetaSummary& meta = part.meta;
+    return std::make_tuple(
+        is_own(part) ? meta.number : ended_during_part_.at(meta.run_id),
+        is_own(part), meta.started_ns, meta.run_id, meta.number);
+  };
+  std::sort(parts.begin(), parts.end(),
+            [&](const StoredPart& a, const StoredPart& b) {
+              return recency(a) > recency(b);
+            });
+  const size_t kept = PutIncidentsFirst(retention_.max_marked_files, &parts) +
+                      retention_.max_files;
+  for (; parts.size() > kept; parts.pop_back()) {
+    const StoredPart& oldest = parts.back();
+    if (!is_own(oldest) || oldest.meta.number < current_part) {
+      oldest.paths.Remove();
+    }
+  }
+}
+
+void PartPruner::NoteEndedRuns(const std::vector<StoredPart>& parts,
+                               uint64_t current_part) {
   const uint64_t if_newly_found = has_scanned_ ? current_part : 0;
   std::map<uint64_t, uint64_t> ended_during_part;
-  for (const MetaSummary& part : parts) {
-    const auto known = ended_during_part_.find(part.run_id);
-    ended_during_part[part.run_id] =
+  for (const StoredPart& part : parts) {
+    const auto known = ended_during_part_.find(part.meta.run_id);
+    ended_during_part[part.meta.run_id] =
         known != ended_during_part_.end() ? known->second : if_newly_found;
   }
   ended_during_part_ = std::move(ended_during_part);
   has_scanned_ = true;
+}
 
-  for (const size_t i : SelectExpired(parts, current_part)) {
-    paths[i].Remove();
+void PartPruner::LimitDirectory() const {
+  if (retention_.max_directory_bytes == 0) {
+    return;
+  }
+  uint64_t total_bytes = 0;
+  for (const PartPaths& paths : PartPaths::List(run_.directory)) {
+    total_bytes += paths.Bytes();
+  }
+  if (total_bytes <= retention_.max_directory_bytes) {
+    return;
+  }
+  // Other processes may be deleting too, so the sizes are taken anew.
+  std::vector<StoredPart> parts = ReadStoredParts(run_.directory);
+  std::reverse(parts.begin(), parts.end());
+  PutIncidentsFirst(retention_.max_marked_files, &parts);
+  total_bytes = 0;
+  for (const StoredPart& part : parts) {
+    total_bytes += part.bytes;
+  }
+  for (; !parts.empty() && total_bytes > retention_.max_directory_bytes;
+       parts.pop_back()) {
+    const StoredPart& part = parts.back();
+    if (!part.is_in_use) {
+      part.paths.Remove();
+      total_bytes -= part.paths.Exist() ? 0 : part.bytes;
+    }
   }
 }
 

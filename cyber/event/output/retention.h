@@ -6,34 +6,44 @@
 #include <vector>
 
 #include "cyber/event/format/part_info.h"
+#include "cyber/event/output/stored_parts.h"
 
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// Says how many of a program's parts stay on disk.
+// Says which parts stay on disk.
 struct Retention {
-  uint32_t max_files = 0;  // 0 keeps all parts.
-  // This many more are kept of the parts that have a mark or are next to one
-  // that does. The newest are preferred.
+  bool is_limited() const { return max_files != 0 || max_directory_bytes != 0; }
+
+  uint32_t max_files = 0;  // This is for each program. 0 keeps all parts.
+  // This many more of a program's parts are kept for its incidents, the newest
+  // first. An incident is a mark, with its part and those on either side, or a
+  // crash that was the first of a loop or is the latest, with its last two
+  // parts.
   uint32_t max_marked_files = 0;
+  // This is for the parts of all programs together. 0 means no limit.
+  uint64_t max_directory_bytes = 0;
 };
 
-// Deletes the oldest parts of one run's program from its directory. Parts of
-// other programs and of other live processes are neither counted nor touched.
+// Deletes parts from the directory of one run, but never one that is in use.
 class PartPruner {
  public:
   PartPruner(const RunInfo& run, const Retention& retention)
       : run_(run), retention_(retention) {}
 
-  // Deletes the parts beyond the limits. This run's parts from the number
-  // `current_part` on are still in use, and are always kept.
-  void Prune(uint64_t current_part);
+  // Deletes the oldest parts of this run's program beyond `max_files`. Parts of
+  // other live processes are neither counted nor touched. This run's parts from
+  // the number `current_part` on are in use.
+  void LimitProgram(uint64_t current_part);
+
+  // Deletes the oldest parts of any program until the rest fit into
+  // `max_directory_bytes`. Those of incidents go last.
+  void LimitDirectory() const;
 
  private:
-  // Returns the indices of the parts to delete, oldest first.
-  std::vector<size_t> SelectExpired(const std::vector<MetaSummary>& parts,
-                                    uint64_t current_part) const;
+  void NoteEndedRuns(const std::vector<StoredPart>& parts,
+                     uint64_t current_part);
 
   const RunInfo& run_;
   const Retention retention_;

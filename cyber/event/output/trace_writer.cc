@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <utility>
 
 namespace apollo {
@@ -26,14 +27,30 @@ TraceWriter::TraceWriter(Journal* journal, std::string directory,
       on_error_(std::move(on_error)) {}
 
 bool TraceWriter::Open() {
-  if (!files_.is_open()) {
+  if (checkpoint().part.size == 0) {
     return CreateCurrentPart();
   }
   if (files_.IsInPlace()) {
     return true;
   }
-  on_error_(files_.paths().data() + " was removed or changed");
-  return ReplacePart();
+  ReopenIfLost();
+  if (files_.IsInPlace()) {
+    return true;
+  }
+  if (files_.is_open()) {
+    on_error_(files_.paths().data() + " was removed or changed");
+    // Closing a removed file frees its space, which the new part may need.
+    files_.AbandonData();
+  }
+  return Rotate();
+}
+
+void TraceWriter::ReopenIfLost() {
+  const bool is_lock_lost = run_lock_.ForgetIfLost();
+  files_.ReopenIfLost();
+  if (is_lock_lost) {
+    LockRun();
+  }
 }
 
 bool TraceWriter::Resume() {
@@ -45,9 +62,10 @@ bool TraceWriter::Resume() {
   }
   const PartPaths paths = PathsOf(checkpoint().part.opened_ns);
   struct stat status;
-  if (stat(paths.data().c_str(), &status) == 0 &&
-      static_cast<uint64_t>(status.st_size) < checkpoint().part.size) {
-    // The file has lost committed events, so the rest goes into a new part.
+  if (stat(paths.data().c_str(), &status) == 0
+          ? static_cast<uint64_t>(status.st_size) < checkpoint().part.size
+          : errno == ENOENT) {
+    // Committed events are not here, so the rest goes into a new part.
     unlink(paths.spare().c_str());
     journal_->CommitNewPart(NextPart(), NextPauses());
     return Open();
@@ -76,7 +94,8 @@ size_t TraceWriter::Append(Text batch) {
 
 void TraceWriter::SaveMeta() {
   std::string meta = CurrentMeta(PartStatus::kOpen);
-  if (meta == saved_meta_ || !Open()) {
+  // Without a trace file, the .meta file still counts what is dropped.
+  if (meta == saved_meta_ || (!Open() && !files_.has_meta())) {
     return;
   }
   // Open() may have begun another part.
@@ -89,23 +108,27 @@ void TraceWriter::SaveMeta() {
 }
 
 bool TraceWriter::Close(PartStatus status) {
-  const bool finished = Open() && FinishPart(status);
+  const bool finished = (Open() || files_.has_meta()) && FinishPart(status);
   run_lock_ = File();
   return finished;
 }
 
 bool TraceWriter::FinishPart(PartStatus status) {
+  const uint64_t end_ns = checkpoint().mapping.wall_ns;
   const bool ended =
-      AppendAll(format().closing(checkpoint().mapping.wall_ns), &files_) ||
-      Fail("cannot write", files_.paths().data());
+      files_.is_open() && (AppendAll(format().closing(end_ns), &files_) ||
+                           Fail("cannot write", files_.paths().data()));
+  if (status == PartStatus::kRecovered) {
+    files_.Backdate(end_ns);  // Rotation goes by when the process died.
+  }
   const bool saved = files_.SaveMeta(CurrentMeta(status), true) ||
                      Fail("cannot write", files_.paths().meta());
   files_ = PartFiles();
   return ended && saved;
 }
 
-// The new part is created before the old one is finished. If the disk has no
-// room for it, the old .meta file still has the space to count dropped events.
+// The new part is created before the old one is finished. If that fails, the
+// old .meta file goes on counting dropped events.
 bool TraceWriter::Rotate() {
   PartInfo part = NextPart();
   const PauseList pauses = NextPauses();
@@ -129,24 +152,6 @@ bool TraceWriter::CreateCurrentPart() {
   return true;
 }
 
-// Moves on from a part whose trace file has been removed or changed.
-bool TraceWriter::ReplacePart() {
-  const PartPaths old_paths = files_.paths();
-  const std::string continued = CurrentMeta(PartStatus::kContinued);
-  const bool has_meta = files_.SaveMeta(CurrentMeta(PartStatus::kClosed), true);
-  // Closing a removed file frees its space, which the new part may need.
-  files_ = PartFiles();
-  journal_->CommitNewPart(NextPart(), NextPauses());
-  if (!CreateCurrentPart()) {
-    return false;
-  }
-  // Only now is it certain that the old part is not the last.
-  if (has_meta) {
-    PartFiles::ReplaceFinalMeta(old_paths, continued);
-  }
-  return true;
-}
-
 // Creates the files of `part` as a valid, empty trace, and fills in its size.
 // On failure it leaves no files. The caller commits the part.
 bool TraceWriter::CreatePart(PartInfo* part, const PauseList& pauses,
@@ -154,9 +159,7 @@ bool TraceWriter::CreatePart(PartInfo* part, const PauseList& pauses,
   if (!MakeDirectories(directory_)) {
     return Fail("cannot create", directory_);
   }
-  File run_lock(directory_, O_RDONLY | O_DIRECTORY);
-  run_lock.LockShared(RunLockByte(journal_->run().run_id));
-  run_lock_ = std::move(run_lock);
+  LockRun();
 
   while (PathsOf(part->opened_ns).Exist()) {
     ++part->opened_ns;
@@ -178,6 +181,15 @@ bool TraceWriter::CreatePart(PartInfo* part, const PauseList& pauses,
   part->size = created.size();
   *files = std::move(created);
   return true;
+}
+
+// The directory may have been replaced, so this opens it anew.
+void TraceWriter::LockRun() {
+  run_lock_.ForgetIfLost();
+  File directory(directory_, O_RDONLY | O_DIRECTORY);
+  if (directory.LockShared(RunLockByte(journal_->run().run_id))) {
+    run_lock_ = std::move(directory);
+  }
 }
 
 PartInfo TraceWriter::NextPart() const {

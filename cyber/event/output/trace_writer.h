@@ -34,8 +34,13 @@ class TraceWriter final : public BatchSink {
   // or changed, it starts a new part.
   bool Open();
 
-  // Continues the trace of a dead process from its last checkpoint. Call it
-  // instead of the first Open().
+  // Opens again what the program has closed of our descriptors. One of them
+  // tells other processes that this one is alive, so call it now and then.
+  void ReopenIfLost();
+
+  // Continues the trace of a dead process from its last checkpoint, in a new
+  // part if the last is not in the directory. Call it instead of the first
+  // Open().
   bool Resume();
 
   bool Prepare(size_t size) override;
@@ -56,7 +61,7 @@ class TraceWriter final : public BatchSink {
   bool FinishPart(PartStatus status);
   bool Rotate();
   bool CreateCurrentPart();
-  bool ReplacePart();
+  void LockRun();
   bool CreatePart(PartInfo* part, const PauseList& pauses, PartFiles* files);
   PartInfo NextPart() const;
   PauseList NextPauses() const;

@@ -3,12 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
+#include <map>
 #include <set>
 #include <utility>
 
 #include "cyber/event/buffer/journal.h"
 #include "cyber/event/buffer/pool_memory.h"
+#include "cyber/event/buffer/shared_space.h"
 #include "cyber/event/os/posix_file.h"
 #include "cyber/event/output/drain.h"
 #include "cyber/event/output/part_files.h"
@@ -21,17 +22,18 @@ namespace event {
 
 namespace {
 
-enum class Action { kFind, kRecover, kRecoverAndTidy };
+enum class Action { kFind, kRecover, kRecoverElsewhere, kRecoverAndTidy };
 
 // If a program crashes repeatedly while its disk is full, each crash leaves a
 // pool that cannot be written out. Only this many are kept. They are the
 // oldest, because the first crashes say the most about the cause.
 constexpr size_t kMaxUnwritablePools = 3;
 
-bool IsMissing(const std::string& path) {
-  return access(path.c_str(), F_OK) != 0 &&
-         (errno == ENOENT || errno == ENOTDIR);
-}
+// A pool is stranded if its trace cannot be found. Stranded pools must leave
+// the live ones this much room to grow, and take no more than this on any
+// machine.
+constexpr uint64_t kHeadroomBytes = 4 << 20;
+constexpr uint64_t kMaxStrandedBytes = 256 << 20;
 
 // Applies an Action to one pool file, on behalf of one trace directory.
 class OrphanedPool {
@@ -48,6 +50,9 @@ class OrphanedPool {
   const Orphan& orphan() const { return orphan_; }
   // Returns true if the pool is valid but its trace could not be written.
   bool write_failed() const { return write_failed_; }
+  // Returns true if the pool is valid but was left alone for want of its trace.
+  bool is_stranded() const { return is_stranded_; }
+  uint64_t died_ns() const { return header().checkpoint().mapping.wall_ns; }
 
  private:
   const PoolHeader& header() const { return *memory_.view().header(); }
@@ -66,6 +71,7 @@ class OrphanedPool {
   Orphan orphan_;
   PoolMemory memory_;
   bool write_failed_ = false;
+  bool is_stranded_ = false;
 };
 
 bool OrphanedPool::Handle() {
@@ -75,15 +81,21 @@ bool OrphanedPool::Handle() {
     return is_named_for_directory && !orphan_.error.empty();
   }
   std::string damage = CheckHeader(memory_.view());
-  // A directory may have been renamed since the crash.
-  const bool has_trace_here =
-      damage.empty() && access(TraceIn(directory_).c_str(), F_OK) == 0;
-  if (!is_named_for_directory && !has_trace_here) {
-    if (action_ == Action::kRecoverAndTidy && damage.empty() && IsTraceGone() &&
-        memory_.LockForRecovery()) {
+  if (damage.empty() && header().spent == PoolHeader::kSpent) {
+    if (action_ != Action::kFind) {
       memory_.Unlink();
     }
     return false;
+  }
+  // A directory may have been renamed since the crash.
+  const bool has_trace_here =
+      damage.empty() && access(TraceIn(directory_).c_str(), F_OK) == 0;
+  const bool takes_stranded = action_ == Action::kRecoverElsewhere;
+  if (!is_named_for_directory && !has_trace_here) {
+    is_stranded_ = damage.empty() && IsTraceGone();
+    if (!is_stranded_ || !takes_stranded) {
+      return false;
+    }
   }
 
   // Another recovery may change the pool until we hold the lock, so the header
@@ -96,13 +108,12 @@ bool OrphanedPool::Handle() {
     orphan_.trace_path = TraceIn(directory_);
     orphan_.process_name = header().run.process_name;
     orphan_.pid = header().run.pid;
-    if (part().size != 0 && IsMissing(orphan_.trace_path)) {
-      if (action_ == Action::kRecoverAndTidy) {
-        memory_.Unlink();
-      }
+    if (!takes_stranded && part().size != 0 && IsMissing(orphan_.trace_path)) {
+      is_stranded_ = true;
       orphan_.error = orphan_.buffer_path +
                       " is damaged, or its trace is gone: there is no " +
-                      orphan_.trace_path;
+                      orphan_.trace_path +
+                      ". `cyber_perf recover --out=DIR` can write it elsewhere";
       return action_ == Action::kRecover;
     }
     damage = CheckChunks(memory_.view(), &orphan_.events);
@@ -133,6 +144,7 @@ void OrphanedPool::RejectAsDamaged(const std::string& damage) {
 // journal therefore makes it safe for this process to die too.
 void OrphanedPool::FinishTrace() {
   Journal journal(memory_.view());
+  journal.UndoStagedProgress(memory_.view());
   std::string error;
   TraceWriter writer(&journal, directory_, 0,
                      [&error](const std::string& message) { error = message; });
@@ -147,12 +159,40 @@ void OrphanedPool::FinishTrace() {
   orphan_.trace_path = TraceIn(directory_);
 }
 
+// Removes the oldest of the stranded pools until space is no longer short, and
+// reports each in `orphans`.
+void MakeRoom(const std::string& pool_directory,
+              const std::multimap<uint64_t, std::string>& stranded_by_age,
+              std::vector<Orphan>* orphans) {
+  uint64_t stranded_bytes = 0;
+  for (const auto& pool : stranded_by_age) {
+    stranded_bytes += StatusOf(pool.second).allocated_bytes;
+  }
+  const SharedSpace space(pool_directory);
+  for (const auto& pool : stranded_by_age) {
+    if (stranded_bytes <= kMaxStrandedBytes &&
+        space.HasRoomFor(kHeadroomBytes)) {
+      return;
+    }
+    Orphan removed;
+    removed.buffer_path = pool.second;
+    removed.error = pool.second +
+                    " is removed, because its trace cannot be found and shared "
+                    "memory is short";
+    stranded_bytes -= StatusOf(pool.second).allocated_bytes;
+    if (unlink(pool.second.c_str()) == 0) {
+      orphans->push_back(removed);
+    }
+  }
+}
+
 std::vector<Orphan> HandleAll(const std::string& trace_directory,
                               const std::string& pool_directory,
                               Action action) {
   const std::string directory = ResolvePath(trace_directory);
   std::vector<Orphan> orphans;
   std::set<std::string> unwritable;
+  std::multimap<uint64_t, std::string> stranded_by_age;
   for (const std::string& path : PoolMemory::List(pool_directory)) {
     OrphanedPool pool(path, directory, action);
     if (pool.Handle()) {
@@ -160,6 +200,9 @@ std::vector<Orphan> HandleAll(const std::string& trace_directory,
     }
     if (pool.write_failed() && action == Action::kRecoverAndTidy) {
       unwritable.insert(path);
+    }
+    if (pool.is_stranded() && action == Action::kRecoverAndTidy) {
+      stranded_by_age.emplace(pool.died_ns(), path);
     }
   }
   std::sort(orphans.begin(), orphans.end(),
@@ -174,6 +217,9 @@ std::vector<Orphan> HandleAll(const std::string& trace_directory,
       orphan.error += "; its buffer is removed, lest shared memory fill up";
     }
   }
+  if (!stranded_by_age.empty()) {
+    MakeRoom(pool_directory, stranded_by_age, &orphans);
+  }
   return orphans;
 }
 
@@ -187,6 +233,11 @@ std::vector<Orphan> FindOrphans(const std::string& trace_directory,
 std::vector<Orphan> Recover(const std::string& trace_directory,
                             const std::string& pool_directory) {
   return HandleAll(trace_directory, pool_directory, Action::kRecover);
+}
+
+std::vector<Orphan> RecoverElsewhere(const std::string& out_directory,
+                                     const std::string& pool_directory) {
+  return HandleAll(out_directory, pool_directory, Action::kRecoverElsewhere);
 }
 
 std::vector<Orphan> RecoverAndTidy(const std::string& trace_directory,

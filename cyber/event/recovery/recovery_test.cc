@@ -14,6 +14,7 @@
 #include "gtest/gtest.h"
 
 #include "cyber/event/buffer/pool_layout.h"
+#include "cyber/event/buffer/pool_memory.h"
 #include "cyber/event/testing/flow_crash.h"
 #include "cyber/event/testing/helpers.h"
 #include "cyber/event/testing/stored_crash.h"
@@ -131,7 +132,7 @@ TEST(RecoveryTest, RefusesADamagedPoolAndSaysWhy) {
       {"", "no buffer has 0 bytes"},
       {intact + std::string(4096, '\0'), "it has 69632 bytes, not 65536"},
       {PoolWith(0, 'x'), "does not start like a buffer"},
-      {PoolWith(offsetof(PoolHeader, version), 4), "has version 4"},
+      {PoolWith(offsetof(PoolHeader, version), 5), "has version 5"},
       {PoolWith(offsetof(PoolHeader, format), 2), "its header makes no sense"},
       {PoolWith(trace_size, 20), "its header makes no sense"},
       {PoolWith(part_number + 5, 1), "makes no sense"},
@@ -267,14 +268,66 @@ TEST(RecoveryTest, DoesNoHarmWhicheverByteOfMessageFlowIsDamaged) {
   }
 }
 
-TEST(TidyTest, RemovesAnotherDirectorysPoolWhoseTraceIsGone) {
+TEST(RecoveryTest, ReadsTheHolesOfAPoolWithoutFillingThem) {
+  const TemporaryDirectory traces;
+  std::string error;
+  {
+    PoolMemory pool =
+        PoolMemory::Shared(kSharedMemoryDirectory, 16 << 20, &error);
+    ASSERT_EQ(error, "");
+    RunInfo run = {};
+    traces.path().copy(run.directory, sizeof(run.directory) - 1);
+    pool.view().Format(run, {}, TraceFormat::kText, {1, 1, 1.0});
+    ASSERT_TRUE(pool.Publish(kSharedMemoryDirectory, &error));
+  }
+  const std::vector<Orphan> found = FindOrphans(traces.path());
+  ASSERT_EQ(found.size(), 1u);
+  EXPECT_EQ(found[0].error, "");
+  EXPECT_LT(StatusOf(found[0].buffer_path).allocated_bytes, 1u << 20);
+  EXPECT_EQ(Recover(traces.path()).at(0).error, "");
+}
+
+TEST(RecoveryTest, WritesTheRestOfATraceThatItCannotSeeElsewhere) {
   const StoredCrash crash;
   const TemporaryDirectory elsewhere;
-  EXPECT_TRUE(Recover(elsewhere.path(), crash.pools()).empty());
-  EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 1u);
+  const std::string out = elsewhere.path() + "/out";
   // The directory that the stored pool names does not exist.
-  RecoverAndTidy(elsewhere.path(), crash.pools());
+  const std::vector<Orphan> orphans = RecoverElsewhere(out, crash.pools());
+  ASSERT_EQ(orphans.size(), 1u);
+  EXPECT_EQ(orphans[0].error, "");
+  EXPECT_EQ(orphans[0].events, 5u);
   EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 0u);
+  EXPECT_EQ(ReadFile(crash.data_path()), StoredCrash::Stored("crashed.data"));
+
+  const StoredCrash whole;
+  whole.Recover();
+  const TracePart in_place(whole.data_path());
+  const TracePart rest(orphans[0].trace_path);
+  ASSERT_EQ(rest.lines.size(), 5u);
+  EXPECT_EQ(rest.lines[0].stamp, in_place.lines[3].stamp);
+  EXPECT_EQ(rest.meta.run_id(), in_place.meta.run_id());
+  EXPECT_EQ(rest.meta.part(), in_place.meta.part() + 1);
+  EXPECT_TRUE(rest.meta.recovered());
+}
+
+TEST(RecoveryTest, RemovesThePoolOfAClosedTraceAndWritesNothing) {
+  std::string pool = StoredCrash::Stored("crashed.pool");
+  const uint64_t spent = PoolHeader::kSpent;
+  std::memcpy(&pool[offsetof(PoolHeader, spent)], &spent, sizeof(spent));
+  const StoredCrash crash(pool);
+  EXPECT_TRUE(crash.Recover().empty());
+  EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 0u);
+  EXPECT_EQ(ReadFile(crash.data_path()), StoredCrash::Stored("crashed.data"));
+}
+
+TEST(TidyTest, KeepsAPoolWhoseTraceItCannotSee) {
+  const StoredCrash crash;
+  const TemporaryDirectory elsewhere;
+  EXPECT_TRUE(RecoverAndTidy(elsewhere.path(), crash.pools()).empty());
+  // Another container may have a directory of the same name.
+  std::remove(crash.data_path().c_str());
+  EXPECT_TRUE(RecoverAndTidy(crash.traces(), crash.pools()).empty());
+  EXPECT_EQ(FilesIn(crash.pools(), ".pool").size(), 1u);
 }
 
 TEST(TidyTest, KeepsOnlyAFewPoolsThatCannotBeWrittenOut) {

@@ -1,5 +1,6 @@
 #include "cyber/event/runtime/maintenance_thread.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "cyber/event/recovery.h"
@@ -19,17 +20,20 @@ MaintenanceThread::MaintenanceThread(const RunInfo& run,
       pool_directory_(std::move(pool_directory)),
       retention_(retention) {}
 
-void MaintenanceThread::Start() {
+void MaintenanceThread::Start(std::chrono::steady_clock::time_point deadline) {
   // Users see the name in tools such as top, so it must not change.
   if (!thread_.Start("perf_janitor", [this] { Run(); })) {
     ReportToStderr(
         kRecorderPrefix,
         "cannot start a thread; old traces are neither recovered nor deleted");
+    return;
   }
+  tidied_.WaitFor(deadline - std::chrono::steady_clock::now(),
+                  [this] { return has_tidied_.load(); });
 }
 
 void MaintenanceThread::SetCurrentPart(uint64_t number) {
-  if (current_part_.exchange(number) != number) {
+  if (parts_begun_.exchange(number + 1) != number + 1) {
     work_.NotifyAll();
   }
 }
@@ -46,18 +50,21 @@ void MaintenanceThread::Run() {
                      "cannot recover an earlier trace: " + orphan.error);
     }
   }
-  if (retention_.max_files == 0) {
-    return;
-  }
+  // Other programs fill the directory too, and do not tell us.
+  const std::chrono::seconds interval(
+      retention_.max_directory_bytes != 0 ? 2 : 3600);
   PartPruner pruner(run_, retention_);
   for (;;) {
     const uint32_t seen = work_.notifications();
-    const bool is_last = stopping_;
-    pruner.Prune(current_part_);
+    const bool is_last = stopping_ || !retention_.is_limited();
+    pruner.LimitProgram(std::max<uint64_t>(parts_begun_, 1) - 1);
+    pruner.LimitDirectory();
+    has_tidied_ = true;
+    tidied_.NotifyAll();
     if (is_last) {
       return;
     }
-    work_.WaitForNotification(seen, std::chrono::hours(1));
+    work_.WaitForNotification(seen, interval);
     // Another process of this program may have crashed meanwhile. Its parts
     // count towards the limit, so finish them before the next pruning.
     Recover(run_.directory, pool_directory_);

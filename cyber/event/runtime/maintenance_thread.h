@@ -16,18 +16,20 @@ namespace cyber {
 namespace event {
 
 // Does slow file work on a separate thread, so that it cannot delay the IO
-// thread. It recovers the traces of dead processes, and then deletes expired
-// parts whenever a new part begins. If the number of files is not limited, the
-// thread ends after the recovery.
+// thread. It recovers the traces of dead processes and deletes expired parts,
+// at first and whenever a new part begins. If nothing limits the parts, the
+// thread ends after its first round.
 class MaintenanceThread {
  public:
   MaintenanceThread(const RunInfo& run, std::string pool_directory,
                     const Retention& retention);
   ~MaintenanceThread() { Stop(); }
 
-  void Start();
+  // Returns once the first round is done, or at `deadline`.
+  void Start(std::chrono::steady_clock::time_point deadline);
 
-  // Reports that this run's parts before `number` are finished. Only the IO
+  // Reports that this run's part `number` has begun, and those before it are
+  // finished. Only the IO
   // thread calls this.
   void SetCurrentPart(uint64_t number);
 
@@ -45,7 +47,9 @@ class MaintenanceThread {
   const std::string pool_directory_;
   const Retention retention_;
 
-  std::atomic<uint64_t> current_part_{0};
+  std::atomic<uint64_t> parts_begun_{0};
+  std::atomic<bool> has_tidied_{false};
+  time_internal::Wakeup tidied_;
   std::atomic<bool> stopping_{false};
   time_internal::Wakeup work_;
   BackgroundThread thread_;

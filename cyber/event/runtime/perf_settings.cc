@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include <algorithm>
+
 namespace apollo {
 namespace cyber {
 namespace event {
@@ -30,6 +32,20 @@ bool ApplyMode(const char* mode, proto::PerfConf* conf) {
     }
   }
   return false;
+}
+
+// Only finished parts can be deleted, so a limit on the directory needs parts
+// that are small beside it. By default, the open ones of 25 processes take less
+// than half of it.
+uint64_t MaxPartBytes(const proto::PerfConf& conf) {
+  constexpr uint64_t kSmallestDefault = 128 << 10;
+  const uint64_t part = uint64_t{conf.max_file_mb()} << 20;
+  const uint64_t directory = uint64_t{conf.max_dir_mb()} << 20;
+  if (directory == 0) {
+    return part;
+  }
+  return part != 0 ? std::min(part, directory / 4)
+                   : std::max(directory / 64, kSmallestDefault);
 }
 
 }  // namespace
@@ -66,8 +82,9 @@ PerfSettings ResolveSettings(const proto::PerfConf& conf, const char* mode,
       chosen.measure_usage() && options.format == TraceFormat::kCompact;
   options.crash_safe = chosen.crash_safe();
   options.block_when_full = chosen.on_full() == proto::PerfConf::BLOCK;
-  options.max_part_bytes = uint64_t{chosen.max_file_mb()} << 20;
-  options.retention = {chosen.max_files(), chosen.max_marked_files()};
+  options.retention = {chosen.max_files(), chosen.max_marked_files(),
+                       uint64_t{chosen.max_dir_mb()} << 20};
+  options.max_part_bytes = MaxPartBytes(chosen);
   return settings;
 }
 

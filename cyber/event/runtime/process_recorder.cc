@@ -1,8 +1,8 @@
 #include "cyber/event/runtime/process_recorder.h"
 
-#include <cerrno>
 #include <utility>
 
+#include "cyber/event/os/errno_keeper.h"
 #include "cyber/event/os/posix_file.h"
 
 namespace apollo {
@@ -31,12 +31,11 @@ Recorder* ProcessRecorder::GetOrStart() {
     may_start_ = false;
     // AfterForkInChild() must not allocate, so make room for it now.
     inherited_.reserve(inherited_.size() + 1);
-    const int saved_errno = errno;
+    const ErrnoKeeper keeper;
     // Keep the resolved path, so that a forked child writes beside its parent
     // even if the working directory has changed.
     options_.directory = ResolvePath(options_.directory);
     recorder_ = Recorder::Start(options_, clock_).release();
-    errno = saved_errno;
   }
   return Get();
 }

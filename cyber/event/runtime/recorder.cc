@@ -19,42 +19,61 @@ using time_internal::ReportToStderr;
 // Events are promised to reach the file within 100 ms, and this leaves a
 // margin.
 constexpr std::chrono::milliseconds kPassInterval{40};
-constexpr std::chrono::seconds kMetaInterval{1};
+constexpr std::chrono::milliseconds kMetaInterval{1000};
 // A disk error is reported only if there has been none for this long.
 constexpr std::chrono::seconds kErrorSilence{60};
-// Start() waits at most this long for the first file to be created.
+// Start() waits at most this long for earlier traces to be recovered, and this
+// long in all for the first file to be created.
+constexpr std::chrono::milliseconds kTidyingWait{500};
 constexpr std::chrono::seconds kOpeningWait{1};
+constexpr std::chrono::seconds kWatchInterval{1};
 // The IO thread looks at what a thread waits for once a stretch has had no
 // boundary for this long.
 constexpr double kMinWatchedNs = 2e6;
 
-void WarnNotCrashSafe(const std::string& cause) {
-  ReportToStderr(
-      kRecorderPrefix,
-      cause + "; recording into ordinary memory, which a crash loses");
-}
-
-PoolMemory AllocatePool(const RecorderOptions& options) {
+// Returns an empty pool whose trace begins at `start`.
+PoolMemory MakePool(const RecorderOptions& options, const RunInfo& run,
+                    const TickMapping& start) {
+  const auto format = [&](const PoolMemory& memory) {
+    if (memory.is_mapped()) {
+      memory.view().Format(run, ReadMachineId(), options.format, start);
+    }
+    return memory.is_mapped();
+  };
   if (options.crash_safe) {
     std::string error;
     PoolMemory memory =
         PoolMemory::Shared(options.pool_directory, options.pool_bytes, &error);
-    if (memory.is_mapped()) {
+    if (format(memory) && memory.Publish(options.pool_directory, &error)) {
       return memory;
     }
-    WarnNotCrashSafe(error);
+    ReportToStderr(
+        kRecorderPrefix,
+        error + "; recording into ordinary memory, which a crash loses");
   }
-  return PoolMemory::Private(options.pool_bytes);
+  PoolMemory memory = PoolMemory::Private(options.pool_bytes);
+  format(memory);
+  return memory;
 }
 
 }  // namespace
 
 std::unique_ptr<Recorder> Recorder::Start(const RecorderOptions& options,
                                           TickClock* clock) {
-  // The allocation between the two samples takes long enough to give a first
-  // estimate of the counter's rate.
+  // The work between the two samples takes long enough to give a first estimate
+  // of the counter's rate.
   const ClockSample earlier = clock->Sample();
-  PoolMemory memory = AllocatePool(options);
+  const Clock::time_point began = Clock::now();
+  RunInfo run = DescribeThisProcess(options.directory, options.utc_offset_s,
+                                    earlier.wall_ns);
+  // Earlier pools go before ours comes, so that a program which always crashes
+  // at once does not pile them up.
+  auto maintenance = std::make_unique<MaintenanceThread>(
+      run, options.pool_directory, options.retention);
+  maintenance->Start(began + kTidyingWait);
+  const TickConverter converter(earlier, clock->Sample());
+  run.started_ns = converter.mapping().wall_ns;
+  PoolMemory memory = MakePool(options, run, converter.mapping());
   if (!memory.is_mapped()) {
     ReportToStderr(
         kRecorderPrefix,
@@ -62,18 +81,9 @@ std::unique_ptr<Recorder> Recorder::Start(const RecorderOptions& options,
             "; nothing is recorded");
     return nullptr;
   }
-  const TickConverter converter(earlier, clock->Sample());
-  memory.view().Format(
-      DescribeThisProcess(options.directory, options.utc_offset_s,
-                          converter.mapping().wall_ns),
-      ReadMachineId(), options.format, converter.mapping());
-  std::string error;
-  if (memory.is_shared() && !memory.Publish(options.pool_directory, &error)) {
-    WarnNotCrashSafe(error);
-  }
 
-  std::unique_ptr<Recorder> recorder(
-      new Recorder(options, clock, converter, std::move(memory)));
+  std::unique_ptr<Recorder> recorder(new Recorder(
+      options, clock, converter, std::move(memory), std::move(maintenance)));
   Recorder* const self = recorder.get();
   const uint64_t opening = self->RequestFlush();
   if (!self->io_thread_.Start("perf_io", [self] { self->Run(); })) {
@@ -82,31 +92,34 @@ std::unique_ptr<Recorder> Recorder::Start(const RecorderOptions& options,
     self->memory_.Unlink();
     return nullptr;
   }
-  self->flushed_.WaitFor(kOpeningWait,
+  self->flushed_.WaitFor(began + kOpeningWait - Clock::now(),
                          [=] { return self->flushes_done_ >= opening; });
-  // This starts last, so that the first part exists when it counts the files.
-  self->maintenance_.Start();
   return recorder;
 }
 
 Recorder::Recorder(const RecorderOptions& options, TickClock* clock,
-                   const TickConverter& converter, PoolMemory memory)
+                   const TickConverter& converter, PoolMemory memory,
+                   std::unique_ptr<MaintenanceThread> maintenance)
     : options_(options),
       memory_(std::move(memory)),
+      space_(memory_.is_published()
+                 ? std::make_unique<SharedSpace>(options.pool_directory)
+                 : nullptr),
       first_ns_per_tick_(converter.mapping().ns_per_tick),
       chunks_(memory_.view(),
               options.block_when_full ? options.disk_timeout
                                       : std::chrono::nanoseconds::zero(),
-              &work_),
-      names_(memory_.view()),
+              &work_, space_.get()),
+      names_(memory_.view(), space_.get()),
       clock_(clock),
       converter_(converter),
       journal_(memory_.view()),
       writer_(&journal_, options.directory, options.max_part_bytes,
               [this](const std::string& error) { ReportDiskError(error); }),
       drain_(memory_.view(), &journal_, &writer_),
+      is_crash_safe_(memory_.is_published()),
       part_opened_ns_(journal_.checkpoint().part.opened_ns),
-      maintenance_(journal_.run(), options.pool_directory, options.retention) {}
+      maintenance_(std::move(maintenance)) {}
 
 Recorder::~Recorder() {
   stopping_ = true;
@@ -127,7 +140,7 @@ void Recorder::Stop() {
   work_.NotifyAll();
   const Clock::time_point deadline = Clock::now() + options_.disk_timeout;
   const bool is_closed = io_thread_.Join(deadline);
-  if ((!is_closed || !maintenance_.Join(deadline)) &&
+  if ((!is_closed || !maintenance_->Join(deadline)) &&
       !stop_timed_out_.exchange(true)) {
     chunks_.Close();
     const bool is_lost = !is_closed && !is_crash_safe();
@@ -180,10 +193,12 @@ void Recorder::Run() {
   if (threads != nullptr) {
     threads->Leave(self);
   }
-  writer_.Close(PartStatus::kClosed);
+  if (writer_.Close(PartStatus::kClosed)) {
+    memory_.view().header()->spent = PoolHeader::kSpent;
+  }
   memory_.Unlink();
   chunks_.Close();
-  maintenance_.Stop();
+  maintenance_->Stop();
   flushes_done_ = UINT64_MAX;  // Every later Flush() returns at once.
   flushed_.NotifyAll();
 }
@@ -198,16 +213,49 @@ void Recorder::Pass(bool must_save_meta, const ProcessStop* stop) {
         segment.after.ticks -
         static_cast<uint64_t>(kMinWatchedNs / segment.after.ns_per_tick));
   }
+  WatchSharedMemory();
+  writer_.ReopenIfLost();
   drain_.Pass(segment, &chunks_, is_recording ? stop : nullptr);
+  chunks_.Shrink();
   const bool has_switched = journal_.next_pause_edge() != pause_edge;
   const Clock::time_point now = Clock::now();
+  // Drops are saved soon, because a death may leave nothing else to tell.
+  const uint64_t dropped = journal_.checkpoint().part.dropped;
   if (must_save_meta || has_switched || segment.step_ns != 0 ||
-      now >= meta_due_) {
+      now - meta_saved_at_ >=
+          (dropped != saved_dropped_ ? kPassInterval : kMetaInterval)) {
     writer_.SaveMeta();
-    meta_due_ = now + kMetaInterval;
+    meta_saved_at_ = now;
+    saved_dropped_ = dropped;
   }
   part_opened_ns_ = journal_.checkpoint().part.opened_ns;
-  maintenance_.SetCurrentPart(journal_.checkpoint().part.number);
+  maintenance_->SetCurrentPart(journal_.checkpoint().part.number);
+}
+
+void Recorder::WatchSharedMemory() {
+  if (space_ == nullptr) {
+    return;
+  }
+  if (chunks_.is_cramped() && !options_.block_when_full &&
+      !std::exchange(has_warned_of_space_, true)) {
+    ReportToStderr(kRecorderPrefix,
+                   options_.pool_directory +
+                       " has no room for the buffer to grow, so events are "
+                       "counted as dropped; enlarge it, as with --shm-size");
+  }
+  const Clock::time_point now = Clock::now();
+  if (now < watch_due_) {
+    return;
+  }
+  watch_due_ = now + kWatchInterval;
+  space_->Measure();
+  if (is_crash_safe_ && memory_.HasVanished()) {
+    is_crash_safe_ = false;
+    ReportToStderr(kRecorderPrefix,
+                   "the buffer was removed from " + options_.pool_directory +
+                       ", as logind's RemoveIPC does at a logout; a crash now "
+                       "loses the end of the trace");
+  }
 }
 
 void Recorder::ReportDiskError(const std::string& message) {

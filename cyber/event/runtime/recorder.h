@@ -12,6 +12,7 @@
 #include "cyber/event/buffer/journal.h"
 #include "cyber/event/buffer/name_table.h"
 #include "cyber/event/buffer/pool_memory.h"
+#include "cyber/event/buffer/shared_space.h"
 #include "cyber/event/buffer/thread_writer.h"
 #include "cyber/event/clock/tick_clock.h"
 #include "cyber/event/clock/tick_converter.h"
@@ -54,6 +55,8 @@ struct RecorderOptions {
 // stderr. Thread-safe.
 class Recorder {
  public:
+  // Recovers what dead processes left in the directory, and creates the first
+  // file. It waits at most a second for the disk.
   // Reports on stderr and returns null if it cannot get the memory or the
   // thread. `clock` must count the same ticks as the writers, and outlive the
   // recorder.
@@ -84,7 +87,7 @@ class Recorder {
   double ns_per_tick() const { return first_ns_per_tick_; }
   // Returns the path of the current trace file.
   std::string trace_path() const;
-  bool is_crash_safe() const { return memory_.is_published(); }
+  bool is_crash_safe() const { return is_crash_safe_; }
   uint64_t written() const { return drain_.written(); }
   uint64_t dropped() const;
 
@@ -92,15 +95,19 @@ class Recorder {
   using Clock = std::chrono::steady_clock;
 
   Recorder(const RecorderOptions& options, TickClock* clock,
-           const TickConverter& converter, PoolMemory memory);
+           const TickConverter& converter, PoolMemory memory,
+           std::unique_ptr<MaintenanceThread> maintenance);
 
   uint64_t RequestFlush();
   void Run();
   void Pass(bool must_save_meta, const ProcessStop* stop);
+  void WatchSharedMemory();
   void ReportDiskError(const std::string& message);
 
   const RecorderOptions options_;
   const PoolMemory memory_;
+  // It is null for ordinary memory.
+  const std::unique_ptr<SharedSpace> space_;
   const double first_ns_per_tick_;
   time_internal::Wakeup work_;  // It wakes the IO thread.
   ChunkPool chunks_;
@@ -112,7 +119,11 @@ class Recorder {
   Journal journal_;
   TraceWriter writer_;
   Drain drain_;
-  Clock::time_point meta_due_;
+  Clock::time_point meta_saved_at_;
+  uint64_t saved_dropped_ = 0;
+  Clock::time_point watch_due_;
+  bool has_warned_of_space_ = false;
+  std::atomic<bool> is_crash_safe_;
   Clock::time_point next_error_report_ = Clock::time_point::min();
 
   std::atomic<uint64_t> part_opened_ns_;
@@ -124,7 +135,7 @@ class Recorder {
   std::atomic<bool> stopping_{false};
   std::atomic<bool> stop_timed_out_{false};
 
-  MaintenanceThread maintenance_;
+  const std::unique_ptr<MaintenanceThread> maintenance_;
   BackgroundThread io_thread_;
 };
 

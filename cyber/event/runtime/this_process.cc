@@ -27,7 +27,7 @@ void Store(const std::string& text, char (&field)[kSize]) {
 
 std::string Executable() {
   char path[PATH_MAX];
-  const ssize_t size = readlink("/proc/self/exe", path, sizeof(path));
+  const ssize_t size = readlink("/proc/thread-self/exe", path, sizeof(path));
   return size > 0 ? std::string(path, size) : program_invocation_name;
 }
 
@@ -40,7 +40,8 @@ uint64_t RandomBits() {
 
 RunInfo DescribeThisProcess(const std::string& directory, int32_t utc_offset_s,
                             uint64_t now_ns) {
-  std::string command = File("/proc/self/cmdline", O_RDONLY).Read(SIZE_MAX);
+  std::string command =
+      File("/proc/thread-self/cmdline", O_RDONLY).Read(SIZE_MAX);
   // Leave out argv[0], which depends on how the executable was invoked.
   const std::string arguments = command.substr(std::strlen(command.c_str()));
   std::replace(command.begin(), command.end(), '\0', ' ');
@@ -50,7 +51,7 @@ RunInfo DescribeThisProcess(const std::string& directory, int32_t utc_offset_s,
   // clocks.
   run.run_id = StableHash(HexId(RandomBits()) + HexId(getpid()) +
                           HexId(now_ns) + HexId(MonotonicNs()));
-  run.program = StableHash(Executable() + arguments);
+  run.program = StableHash(Executable() + WithoutLauncherPid(arguments));
   run.started_ns = now_ns;
   run.pid = getpid();
   run.utc_offset_s = utc_offset_s;

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 
 #include "cyber/event/buffer/thread_writer.h"
 #include "cyber/event/buffer/work.h"
@@ -29,6 +30,9 @@ struct ProcessState {
   bool counts_cycles = false;
   // Counts the times that recording was switched off.
   std::atomic<uint32_t> pauses{0};
+  // This guards the creation of the PerfEventCache.
+  std::mutex creation_mutex;
+  bool has_fork_handlers = false;
 };
 
 // The run that TraceSwapIn() has begun on a thread.

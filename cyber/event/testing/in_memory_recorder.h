@@ -60,11 +60,12 @@ class InMemoryRecorder : public BatchSink {
 
   explicit InMemoryRecorder(size_t pages = 16,
                             std::chrono::nanoseconds max_wait = {},
-                            TraceFormat format = TraceFormat::kText)
+                            TraceFormat format = TraceFormat::kText,
+                            PoolBacking* backing = nullptr)
       : memory_(pages),
         pool(Formatted(&memory_, format)),
-        chunks(pool, max_wait, &backlog),
-        names(new NameTable(pool)),
+        chunks(pool, max_wait, &backlog, backing),
+        names(new NameTable(pool, backing)),
         journal(pool),
         drain(pool, &journal, this) {}
 

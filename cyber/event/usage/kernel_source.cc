@@ -3,18 +3,16 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
 #include <string>
-#include <utility>
 
 #include "cyber/event/clock/tick_clock.h"
+#include "cyber/event/os/errno_keeper.h"
 #include "cyber/event/os/posix_file.h"
 
 namespace apollo {
@@ -23,17 +21,7 @@ namespace event {
 
 namespace {
 
-// A program may record an event between a failed call and its check of errno.
-class ErrnoKeeper {
- public:
-  ErrnoKeeper() = default;
-  ~ErrnoKeeper() { errno = saved_; }
-  ErrnoKeeper(const ErrnoKeeper&) = delete;
-  ErrnoKeeper& operator=(const ErrnoKeeper&) = delete;
-
- private:
-  const int saved_ = errno;
-};
+constexpr char kSchedstat[] = "/proc/thread-self/schedstat";
 
 // Parses a number that `separator` follows, and moves `text` past both. Returns
 // -1 if there is none.
@@ -49,13 +37,6 @@ int64_t TakeNumber(const char** text, char separator) {
   }
   *text = at + 1;
   return value;
-}
-
-// Returns the device and the inode of an open file, or else zeros.
-std::pair<uint64_t, uint64_t> IdentityOf(int descriptor) {
-  struct stat status = {};
-  fstat(descriptor, &status);
-  return {status.st_dev, status.st_ino};
 }
 
 BlockedOn CauseOf(int64_t system_call) {
@@ -110,24 +91,14 @@ void KernelSource::Open(bool counts_cycles, bool may_open) {
   const ErrnoKeeper keeper;
   counts_cycles_ = counts_cycles;
   if (may_open) {
-    schedstat_ = OpenDescriptor("/proc/thread-self/schedstat", O_RDONLY);
-    const int opened = schedstat_;
-    if (opened >= 0 && RunQueueNs() < 0) {
-      schedstat_ = -1;
-      close(opened);
+    schedstat_ = Descriptor::Open(kSchedstat, O_RDONLY);
+    if (RunQueueNs() < 0) {
+      Close();
     }
-    identity_ = IdentityOf(schedstat_);
   }
 }
 
-void KernelSource::Close() {
-  const ErrnoKeeper keeper;
-  // The program may have closed the descriptor, and reused its number.
-  const int descriptor = std::exchange(schedstat_, -1);
-  if (descriptor >= 0 && IdentityOf(descriptor) == identity_) {
-    close(descriptor);
-  }
-}
+void KernelSource::Close() { schedstat_.Close(); }
 
 uint64_t KernelSource::Ticks() {
   return counts_cycles_ ? ReadCycleCounter() : event::MonotonicNs();
@@ -163,24 +134,24 @@ SchedulerCounts KernelSource::Counts() {
 // time slices. A kernel that does not count them writes three zeros. It adds a
 // wait when the thread gets a CPU, so a thread's own figure is never behind.
 int64_t KernelSource::RunQueueNs() {
-  if (schedstat_ < 0) {
+  if (!schedstat_.was_opened()) {
     return -1;
   }
   const ErrnoKeeper keeper;
+  int descriptor = schedstat_.Get();
+  if (descriptor < 0) {  // The program has closed it.
+    schedstat_ = Descriptor::Open(kSchedstat, O_RDONLY);
+    descriptor = schedstat_.Get();
+  }
   char line[72] = {};
   // Unlike pread(), syscall() is no point of cancellation, which a destructor
   // must not have.
-  syscall(SYS_pread64, schedstat_, line, sizeof(line) - 1, off_t{0});
+  syscall(SYS_pread64, descriptor, line, sizeof(line) - 1, off_t{0});
   const char* at = line;
   const int64_t cpu_ns = TakeNumber(&at, ' ');
   const int64_t run_queue_ns = TakeNumber(&at, ' ');
   const int64_t slices = TakeNumber(&at, '\n');
-  if (cpu_ns < 0 || run_queue_ns < 0 || slices < 0) {
-    // The program may have closed the descriptor, and reused its number.
-    schedstat_ = -1;
-    return -1;
-  }
-  return slices > 0 ? run_queue_ns : -1;
+  return cpu_ns >= 0 && slices > 0 ? run_queue_ns : -1;
 }
 
 uint32_t ThisThreadId() { return static_cast<uint32_t>(syscall(SYS_gettid)); }

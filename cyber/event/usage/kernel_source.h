@@ -2,8 +2,8 @@
 #define CYBER_EVENT_USAGE_KERNEL_SOURCE_H_
 
 #include <cstdint>
-#include <utility>
 
+#include "cyber/event/os/descriptor.h"
 #include "cyber/event/usage/thread_source.h"
 
 namespace apollo {
@@ -30,8 +30,7 @@ class KernelSource final : public ThreadSource {
 
  private:
   bool counts_cycles_ = false;
-  int schedstat_ = -1;
-  std::pair<uint64_t, uint64_t> identity_ = {0, 0};  // Its device and inode.
+  Descriptor schedstat_;
 };
 
 // Returns the kernel's id of the calling thread.
@@ -43,7 +42,7 @@ uint32_t ThisThreadInProc();
 
 // Finds what a thread of this process is blocked on, given its number from
 // ThisThreadInProc(). Returns false if it is not blocked, or if the kernel does
-// not say. It takes three system calls.
+// not say.
 bool FindWait(uint32_t thread_in_proc, BlockedOn* cause);
 
 }  // namespace event

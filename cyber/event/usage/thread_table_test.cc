@@ -1,5 +1,6 @@
 #include "cyber/event/usage/thread_table.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -48,34 +49,19 @@ TEST(ThreadTableTest, HoldsOnlyAShareOfTheDescriptors) {
   setrlimit(RLIMIT_NOFILE, &usual);
 }
 
-TEST(KernelSourceTest, LeavesADescriptorThatTheProgramHasReused) {
-  const int next = dup(STDERR_FILENO);
-  close(next);
+TEST(KernelSourceTest, GoesOnWhenTheProgramHasReusedItsDescriptor) {
+  Descriptor probe = Descriptor::Open("/dev/null", O_RDONLY);
+  const int next = probe.Get();
+  probe.Close();
   KernelSource source;
   source.Open(false, true);
-  int ends[2];
-  close(next);
-  ASSERT_EQ(pipe(ends), 0);
-  ASSERT_EQ(ends[0], next);
+  const int64_t before_ns = source.RunQueueNs();
+  ASSERT_NE(fcntl(next, F_GETFD), -1);
+  ASSERT_EQ(dup2(STDERR_FILENO, next), next);
   errno = EDOM;
-  EXPECT_LT(source.RunQueueNs(), 0);
+  EXPECT_GE(source.RunQueueNs(), before_ns);
   source.Close();
   EXPECT_EQ(errno, EDOM);
-  EXPECT_EQ(close(ends[0]), 0);
-  close(ends[1]);
-}
-
-TEST(KernelSourceTest, ClosesItsDescriptorOnlyWhileThatIsItsOwn) {
-  const int next = dup(STDERR_FILENO);
-  close(next);
-  KernelSource source;
-  source.Open(/*counts_cycles=*/false, /*may_open=*/true);
-  source.Close();
-  EXPECT_EQ(close(next), -1);
-
-  source.Open(/*counts_cycles=*/false, /*may_open=*/true);
-  ASSERT_EQ(dup2(STDERR_FILENO, next), next);
-  source.Close();
   EXPECT_EQ(close(next), 0);
 }
 
