@@ -2,7 +2,10 @@ cc_binary(
     name = "faults",
     testonly = True,
     srcs = [
+        "container_trial.cc",
         "disk_trial.cc",
+        "driven_process.cc",
+        "driven_process.h",
         "event_stream.cc",
         "event_stream.h",
         "faults.cc",
@@ -19,6 +22,7 @@ cc_binary(
         "//cyber/event:perf_event_cache",
         "//cyber/event:perf_flow",
         "//cyber/event:recovery",
+        "//cyber/testing:eventually",
         "//cyber/testing:file_contents",
         "//cyber/testing:subprocess",
         "//cyber/testing:temporary_directory",

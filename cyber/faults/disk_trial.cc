@@ -1,5 +1,3 @@
-#include <sched.h>
-#include <sys/mount.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -33,23 +31,6 @@ struct Disk {
   std::function<void()> fill;
   std::function<void()> free;
 };
-
-// Mounts a small filesystem that only this process sees. Returns false, with
-// the cause in errno, if the system does not allow that.
-bool MountTmpfs(const fs::path& directory) {
-  const std::string user = "0 " + std::to_string(geteuid()) + " 1";
-  const std::string group = "0 " + std::to_string(getegid()) + " 1";
-  if (unshare(CLONE_NEWNS | (geteuid() == 0 ? 0 : CLONE_NEWUSER)) != 0) {
-    return false;
-  }
-  if (geteuid() != 0) {
-    std::ofstream("/proc/self/setgroups") << "deny";
-    std::ofstream("/proc/self/uid_map") << user;
-    std::ofstream("/proc/self/gid_map") << group;
-  }
-  return mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0 &&
-         mount("tmpfs", directory.c_str(), "tmpfs", 0, "size=32m") == 0;
-}
 
 void LimitFileSize(rlim_t bytes) {
   rlimit limit;
@@ -119,7 +100,7 @@ void FillAndFree(const std::string& name, const TrialDirectory& trial_directory,
 
 void OnAFullFilesystem(const TrialDirectory& trial_directory, int fills,
                        unsigned seed) {
-  if (!MountTmpfs(trial_directory.traces())) {
+  if (!MountTmpfs(trial_directory.traces(), 32)) {
     std::printf("SKIPPED: a full filesystem, since none can be mounted: %s\n\n",
                 std::strerror(errno));
     return;

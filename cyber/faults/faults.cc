@@ -1,5 +1,5 @@
-// Kills a recording program, fills its disk, forks it and runs it for a long
-// time, and checks every event that it recorded.
+// Kills a recording program, fills its disk and its shared memory, forks it and
+// runs it for a long time, and checks every event that it recorded.
 
 #include <cstdio>
 #include <functional>
@@ -9,7 +9,7 @@
 #include "cyber/benchmarks/harness.h"
 #include "cyber/faults/trials.h"
 
-DEFINE_int32(kills, 1000, "Processes to kill.");
+DEFINE_int32(kills, 10000, "Processes to kill.");
 DEFINE_int32(fills, 100, "Times that the disk fills and frees.");
 DEFINE_int32(forks, 200, "Children to fork.");
 DEFINE_int32(soak_seconds, 600, "How long to record at 1 M events/s.");
@@ -43,6 +43,8 @@ int main(int argc, char** argv) {
         InBothFormats([](Encoding format) {
           faults::DiskTrial(format, FLAGS_fills, FLAGS_seed);
         })},
+       {"container", "A container with 64 MB of shared memory",
+        InBothFormats(faults::ContainerTrial)},
        {"forks", "Forks while other threads record",
         InBothFormats([](Encoding format) {
           faults::ForkTrial(format, FLAGS_forks, FLAGS_seed);

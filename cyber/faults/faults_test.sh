@@ -6,4 +6,5 @@ faults=$1
 
 "$faults" --only=kills --kills=40
 "$faults" --only=disk --fills=10
+"$faults" --only=container
 "$faults" --only=forks --forks=20

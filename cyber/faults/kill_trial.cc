@@ -56,9 +56,11 @@ void KillTrial(Encoding format, int kills, unsigned seed) {
       mmap(nullptr, sizeof(Acknowledged), PROT_READ | PROT_WRITE,
            MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   std::mt19937 random(seed);
-  // A process lives long enough to fill a few parts, which takes more events in
-  // the compact format.
-  const int longest_life_us = format == proto::PerfConf::TEXT ? 40000 : 120000;
+  // Most processes die as they start, as their buffers grow or in their first
+  // writes. Every eighth may live to fill a few parts, which takes more events
+  // in the compact format.
+  constexpr int kShortLifeUs = 16000;
+  const int long_life_us = format == proto::PerfConf::TEXT ? 40000 : 120000;
   uint64_t events = 0;
   uint64_t from_buffers = 0;
   uint64_t parts = 0;
@@ -74,6 +76,7 @@ void KillTrial(Encoding format, int kills, unsigned seed) {
       trial_directory.UseInThisProcess();
       RecordForEver(acknowledged);
     });
+    const int longest_life_us = round % 8 == 0 ? long_life_us : kShortLifeUs;
     KillAfter(Duration::FromMicroseconds(random() % longest_life_us), child);
 
     for (const event::Orphan& orphan :

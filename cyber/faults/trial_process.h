@@ -24,6 +24,10 @@ using Encoding = proto::PerfConf::Format;
 int RequireExit(pid_t child,
                 std::chrono::seconds timeout = std::chrono::seconds(120));
 
+// Mounts an empty filesystem that only this process and its children see.
+// Returns false, with the cause in errno, if the system does not allow that.
+bool MountTmpfs(const std::filesystem::path& directory, int mebibytes);
+
 // Holds a config file and a directory for traces, and removes both when it is
 // destroyed.
 class TrialDirectory {

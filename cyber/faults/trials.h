@@ -12,6 +12,7 @@ namespace faults {
 // cannot run prints a line that starts with "SKIPPED:".
 void KillTrial(Encoding format, int kills, unsigned seed);
 void DiskTrial(Encoding format, int fills, unsigned seed);
+void ContainerTrial(Encoding format);
 void ForkTrial(Encoding format, int forks, unsigned seed);
 void SoakTrial(Encoding format, int seconds);
 
