@@ -31,6 +31,9 @@ try_commands() (
   cd "$1"
   classic=sched_restored_classic shm=v10_pipeline_shm
   echo 'task { name: "perception*" run_time { max: "20ms" } }' >tight_budget.txt
+  # Columns must line up without a locale.
+  cp -r $shm chinese
+  sed -i 's|/sensor/imu|/传感器/imu|' chinese/*
 
   # run STATUS ARGUMENT...
   run() {

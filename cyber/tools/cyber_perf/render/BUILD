@@ -31,5 +31,8 @@ cc_library(
         "//cyber/benchmarks:__pkg__",
         "//cyber/tools/cyber_perf:__subpackages__",
     ],
-    deps = ["//cyber/tools/cyber_perf/base"],
+    deps = [
+        "//cyber/tools/cyber_perf/base",
+        "@utf8proc",
+    ],
 )

@@ -1,8 +1,8 @@
 #include "cyber/tools/cyber_perf/render/text_width.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
-#include <clocale>
-#include <cwchar>
 
 #include "absl/strings/ascii.h"
 
@@ -19,19 +19,15 @@ struct Glyph {
   size_t columns;
 };
 
+// wcwidth() would need a locale's files, which the static analyser lacks.
 Glyph FirstGlyph(absl::string_view text) {
-  // Names are UTF-8 whatever the user's locale is.
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t previous = uselocale(utf8);
-  wchar_t code = 0;
-  std::mbstate_t state{};
-  const size_t bytes = std::mbrtowc(&code, text.data(), text.size(), &state);
-  const int columns = wcwidth(code);
-  uselocale(previous);
-  if (bytes == 0 || bytes > text.size()) {
-    return {1, 1};
-  }
-  return {bytes, columns < 0 ? 1 : static_cast<size_t>(columns)};
+  utf8proc_int32_t code = 0;
+  const utf8proc_ssize_t bytes =
+      utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                       static_cast<utf8proc_ssize_t>(text.size()), &code);
+  return bytes <= 0 ? Glyph{1, 1}
+                    : Glyph{static_cast<size_t>(bytes),
+                            static_cast<size_t>(utf8proc_charwidth(code))};
 }
 
 // Returns the position of the space at which `text` should be broken so that
