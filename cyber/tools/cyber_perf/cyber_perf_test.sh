@@ -29,6 +29,7 @@ run 2 export x && says 'needs --out'
 run 2 report absent && says 'absent'
 run 2 top absent
 run 2 recover absent
+run 2 recover --out=rescued . && says 'not both'
 
 # The report.
 run 0 report "$shm"

@@ -182,8 +182,8 @@ absl::StatusOr<ExitCode> RunConvert(const Invocation& call, std::ostream& out) {
   return kDone;
 }
 
-absl::StatusOr<ExitCode> RunRecover(const std::string& directory,
-                                    std::ostream& out) {
+absl::StatusOr<std::vector<event::Orphan>> RecoverInPlace(
+    const std::string& directory) {
   if (std::error_code cause; !std::filesystem::is_directory(directory, cause)) {
     return Error(
         directory, ": ",
@@ -193,12 +193,23 @@ absl::StatusOr<ExitCode> RunRecover(const std::string& directory,
   for (const std::string& folder : FoldersWithTraces(directory)) {
     absl::c_move(event::Recover(folder), std::back_inserter(orphans));
   }
-  if (orphans.empty()) {
-    out << "Nothing to recover: no dead process of this user left a buffer for "
-        << Printable(directory) << ".\n";
+  return orphans;
+}
+
+absl::StatusOr<ExitCode> RunRecover(const Invocation& call, std::ostream& out) {
+  const bool is_in_place = call.out.empty();
+  const absl::StatusOr<std::vector<event::Orphan>> orphans =
+      is_in_place ? RecoverInPlace(call.paths[0])
+                  : event::RecoverElsewhere(call.out);
+  CYBER_PERF_RETURN_IF_ERROR(orphans.status());
+  if (orphans->empty()) {
+    out << "Nothing to recover: no dead process of this user left a buffer "
+        << (is_in_place ? "for " + Printable(call.paths[0])
+                        : "whose trace cannot be found")
+        << ".\n";
   }
   std::vector<std::string> errors;
-  for (const event::Orphan& orphan : orphans) {
+  for (const event::Orphan& orphan : *orphans) {
     if (orphan.error.empty()) {
       out << "Recovered " << Counted(orphan.events, "event") << " of "
           << ModuleNameOf(orphan) << " (pid " << orphan.pid << ") into "
@@ -241,7 +252,7 @@ absl::StatusOr<ExitCode> RunCommand(const Invocation& call, std::ostream& out) {
     case Action::kRecover:
       break;
   }
-  return RunRecover(call.paths[0], out);
+  return RunRecover(call, out);
 }
 
 // This catches `--out traces/*.data`, where the name of the output was
@@ -262,9 +273,10 @@ absl::StatusOr<ExitCode> ParseAndRun(
     const std::vector<std::string>& arguments) {
   const absl::StatusOr<Invocation> call = ParseInvocation(arguments);
   CYBER_PERF_RETURN_IF_ERROR(call.status());
-  // For convert, --out is a directory, in which it replaces nothing.
+  // For two commands, --out is a directory, in which they replace nothing.
   const bool is_out_a_file =
-      call->command == nullptr || call->command->action != Action::kConvert;
+      call->command == nullptr || (call->command->action != Action::kConvert &&
+                                   call->command->action != Action::kRecover);
   if (is_out_a_file && WouldOverwriteInput(*call)) {
     return Error("--out=", call->out,
                  " names an input or a trace; choose another.");

@@ -220,6 +220,13 @@ class Parser {
   absl::Status TakePaths(const Command& command) {
     call_.paths.assign(words_.begin() + 1, words_.end());
     const size_t count = call_.paths.size();
+    if (command.action == Action::kRecover && !FLAGS_out.empty()) {
+      return count == 0
+                 ? absl::OkStatus()
+                 : Error(
+                       "recover takes a directory or --out, not both: "
+                       "--out is for buffers whose directory cannot be found");
+    }
     const bool takes_many = command.path_count == Command::kOneOrMore;
     if (takes_many ? count > 0 : count == command.path_count) {
       return absl::OkStatus();

@@ -138,13 +138,17 @@ const std::vector<Command>& Commands() {
         {"out", "DIR: Write the new files here. None is ever replaced."}}},
       {Action::kRecover,
        "recover",
-       "DIR",
+       "DIR | --out=DIR",
        "Append to their traces what crashed programs had not yet written",
        1,
+       {"out"},
        {},
        {},
-       {},
-       {{"After a crash, as the same user and before a reboot", "traces/"}}},
+       {{"After a crash, as the same user and before a reboot", "traces/"},
+        {"Those whose traces are in another container, or were deleted",
+         "--out=rescued/"}},
+       {{"out",
+         "DIR: Instead, write here each buffer whose trace cannot be found."}}},
   };
   return *commands;
 }

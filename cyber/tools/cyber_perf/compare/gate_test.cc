@@ -113,7 +113,9 @@ TEST_F(Drive, PassesWithProcessesThatComeAndGoInGoodOrder) {
   Add("crashes", Receiving("/a", 1, 195), "closed: false");
   EXPECT_THAT(Check(kEverything), Passes());
   EXPECT_THAT(Findings(Analysis()), StartsWith("The slowest channel"));
-  EXPECT_TRUE(Analysis().completeness().complete());
+  EXPECT_THAT(
+      Analysis().completeness().text(),
+      StartsWith("The trace is incomplete: the end is missing from 1 "));
 }
 
 class DriveWithEarlyEnd : public Drive,

@@ -65,7 +65,7 @@ void AddMissingEvents(const Report& report, page::Page* page) {
       });
   for (const File& file : report.files()) {
     dropped = SaturatingAdd(dropped, file.dropped());
-    is_whole &= file.has_meta();
+    is_whole &= file.has_meta() && !file.end_missing();
   }
   for (const Channel& channel : report.channels()) {
     unrecorded = SaturatingAdd(unrecorded, channel.unrecorded_sends());

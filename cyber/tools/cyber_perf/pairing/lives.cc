@@ -20,19 +20,6 @@ constexpr int64_t kLongestMomentNs = 2'000'000'000;
 // A system that died as a whole and is back within this time was restarted.
 constexpr int64_t kLongestRespawnNs = 30'000'000'000;
 
-Ending EndingOf(const TraceFile& last) {
-  if (last.meta && last.meta->continued) {
-    return Ending::kUnknown;
-  }
-  if (last.meta && last.meta->recovered) {
-    return Ending::kRecovered;
-  }
-  if (last.closing_ns) {
-    return Ending::kExited;
-  }
-  return last.meta && !last.meta->closed ? Ending::kUnclosed : Ending::kUnknown;
-}
-
 Life LifeOf(const TraceProcess& process) {
   Life life;
   life.ending = EndingOf(process.parts.back());
@@ -153,6 +140,19 @@ void CompareWithRecording(Life* life, TracedRecording* recording) {
 }
 
 }  // namespace
+
+Ending EndingOf(const TraceFile& last) {
+  if (last.meta && last.meta->continued) {
+    return Ending::kUnknown;
+  }
+  if (last.meta && last.meta->recovered) {
+    return Ending::kRecovered;
+  }
+  if (last.closing_ns) {
+    return Ending::kExited;
+  }
+  return last.meta && !last.meta->closed ? Ending::kUnclosed : Ending::kUnknown;
+}
 
 Lives::Lives(const Catalog& catalog, Growth growth) {
   for (const TraceProcess& process : catalog.processes()) {

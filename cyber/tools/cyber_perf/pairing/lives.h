@@ -34,6 +34,9 @@ enum class Ending {
   kUnknown,    // The trace stops, and nothing tells why.
 };
 
+// `last` is the last part of a process.
+Ending EndingOf(const TraceFile& last);
+
 struct Life {
   bool HasMeta() const { return machine >= 0; }
   bool HasKnownEnd() const {

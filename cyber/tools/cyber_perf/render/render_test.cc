@@ -57,6 +57,19 @@ TEST(ParagraphTest, KeepsANumberWithItsUnit) {
   EXPECT_EQ(out.str(), word + "\n1.25 ms\n");
 }
 
+TEST(WidthTest, CountsColumnsOfEachKindOfCharacter) {
+  EXPECT_EQ(DisplayWidth("aé€"), 3U);
+  EXPECT_EQ(DisplayWidth("激か한Ａ🚗"), 10U);
+  EXPECT_EQ(DisplayWidth("e\u0300\u036f\u200d"), 1U);
+  // These lie just outside a range, and beyond the last.
+  EXPECT_EQ(DisplayWidth("\u02ff\u0370\uff61\U0010fffd"), 4U);
+}
+
+TEST(WidthTest, GivesEachByteThatIsNotUtf8AColumn) {
+  EXPECT_EQ(DisplayWidth("\xff\x80z"), 3U);
+  EXPECT_EQ(DisplayWidth("激\xe5\x85"), 4U);
+}
+
 TEST(WidthTest, NeverClipsInsideACharacter) {
   EXPECT_EQ(ClipToWidth("a激光", 4), "a激");
   EXPECT_EQ(ClipToWidth("a激光", 5), "a激光");

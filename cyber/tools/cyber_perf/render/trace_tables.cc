@@ -19,6 +19,13 @@ About AboutProcess(const std::string& path) {
   return {About::kProcess, "", path};
 }
 
+std::string DescribeDropped(const File& file) {
+  if (!file.has_meta() || (file.end_missing() && file.dropped() == 0)) {
+    return "unknown";
+  }
+  return (file.end_missing() ? "at least " : "") + FormatCount(file.dropped());
+}
+
 }  // namespace
 
 Section RecordingsSection(const Report& report) {
@@ -87,15 +94,18 @@ Section FilesSection(const Report& report, Detail detail) {
   for (const File& file : report.files()) {
     const bool is_first_part = listed.insert(file.process()).second;
     if (is_abridged && !is_first_part && !file.truncated() &&
+        !file.end_missing() &&
         file.dropped() + file.bad_lines() + file.damaged_bytes() == 0) {
       continue;
     }
-    const char* const damage = file.damaged_bytes() > 0 ? "damaged" : "";
+    const char* const state = file.end_missing()         ? "end missing"
+                              : file.truncated()         ? "cut short"
+                              : file.damaged_bytes() > 0 ? "damaged"
+                                                         : "";
     section.AddRow(AboutProcess(file.process()),
                    {LabelOf(report, file.process()), FormatCount(file.events()),
-                    file.has_meta() ? FormatCount(file.dropped()) : "unknown",
-                    CountIfAny(file.bad_lines()),
-                    file.truncated() ? "cut short" : damage, file.path()});
+                    DescribeDropped(file), CountIfAny(file.bad_lines()), state,
+                    file.path()});
   }
   return section;
 }

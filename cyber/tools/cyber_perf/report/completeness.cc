@@ -101,6 +101,10 @@ std::vector<std::string> WhatIsMissing(const Catalog& catalog,
                          [](const Task& task) { return task.has_unseen(); }),
         "runs of ", "task", " are missing");
   }
+  add_count(
+      absl::c_count_if(report.files(),
+                       [](const File& file) { return file.end_missing(); }),
+      "the end is missing from ", "file", ", whose process died or still runs");
   return clauses;
 }
 
@@ -151,10 +155,6 @@ void AddCompleteness(const Catalog& catalog, const Scope& scope,
 
   const int64_t without_meta = absl::c_count_if(
       report->files(), [](const File& file) { return !file.has_meta(); });
-  const int64_t unclosed =
-      absl::c_count_if(report->processes(), [](const Process& process) {
-        return process.ending() == Process::UNCLOSED;
-      });
   std::string text = "The trace is complete.";
   if (!missing.empty()) {
     text = absl::StrCat(
@@ -164,10 +164,6 @@ void AddCompleteness(const Catalog& catalog, const Scope& scope,
                         Counted(without_meta, "file"),
                         " without a .meta file, where dropped events leave no "
                         "mark.");
-  } else if (unclosed > 0) {
-    text = absl::StrCat("The trace shows no gap, but it has ",
-                        Counted(unclosed, "unclosed file"),
-                        ", whose last events may be missing.");
   }
   completeness->set_text(text);
 }

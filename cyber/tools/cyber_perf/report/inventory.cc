@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/pairing/lives.h"
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
 
 namespace apollo::cyber::perf {
@@ -102,6 +103,8 @@ void AddFiles(const Merger& merger, Report* report) {
       file->set_closed(tally.closed);
       file->set_has_meta(part.meta.has_value());
       file->set_dropped(part.meta ? part.meta->dropped : 0);
+      file->set_end_missing(&part == &process.parts.back() &&
+                            EndingOf(part) == Ending::kUnclosed);
     }
   }
 }

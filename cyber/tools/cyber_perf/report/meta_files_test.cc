@@ -56,6 +56,36 @@ TEST(Parts, OfOneProcessAreJoinedWhateverTheirNames) {
   EXPECT_EQ(Warnings(report), "");
 }
 
+TEST(Ends, OneThatWasNeverClosedIsMissing) {
+  const TestDirectory directory;
+  directory.Add("0", Sends(1, 10), MetaOf("w", 0) + "closed: false");
+  directory.Add("1", Sends(11, 30), MetaOf("w", 1) + "closed: false");
+  const Report report = ReportOn(directory);
+  EXPECT_FALSE(report.files(0).end_missing());
+  EXPECT_TRUE(report.files(1).end_missing());
+  EXPECT_FALSE(report.completeness().complete());
+  EXPECT_THAT(report.completeness().text(),
+              HasSubstr("the end is missing from 1 file"));
+}
+
+TEST(Programs, AreTheSameWhicheverLauncherStartedThem) {
+  const TestDirectory directory;
+  for (const int run : {1, 2}) {
+    const int64_t begin_ns = run * 1000 * kMs;
+    directory.Add(
+        absl::StrCat(run),
+        TestTrace(begin_ns)
+            .Step(SchedPerf::SWAP_IN, "task", begin_ns)
+            .Step(SchedPerf::SWAP_OUT, "task", begin_ns + kMs),
+        absl::StrCat(MetaOf(absl::StrCat(run)), "process_name: 'mainboard' ",
+                     "command: 'mainboard -d a.dag -p mainboard_default_", run,
+                     "' program: '", run, "'"));
+  }
+  const Task task = Named(ReportOn(directory).tasks(), "task");
+  EXPECT_EQ(task.total_run_ns(), 2 * kMs);
+  EXPECT_EQ(task.programs_size(), 0);
+}
+
 TEST(Parts, ARunMaySpanTwo) {
   const TestDirectory directory;
   directory.Add("0", TestTrace().Step(SchedPerf::SWAP_IN, "task", kMs),

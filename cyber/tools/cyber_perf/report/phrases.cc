@@ -182,9 +182,7 @@ std::string DescribeEarlyEnd(const Report& report, const Process& process) {
         " fell silent with it.");
   }
   return process.ending() == Process::UNCLOSED
-             ? text +
-                   " Its trace was not closed, so its last events may be "
-                   "missing."
+             ? text + " The end of its trace is missing."
              : text;
 }
 

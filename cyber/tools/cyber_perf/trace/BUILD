@@ -12,6 +12,7 @@ analyser_folder(
         "//cyber/event:compact_trace_cc_proto",
         "//cyber/event:encoding",
         "//cyber/event:file_format",
+        "//cyber/event:part_info",
         "//cyber/proto:perf_conf_cc_proto",
         "@com_google_protobuf//:protobuf",
     ],

@@ -8,6 +8,7 @@
 #include "google/protobuf/text_format.h"
 
 #include "cyber/common/text_format_error.h"
+#include "cyber/event/format/part_info.h"
 #include "cyber/proto/perf_conf.pb.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
@@ -94,9 +95,11 @@ Meta Convert(const proto::PerfMeta& message) {
   meta.process_name = Printable(message.process_name());
   const std::string module = ModuleOf(message.command());
   meta.module = module.empty() ? meta.process_name : Printable(module);
-  meta.program =
-      absl::StrCat(meta.process_name, " ", Printable(message.command()), " ",
-                   Printable(message.program()));
+  // Older recorders put cyber_launch's process id into their hash.
+  const std::string command = event::WithoutLauncherPid(message.command());
+  meta.program = absl::StrCat(
+      meta.process_name, " ", Printable(command), " ",
+      command == message.command() ? Printable(message.program()) : "");
   meta.pid = message.pid();
   meta.machine_id = Printable(message.machine_id());
   meta.host = Printable(message.host());
