@@ -18,6 +18,8 @@ if(NOT TARGET cyber_perf::cyber_perf)
   set_target_properties(cyber_perf::cyber_perf PROPERTIES
     IMPORTED_LOCATION "${_cyber_perf}/lib/libcyber_perf.so.0"
     IMPORTED_SONAME libcyber_perf.so.0
+    # glog 0.7 needs this, and earlier versions ignore it.
+    INTERFACE_COMPILE_DEFINITIONS GLOG_USE_GLOG_EXPORT
     INTERFACE_COMPILE_FEATURES cxx_std_14
     INTERFACE_INCLUDE_DIRECTORIES "${_cyber_perf}/include/cyber_perf"
     INTERFACE_LINK_LIBRARIES "PkgConfig::CYBER_PERF_USES;Threads::Threads")
