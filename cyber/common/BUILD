@@ -63,6 +63,7 @@ cc_library(
     hdrs = ["known_settings.h"],
     visibility = ["//visibility:private"],
     deps = [
+        ":text_format_error",
         "//cyber/proto:cyber_conf_cc_proto",
         "@com_google_protobuf//:protobuf",
     ],

@@ -73,6 +73,30 @@ TEST_F(ConfigFileTest, PassesOverAForksOwnTransportInSilence) {
   EXPECT_EQ(modes.diff_host(), proto::TransportConf::RTPS);
 }
 
+TEST_F(ConfigFileTest, PassesOverTransportSettingsOfAnotherType) {
+  for (const std::string setting : {
+           "communication_mode { diff_proc: 4 }",
+           "communication_mode { diff_proc: [SHM, RTPS] }",
+           "communication_mode { diff_proc: SHM diff_proc: RTPS }",
+           "communication_mode: HYBRID",
+           "shm_conf { notifier_type: CONDITION }",
+           "shm_conf { shm_locator { port: -1 } }",
+           "shm_conf { } shm_conf { }",
+           "shm_conf: [{}, {}]",
+           "participant_attr { lease_duration: 1.5 }",
+           "participant_attr { lease_duration { seconds: 1 } }",
+       }) {
+    ASSERT_TRUE(Read("transport_conf { " + setting +
+                     " resource_limit { max_history_depth: 7 } }"
+                     " perf_conf { enable: true }"))
+        << setting << ": " << problem_;
+    EXPECT_EQ(problem_, "");
+    EXPECT_TRUE(config_.perf_conf().enable()) << setting;
+    EXPECT_EQ(config_.transport_conf().resource_limit().max_history_depth(), 7U)
+        << setting;
+  }
+}
+
 TEST_F(ConfigFileTest, PassesOverUnknownSettingsOfEveryShape) {
   for (const std::string setting :
        {"x: 1", "x: -1.5f,", "x: -inf;", "x: 'a' \"}\"", "x: []", "x: [1, 2]",
@@ -118,6 +142,8 @@ TEST_F(ConfigFileTest, NoMistakeHidesBehindAnUnknownSetting) {
            "run_mode_conf { clock_mode: MODE_MOKC }",
            "scheduler_conf { default_proc_num: many }",
            "transport_conf { perf_conf { enable: true } }",
+           "transport_conf { shm_conf { perf_conf { enable: true } } }",
+           "transport_conf { shm_conf: perf_conf { enable: true } }",
            "x perf_conf { enable: true }",
            "x: perf_conf { enable: true }",
            "x { perf_conf { enable: true }",

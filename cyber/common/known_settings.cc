@@ -1,10 +1,15 @@
 #include "cyber/common/known_settings.h"
 
+#include <memory>
+#include <set>
 #include <utility>
 
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
+#include "google/protobuf/message.h"
+#include "google/protobuf/text_format.h"
 
+#include "cyber/common/text_format_error.h"
 #include "cyber/proto/cyber_conf.pb.h"
 
 namespace apollo {
@@ -39,11 +44,17 @@ class Sieve {
 
  private:
   void SiftSection(const Descriptor& section, bool has_effect) {
+    std::set<const FieldDescriptor*> given;
     while (At(Tokenizer::TYPE_IDENTIFIER)) {
       const size_t begin = kept_.size();
       const Tokenizer::Token name = tokens_.current();
-      Take();
-      const bool is_known = TakeSetting(section, name.text, has_effect);
+      const FieldDescriptor* field = section.FindFieldByName(name.text);
+      // A fork may have made this field repeated.
+      if (!has_effect && field != nullptr && !field->is_repeated() &&
+          !given.insert(field).second) {
+        field = nullptr;
+      }
+      const bool is_known = TakeSetting(field, has_effect);
       TakeOneOf(",;");
       if (!is_known) {
         kept_.resize(begin);
@@ -54,11 +65,12 @@ class Sieve {
     }
   }
 
-  // Takes what follows a setting's name. Returns false if the setting is well
-  // formed but unknown.
-  bool TakeSetting(const Descriptor& section, const std::string& name,
-                   bool has_effect) {
-    const FieldDescriptor* const field = section.FindFieldByName(name);
+  // Takes a setting of `field`, which is null if there is no such field.
+  // Returns false if the setting is well formed but unknown.
+  bool TakeSetting(const FieldDescriptor* field, bool has_effect) {
+    const size_t begin = kept_.size();
+    const std::string name = tokens_.current().text;
+    Take();
     const bool has_colon = TakeOneOf(":");
     // This is kept whole, and in any section, so that a typo in it or a
     // misplaced brace before it is an error.
@@ -66,15 +78,15 @@ class Sieve {
       TakeValue(has_colon);
       return true;
     }
-    if (field != nullptr && field->message_type() != nullptr) {
+    if (field != nullptr && field->message_type() != nullptr &&
+        (has_effect || AtOneOf(field->is_repeated() ? "{<[" : "{<"))) {
       SiftSections(*field->message_type(),
                    has_effect && name != "transport_conf");
       return true;
     }
-    const bool is_unknown =
-        field == nullptr || (!has_effect && AtUnknownValueOf(*field));
     const bool is_well_formed = TakeValue(has_colon);
-    return !(is_unknown && is_well_formed);
+    return !is_well_formed ||
+           (field != nullptr && (has_effect || Suits(*field, begin)));
   }
 
   // Sifts one section, or a list of them.
@@ -89,10 +101,20 @@ class Sieve {
     TakeOneOf("]");
   }
 
-  bool AtUnknownValueOf(const FieldDescriptor& field) {
-    return field.enum_type() != nullptr && At(Tokenizer::TYPE_IDENTIFIER) &&
-           field.enum_type()->FindValueByName(tokens_.current().text) ==
-               nullptr;
+  // Returns whether the setting from `begin` on has a value of `field`'s type.
+  bool Suits(const FieldDescriptor& field, size_t begin) const {
+    std::string setting;
+    for (size_t i = begin; i < kept_.size(); ++i) {
+      setting += kept_[i].text + ' ';
+    }
+    const std::unique_ptr<google::protobuf::Message> section(
+        google::protobuf::MessageFactory::generated_factory()
+            ->GetPrototype(field.containing_type())
+            ->New());
+    TextFormatError ignored;
+    google::protobuf::TextFormat::Parser parser;
+    parser.RecordErrorsTo(&ignored);
+    return parser.ParseFromString(setting, section.get());
   }
 
   // Takes a value of any type. Returns false if there is no whole one.
@@ -138,9 +160,13 @@ class Sieve {
     tokens_.Next();
   }
 
+  bool AtOneOf(const char* symbols) {
+    return At(Tokenizer::TYPE_SYMBOL) &&
+           tokens_.current().text.find_first_of(symbols) != std::string::npos;
+  }
+
   bool TakeOneOf(const char* symbols) {
-    if (!At(Tokenizer::TYPE_SYMBOL) ||
-        tokens_.current().text.find_first_of(symbols) == std::string::npos) {
+    if (!AtOneOf(symbols)) {
       return false;
     }
     Take();

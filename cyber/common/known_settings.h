@@ -23,10 +23,10 @@ struct KnownSettings {
 };
 
 // Takes out of a CyberConfig's text what only some fork understands: unknown
-// fields outside `perf_conf`, and unknown enum values in `transport_conf`.
-// Protobuf's own parser can skip neither an enum value, nor fields in just some
-// sections. Malformed text stays in, for that parser to reject; only malformed
-// tokens are reported to `errors`.
+// fields outside `perf_conf`, and values in `transport_conf` that do not suit
+// their field. Protobuf's own parser can skip neither a value, nor fields in
+// just some sections. Malformed text stays in, for that parser to reject; only
+// malformed tokens are reported to `errors`.
 KnownSettings KeepKnownSettings(const std::string& text,
                                 google::protobuf::io::ErrorCollector* errors);
 
