@@ -48,6 +48,12 @@ constexpr const char* kStampedClasses[] = {
     "5event14PerfEventCache",
 };
 
+// The same goes for these, which are all the free functions of those headers.
+constexpr const char* kStampedFunctions[] = {
+    "lsERSoRKNS0_4TimeE",
+    "lsERSoRKNS0_8DurationE",
+};
+
 // Only stock headers lead to these names, since ours give the functions a
 // CYBER_PERF_ABI_TAG. They reveal a stale static library within an object that
 // has the right stamp.
@@ -59,6 +65,9 @@ constexpr const char* kStockMembers[] = {
     "5Clock3NowE",   "4Rate5SleepE",
     "5Timer5StartE", "5event14PerfEventCache8InstanceEbE8instance",
 };
+
+// The stock Instance() is inline and calls this. Ours leaves it to the library.
+constexpr char kCacheConstructor[] = "5event14PerfEventCacheC";
 
 bool StartsWith(const char* text, const char* prefix) {
   return std::strncmp(text, prefix, std::strlen(prefix)) == 0;
@@ -78,25 +87,60 @@ bool BelongsToAny(const char* symbol, const Names& names) {
                      [=](const char* name) { return BelongsTo(symbol, name); });
 }
 
+bool IsExported(const char* symbol) {
+  const auto exports = [](dl_phdr_info* info, size_t /*size*/, void* name) {
+    return static_cast<int>(
+        LoadedObject(*info).Exports(*static_cast<const char**>(name)));
+  };
+  return dl_iterate_phdr(exports, static_cast<void*>(&symbol)) != 0;
+}
+
+// Returns a symbol that only code with a stamp may have, or null.
+const char* SymbolThatNeedsStamp(const LoadedObject& object,
+                                 const Installation& installation) {
+  return object.FindSymbol(kNamespace, [&](const char* symbol) {
+    return BelongsToAny(symbol, kStampedClasses) ||
+           BelongsToAny(symbol, kStampedFunctions) ||
+           BelongsToAny(symbol, installation.host_classes);
+  });
+}
+
+// Returns a symbol that our headers cannot have led to, or null.
+const char* StockSymbol(const LoadedObject& object) {
+  const char* const member = object.FindSymbol(
+      kNamespace,
+      [](const char* symbol) { return BelongsToAny(symbol, kStockMembers); });
+  if (member != nullptr) {
+    return member;
+  }
+  // Much that the stock library exports is inline here. A call to it would end
+  // the process, perhaps hours from now.
+  return object.FindImport([](const char* symbol) {
+    return BelongsTo(symbol, kCacheConstructor) ||
+           (BelongsToAny(symbol, kStampedClasses) && !IsExported(symbol));
+  });
+}
+
 // Returns the stamp or the symbol that shows `object` to be stale, or null.
 const char* SignOfStaleness(const LoadedObject& object,
                             const Installation& installation) {
   bool is_stamped = false;
-  const char* const other_stamp =
-      object.FindNote(kStampPrefix, [&](const char* stamp) {
-        is_stamped = true;
-        return !StartsWith(stamp, installation.stamp);
-      });
-  if (other_stamp != nullptr) {
-    return other_stamp;
-  }
-  return object.FindSymbol(kNamespace, [&](const char* symbol) {
-    if (is_stamped) {
-      return BelongsToAny(symbol, kStockMembers);
+  const auto is_other_stamp = [&](const char* stamp) {
+    is_stamped = true;
+    return !StartsWith(stamp, installation.stamp);
+  };
+  const char* other_stamp = object.FindNote(kStampPrefix, is_other_stamp);
+  if (!is_stamped) {
+    const char* const symbol = SymbolThatNeedsStamp(object, installation);
+    if (symbol == nullptr) {
+      return nullptr;
     }
-    return BelongsToAny(symbol, kStampedClasses) ||
-           BelongsToAny(symbol, installation.host_classes);
-  });
+    other_stamp = object.FindMovedNote(kStampPrefix, is_other_stamp);
+    if (!is_stamped) {
+      return symbol;
+    }
+  }
+  return other_stamp != nullptr ? other_stamp : StockSymbol(object);
 }
 
 // The loader adds objects at the end of its list. So the first `checked_count`

@@ -1,6 +1,7 @@
 """Checks that a built stand-in fork refuses stale code as it loads, and no other."""
 
 import os
+import struct
 from pathlib import Path
 from typing import Iterable, Optional
 
@@ -16,6 +17,8 @@ _NOW = "Time::Now().ToNanosecond()"
 _STOCK_USES = {
     "time": _NOW,
     "duration": "Duration(1).Sleep()",
+    "print_time": "static std::ostream* volatile out; static Time* volatile now; *out << *now",
+    "print_duration": "static std::ostream* volatile out; static Duration* volatile span; *out << *span",
     "rate": "Rate(10.0).Sleep()",
     "clock": "Clock::NowInSeconds()",
     "timer": "Timer().Start()",
@@ -41,6 +44,19 @@ __attribute__((constructor(101))) static void Start() {{
 
 _REFUSED = 127
 
+_PT_NOTE = 4
+
+
+def _lose_notes(library: Path) -> Path:
+    """Leaves the notes outside every PT_NOTE segment, as patchelf 0.9 and 0.10 do."""
+    image = bytearray(library.read_bytes())
+    start, size, count = struct.unpack_from("<32xQ14xHH", image)
+    for header in range(start, start + size * count, size):
+        if struct.unpack_from("<I", image, header) == (_PT_NOTE,):
+            struct.pack_into("<QQ", image, header + 32, 0, 0)  # These are its two sizes.
+    library.write_bytes(image)
+    return library
+
 
 class PrebuiltTestCase(InstallerTestCase):
     def check_prebuilt_code(self, fork: Path, build: Path) -> None:
@@ -48,6 +64,7 @@ class PrebuiltTestCase(InstallerTestCase):
         self._fork, self._build, self._scratch = fork, build, self.directory()
         self._check_stock_components()
         self._check_what_components_pull_in()
+        self._check_hidden_static_libraries()
         self._check_programs()
         self._check_other_installations()
         self._check_harmless_code()
@@ -79,6 +96,13 @@ class PrebuiltTestCase(InstallerTestCase):
         self.assertIn(f"refusing to load {stale}:", output)
         self.assertEqual(output.count(_RAN), 2)
 
+    def _check_hidden_static_libraries(self) -> None:
+        for name in ("duration", "write"):
+            with self.subTest(name):
+                use = _STOCK_USES[name]
+                archived = self._compile(f"{name}.o", _STOCK, use, "-c", "-fvisibility=hidden")
+                self._assert_refuses(self._library(f"with_{name}", _OURS, _NOW, str(archived)))
+
     def _check_programs(self) -> None:
         program = self._compile(
             "program", _STOCK + "int main() {}\n", "Timer()", "-no-pie",
@@ -93,6 +117,7 @@ class PrebuiltTestCase(InstallerTestCase):
         plain = self.make_fork("cmake")
         self.install(plain)
         self._assert_refuses(self._library("plain", _OURS, "Time()", f"-iquote{plain}"))
+        self._assert_refuses(_lose_notes(self._library("moved", _OURS, _NOW, f"-iquote{plain}")))
 
     def _check_harmless_code(self) -> None:
         declared = "namespace apollo { namespace cyber { class Timer; void Keep(Timer*) {} } }\n"
@@ -101,6 +126,7 @@ class PrebuiltTestCase(InstallerTestCase):
         libraries = [
             self._library("rebuilt", _OURS, check, "-O0"),
             self._library("tidy", _OURS, check, *tidy),
+            _lose_notes(self._library("patched", _OURS, check)),
             self._library("declaring", declared, "Keep(nullptr)"),
             self._library("unaffected", _STOCK, 'Init("")'),
         ]

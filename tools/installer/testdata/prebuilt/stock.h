@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <iosfwd>
+
 namespace apollo {
 namespace cyber {
 
@@ -21,6 +23,9 @@ struct Duration {
   void Sleep() const;
   long count;
 };
+
+std::ostream& operator<<(std::ostream& stream, const Time& time);
+std::ostream& operator<<(std::ostream& stream, const Duration& duration);
 
 struct Rate {
   explicit Rate(double hertz);
