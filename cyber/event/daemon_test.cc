@@ -1,8 +1,10 @@
-// Tests programs that close their descriptors, give up root, or lose their
-// buffer while they record.
+// Tests programs that close their descriptors, give up root, lock their memory
+// or lose their buffer while they record.
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -135,6 +137,41 @@ TEST_F(SetuidTest, EventsThatNeedANewPartAreCountedAsDropped) {
   EXPECT_TRUE(trace.IsComplete());
   EXPECT_GT(trace.dropped, 50000u);
   EXPECT_EQ(trace.seqs.size() + trace.dropped, 100000u);
+}
+
+using LockedMemoryTest = ProgramTest;
+
+TEST_F(LockedMemoryTest, InflatesNeitherItsOwnBufferNorADeadOne) {
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+  GTEST_SKIP() << "The sanitizers make mlockall() do nothing.";
+#endif
+  constexpr int kMayNotLock = 77;
+  Run([] {
+    Send(0);
+    raise(SIGKILL);
+  });
+  const int status = Run([this] {
+    const std::string dead = FindOrphans(dir()).at(0).buffer_path;
+    if (geteuid() != 0 || mlockall(MCL_CURRENT | MCL_FUTURE) != 0) {
+      _exit(kMayNotLock);
+    }
+    EXPECT_EQ(FindOrphans(dir()).size(), 1u);
+    EXPECT_LT(StatusOf(dead).allocated_bytes, 2u << 20);
+    Send(1);
+    ASSERT_EQ(mlockall(MCL_CURRENT), 0);
+    for (const std::string& path : PoolMemory::List(kSharedMemoryDirectory)) {
+      if (PoolMemory::IsNamedFor(path, dir())) {
+        EXPECT_LT(StatusOf(path).allocated_bytes, 2u << 20);
+      }
+    }
+    SendRange(2, 100000);
+  });
+  Recover(dir());
+  if (WEXITSTATUS(status) == kMayNotLock) {
+    GTEST_SKIP() << "Only root may lock this much memory.";
+  }
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(Trace(dir()).seqs, CountTo(100000));
 }
 
 using LostBufferTest = ProgramTest;

@@ -48,7 +48,8 @@ std::vector<Orphan> RecoverElsewhere(
     const std::string& pool_directory = "/dev/shm");
 
 // Does what Recover() does, and also removes buffers that would otherwise fill
-// shared memory. A recorder calls this when it starts. It removes:
+// shared memory. A recorder calls this when it starts. While space is short, it
+// recovers other directories too. It removes:
 //  - this directory's damaged buffers, except those of another release and
 //    files of an impossible size;
 //  - the oldest buffers that only RecoverElsewhere() could recover, while space

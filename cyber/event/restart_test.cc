@@ -43,6 +43,7 @@ class RestartTest : public ProgramTest {
 
   // Makes all files so far older by `seconds`.
   void Age(int seconds) {
+    Recover(dir());  // A later recovery would give a file its true age back.
     for (const std::string& path : ListFiles(dir(), "", "")) {
       struct stat file;
       ASSERT_EQ(stat(path.c_str(), &file), 0);
@@ -90,6 +91,30 @@ TEST_F(RestartTest, TheFirstCrashOfALoopAndTheLatestAreKept) {
   Exit(31);
   Exit(32);
   EXPECT_EQ(Trace(dir()).seqs, (Seqs{1, 26, 30, 31, 32}));
+}
+
+TEST_F(RestartTest, CrashesAndMarksDoNotPushEachOtherOut) {
+  Configure("enable: true max_files: 1 max_marked_files: 2");
+  Run([] {
+    Send(0);
+    Cache()->Mark("brake");
+  });
+  for (uint64_t day = 1; day <= 4; ++day) {
+    Age(86400);
+    Crash(day);
+  }
+  Exit(5);
+  EXPECT_EQ(Trace(dir()).seqs, (Seqs{0, 3, 4, 5}));
+
+  for (uint64_t run = 6; run <= 9; ++run) {
+    Run([run] {
+      Send(run);
+      Cache()->Mark("giving up");
+      raise(SIGKILL);
+    });
+  }
+  Exit(10);
+  EXPECT_EQ(Trace(dir()).seqs, (Seqs{4, 8, 9, 10}));
 }
 
 TEST_F(RestartTest, ALongLoopHasOnlyOneFirstCrash) {

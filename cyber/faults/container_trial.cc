@@ -145,6 +145,22 @@ void StrandBuffers(Encoding format) {
               kCrashes, to_string(kept).c_str());
 }
 
+// Each process has a directory of its own, in which nothing ever records again.
+void AbandonDirectories(Encoding format) {
+  std::deque<TrialDirectory> directories;
+  for (int crash = 0; crash < 80; ++crash) {
+    const DrivenProcess process(directories.emplace_back(format, ""));
+    process.Record(kFew);
+    process.Await();
+    RequireAtMostHalf();
+  }
+  for (const TrialDirectory& directory : directories) {
+    RequireRecovered(event::Recover(directory.traces()));
+    Require(CheckTraces(directory.traces()).begin()->second.lines == kFew,
+            "making room loses no event whose trace can be found");
+  }
+}
+
 }  // namespace
 
 void ContainerTrial(Encoding format) {
@@ -163,6 +179,7 @@ void ContainerTrial(Encoding format) {
     benchmarks::PrintMarkdown(table);
     BurstAndGoOn(format);
     StrandBuffers(format);
+    AbandonDirectories(format);
   });
   Require(RequireExit(container) == 0, "the trial in a container passes");
 }

@@ -53,7 +53,11 @@ Chunk* ChunkPool::TakeOrGrow() {
       (chunk = unbacked_.Pop()) == nullptr) {
     return chunk;
   }
-  if (!backing_->Reserve(chunk)) {
+  const bool is_basic = backed_count_.load(std::memory_order_relaxed) <
+                        PoolView::kInitialChunks / 2 +
+                            2 * writer_count_.load(std::memory_order_relaxed);
+  if (!backing_->Reserve(chunk, is_basic ? PoolBacking::Need::kBasic
+                                         : PoolBacking::Need::kBurst)) {
     unbacked_.Push(chunk);
     is_cramped_.store(true, std::memory_order_relaxed);
     return nullptr;

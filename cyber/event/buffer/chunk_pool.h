@@ -50,6 +50,11 @@ class ChunkPool {
   void Park(Chunk* chunk) { parked_.Push(chunk); }
   Chunk* Adopt() { return parked_.Pop(); }
 
+  // Each writer may hold two chunks for as long as it is attached.
+  void CountWriters(int change) {
+    writer_count_.fetch_add(change, std::memory_order_relaxed);
+  }
+
   void CountDrops(int events) {
     dropped_->fetch_add(events, std::memory_order_relaxed);
   }
@@ -85,7 +90,8 @@ class ChunkPool {
   PoolBacking* const backing_;
 
   ChunkStack unbacked_;
-  // These two order nothing.
+  // These three order nothing.
+  std::atomic<uint32_t> writer_count_{0};
   std::atomic<uint32_t> backed_count_;
   std::atomic<bool> is_cramped_{false};
 

@@ -62,15 +62,16 @@ TEST(ChunkPoolTest, AStalledDrainCostsABlockingWriterOneWait) {
 // Has room for a given number of pages.
 class FakeBacking final : public PoolBacking {
  public:
-  bool Reserve(void*) override {
+  bool Reserve(void*, Need need) override {
     ++requests;
-    const bool has_room = pages < room;
+    const bool has_room = pages < (need == Need::kBasic ? basic_room : room);
     pages += has_room;
     return has_room;
   }
   void Discard(void*) override { --pages; }
 
   int room = 0;
+  int basic_room = 0;
   int pages = 0;
   int requests = 0;
 };
@@ -103,6 +104,23 @@ TEST(ChunkPoolTest, GrowsWhileThereIsRoomAndShrinksWhenIdle) {
   }
   recorder.DrainUpTo(400);
   EXPECT_EQ(recorder.Seqs(), CountTo(2 * capacity));
+}
+
+TEST(ChunkPoolTest, EachThreadGetsChunksWhereABurstWouldNot) {
+  FakeBacking backing;
+  backing.basic_room = 1000;
+  InMemoryRecorder recorder(1024, {}, TraceFormat::kText, &backing);
+  std::vector<ThreadWriter> writers(200);
+  uint64_t ticks = 10;
+  for (ThreadWriter& writer : writers) {
+    writer = recorder.NewWriter();
+    for (uint64_t seq = 0; seq < 200; ++seq) {
+      writer.Append(Message(1, seq), ticks, nullptr);
+    }
+    recorder.DrainUpTo(++ticks);
+  }
+  EXPECT_EQ(recorder.dropped(), 0u);
+  EXPECT_GT(backing.pages, 0);
 }
 
 TEST(ChunkPoolTest, NamesThatFindNoRoomAreRecordedAllTheSame) {

@@ -10,7 +10,8 @@ constexpr uint32_t NameTable::kMaxNames;
 
 bool NameTable::Reserve(uint64_t offset) const {
   return backing_ == nullptr || offset < PoolView::kInitialNameBytes ||
-         backing_->Reserve(names_ + offset / sizeof(Chunk) * sizeof(Chunk));
+         backing_->Reserve(names_ + offset / sizeof(Chunk) * sizeof(Chunk),
+                           PoolBacking::Need::kBasic);
 }
 
 NameRef NameTable::Add(RecordKind kind, uint64_t id, Text name) {

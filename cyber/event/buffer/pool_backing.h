@@ -9,12 +9,17 @@ namespace event {
 // start. Thread-safe. Both methods leave errno unchanged.
 class PoolBacking {
  public:
+  enum class Need {
+    kBasic,  // Without the page, a thread or a name has no place at all.
+    kBurst,
+  };
+
   // Makes it safe to use the page at `address`, whose contents it keeps.
   // Returns false if there is no room.
-  virtual bool Reserve(void* address) = 0;
+  virtual bool Reserve(void* address, Need need) = 0;
 
-  // May give back the page at `address`, which then reads as zeros and must be
-  // reserved again.
+  // May give back the page at `address`, which must be reserved again before
+  // its next use, and then holds zeros or what it held.
   virtual void Discard(void* address) = 0;
 
  protected:

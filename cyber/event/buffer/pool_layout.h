@@ -281,6 +281,8 @@ class PoolView {
   // start. With that, 25 pools take less than a quarter of Docker's 64 MB.
   static constexpr uint32_t kInitialNameBytes = 8 * sizeof(Chunk);
   static constexpr uint32_t kInitialChunks = 128;
+  static constexpr size_t kInitialBytes =
+      kHeaderBytes + kInitialNameBytes + kInitialChunks * sizeof(Chunk);
 
   // `size` is a multiple of sizeof(Chunk), and at least kMinBytes.
   PoolView(void* memory, size_t size)

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <utility>
 
 namespace apollo {
@@ -27,8 +28,9 @@ constexpr char kSuffix[] = ".pool";
 constexpr uint64_t kOwnerByte = 0;
 constexpr uint64_t kRecoveryByte = 1;
 
-// A new pool never takes the last of the space.
-constexpr uint64_t kMinFreeBytes = 3 * PoolView::kInitialChunks * sizeof(Chunk);
+// What is not present of a pool file is mapped with PROT_NONE instead, because
+// mlockall() allocates every page that can be accessed.
+constexpr int kReadWrite = PROT_READ | PROT_WRITE;
 
 std::string NameStart(const std::string& trace_directory) {
   return std::string("/") + kPrefix + HexId(StableHash(trace_directory)) + '_';
@@ -70,7 +72,7 @@ PoolMemory::~PoolMemory() {
 
 PoolMemory PoolMemory::Private(size_t size) {
   PoolMemory pool;
-  pool.Map(size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE);
+  pool.Map(size, kReadWrite, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE);
   return pool;
 }
 
@@ -80,11 +82,10 @@ PoolMemory PoolMemory::Shared(const std::string& pool_directory, size_t size,
   pool.file_ = File(pool_directory, O_TMPFILE | O_RDWR, 0600);
   if (pool.file_.is_open() && pool.file_.LockShared(kOwnerByte) &&
       Resize(pool.file_, size)) {
-    pool.Map(size, MAP_SHARED);
+    pool.Map(size, PROT_NONE, MAP_SHARED);
   }
   if (pool.is_mapped()) {
-    if (FreeBytes(pool_directory) >= kMinFreeBytes &&
-        AllocatePages(pool.memory_, PoolView::kHeaderBytes)) {
+    if (AllocatePages(pool.memory_, PoolView::kHeaderBytes)) {
       return pool;
     }
     errno = ENOSPC;
@@ -109,7 +110,7 @@ PoolMemory PoolMemory::OpenOrphan(const std::string& path, std::string* error) {
     *error =
         path + " is damaged: no buffer has " + std::to_string(size) + " bytes";
   } else {
-    pool.Map(size, MAP_SHARED);
+    pool.Map(size, PROT_NONE, MAP_SHARED);
     pool.path_ = path;
     if (!pool.is_mapped() || !pool.CoverHoles()) {
       *error = DescribeErrno("cannot map", path);
@@ -123,14 +124,19 @@ PoolMemory PoolMemory::OpenOrphan(const std::string& path, std::string* error) {
 // behalf gives EFAULT instead of a signal. Unlike fallocate() it needs no
 // descriptor, and unlike MADV_POPULATE_WRITE it works before Linux 5.14.
 bool PoolMemory::AllocatePage(void* address) {
+  char* const page = static_cast<char*>(address) -
+                     reinterpret_cast<uintptr_t>(address) % PageSize();
   uint32_t nobody_waits = 0;
-  return syscall(SYS_futex, &nobody_waits, FUTEX_WAKE_OP_PRIVATE, 0, nullptr,
+  return mprotect(page, PageSize(), kReadWrite) == 0 &&
+         syscall(SYS_futex, &nobody_waits, FUTEX_WAKE_OP_PRIVATE, 0, nullptr,
                  address, FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_NE, 0)) >= 0;
 }
 
 void PoolMemory::FreePage(void* chunk) {
   if (PageSize() == sizeof(Chunk)) {
+    munlock(chunk, sizeof(Chunk));
     madvise(chunk, sizeof(Chunk), MADV_REMOVE);
+    mprotect(chunk, sizeof(Chunk), PROT_NONE);
   }
 }
 
@@ -182,8 +188,9 @@ void PoolMemory::Unlink() const {
 
 bool PoolMemory::HasVanished() const {
   struct stat status;
-  return is_published() && fstat(file_.fd(), &status) == 0 &&
-         status.st_nlink == 0;
+  return is_published() &&
+         (fstat(file_.fd(), &status) == 0 ? status.st_nlink == 0
+                                          : IsMissing(path_));
 }
 
 // Even reading a hole through the mapping would allocate it, or raise SIGBUS on
@@ -205,19 +212,17 @@ bool PoolMemory::CoverHoles() const {
     const off_t begin = (hole + page - 1) / page * page;
     const off_t end = data / page * page;
     if (begin < end &&
-        mmap(static_cast<char*>(memory_) + begin, end - begin,
-             PROT_READ | PROT_WRITE,
+        mmap(static_cast<char*>(memory_) + begin, end - begin, PROT_NONE,
              MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
              0) == MAP_FAILED) {
       return false;
     }
   }
-  return true;
+  return mprotect(memory_, size_, kReadWrite) == 0;
 }
 
-void PoolMemory::Map(size_t size, int flags) {
-  void* const memory =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, file_.fd(), 0);
+void PoolMemory::Map(size_t size, int protection, int flags) {
+  void* const memory = mmap(nullptr, size, protection, flags, file_.fd(), 0);
   if (memory != MAP_FAILED) {
     memory_ = memory;
     size_ = size;

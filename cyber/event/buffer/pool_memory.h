@@ -74,7 +74,7 @@ class PoolMemory {
   bool HasVanished() const;
 
  private:
-  void Map(size_t size, int flags);
+  void Map(size_t size, int protection, int flags);
   bool CoverHoles() const;
   void Swap(PoolMemory* other);
 

@@ -37,14 +37,15 @@ void SharedSpace::Measure() {
                      std::memory_order_relaxed);
 }
 
-bool SharedSpace::HasRoomFor(uint64_t bytes) const {
+bool SharedSpace::HasRoomFor(uint64_t bytes, Need need) const {
+  const uint64_t floor_bytes = floor_bytes_.load(std::memory_order_relaxed);
   return FreeBytes(directory_) >=
-         floor_bytes_.load(std::memory_order_relaxed) + bytes;
+         bytes + (need == Need::kBasic ? floor_bytes / 2 : floor_bytes);
 }
 
-bool SharedSpace::Reserve(void* address) {
+bool SharedSpace::Reserve(void* address, Need need) {
   const ErrnoKeeper keeper;
-  return HasRoomFor(sizeof(Chunk)) && PoolMemory::AllocatePage(address);
+  return HasRoomFor(sizeof(Chunk), need) && PoolMemory::AllocatePage(address);
 }
 
 void SharedSpace::Discard(void* address) {

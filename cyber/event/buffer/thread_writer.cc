@@ -13,6 +13,9 @@ void ThreadWriter::Detach() {
   if (spare_ != nullptr) {
     context_.chunks->ReturnSpare(spare_);
   }
+  if (attached()) {
+    context_.chunks->CountWriters(-1);
+  }
   *this = ThreadWriter();
 }
 

@@ -52,7 +52,10 @@ inline void PrefetchForWrite(const void* address) {
 class ThreadWriter {
  public:
   bool attached() const { return context_.chunks != nullptr; }
-  void Attach(const WriterContext& context) { context_ = context; }
+  void Attach(const WriterContext& context) {
+    context_ = context;
+    context_.chunks->CountWriters(1);
+  }
 
   // Leaves the rest of the current chunk to another thread.
   void Detach();

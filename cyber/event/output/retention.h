@@ -17,10 +17,10 @@ struct Retention {
   bool is_limited() const { return max_files != 0 || max_directory_bytes != 0; }
 
   uint32_t max_files = 0;  // This is for each program. 0 keeps all parts.
-  // This many more of a program's parts are kept for its incidents, the newest
-  // first. An incident is a mark, with its part and those on either side, or a
-  // crash that was the first of a loop or is the latest, with its last two
-  // parts.
+  // Of a program's parts that have a mark or are next to one that does, this
+  // many more are kept, the newest first. As many again, up to six, are kept of
+  // the last two parts of its latest crash and of the crashes that began a
+  // loop.
   uint32_t max_marked_files = 0;
   // This is for the parts of all programs together. 0 means no limit.
   uint64_t max_directory_bytes = 0;
@@ -38,8 +38,9 @@ class PartPruner {
   void LimitProgram(uint64_t current_part);
 
   // Deletes the oldest parts of any program until the rest fit into
-  // `max_directory_bytes`. Those of incidents go last.
-  void LimitDirectory() const;
+  // `max_directory_bytes`. Those of marks and crashes go last. Returns false if
+  // too much is in use or cannot be deleted.
+  bool LimitDirectory() const;
 
  private:
   void NoteEndedRuns(const std::vector<StoredPart>& parts,

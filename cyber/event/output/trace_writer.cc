@@ -67,8 +67,7 @@ bool TraceWriter::Resume() {
           : errno == ENOENT) {
     // Committed events are not here, so the rest goes into a new part.
     unlink(paths.spare().c_str());
-    journal_->CommitNewPart(NextPart(), NextPauses());
-    return Open();
+    return Rotate();
   }
   files_ = PartFiles::Reopen(paths, checkpoint().part.size);
   return files_.is_open() || Fail("cannot open", paths.data());
@@ -136,7 +135,9 @@ bool TraceWriter::Rotate() {
   if (!CreatePart(&part, pauses, &files)) {
     return false;
   }
-  FinishPart(PartStatus::kContinued);
+  if (files_.is_open() || files_.has_meta()) {
+    FinishPart(PartStatus::kContinued);
+  }
   files_ = std::move(files);
   journal_->CommitNewPart(part, pauses);
   return true;

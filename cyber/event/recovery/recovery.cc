@@ -52,6 +52,9 @@ class OrphanedPool {
   bool write_failed() const { return write_failed_; }
   // Returns true if the pool is valid but was left alone for want of its trace.
   bool is_stranded() const { return is_stranded_; }
+  // Returns the directory of a valid pool that was left alone because its trace
+  // is there, or else "".
+  const std::string& other_directory() const { return other_directory_; }
   uint64_t died_ns() const { return header().checkpoint().mapping.wall_ns; }
 
  private:
@@ -72,6 +75,7 @@ class OrphanedPool {
   PoolMemory memory_;
   bool write_failed_ = false;
   bool is_stranded_ = false;
+  std::string other_directory_;
 };
 
 bool OrphanedPool::Handle() {
@@ -93,6 +97,9 @@ bool OrphanedPool::Handle() {
   const bool takes_stranded = action_ == Action::kRecoverElsewhere;
   if (!is_named_for_directory && !has_trace_here) {
     is_stranded_ = damage.empty() && IsTraceGone();
+    if (damage.empty() && !is_stranded_) {
+      other_directory_ = header().run.directory;
+    }
     if (!is_stranded_ || !takes_stranded) {
       return false;
     }
@@ -159,9 +166,10 @@ void OrphanedPool::FinishTrace() {
   orphan_.trace_path = TraceIn(directory_);
 }
 
-// Removes the oldest of the stranded pools until space is no longer short, and
-// reports each in `orphans`.
+// While space is short, this recovers the pools of other directories, and then
+// removes the oldest of the stranded ones. It reports those in `orphans`.
 void MakeRoom(const std::string& pool_directory,
+              const std::set<std::string>& other_directories,
               const std::multimap<uint64_t, std::string>& stranded_by_age,
               std::vector<Orphan>* orphans) {
   uint64_t stranded_bytes = 0;
@@ -169,9 +177,16 @@ void MakeRoom(const std::string& pool_directory,
     stranded_bytes += StatusOf(pool.second).allocated_bytes;
   }
   const SharedSpace space(pool_directory);
+  const auto is_short = [&space] {
+    return !space.HasRoomFor(kHeadroomBytes, PoolBacking::Need::kBurst);
+  };
+  for (const std::string& directory : other_directories) {
+    if (is_short()) {
+      Recover(directory, pool_directory);
+    }
+  }
   for (const auto& pool : stranded_by_age) {
-    if (stranded_bytes <= kMaxStrandedBytes &&
-        space.HasRoomFor(kHeadroomBytes)) {
+    if (stranded_bytes <= kMaxStrandedBytes && !is_short()) {
       return;
     }
     Orphan removed;
@@ -193,6 +208,7 @@ std::vector<Orphan> HandleAll(const std::string& trace_directory,
   std::vector<Orphan> orphans;
   std::set<std::string> unwritable;
   std::multimap<uint64_t, std::string> stranded_by_age;
+  std::set<std::string> other_directories;
   for (const std::string& path : PoolMemory::List(pool_directory)) {
     OrphanedPool pool(path, directory, action);
     if (pool.Handle()) {
@@ -203,6 +219,9 @@ std::vector<Orphan> HandleAll(const std::string& trace_directory,
     }
     if (pool.is_stranded() && action == Action::kRecoverAndTidy) {
       stranded_by_age.emplace(pool.died_ns(), path);
+    }
+    if (!pool.other_directory().empty() && action == Action::kRecoverAndTidy) {
+      other_directories.insert(pool.other_directory());
     }
   }
   std::sort(orphans.begin(), orphans.end(),
@@ -217,8 +236,8 @@ std::vector<Orphan> HandleAll(const std::string& trace_directory,
       orphan.error += "; its buffer is removed, lest shared memory fill up";
     }
   }
-  if (!stranded_by_age.empty()) {
-    MakeRoom(pool_directory, stranded_by_age, &orphans);
+  if (!stranded_by_age.empty() || !other_directories.empty()) {
+    MakeRoom(pool_directory, other_directories, stranded_by_age, &orphans);
   }
   return orphans;
 }

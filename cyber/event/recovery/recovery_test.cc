@@ -292,6 +292,9 @@ TEST(RecoveryTest, WritesTheRestOfATraceThatItCannotSeeElsewhere) {
   const TemporaryDirectory elsewhere;
   const std::string out = elsewhere.path() + "/out";
   // The directory that the stored pool names does not exist.
+  EXPECT_NE(RecoverElsewhere("/dev/null/out", crash.pools()).at(0).error, "");
+  EXPECT_EQ(FindOrphans(crash.traces(), crash.pools()).at(0).trace_path,
+            crash.data_path());
   const std::vector<Orphan> orphans = RecoverElsewhere(out, crash.pools());
   ASSERT_EQ(orphans.size(), 1u);
   EXPECT_EQ(orphans[0].error, "");

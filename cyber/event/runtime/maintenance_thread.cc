@@ -52,21 +52,31 @@ void MaintenanceThread::Run() {
   }
   // Other programs fill the directory too, and do not tell us.
   const std::chrono::seconds interval(
-      retention_.max_directory_bytes != 0 ? 2 : 3600);
+      retention_.max_directory_bytes != 0 ? 5 : 3600);
   PartPruner pruner(run_, retention_);
+  bool has_warned = false;
+  uint64_t pruned_at = UINT64_MAX;
   for (;;) {
     const uint32_t seen = work_.notifications();
     const bool is_last = stopping_ || !retention_.is_limited();
-    pruner.LimitProgram(std::max<uint64_t>(parts_begun_, 1) - 1);
-    pruner.LimitDirectory();
+    const uint64_t begun = parts_begun_;
+    if (std::exchange(pruned_at, begun) != begun || is_last) {
+      pruner.LimitProgram(std::max<uint64_t>(begun, 1) - 1);
+    }
+    if (!pruner.LimitDirectory() && !std::exchange(has_warned, true)) {
+      ReportToStderr(kRecorderPrefix,
+                     std::string(run_.directory) +
+                         " stays above max_dir_mb, because the rest of its "
+                         "traces are being written or cannot be deleted");
+    }
     has_tidied_ = true;
     tidied_.NotifyAll();
     if (is_last) {
       return;
     }
     work_.WaitForNotification(seen, interval);
-    // Another process of this program may have crashed meanwhile. Its parts
-    // count towards the limit, so finish them before the next pruning.
+    // Another process may have crashed meanwhile. Its parts count towards the
+    // limits, so finish them before the next pruning.
     Recover(run_.directory, pool_directory_);
   }
 }

@@ -17,8 +17,9 @@ namespace event {
 
 // Does slow file work on a separate thread, so that it cannot delay the IO
 // thread. It recovers the traces of dead processes and deletes expired parts,
-// at first and whenever a new part begins. If nothing limits the parts, the
-// thread ends after its first round.
+// at first, whenever a new part begins, and every few seconds if the directory
+// has a limit. If nothing limits the parts, the thread ends after its first
+// round.
 class MaintenanceThread {
  public:
   MaintenanceThread(const RunInfo& run, std::string pool_directory,
@@ -29,8 +30,7 @@ class MaintenanceThread {
   void Start(std::chrono::steady_clock::time_point deadline);
 
   // Reports that this run's part `number` has begun, and those before it are
-  // finished. Only the IO
-  // thread calls this.
+  // finished. Only the IO thread calls this.
   void SetCurrentPart(uint64_t number);
 
   // Asks the thread to end after its pending work. It does not wait.

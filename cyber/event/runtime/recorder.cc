@@ -41,9 +41,13 @@ PoolMemory MakePool(const RecorderOptions& options, const RunInfo& run,
     return memory.is_mapped();
   };
   if (options.crash_safe) {
-    std::string error;
-    PoolMemory memory =
-        PoolMemory::Shared(options.pool_directory, options.pool_bytes, &error);
+    std::string error = options.pool_directory + " is too full for a buffer";
+    PoolMemory memory;
+    if (SharedSpace(options.pool_directory)
+            .HasRoomFor(PoolView::kInitialBytes, PoolBacking::Need::kBasic)) {
+      memory = PoolMemory::Shared(options.pool_directory, options.pool_bytes,
+                                  &error);
+    }
     if (format(memory) && memory.Publish(options.pool_directory, &error)) {
       return memory;
     }

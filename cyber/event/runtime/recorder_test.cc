@@ -213,6 +213,23 @@ TEST_F(RecorderTest, KeepsThePartsAroundTheNewestMarks) {
   EXPECT_EQ(Written().seqs, (std::vector<uint64_t>{13, 14, 15, 18, 19}));
 }
 
+TEST_F(RecorderTest, ALimitThatOpenPartsExceedCostsNoIncident) {
+  {
+    Recording marked(options_);
+    marked.Mark();
+    marked.Write(1);
+  }
+  Recording neighbour(options_);
+  neighbour.Write(20000);
+  options_.retention = {0, 12, 500000};
+  CaptureStderr();
+  Recording(options_).WriteParts(1);
+  const std::string log = GetCapturedStderr();
+  EXPECT_EQ(CountLines(log), 1u) << log;
+  EXPECT_TRUE(Contains(log, "stays above max_dir_mb")) << log;
+  EXPECT_EQ(Written().parts.at(0).meta.marks_size(), 1);
+}
+
 TEST_F(RecorderTest, AFullDiskGetsOneErrorExactCountsAndNoHalfLine) {
   CaptureStderr();
   {

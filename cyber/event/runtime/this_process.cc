@@ -38,12 +38,17 @@ uint64_t RandomBits() {
 
 }  // namespace
 
+uint64_t ProgramId(const std::string& executable, const std::string& command) {
+  // Leave out argv[0], which depends on how the executable was invoked.
+  const std::string arguments = command.substr(std::strlen(command.c_str()));
+  return StableHash(executable + WithoutLauncherPid(arguments));
+}
+
 RunInfo DescribeThisProcess(const std::string& directory, int32_t utc_offset_s,
                             uint64_t now_ns) {
   std::string command =
       File("/proc/thread-self/cmdline", O_RDONLY).Read(SIZE_MAX);
-  // Leave out argv[0], which depends on how the executable was invoked.
-  const std::string arguments = command.substr(std::strlen(command.c_str()));
+  const uint64_t program = ProgramId(Executable(), command);
   std::replace(command.begin(), command.end(), '\0', ' ');
 
   RunInfo run = {};
@@ -51,7 +56,7 @@ RunInfo DescribeThisProcess(const std::string& directory, int32_t utc_offset_s,
   // clocks.
   run.run_id = StableHash(HexId(RandomBits()) + HexId(getpid()) +
                           HexId(now_ns) + HexId(MonotonicNs()));
-  run.program = StableHash(Executable() + WithoutLauncherPid(arguments));
+  run.program = program;
   run.started_ns = now_ns;
   run.pid = getpid();
   run.utc_offset_s = utc_offset_s;

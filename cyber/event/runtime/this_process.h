@@ -10,6 +10,10 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
+// Returns what all runs of one program have in common. Each word of `command`
+// ends in a NUL.
+uint64_t ProgramId(const std::string& executable, const std::string& command);
+
 // Describes a new run of the calling process. It is safe in a forked child.
 RunInfo DescribeThisProcess(const std::string& directory, int32_t utc_offset_s,
                             uint64_t now_ns);

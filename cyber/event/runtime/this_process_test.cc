@@ -1,5 +1,6 @@
 #include "cyber/event/runtime/this_process.h"
 
+#include <algorithm>
 #include <string>
 
 #include "gtest/gtest.h"
@@ -11,6 +12,17 @@ namespace apollo {
 namespace cyber {
 namespace event {
 namespace {
+
+TEST(ProgramIdTest, IgnoresOnlyTheLaunchersPidAndHowItWasInvoked) {
+  const auto id = [](std::string command) {
+    std::replace(command.begin(), command.end(), ' ', '\0');
+    return ProgramId("/bin/mainboard", command);
+  };
+  const uint64_t first = id("mainboard -d a.dag -p mainboard_default_71 ");
+  EXPECT_EQ(id("./mainboard -d a.dag -p mainboard_default_802 "), first);
+  EXPECT_NE(id("mainboard -d b.dag -p mainboard_default_71 "), first);
+  EXPECT_NE(id("mainboard -p camera_1 "), id("mainboard -p camera_2 "));
+}
 
 TEST(MachineIdTest, IsAUuidOrNothing) {
   const test_support::TemporaryDirectory directory;

@@ -34,7 +34,7 @@ enum class Ending {
   kUnknown,    // The trace stops, and nothing tells why.
 };
 
-// `last` is the last part of a process.
+// Returns how a process ended if `last` is the last of its parts.
 Ending EndingOf(const TraceFile& last);
 
 struct Life {

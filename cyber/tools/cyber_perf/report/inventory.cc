@@ -103,8 +103,7 @@ void AddFiles(const Merger& merger, Report* report) {
       file->set_closed(tally.closed);
       file->set_has_meta(part.meta.has_value());
       file->set_dropped(part.meta ? part.meta->dropped : 0);
-      file->set_end_missing(&part == &process.parts.back() &&
-                            EndingOf(part) == Ending::kUnclosed);
+      file->set_end_missing(EndingOf(part) == Ending::kUnclosed);
     }
   }
 }

@@ -59,10 +59,12 @@ TEST(Parts, OfOneProcessAreJoinedWhateverTheirNames) {
 TEST(Ends, OneThatWasNeverClosedIsMissing) {
   const TestDirectory directory;
   directory.Add("0", Sends(1, 10), MetaOf("w", 0) + "closed: false");
-  directory.Add("1", Sends(11, 30), MetaOf("w", 1) + "closed: false");
+  // This is the rest of its buffer, which was recovered elsewhere.
+  directory.Add("1", Sends(11, 30),
+                MetaOf("w", 1) + "closed: true recovered: true");
   const Report report = ReportOn(directory);
-  EXPECT_FALSE(report.files(0).end_missing());
-  EXPECT_TRUE(report.files(1).end_missing());
+  EXPECT_TRUE(report.files(0).end_missing());
+  EXPECT_FALSE(report.files(1).end_missing());
   EXPECT_FALSE(report.completeness().complete());
   EXPECT_THAT(report.completeness().text(),
               HasSubstr("the end is missing from 1 file"));
