@@ -9,7 +9,7 @@ from .files import write
 from .fixture import InstallerTestCase
 from .stand_in import CHECKOUT, TESTDATA
 
-_STOCK = f'#include "{TESTDATA}/prebuilt/stock.h"\n'
+_STOCK = f'#include "{TESTDATA}/prebuilt/stock.h"\nstatic std::ostream* volatile out;\n'
 _OURS = '#include "cyber/time/time.h"\n'
 _NOW = "Time::Now().ToNanosecond()"
 
@@ -17,8 +17,8 @@ _NOW = "Time::Now().ToNanosecond()"
 _STOCK_USES = {
     "time": _NOW,
     "duration": "Duration(1).Sleep()",
-    "print_time": "static std::ostream* volatile out; static Time* volatile now; *out << *now",
-    "print_duration": "static std::ostream* volatile out; static Duration* volatile span; *out << *span",
+    "print_time": "static Time* volatile now; *out << *now",
+    "print_duration": "static Duration* volatile span; *out << *span",
     "rate": "Rate(10.0).Sleep()",
     "clock": "Clock::NowInSeconds()",
     "timer": "Timer().Start()",
