@@ -264,8 +264,10 @@ MaybeCandidate Unanswered(const Report& report) {
 MaybeCandidate Incomplete(const Report& report) {
   int64_t dropped = 0;
   int64_t unrecorded = 0;
+  bool may_be_more = false;
   for (const File& file : report.files()) {
     dropped = SaturatingAdd(dropped, file.dropped());
+    may_be_more |= file.end_missing();
   }
   for (const Channel& channel : report.channels()) {
     unrecorded = SaturatingAdd(unrecorded, channel.unrecorded_sends());
@@ -286,12 +288,13 @@ MaybeCandidate Incomplete(const Report& report) {
   }
   return Candidate{
       Finding::PROBLEM, kIncomplete, "",
-      absl::StrCat(
-          "The trace is incomplete: ",
-          dropped > 0
-              ? absl::StrCat("the recorder dropped ", Counted(dropped, "event"))
-              : absl::StrCat("it lacks at least ", Counted(unrecorded, "send")),
-          ". That is no sign of lost messages.")};
+      absl::StrCat("The trace is incomplete: ",
+                   dropped > 0 ? absl::StrCat("the recorder dropped ",
+                                              may_be_more ? "at least " : "",
+                                              Counted(dropped, "event"))
+                               : absl::StrCat("it lacks at least ",
+                                              Counted(unrecorded, "send")),
+                   ". That is no sign of lost messages.")};
 }
 
 MaybeCandidate LongestStall(const std::vector<StallNote>& stalls) {

@@ -58,7 +58,7 @@ TEST(Parts, OfOneProcessAreJoinedWhateverTheirNames) {
 
 TEST(Ends, OneThatWasNeverClosedIsMissing) {
   const TestDirectory directory;
-  directory.Add("0", Sends(1, 10), MetaOf("w", 0) + "closed: false");
+  directory.Add("0", Sends(1, 10), MetaOf("w", 0) + "closed: false dropped: 3");
   // This is the rest of its buffer, which was recovered elsewhere.
   directory.Add("1", Sends(11, 30),
                 MetaOf("w", 1) + "closed: true recovered: true");
@@ -68,6 +68,7 @@ TEST(Ends, OneThatWasNeverClosedIsMissing) {
   EXPECT_FALSE(report.completeness().complete());
   EXPECT_THAT(report.completeness().text(),
               HasSubstr("the end is missing from 1 file"));
+  EXPECT_THAT(Findings(report), HasSubstr("dropped at least 3 events"));
 }
 
 TEST(Programs, AreTheSameWhicheverLauncherStartedThem) {
@@ -126,7 +127,7 @@ TEST(Drops, AreShownApartFromMessagesThatWereLost) {
   EXPECT_EQ(report.files(0).dropped() + report.files(1).dropped(), 5);
   EXPECT_EQ(report.channels(0).maybe_lost(), 5);
   EXPECT_EQ(report.channels(0).lost(), 2);
-  EXPECT_THAT(Warnings(report), HasSubstr("the recorder dropped 5 events"));
+  EXPECT_THAT(Warnings(report), HasSubstr("dropped at least 5 events"));
   EXPECT_THAT(Warnings(report), HasSubstr("cannot tell if they were lost"));
 }
 

@@ -262,6 +262,7 @@ class Warnings {
     }
     if (file.meta && file.meta->dropped > 0) {
       Add(kDroppedEvents, path, ": the recorder dropped ",
+          file.meta->closed ? "" : "at least ",
           Counted(file.meta->dropped, "event"),
           ", so counts are too low. These are not lost messages. Raise "
           "buffer_mb, or check the disk.");
