@@ -444,6 +444,17 @@ cc_library(
     ],
 )
 
+cc_test(
+    name = "posix_file_test",
+    size = "small",
+    srcs = ["os/posix_file_test.cc"],
+    deps = [
+        ":posix_file",
+        "//cyber/testing:temporary_directory",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
 # ---- clock/ ----
 
 cc_library(

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -180,22 +181,25 @@ std::vector<std::string> ListFiles(const std::string& directory,
                                    const std::string& prefix,
                                    const std::string& suffix) {
   std::vector<std::string> paths;
-  Descriptor descriptor =
-      Descriptor::Open(directory.c_str(), O_RDONLY | O_DIRECTORY);
-  DIR* const stream = fdopendir(descriptor.Get());
-  if (stream == nullptr) {
-    descriptor.Close();
-    return paths;
-  }
-  while (const dirent* entry = readdir(stream)) {
-    const std::string name = entry->d_name;
-    if (name.size() >= prefix.size() + suffix.size() &&
-        name.compare(0, prefix.size(), prefix) == 0 &&
-        name.compare(name.size() - suffix.size(), suffix.size(), suffix) == 0) {
-      paths.push_back(directory + '/' + name);
+  // readdir() and closedir() would use the descriptor without checking that it
+  // is still ours.
+  const File listed(directory, O_RDONLY | O_DIRECTORY);
+  alignas(dirent64) char block[16384];
+  ssize_t size = 0;
+  while ((size = syscall(SYS_getdents64, listed.fd(), block, sizeof(block))) >
+         0) {
+    for (const char* next = block; next < block + size;) {
+      const auto* const entry = reinterpret_cast<const dirent64*>(next);
+      next += entry->d_reclen;
+      const std::string name = entry->d_name;
+      if (name.size() >= prefix.size() + suffix.size() &&
+          name.compare(0, prefix.size(), prefix) == 0 &&
+          name.compare(name.size() - suffix.size(), suffix.size(), suffix) ==
+              0) {
+        paths.push_back(directory + '/' + name);
+      }
     }
   }
-  closedir(stream);
   return paths;
 }
 
