@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
@@ -29,14 +27,21 @@ using test_support::Spawn;
 constexpr int kPartMib = 32;
 constexpr int kParts = 4;
 
+// Returns the field with this label in /proc/self/status.
+double ResidentMib(const std::string& label) {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != label;) {
+  }
+  double kib = 0;
+  Require(static_cast<bool>(status >> kib), "the kernel gives " + label);
+  return kib / 1024;
+}
+
 // Tracks the highest use of each resource.
 struct PeakUsage {
   void Sample(const fs::path& traces) {
-    double total_pages = 0;
-    double resident_pages = 0;
-    std::ifstream("/proc/self/statm") >> total_pages >> resident_pages;
-    memory_mib =
-        std::max(memory_mib, resident_pages * getpagesize() / (1 << 20));
+    private_mib = std::max(private_mib, ResidentMib("RssAnon:"));
+    buffer_mib = std::max(buffer_mib, ResidentMib("RssShmem:"));
     descriptors = std::max<double>(
         descriptors,
         std::distance(fs::directory_iterator("/proc/self/fd"), {}));
@@ -49,7 +54,8 @@ struct PeakUsage {
     disk_mib = std::max(disk_mib, bytes / (1 << 20));
   }
 
-  double memory_mib = 0;
+  double private_mib = 0;
+  double buffer_mib = 0;
   double descriptors = 0;
   double disk_mib = 0;
 };
@@ -76,21 +82,22 @@ void Soak(const TrialDirectory& trial_directory, int seconds) {
   cache->Flush();
   const event::PerfCounters counters = cache->Counters();
 
-  benchmarks::Table table(
-      {"at most", "resident MiB", "descriptors", "MiB on disk"});
+  benchmarks::Table table({"at most", "private MiB", "MiB of buffer",
+                           "descriptors", "MiB on disk"});
   for (const PeakUsage& use : halves) {
     table.AddRow({&use == halves ? "first half" : "second half",
-                  Format(use.memory_mib), Format(use.descriptors),
-                  Format(use.disk_mib)});
+                  Format(use.private_mib), Format(use.buffer_mib),
+                  Format(use.descriptors), Format(use.disk_mib)});
   }
   benchmarks::PrintMarkdown(table);
   std::printf("- %d s: %s written, %s dropped\n", seconds,
               std::to_string(counters.written).c_str(),
               std::to_string(counters.dropped).c_str());
   Require(counters.written == seq, "every event is written");
-  // The buffer's pages are all resident from the start. A rotation briefly has
-  // a few more files open, and one more part on disk.
-  Require(halves[1].memory_mib <= halves[0].memory_mib + 1, "memory is flat");
+  // The buffer's size follows the delays of the IO thread, so it need not be
+  // flat. If it leaked pages, it would fill up and events would be dropped.
+  Require(halves[1].private_mib <= halves[0].private_mib + 1, "memory is flat");
+  // A rotation briefly has a few more files open, and one more part on disk.
   Require(halves[1].descriptors <= halves[0].descriptors + 4,
           "descriptors are flat");
   Require(halves[1].disk_mib <= (kParts + 1) * kPartMib, "disk use is flat");
