@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <thread>
 
@@ -63,7 +64,7 @@ double RecordShareOfLoad(const Load& load, const std::vector<FlowIds>& stages) {
   return CpuSeconds(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
 }
 
-void MeasureLoadHere(const Load& load, double* figures) {
+std::vector<double> MeasureLoadHere(const Load& load) {
   std::vector<FlowIds> stages;
   for (int i = 0; i < load.channels; ++i) {
     stages.emplace_back(i);
@@ -99,12 +100,14 @@ void MeasureLoadHere(const Load& load, double* figures) {
   Require(written + cache->Counters().dropped ==
               static_cast<uint64_t>(load.events()),
           "written + dropped = offered");
+  std::vector<double> figures(kFigures);
   figures[kDropped] = cache->Counters().dropped;
   figures[kIoPercent] = 100 * io_cpu / load.seconds;
   figures[kNsPerEvent] = 1e9 * io_cpu / written;
   figures[kPeakMib] = usage.ru_maxrss / 1024.0;
   figures[kBytes] = std::filesystem::file_size(path);
   std::filesystem::remove(path);
+  return figures;
 }
 
 }  // namespace
@@ -115,20 +118,25 @@ FlowIds::FlowIds(int stage)
       second_input(ChannelId(3 * stage + 1)),
       output(ChannelId(3 * stage + 2)) {}
 
-std::vector<double> MeasureLoad(const Load& load) {
-  constexpr size_t kSize = kFigures * sizeof(double);
+std::vector<double> MeasureInChild(
+    size_t count, const std::function<std::vector<double>()>& measure) {
+  const size_t size = count * sizeof(double);
   auto* const shared =
-      static_cast<double*>(mmap(nullptr, kSize, PROT_READ | PROT_WRITE,
+      static_cast<double*>(mmap(nullptr, size, PROT_READ | PROT_WRITE,
                                 MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   const pid_t child = test_support::Spawn([&] {
-    MeasureLoadHere(load, shared);
+    std::copy_n(measure().begin(), count, shared);
     _exit(0);
   });
   Require(test_support::WaitForExit(child) == 0,
           "the recording process succeeds");
-  std::vector<double> figures(shared, shared + kFigures);
-  munmap(shared, kSize);
+  std::vector<double> figures(shared, shared + count);
+  munmap(shared, size);
   return figures;
+}
+
+std::vector<double> MeasureLoad(const Load& load) {
+  return MeasureInChild(kFigures, [&] { return MeasureLoadHere(load); });
 }
 
 uint64_t CountLines(const std::string& path) {

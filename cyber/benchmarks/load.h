@@ -4,6 +4,7 @@
 // Offers events to the recorder at a steady rate, and measures what that costs.
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,10 @@ struct Load {
 };
 
 enum Figure { kDropped, kIoPercent, kNsPerEvent, kPeakMib, kBytes, kFigures };
+
+// Runs `measure` in a forked child, and returns its `count` figures.
+std::vector<double> MeasureInChild(
+    size_t count, const std::function<std::vector<double>()>& measure);
 
 // Runs the load in a new process with a new trace. The result is indexed by
 // Figure.

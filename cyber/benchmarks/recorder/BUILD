@@ -9,6 +9,7 @@ cc_binary(
         "lttng_events.h",
         "recorder_bench.cc",
         "sections.h",
+        "start_bench.cc",
         "tracers.cc",
         "tracers.h",
     ],
@@ -28,6 +29,7 @@ cc_binary(
         "//cyber/testing:eventually",
         "//cyber/testing:temporary_directory",
         "//cyber/time",
+        "//cyber/timer:timing_wheel",
         "@com_github_google_glog//:glog",
     ],
 )

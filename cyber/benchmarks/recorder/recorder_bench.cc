@@ -17,7 +17,8 @@ int main(int argc, char** argv) {
   setenv("CYBER_PERF_DIR", no_config.path().c_str(), 1);
   const int status = benchmarks::RunSections(
       argc, argv,
-      {{"event", "One recorded event, ns", benchmarks::OneEvent},
+      {{"start", "A process's first event, us", benchmarks::ProcessStart},
+       {"event", "One recorded event, ns", benchmarks::OneEvent},
        {"off", "The call, switched off, ns", benchmarks::SwitchedOff},
        {"tail", "Single calls, ns", benchmarks::Tail},
        {"sustained", "Sustained to a file", benchmarks::Sustained},

@@ -5,6 +5,9 @@ namespace apollo {
 namespace cyber {
 namespace benchmarks {
 
+// This must run before the process has recorded anything.
+void ProcessStart();
+
 // These measure what a call costs its caller.
 void OneEvent();
 void SwitchedOff();
