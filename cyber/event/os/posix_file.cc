@@ -44,6 +44,13 @@ struct flock ByteLock(int type, uint64_t byte) {
   return lock;
 }
 
+bool HasPrefixAndSuffix(const std::string& name, const std::string& prefix,
+                        const std::string& suffix) {
+  return name.size() >= prefix.size() + suffix.size() &&
+         name.compare(0, prefix.size(), prefix) == 0 &&
+         name.compare(name.size() - suffix.size(), suffix.size(), suffix) == 0;
+}
+
 }  // namespace
 
 File::File(const std::string& path, int flags, mode_t mode)
@@ -191,12 +198,8 @@ std::vector<std::string> ListFiles(const std::string& directory,
     for (const char* next = block; next < block + size;) {
       const auto* const entry = reinterpret_cast<const dirent64*>(next);
       next += entry->d_reclen;
-      const std::string name = entry->d_name;
-      if (name.size() >= prefix.size() + suffix.size() &&
-          name.compare(0, prefix.size(), prefix) == 0 &&
-          name.compare(name.size() - suffix.size(), suffix.size(), suffix) ==
-              0) {
-        paths.push_back(directory + '/' + name);
+      if (HasPrefixAndSuffix(entry->d_name, prefix, suffix)) {
+        paths.push_back(directory + '/' + entry->d_name);
       }
     }
   }
