@@ -12,4 +12,5 @@ analyser_folder(
         "@com_google_absl//absl/strings:str_format",
         "@com_google_absl//absl/types:span",
     ],
+    tags = ["threaded"],
 )

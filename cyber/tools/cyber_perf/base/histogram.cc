@@ -46,6 +46,21 @@ void BucketCounts::MakeCountersFor(int low, int high) {
   first_ = new_first;
 }
 
+void BucketCounts::Add(int bucket, int64_t count) {
+  for (; count > 0 && counters_.empty(); --count) {
+    Add(bucket);
+  }
+  if (count == 0) {
+    return;
+  }
+  MakeCountersFor(bucket, bucket);
+  uint16_t& counter = counters_[bucket - first_];
+  for (count += counter; count >= kCarry; count -= kCarry) {
+    List(bucket);
+  }
+  counter = static_cast<uint16_t>(count);
+}
+
 void BucketCounts::Add(BucketCounts other) {
   if (counters_.empty()) {
     std::swap(*this, other);
@@ -111,6 +126,15 @@ int64_t BasicHistogram<kPrecisionBits>::HighestIn(int bucket) {
 template <int kPrecisionBits>
 void BasicHistogram<kPrecisionBits>::Allocate() {
   values_ = std::make_unique<Values>();
+}
+
+template <int kPrecisionBits>
+void BasicHistogram<kPrecisionBits>::AddZeros(int64_t count) {
+  if (count > 0) {
+    Add(0);
+    values_->count += count - 1;
+    values_->buckets.Add(BucketOf(0), count - 1);
+  }
 }
 
 template <int kPrecisionBits>

@@ -31,6 +31,7 @@ class BucketCounts {
     }
   }
 
+  void Add(int bucket, int64_t count);
   void Add(BucketCounts other);
 
   // Calls `visit(bucket, count)` in ascending order, while it returns true. A
@@ -88,6 +89,7 @@ class BasicHistogram {
     values.buckets.Add(BucketOf(ns));
   }
 
+  void AddZeros(int64_t count);
   void Add(const BasicHistogram& other);
 
   // These are exact, and 0 if there are no values.

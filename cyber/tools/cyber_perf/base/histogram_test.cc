@@ -29,6 +29,24 @@ TEST(FineHistogram, HasCloserQuantilesAndTheSameBins) {
   }
 }
 
+TEST(Histogram, ZerosCountTheSameAtOnceAsOneByOne) {
+  for (const int zeros : {0, 1, 100, 200, 70'000, 140'000}) {
+    Histogram at_once;
+    for (int i = 1; i <= 50; ++i) {
+      at_once.Add(i * 1000);
+    }
+    Histogram one_by_one = at_once;
+    at_once.AddZeros(zeros);
+    for (int i = 0; i < zeros; ++i) {
+      one_by_one.Add(0);
+    }
+    EXPECT_EQ(at_once.count(), 50 + zeros);
+    EXPECT_EQ(at_once.min(), one_by_one.min());
+    EXPECT_EQ(at_once.Bins().front().count, one_by_one.Bins().front().count);
+    EXPECT_EQ(at_once.Permille(900), one_by_one.Permille(900));
+  }
+}
+
 TEST(Histogram, PercentilesAreWithin1PercentAndBinsExactAtAnyScaleAndSign) {
   std::mt19937_64 random(1);
   for (int trial = 0; trial < 200; ++trial) {

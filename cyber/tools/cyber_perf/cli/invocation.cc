@@ -47,6 +47,9 @@ DEFINE_string(took, "",
 DEFINE_string(horizon, "5s",
               "DURATION: How far apart a send and its receipt may lie. "
               "Default 5s.");
+DEFINE_bool(full_pass, false,
+            ": Read all of a long trace, not only what lies around the time "
+            "that is asked for.");
 DEFINE_bool(verbose, false, ": Leave no row out.");
 DEFINE_double(threshold, 10,
               "PERCENT: The smallest change that matters. Default 10.");
@@ -56,6 +59,9 @@ DEFINE_int32(count, 0, "N: Stop after N snapshots.");
 namespace apollo::cyber::perf {
 
 namespace {
+
+// Fewer take a fraction of a second to read.
+constexpr int64_t kEventsWorthSeeking = 1'000'000;
 
 bool IsFlag(const std::string& name) {
   return absl::c_any_of(Commands(), [&](const Command& command) {
@@ -153,7 +159,7 @@ class Parser {
         call_.version = true;
       } else if (equals != std::string::npos) {
         flag.value = argument.substr(equals + 1);
-      } else if (flag.name == "verbose") {
+      } else if (flag.name == "verbose" || flag.name == "full-pass") {
         flag.value = "true";
       } else if (IsFlag(flag.name) && next != arguments.end() &&
                  !absl::StartsWith(*next, "--")) {
@@ -273,6 +279,10 @@ class Parser {
     CYBER_PERF_RETURN_IF_ERROR(
         ParsePositiveDuration("--horizon", FLAGS_horizon, &horizon));
     call_.options.horizon_ns = horizon.ToNanosecond();
+    if (absl::c_linear_search(call_.command->flags, "full-pass") &&
+        !FLAGS_full_pass) {
+      call_.options.events_worth_seeking = kEventsWorthSeeking;
+    }
     return ParsePositiveDuration("--interval", FLAGS_interval, &call_.interval);
   }
 
@@ -305,7 +315,7 @@ class Parser {
       return absl::OkStatus();
     }
     CauseOptions& causes = call_.options.causes.emplace();
-    causes.arguments = PathsAfter({"from", "to", "horizon"});
+    causes.arguments = PathsAfter({"from", "to", "horizon", "full-pass"});
     call_.arguments_for_other_times = PathsAfter({"chain", "name", "horizon"});
     if (action == Action::kReport) {
       return absl::OkStatus();

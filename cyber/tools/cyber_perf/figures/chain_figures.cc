@@ -160,7 +160,7 @@ void ChainFigures::AddEnds(const fact::Journey& journey) {
     first_callbacks[first.maker.task].callback_time.Add(first.send.sent_ns -
                                                         *first.work_begin_ns);
   }
-  for (const auto& [callback, end_ns, usage] : journey.last_callbacks) {
+  for (const auto& [callback, end_ns, usage, task] : journey.last_callbacks) {
     ChainEndFigures& end = last_callbacks[callback.consumer.name];
     if (callback.dispatch_ns) {
       end.queue_time.Add(callback.begin_ns - *callback.dispatch_ns);

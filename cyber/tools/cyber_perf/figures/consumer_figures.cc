@@ -6,17 +6,24 @@
 
 namespace apollo::cyber::perf {
 
-ConsumerFigures::Member& ConsumerFigures::MemberOf(const ConsumerId& id) {
+inline ConsumerFigures::Member& ConsumerFigures::MemberOf(
+    const ConsumerId& id) {
+  const bool has_place = id.reader.index < members_.size() &&
+                         id.index < members_[id.reader.index].size();
+  return has_place && members_[id.reader.index][id.index].counts != nullptr
+             ? members_[id.reader.index][id.index]
+             : AddMember(id);
+}
+
+ConsumerFigures::Member& ConsumerFigures::AddMember(const ConsumerId& id) {
   members_.resize(std::max<size_t>(members_.size(), id.reader.index + 1));
   std::vector<Member>& members = members_[id.reader.index];
   members.resize(std::max<size_t>(members.size(), id.index + 1));
   Member& member = members[id.index];
-  if (member.counts == nullptr) {
-    Named& named = by_name_[id.name];
-    named.processes.push_back(id.reader.process);
-    member.counts = &named.counts;
-    member.process = id.reader.process;
-  }
+  Named& named = by_name_[id.name];
+  named.processes.push_back(id.reader.process);
+  member.counts = &named.counts;
+  member.process = id.reader.process;
   return member;
 }
 

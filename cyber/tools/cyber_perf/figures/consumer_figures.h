@@ -63,6 +63,7 @@ class ConsumerFigures {
   };
 
   Member& MemberOf(const ConsumerId& id);
+  Member& AddMember(const ConsumerId& id);
 
   const Scope& scope_;
   std::map<absl::string_view, Named> by_name_;

@@ -165,11 +165,11 @@ void TaskFigures::Add(const fact::Run& run) {
 
 void TaskFigures::Add(const fact::CallbackEnd& end) {
   const fact::Callback& callback = end.callback;
-  Member* task = Find(callback.consumer.name, callback.consumer.reader.process);
-  if (task != nullptr && scope_.InRange(callback.begin_ns)) {
-    task->is_measured |= end.usage.has_value();
-    AddUsage(end.end_ns - callback.begin_ns, end.usage, *task,
-             &task->group->counts.callback_usage);
+  if (end.task && scope_.InRange(callback.begin_ns)) {
+    Member& task = member_by_id_[*end.task];
+    task.is_measured |= end.usage.has_value();
+    AddUsage(end.end_ns - callback.begin_ns, end.usage, task,
+             &task.group->counts.callback_usage);
   }
 }
 

@@ -62,10 +62,10 @@ class UsageCounts {
   bool empty() const { return !is_measured() && Unmeasured().count == 0; }
 
   const Histogram& cpu() const { return cpu_; }
-  const Histogram& off_cpu() const { return off_cpu_; }
+  Histogram off_cpu() const { return WithZeros(off_cpu_); }
   // These two lack the undivided stretches.
-  const Histogram& preempted() const { return preempted_; }
-  const Histogram& blocked() const { return blocked_; }
+  Histogram preempted() const { return WithZeros(preempted_); }
+  Histogram blocked() const { return WithZeros(blocked_); }
   int64_t major_faults() const { return major_faults_; }
 
   Lack Unmeasured() const;
@@ -74,11 +74,15 @@ class UsageCounts {
 
  private:
   void AddMeasured(int process, const fact::Usage& usage);
+  Histogram WithZeros(Histogram part) const;
 
   Lack unmeasured_;
   // These came before any was measured, and are forgiven once one is.
   Lack brief_;
   Histogram cpu_;
+  // Most stretches never leave their CPU. They are counted here, and not in the
+  // next three.
+  int64_t always_on_cpu_ = 0;
   Histogram off_cpu_;
   Histogram preempted_;
   Histogram blocked_;

@@ -176,28 +176,31 @@ void CallbackPairer::PassOver(int64_t until, int64_t stamp_ns,
   }
 }
 
-std::optional<fact::CallbackEnd> CallbackPairer::EndCallback(
-    uint32_t consumer, MessageKey message, int64_t stamp_ns,
-    const event::ThreadUsage* measured) {
+void CallbackPairer::EndCallback(uint32_t consumer, MessageKey message,
+                                 int64_t stamp_ns,
+                                 const event::ThreadUsage* measured,
+                                 TracedTask* task) {
   std::vector<OpenCallback>& open = consumers_[consumer].open_callbacks;
   const auto callback =
       std::find_if(open.rbegin(), open.rend(), [&](const OpenCallback& c) {
         return c.seq == message.seq && c.writer == message.writer;
       });
-  std::optional<fact::CallbackEnd> end;
   if (callback == open.rend()) {
-    return end;
+    return;
   }
   if (context_.coverage.IsSeen(reader_.process,
                                {callback->begin_ns, stamp_ns})) {
-    end = {FactOf(consumers_[consumer], *callback), stamp_ns};
+    fact::CallbackEnd end = {FactOf(consumers_[consumer], *callback), stamp_ns};
     if (measured != nullptr) {
-      end->usage = Divide(stamp_ns - callback->begin_ns, *measured);
+      end.usage = Divide(stamp_ns - callback->begin_ns, *measured);
     }
-    sinks_.Publish(*end);
+    if (task != nullptr) {
+      end.task = task->id;
+      TaskPairer::AddCallback(end, task);
+    }
+    sinks_.Publish(end);
   }
   open.erase(std::next(callback).base());
-  return end;
 }
 
 void CallbackPairer::Settle(int64_t now_ns, SettleMode mode) {

@@ -13,6 +13,7 @@
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 #include "cyber/tools/cyber_perf/pairing/receipt_queue.h"
 #include "cyber/tools/cyber_perf/pairing/send_log.h"
+#include "cyber/tools/cyber_perf/pairing/task_pairer.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 
 namespace apollo::cyber::perf {
@@ -41,10 +42,9 @@ class CallbackPairer {
   // `created_ns` is when the consumer's task was last created, or kNoStamp.
   void BeginCallback(uint32_t consumer, MessageKey message, int64_t stamp_ns,
                      int64_t created_ns);
-  // Returns the fact that it published, if any. `measured` may be null.
-  std::optional<fact::CallbackEnd> EndCallback(
-      uint32_t consumer, MessageKey message, int64_t stamp_ns,
-      const event::ThreadUsage* measured);
+  // `task` has the consumer's name. It may be null, and so may `measured`.
+  void EndCallback(uint32_t consumer, MessageKey message, int64_t stamp_ns,
+                   const event::ThreadUsage* measured, TracedTask* task);
 
   void Settle(int64_t now_ns, SettleMode mode);
 

@@ -56,7 +56,8 @@ ChainLinker::ChainLinker(size_t index, const std::vector<std::string>& channels,
       context_(context),
       dataflow_(dataflow),
       sinks_(std::move(sinks)),
-      positions_(channels.size()) {
+      positions_(channels.size()),
+      linkers_by_process_(context.coverage.process_count()) {
   for (size_t i = 0; i < channels.size(); ++i) {
     positions_[i].name = channels[i];
   }
@@ -81,7 +82,7 @@ std::optional<std::string> ChainLinker::MissingChannel() const {
 void ChainLinker::Add(const fact::NewChannel& channel) {
   for (Position& position : positions_) {
     if (position.name == channel.name) {
-      position.channels.insert(channel.id);
+      position.channels.push_back(channel.id);
     }
   }
 }
@@ -113,11 +114,14 @@ void ChainLinker::Add(const fact::CallbackEnd& end) {
 }
 
 HopLinker& ChainLinker::LinkerOf(size_t position, int process) {
-  return positions_[position]
-      .linker_by_process
-      .try_emplace(process, HopId{index_, position}, process, context_,
-                   dataflow_, sinks_)
-      .first->second;
+  const auto [entry, is_new] =
+      positions_[position].linker_by_process.try_emplace(
+          process, HopId{index_, position}, process, context_, dataflow_,
+          sinks_);
+  if (is_new) {
+    linkers_by_process_[process].push_back(&entry->second);
+  }
+  return entry->second;
 }
 
 void ChainLinker::AddSend(const fact::Send& send, const fact::Work* work,
@@ -189,20 +193,13 @@ void ChainLinker::AddReaderStage(const InputStage& stage) {
   }
 }
 
-void ChainLinker::AddSwap(const Event& event, const TracedTask& task) {
-  for (Position& position : positions_) {
-    if (const auto linker = position.linker_by_process.find(task.process);
-        linker != position.linker_by_process.end()) {
-      linker->second.AddSwap(event, task);
-    }
-  }
-}
-
 void ChainLinker::AddPairing(SendId send, const fact::Receipt& receipt,
                              bool is_close_call) {
   const int process = receipt.id.reader.process;
   for (size_t i = 0; i < positions_.size(); ++i) {
-    const auto output = positions_[i].outputs.Find(send);
+    const auto output = positions_[i].Has(send.channel)
+                            ? positions_[i].outputs.Find(send)
+                            : nullptr;
     if (output == nullptr) {
       continue;
     }

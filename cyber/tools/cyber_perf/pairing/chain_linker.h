@@ -5,11 +5,12 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/pairing/chain_messages.h"
@@ -46,7 +47,11 @@ class ChainLinker : public FactSink {
   void AddSend(const fact::Send& send, const fact::Work* work,
                const Port& port);
   void AddReaderStage(const InputStage& stage);
-  void AddSwap(const Event& event, const TracedTask& task);
+  void AddSwap(const Event& event, const TracedTask& task) {
+    for (HopLinker* linker : linkers_by_process_[task.process]) {
+      linker->AddSwap(event, task);
+    }
+  }
 
   // The chain's channels must have been settled first.
   void Settle(int64_t now_ns, SettleMode mode);
@@ -55,11 +60,13 @@ class ChainLinker : public FactSink {
   // A channel of the chain, and the hop that ends on it. One channel may have
   // several positions.
   struct Position {
-    bool Has(ChannelId channel) const { return channels.count(channel) > 0; }
+    bool Has(ChannelId channel) const {
+      return absl::c_linear_search(channels, channel);
+    }
 
     std::string name;
     // Several channels may have the name, once it is made printable.
-    std::set<ChannelId> channels;
+    absl::InlinedVector<ChannelId, 1> channels;
     MessageQueue<ChainOutput> outputs;
     CauseIndex<ChainOutput> outputs_by_key;
     // Whether any output has named its input.
@@ -79,6 +86,7 @@ class ChainLinker : public FactSink {
   const Dataflow& dataflow_;
   const FactSinks sinks_;
   std::vector<Position> positions_;
+  std::vector<std::vector<HopLinker*>> linkers_by_process_;
   // The channel and the seq of the latest delivery that was a close call.
   std::optional<std::pair<ChannelId, uint64_t>> last_close_call_;
 };

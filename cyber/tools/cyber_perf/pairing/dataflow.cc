@@ -160,6 +160,9 @@ void Dataflow::AddWakeUp(int64_t stamp_ns, const TracedTask& task) {
   if (static_cast<size_t>(task.process) >= inputs_by_process_.size()) {
     return;
   }
+  if (task.id >= at_wake_ups_.size()) {
+    at_wake_ups_.resize(task.id + 1);
+  }
   Sightings<Port>& sightings = at_wake_ups_[task.id];
   if (sightings.is_full()) {
     return;
@@ -243,11 +246,10 @@ bool Dataflow::Wakes(const Port& input, const TracedTask& task) const {
   if (IsNamedAsReader(task, input.channel)) {
     return true;
   }
-  const auto found = at_wake_ups_.find(task.id);
-  if (found == at_wake_ups_.end()) {
+  if (task.id >= at_wake_ups_.size()) {
     return false;
   }
-  const Sightings<Port>& sightings = found->second;
+  const Sightings<Port>& sightings = at_wake_ups_[task.id];
   return absl::c_any_of(sightings.counts, [&](const auto& count) {
     return count.candidate == &input && count.present * 2 > sightings.samples;
   });

@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/pairing/facts.h"
@@ -155,9 +154,9 @@ class Dataflow {
   const EventExtent& events_;
   std::deque<Port> ports_;
   std::vector<ProcessInputs> inputs_by_process_;
-  // For each task, the ports that had just dispatched when it was woken.
-  absl::flat_hash_map<TaskId, Sightings<Port>> at_wake_ups_;
-  // This is by TaskId.
+  // These two are by TaskId. The first has the ports that had just dispatched
+  // when the task was woken.
+  std::vector<Sightings<Port>> at_wake_ups_;
   std::vector<std::vector<SendInRun>> sends_in_run_;
 };
 

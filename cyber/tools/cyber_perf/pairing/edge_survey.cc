@@ -12,12 +12,13 @@
 namespace apollo::cyber::perf {
 
 absl::StatusOr<EdgeSet> SurveyEdges(const Catalog& catalog,
+                                    const Excerpt* excerpt,
                                     int64_t max_events) {
   EdgeSet edges;
   if (absl::c_none_of(catalog.processes(), HasCompactPart)) {
     return edges;
   }
-  Merger merger(catalog, Growth::kNone);
+  Merger merger(catalog, Growth::kNone, excerpt);
   std::vector<Source> sources;
   std::vector<std::vector<uint32_t>> causes_by_process(
       catalog.processes().size());

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 
 #include "cyber/tools/cyber_perf/trace/catalog.h"
+#include "cyber/tools/cyber_perf/trace/excerpt.h"
 
 namespace apollo::cyber::perf {
 
@@ -21,8 +22,9 @@ constexpr char kNoCause[] = "";
 
 // Finds the edges that recorded causes show, without pairing anything. It reads
 // nothing if no file can hold causes, and stops after about `max_events`. The
-// errors are those of a Merger.
-absl::StatusOr<EdgeSet> SurveyEdges(const Catalog& catalog, int64_t max_events);
+// excerpt may be null. The errors are those of a Merger.
+absl::StatusOr<EdgeSet> SurveyEdges(const Catalog& catalog,
+                                    const Excerpt* excerpt, int64_t max_events);
 
 }  // namespace apollo::cyber::perf
 

@@ -239,6 +239,8 @@ struct CallbackEnd {
   Callback callback;
   int64_t end_ns;
   std::optional<Usage> usage = std::nullopt;
+  // The task of its process that has the consumer's name.
+  std::optional<TaskId> task = std::nullopt;
 };
 
 // A message reached a consumer's process, and the consumer had no callback for
@@ -567,7 +569,7 @@ struct BlindSpan {
 
 }  // namespace fact
 
-// Consumes the facts for which it overrides Add(), on the thread that pairs.
+// Consumes the facts for which it overrides Add(), one at a time and in order.
 class FactSink {
  public:
   virtual ~FactSink() = default;

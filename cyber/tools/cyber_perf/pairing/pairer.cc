@@ -191,16 +191,19 @@ __attribute__((noinline)) void Pairer::EndMeasuredRun(const Event& event,
                      route.task);
 }
 
-void Pairer::EndMeasuredCallback(const Event& event, const Route& source,
-                                 const Route& route) {
-  const RecordedUsage measured =
-      TakeUsage(route.process).value_or(RecordedUsage());
-  const std::optional<fact::CallbackEnd> end = route.callbacks->EndCallback(
+void Pairer::EndCallback(const Event& event, const Route& source,
+                         const Route& route) {
+  std::optional<RecordedUsage>& measured =
+      notes_by_process_[route.process].usage;
+  if (event.role == Role::kMeasuredEnd && !measured) {
+    measured.emplace();
+  }
+  TracedTask* const task = source.consumer_task;
+  route.callbacks->EndCallback(
       *source.consumer_index, {source.writer, event.seq}, event.stamp_ns,
-      &measured.usage);
-  const auto task = task_by_name_.find({source.consumer, route.process});
-  if (end && task != task_by_name_.end()) {
-    TaskPairer::AddCallback(*end, task->second);
+      event.role == Role::kMeasuredEnd ? &measured->usage : nullptr, task);
+  if (event.role == Role::kMeasuredEnd) {
+    measured.reset();
   }
 }
 
@@ -319,26 +322,25 @@ __attribute__((noinline)) void Pairer::AddConsumerStage(const Event& event,
   if (!source->consumer_index) {
     source->consumer_index = callbacks.IndexOf(source->consumer);
   }
+  if (source->consumer_task == nullptr) {
+    const auto task = task_by_name_.find({source->consumer, route->process});
+    source->consumer_task =
+        task != task_by_name_.end() ? task->second : nullptr;
+  }
+  // The time in a callback is no part of its message's latency.
+  if (event.stage() == TransPerf::TRANS_END) {
+    return EndCallback(event, *source, *route);
+  }
   const uint32_t consumer = *source->consumer_index;
   const MessageKey message = {source->writer, event.seq};
-  // The time in a callback is no part of its message's latency.
-  if (event.role == Role::kMeasuredEnd) {
-    return EndMeasuredCallback(event, *source, *route);
-  }
-  if (event.stage() == TransPerf::TRANS_END) {
-    callbacks.EndCallback(consumer, message, event.stamp_ns,
-                          /*measured=*/nullptr);
-    return;
-  }
   const int64_t receipt = route->reader->receipts().AddAfterDispatch(
       event.stage(), message, callbacks.DispatchTimeFor(consumer, message),
       event.stamp_ns);
   ShowToChains(event, receipt, *source, *route);
   if (event.stage() == TransPerf::CALLBACK) {
-    const auto task = task_by_name_.find({source->consumer, route->process});
-    callbacks.BeginCallback(
-        consumer, message, event.stamp_ns,
-        task != task_by_name_.end() ? task->second->created_ns : kNoStamp);
+    const TracedTask* const task = source->consumer_task;
+    callbacks.BeginCallback(consumer, message, event.stamp_ns,
+                            task != nullptr ? task->created_ns : kNoStamp);
   }
 }
 
@@ -389,9 +391,6 @@ __attribute__((flatten)) void Pairer::Add(const Batch& batch) {
   }
   now_ns_ = now_ns;
   events_until_settling_ -= static_cast<int64_t>(batch.events.size());
-  if (events_until_settling_ <= 0) {
-    Settle(now_ns_, ModeForMemoryInUse());
-  }
 }
 
 SettleMode Pairer::ModeForMemoryInUse() const {
@@ -406,7 +405,6 @@ SettleMode Pairer::ModeForMemoryInUse() const {
 }
 
 void Pairer::Settle(int64_t now_ns, SettleMode mode) {
-  settled_ns_ = now_ns;
   const int64_t sources =
       absl::c_count_if(route_by_source_, [&](const Route& route) {
         return &route == &route_by_source_[route.base] &&

@@ -53,16 +53,16 @@ class Pairer {
          FactSinks sinks);
   Pairer(const Pairer&) = delete;  // Its members refer to one another.
 
-  // Takes the next events, and settles older ones from time to time.
+  // Takes the next events. Older ones should be settled when that is due.
   void Add(const Batch& batch);
+  bool is_due_to_settle() const { return events_until_settling_ <= 0; }
+  SettleMode ModeForMemoryInUse() const;
 
   // No event before `now_ns` may be still to come.
   void Settle(int64_t now_ns, SettleMode mode);
 
   // The latest stamp of the last batch.
   int64_t now_ns() const { return now_ns_; }
-  // The time of the latest settling.
-  int64_t settled_ns() const { return settled_ns_; }
   bool has_unnamed() const { return has_unnamed_; }
   // Returns a channel that a chain names and that has had no event, if any.
   std::optional<std::string> MissingChainChannel() const;
@@ -97,6 +97,8 @@ class Pairer {
     absl::string_view consumer;
     // It is unset until the consumer's first callback.
     std::optional<uint32_t> consumer_index;
+    // The task that has the consumer's name, once one has been found.
+    TracedTask* consumer_task = nullptr;
 
     int process = 0;
     uint32_t name_index = 0;
@@ -130,8 +132,7 @@ class Pairer {
   void AddStop(const Event& stop, int process);
   std::optional<RecordedUsage> TakeUsage(int process);
   void EndMeasuredRun(const Event& event, const Route& route);
-  void EndMeasuredCallback(const Event& event, const Route& source,
-                           const Route& route);
+  void EndCallback(const Event& event, const Route& source, const Route& route);
   void AddTransportEvent(const Event& event, Route* source, Route* route);
   void AddSend(const Event& event, WriterId writer, const Route& route);
   void AddSendWithWork(const Event& event, const fact::Send& send,
@@ -142,7 +143,6 @@ class Pairer {
   int64_t JoiningTime(const Port& port) const;
   void AddSchedulerEvent(const Event& event, Route* route);
   void AddTask(Route* route);
-  SettleMode ModeForMemoryInUse() const;
 
   const PairingContext& context_;
   const PairingOptions options_;
@@ -166,7 +166,6 @@ class Pairer {
 
   bool has_unnamed_ = false;
   int64_t now_ns_ = 0;
-  int64_t settled_ns_ = 0;
   // The next settling is due after this many more events.
   int64_t events_until_settling_ = 0;
 };

@@ -73,7 +73,8 @@ std::vector<fact::Unfinished> TaskPairer::Unfinished() const {
   return unfinished;
 }
 
-void TaskPairer::Add(const Event& event, TracedTask* task) {
+__attribute__((flatten)) void TaskPairer::Add(const Event& event,
+                                              TracedTask* task) {
   if (event.step() == SchedPerf::SWAP_IN) {
     SwapIn(event, task);
   } else if (event.step() == SchedPerf::SWAP_OUT) {
@@ -224,8 +225,8 @@ void TaskPairer::EndRun(const TracedTask::OpenRun& run, const Event& swap_out,
   }
 }
 
-std::optional<int64_t> TaskPairer::WaitBefore(const TracedTask::OpenRun& run,
-                                              const TracedTask& task) const {
+inline std::optional<int64_t> TaskPairer::WaitBefore(
+    const TracedTask::OpenRun& run, const TracedTask& task) const {
   const TimeSpan wait = {run.woken_ns, run.begin_ns};
   if (run.woken_ns == kNoStamp ||
       !context_.coverage.IsSeen(task.process, wait)) {

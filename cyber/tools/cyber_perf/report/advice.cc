@@ -15,6 +15,7 @@
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/report/analyze.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
+#include "cyber/tools/cyber_perf/report/seeking.h"
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
 #include "cyber/tools/cyber_perf/trace/trace_search.h"
 
@@ -83,7 +84,8 @@ std::string DescribeSelection(const std::vector<std::string>& globs,
              ? ""
              : absl::StrCat(
                    "This covers only ", absl::StrJoin(parts, ", and only "),
-                   ". What was lost or slow elsewhere is in no figure.");
+                   ". What was lost or slow elsewhere is in no figure.",
+                   report.has_excerpt() ? " " + DescribeExcerpt(report) : "");
 }
 
 std::string RecoveryAdvice(const event::Orphan& orphan,

@@ -10,6 +10,7 @@
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/pairing/edge_survey.h"
 #include "cyber/tools/cyber_perf/report/pipeline.h"
+#include "cyber/tools/cyber_perf/report/seeking.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 #include "cyber/tools/cyber_perf/trace/merger.h"
@@ -30,12 +31,18 @@ struct Reading {
   ChainPlan plan;
 };
 
-absl::StatusOr<Reading> Read(const Catalog& catalog,
-                             const std::vector<TimelineStep>& clock_steps,
-                             const AnalysisOptions& options,
+// What is read. The excerpt is null for all of it.
+struct Trace {
+  const Catalog& catalog;
+  const std::vector<TimelineStep>& clock_steps;
+  const Excerpt* excerpt = nullptr;
+};
+
+absl::StatusOr<Reading> Read(const Trace& trace, const AnalysisOptions& options,
                              const ChainPlan& plan,
                              MissingChannel missing_channel,
                              const Focus* focus = nullptr) {
+  const auto& [catalog, clock_steps, excerpt] = trace;
   uint64_t total_bytes = 0;
   for (const TraceProcess& process : catalog.processes()) {
     for (const TraceFile& part : process.parts) {
@@ -43,7 +50,7 @@ absl::StatusOr<Reading> Read(const Catalog& catalog,
     }
   }
 
-  Merger merger(catalog, Growth::kNone);
+  Merger merger(catalog, Growth::kNone, excerpt);
   Pipeline pipeline(catalog, clock_steps, Growth::kNone, options, plan, focus);
   CYBER_PERF_RETURN_IF_ERROR(ReadAhead(&merger, [&](const Batch& batch) {
     pipeline.Add(batch);
@@ -69,18 +76,18 @@ absl::StatusOr<Reading> Read(const Catalog& catalog,
 
 // A trace without causes shows its edges only once it has been read. So if a
 // chain has a hop without any link, a second reading may find a way for it.
-absl::StatusOr<Reading> ReadWithChains(
-    const Catalog& catalog, const std::vector<TimelineStep>& clock_steps,
-    const AnalysisOptions& options, MissingChannel missing_channel) {
+absl::StatusOr<Reading> ReadWithChains(const Trace& trace,
+                                       const AnalysisOptions& options,
+                                       MissingChannel missing_channel) {
   absl::StatusOr<EdgeSet> recorded = EdgeSet();
   if (!options.chains.empty() || options.main_paths) {
-    recorded = SurveyEdges(
-        catalog, options.chains.empty() ? kEventsForMainPaths : INT64_MAX);
+    recorded =
+        SurveyEdges(trace.catalog, trace.excerpt,
+                    options.chains.empty() ? kEventsForMainPaths : INT64_MAX);
     CYBER_PERF_RETURN_IF_ERROR(recorded.status());
   }
   const ChainPlan plan = PlanChains(options, *recorded);
-  absl::StatusOr<Reading> reading =
-      Read(catalog, clock_steps, options, plan, missing_channel);
+  absl::StatusOr<Reading> reading = Read(trace, options, plan, missing_channel);
   CYBER_PERF_RETURN_IF_ERROR(reading.status());
   const bool lacks_links = absl::c_any_of(
       reading->report.chains(),
@@ -95,28 +102,27 @@ absl::StatusOr<Reading> ReadWithChains(
     }
     if (const ChainPlan better = PlanChains(options, reading->edges);
         better != plan) {
-      reading = Read(catalog, clock_steps, options, better, missing_channel);
+      reading = Read(trace, options, better, missing_channel);
       CYBER_PERF_RETURN_IF_ERROR(reading.status());
     }
   }
   return reading;
 }
 
-absl::StatusOr<Report> AnalyzeCatalog(
-    const Catalog& catalog, const std::vector<TimelineStep>& clock_steps,
-    const AnalysisOptions& options, MissingChannel missing_channel) {
+absl::StatusOr<Report> AnalyzeTrace(const Trace& trace,
+                                    const AnalysisOptions& options,
+                                    MissingChannel missing_channel) {
   AnalysisOptions first_options = options;
   if (options.for_page) {
     first_options.detailed = false;
     first_options.causes.reset();
   }
   absl::StatusOr<Reading> reading =
-      ReadWithChains(catalog, clock_steps, first_options, missing_channel);
+      ReadWithChains(trace, first_options, missing_channel);
   CYBER_PERF_RETURN_IF_ERROR(reading.status());
   if (options.for_page) {
     const Focus focus = ChooseFocus(std::exchange(reading->report, {}));
-    reading = Read(catalog, clock_steps, options, reading->plan,
-                   missing_channel, &focus);
+    reading = Read(trace, options, reading->plan, missing_channel, &focus);
     CYBER_PERF_RETURN_IF_ERROR(reading.status());
   }
   return std::move(reading->report);
@@ -134,8 +140,12 @@ absl::StatusOr<Report> Analyze(const std::vector<std::string>& paths,
   absl::StatusOr<Catalog> catalog = Catalog::FromPaths(paths);
   CYBER_PERF_RETURN_IF_ERROR(catalog.status());
   const std::vector<TimelineStep> clock_steps = AlignClocks(&*catalog);
-  return AnalyzeCatalog(*catalog, clock_steps, options,
-                        MissingChannel::kIsError);
+  return AnalyzeWithSeeking(
+      *catalog, options,
+      [&](const AnalysisOptions& its_options, const Excerpt* excerpt) {
+        return AnalyzeTrace({*catalog, clock_steps, excerpt}, its_options,
+                            MissingChannel::kIsError);
+      });
 }
 
 absl::Status AnalyzeEachRecording(
@@ -154,7 +164,7 @@ absl::Status AnalyzeEachRecording(
   }
   for (size_t i = 0; i < recordings.size(); ++i) {
     const absl::StatusOr<Report> report =
-        AnalyzeCatalog(recordings[i], {}, options, MissingChannel::kIsAllowed);
+        AnalyzeTrace({recordings[i], {}}, options, MissingChannel::kIsAllowed);
     CYBER_PERF_RETURN_IF_ERROR(report.status());
     consume(static_cast<int>(i), *report);
   }

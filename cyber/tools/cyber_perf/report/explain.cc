@@ -11,6 +11,7 @@
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/report/advice.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
+#include "cyber/tools/cyber_perf/report/seeking.h"
 
 namespace apollo::cyber::perf {
 
@@ -67,6 +68,7 @@ bool IsOfAnotherChannel(absl::string_view warning, const Report& report,
 absl::StatusOr<Explanation> Explain(const std::vector<std::string>& paths,
                                     AnalysisOptions options) {
   const Question question = *options.causes->question;
+  const bool has_range = options.from || options.to;
   options.main_paths = question.name.empty();
   absl::StatusOr<Report> report =
       AnalyzeWithAdvice(paths, {}, std::move(options));
@@ -86,6 +88,11 @@ absl::StatusOr<Explanation> Explain(const std::vector<std::string>& paths,
          explanation.cause().path() != process.path())) {
       explanation.add_notes(DescribeEarlyEnd(*report, process));
     }
+  }
+  if (report->has_excerpt()) {
+    explanation.add_notes(
+        DescribeExcerpt(*report) +
+        (has_range ? "" : " The usual times are those of what was read."));
   }
   return explanation;
 }

@@ -119,8 +119,8 @@ std::string WithoutCause(const Report& report, const Case& one) {
 }  // namespace
 
 Explainer::Explainer(const Casebook& casebook, const Report& report,
-                     std::string arguments)
-    : casebook_(casebook), report_(report), arguments_(std::move(arguments)) {
+                     const CauseOptions& options)
+    : casebook_(casebook), report_(report), options_(options) {
   std::map<absl::string_view, int64_t> slowest_callback_ns;
   for (const Subject& subject : casebook.subjects()) {
     if (subject.kind() == Subject::kReader) {
@@ -323,7 +323,7 @@ std::optional<Explanation> Explainer::FirstDeath() const {
       "--name.");
   *explanation.mutable_cause() = CauseOfEarlyEnd(report_, *first);
   explanation.set_text(explanation.cause().text());
-  explanation.set_command("cyber_perf explain " + arguments_);
+  explanation.set_command("cyber_perf explain " + options_.arguments);
   return explanation;
 }
 
@@ -524,7 +524,11 @@ std::string Explainer::CommandFor(const Explanation& explanation) const {
   return absl::StrCat(
       "cyber_perf explain ",
       explanation.subject() == Explanation::CHAIN ? "--chain=" : "--name=",
-      ShellWord(explanation.name()), " ", which, " ", arguments_);
+      ShellWord(explanation.name()), " ", which,
+      explanation.subject() == Explanation::TASK && options_.would_at_seek
+          ? " --full-pass "
+          : " ",
+      options_.arguments);
 }
 
 }  // namespace apollo::cyber::perf

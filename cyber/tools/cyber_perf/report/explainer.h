@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cyber/tools/cyber_perf/explain/casebook.h"
+#include "cyber/tools/cyber_perf/report/options.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
 
 namespace apollo::cyber::perf {
@@ -26,9 +27,9 @@ struct Topic {
 class Explainer {
  public:
   // The first two must outlive this, and the report must have its figures.
-  // `arguments` ends each command that an explanation gives.
+  // The options say how each command that an explanation gives must end.
   Explainer(const Casebook& casebook, const Report& report,
-            std::string arguments);
+            const CauseOptions& options);
 
   // Returns the case that the casebook's question asks for, if there is one.
   std::optional<Explanation> Answer() const;
@@ -61,7 +62,7 @@ class Explainer {
 
   const Casebook& casebook_;
   const Report& report_;
-  const std::string arguments_;
+  const CauseOptions options_;
   // These leave out most tasks whose callbacks are a subject.
   std::vector<const Subject*> subjects_;
 };

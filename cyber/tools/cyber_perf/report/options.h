@@ -19,7 +19,7 @@ struct TimeBound {
   bool relative = true;
 };
 
-// Gets the same facts as the figures do, to export them.
+// Gets the same facts as the figures do, to export them, on their thread.
 class Observer : public FactSink {
  public:
   // This comes before the facts of any event. `outline` has only `processes`,
@@ -36,6 +36,12 @@ struct CauseOptions {
   // findings. `at` is put into it once the origin is known.
   std::optional<Question> question = std::nullopt;
   std::optional<TimeBound> at = std::nullopt;
+
+  // Analyze() sets these two. The first is the time in which cases count, if
+  // that is not the range of the figures. The second says whether `explain
+  // --at` would read less than this analysis, and so see other usual times.
+  std::optional<TimeSpan> range = std::nullopt;
+  bool would_at_seek = false;
 };
 
 struct AnalysisOptions : PairingOptions {
@@ -46,6 +52,11 @@ struct AnalysisOptions : PairingOptions {
   // included. Events outside it still serve for pairing.
   std::optional<TimeBound> from;
   std::optional<TimeBound> to;
+
+  // If it is set, and the trace has about this many events or more, only an
+  // excerpt around that range or around `causes->at` is read, where that is
+  // enough. The report's `excerpt` then says so.
+  std::optional<int64_t> events_worth_seeking;
 
   // Relative times count from here. By default it is the earliest opening
   // stamp.

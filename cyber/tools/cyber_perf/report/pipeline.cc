@@ -11,38 +11,12 @@
 #include "cyber/tools/cyber_perf/report/findings.h"
 #include "cyber/tools/cyber_perf/report/inventory.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
+#include "cyber/tools/cyber_perf/report/time_range.h"
 #include "cyber/tools/cyber_perf/report/warnings.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
-
-// Returns the time from the earliest opening stamp, or else the earliest event,
-// to the last event. It is {0, 0} if no file has a stamp.
-TimeSpan SpanOfFiles(const Catalog& catalog, bool from_opening) {
-  TimeSpan span;
-  for (const TraceProcess& process : catalog.processes()) {
-    for (const TraceFile& part : process.parts) {
-      if (part.has_stamps) {
-        const TimeSpan whole = SpanOnTimeline(part);
-        span.Cover({from_opening ? whole.begin_ns
-                                 : Shifted(part.first_event_ns, part.shift_ns),
-                    whole.end_ns});
-      }
-    }
-  }
-  return {std::min(span.begin_ns, span.end_ns), span.end_ns};
-}
-
-int64_t StampOf(const TimeBound& bound, int64_t origin_ns) {
-  return Shifted(bound.relative ? origin_ns : 0,
-                 std::clamp(bound.ns, -kMaxStampNs, kMaxStampNs));
-}
-
-TimeSpan RangeOf(const AnalysisOptions& options, int64_t origin_ns) {
-  return {options.from ? StampOf(*options.from, origin_ns) : 0,
-          options.to ? StampOf(*options.to, origin_ns) : kMaxStampNs};
-}
 
 std::optional<Question> QuestionOf(const CauseOptions& options,
                                    int64_t origin_ns) {
@@ -93,43 +67,66 @@ Pipeline::Pipeline(const Catalog& catalog,
       clock_steps_(std::move(clock_steps)),
       growth_(growth),
       plan_(std::move(plan)),
-      origin_ns_(options.origin_ns.value_or(
-          SpanOfFiles(catalog, /*from_opening=*/true).begin_ns)),
+      origin_ns_(OriginOf(options, catalog)),
       range_(RangeOf(options, origin_ns_)),
       events_(range_),
       coverage_(catalog, growth),
       context_{std::clamp<int64_t>(options.horizon_ns, 1,
                                    PairingContext::kMaxHorizonNs),
                coverage_, events_},
+      settled_events_(range_),
+      settled_context_{context_.horizon_ns, coverage_, settled_events_},
       scope_{range_,
-             DetailingOf(
-                 options, focus,
-                 SpanOfFiles(catalog, /*from_opening=*/false).Within(range_)),
-             context_},
+             DetailingOf(options, focus, SpanOfEvents(catalog).Within(range_)),
+             settled_context_},
       casebook_(options.causes
                     ? std::make_unique<Casebook>(
-                          context_, range_,
+                          settled_context_,
+                          options.causes->range.value_or(range_),
                           QuestionOf(*options.causes, origin_ns_),
                           focus != nullptr ? &focus->albums : nullptr)
                     : nullptr),
-      explain_arguments_(options.causes ? options.causes->arguments : ""),
-      pairer_(context_, Following(plan_, options),
-              WithoutNulls({&figures_, casebook_.get(), options.observer})) {
+      cause_options_(options.causes.value_or(CauseOptions())),
+      relay_(WithoutNulls({&figures_, casebook_.get(), options.observer}),
+             &counting_),
+      pairer_(context_, Following(plan_, options), FactSinks{{&relay_}}) {
   if (options.observer != nullptr) {
     options.observer->Begin(Outline(), range_);
   }
 }
 
 void Pipeline::Add(const Batch& batch) {
-  const int64_t settled_ns = pairer_.settled_ns();
   events_.Add(batch);
   pairer_.Add(batch);
-  if (casebook_ != nullptr && pairer_.settled_ns() != settled_ns) {
-    casebook_->Settle(pairer_.settled_ns(), pairer_.Unfinished());
+  if (pairer_.is_due_to_settle()) {
+    Settle();
   }
 }
 
-std::vector<fact::Edge> Pipeline::Edges() const {
+void Pipeline::Settle() {
+  const int64_t now_ns = pairer_.now_ns();
+  counting_.Post([this, events = events_] { settled_events_ = events; });
+  pairer_.Settle(now_ns, pairer_.ModeForMemoryInUse());
+  if (casebook_ != nullptr) {
+    counting_.Post([this, now_ns, unfinished = pairer_.Unfinished()] {
+      casebook_->Settle(now_ns, unfinished);
+    });
+  }
+}
+
+void Pipeline::UpdateProcesses() {
+  counting_.Finish();
+  coverage_ = Coverage(catalog_, growth_);
+}
+
+void Pipeline::SetWindow(TimeSpan window, int64_t now_ns) {
+  counting_.Finish();
+  scope_.window = window;
+  scope_.now_ns = now_ns;
+}
+
+std::vector<fact::Edge> Pipeline::Edges() {
+  counting_.Finish();
   std::vector<fact::Edge> edges;
   std::set<absl::string_view> caused;
   for (const EdgeFigures& edge : figures_.flows().Edges()) {
@@ -158,7 +155,7 @@ void Pipeline::AddConclusions(const std::vector<StallNote>& stalls,
     return AddFindings(stalls, nullptr, report);
   }
   casebook_->Finish(pairer_.now_ns(), pairer_.Unfinished());
-  const Explainer explainer(*casebook_, *report, explain_arguments_);
+  const Explainer explainer(*casebook_, *report, cause_options_);
   if (!casebook_->question()) {
     AddFindings(stalls, &explainer, report);
     for (Exhibit& exhibit : explainer.Exhibits()) {
@@ -170,6 +167,8 @@ void Pipeline::AddConclusions(const std::vector<StallNote>& stalls,
 }
 
 Report Pipeline::TakeReport(const Merger& merger) {
+  counting_.Finish();
+  settled_events_ = events_;
   coverage_.AddWhatWasRead(merger, events_);
   Report report = Outline();
   AddFiles(merger, &report);

@@ -7,9 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "cyber/tools/cyber_perf/base/call_queue.h"
 #include "cyber/tools/cyber_perf/explain/casebook.h"
 #include "cyber/tools/cyber_perf/figures/figures.h"
 #include "cyber/tools/cyber_perf/figures/scope.h"
+#include "cyber/tools/cyber_perf/pairing/fact_relay.h"
 #include "cyber/tools/cyber_perf/pairing/pairer.h"
 #include "cyber/tools/cyber_perf/report/chain_plan.h"
 #include "cyber/tools/cyber_perf/report/focus.h"
@@ -24,8 +26,8 @@
 namespace apollo::cyber::perf {
 
 // Connects the steps of an analysis: events go to the Pairer, its facts to the
-// Figures, the Casebook and the observer, and the figures into a Report. Not
-// thread-safe.
+// Figures, the Casebook and the observer, and the figures into a Report. Those
+// three get the facts on a thread of their own. Not thread-safe.
 class Pipeline {
  public:
   // `clock_steps` is what AlignClocks() gave. It follows the chains of `plan`,
@@ -35,31 +37,30 @@ class Pipeline {
            Growth growth, const AnalysisOptions& options, ChainPlan plan = {},
            const Focus* focus = nullptr);
   Pipeline(const Pipeline&) = delete;  // Its members refer to one another.
+  ~Pipeline() { counting_.Finish(); }
 
   // Does not touch the catalog, so a Merger may be reading it on another
   // thread.
   void Add(const Batch& batch);
 
   // Must be called whenever the catalog has changed.
-  void UpdateProcesses() { coverage_ = Coverage(catalog_, growth_); }
+  void UpdateProcesses();
 
   Pairer& pairer() { return pairer_; }
 
   // Returns the edges that were recorded, and for the channels that have none
   // of those, the ones that timing suggests.
-  std::vector<fact::Edge> Edges() const;
+  std::vector<fact::Edge> Edges();
 
   // Makes the next report one of a live view. See Scope.
-  void SetWindow(TimeSpan window, int64_t now_ns) {
-    scope_.window = window;
-    scope_.now_ns = now_ns;
-  }
+  void SetWindow(TimeSpan window, int64_t now_ns);
 
   // Reports on what has been settled since the previous call. Call
   // UpdateProcesses() between two.
   Report TakeReport(const Merger& merger);
 
  private:
+  void Settle();
   Report Outline() const;
   void AddConclusions(const std::vector<StallNote>& stalls, Report* report);
 
@@ -72,11 +73,16 @@ class Pipeline {
   EventExtent events_;
   Coverage coverage_;
   const PairingContext context_;
+  // The other thread has a copy of the extent, as of the last settling.
+  EventExtent settled_events_;
+  const PairingContext settled_context_;
   Scope scope_;
   Figures figures_{scope_};
   // It is null unless causes are wanted.
   const std::unique_ptr<Casebook> casebook_;
-  const std::string explain_arguments_;
+  const CauseOptions cause_options_;
+  CallQueue counting_;
+  FactRelay relay_;
   Pairer pairer_;
 };
 

@@ -104,7 +104,9 @@ absl::StatusOr<size_t> CompactDecoder::Decode(const Block& block,
   const std::string_view bytes = block.view();
   size_t used = 0;
   cut_bytes_ = 0;
-  while (used < kCompactReadBytes) {
+  // A large block is given for one long frame, and others are likely to follow.
+  while (used < bytes.size() / 4 || used < kCompactReadBytes) {
+    reader_.set_wants_rows(reader_.offset() >= first_block_offset_);
     const Piece piece = reader_.Next(bytes.substr(used), block.reaches_end());
     if (piece.size == 0) {
       cut_bytes_ = bytes.size() - used;

@@ -35,6 +35,7 @@ class CompactDecoder : public Decoder {
         reader_(offset) {}
 
   size_t usual_read_bytes() const override { return kCompactReadBytes; }
+  size_t max_read_bytes() const override { return kMaxReadBytes; }
   absl::StatusOr<size_t> Decode(const Block& block,
                                 std::vector<Event>* events) override;
   void Finish() override;

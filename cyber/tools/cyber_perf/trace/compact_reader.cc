@@ -137,7 +137,8 @@ class UsageList {
 uint64_t CompactReader::DictionaryOffset(const InputFile& file,
                                          uint64_t offset) {
   uint64_t begin = 0;
-  for (const size_t window : {kCompactReadBytes, kMaxReadBytes}) {
+  for (const size_t window :
+       {size_t{1024}, 4 * kCompactReadBytes, kMaxReadBytes}) {
     begin = offset - std::min<uint64_t>(offset, window);
     Block buffer(offset - begin);
     file.Read(begin, &buffer).IgnoreError();
@@ -162,6 +163,23 @@ uint64_t CompactReader::DictionaryOffset(const InputFile& file,
   return begin;
 }
 
+std::vector<int64_t> CompactReader::FindStamps(std::string_view bytes) {
+  constexpr size_t kEnough = 3;
+  std::vector<int64_t> stamps_ns;
+  FrameFinder frames;
+  compact::Block block;
+  for (FrameFinder::Found next;
+       stamps_ns.size() < kEnough &&
+       (next = frames.Next(bytes, /*reaches_end=*/true)).size > 0;
+       bytes.remove_prefix(next.size)) {
+    if (next.is_frame && Parse(next.block, &block) && !block.events().empty() &&
+        block.first_ns() <= kMaxStampNs) {
+      stamps_ns.push_back(static_cast<int64_t>(block.first_ns()));
+    }
+  }
+  return stamps_ns;
+}
+
 CompactReader::Piece CompactReader::Next(std::string_view bytes,
                                          bool reaches_end) {
   const FrameFinder::Found found = frames_.Next(bytes, reaches_end);
@@ -180,8 +198,12 @@ absl::Status CompactReader::ForEachPiece(
   const auto rest = [&] {
     return file.size() - std::min(file.size(), offset_);
   };
-  Block buffer(std::min<uint64_t>(rest(), kMaxReadBytes));
-  while (true) {
+  // Many callers want only the first few pieces.
+  size_t size = kCompactReadBytes;
+  for (Block buffer(0);; size = std::min(4 * size, kMaxReadBytes)) {
+    if (buffer.bytes().size() < size) {
+      buffer = Block(std::min<uint64_t>(rest(), size));
+    }
     CYBER_PERF_RETURN_IF_ERROR(file.Read(offset_, &buffer, rest()));
     std::string_view bytes = buffer.view();
     const bool is_last = buffer.reaches_end() || bytes.size() == rest();
@@ -240,7 +262,7 @@ bool CompactReader::ReadBlock(std::string_view bytes, Piece* piece) {
     name_bytes_ = 0;
   }
   dictionary_offset_ = dictionary_offset;
-  return Define() && ExpandRows();
+  return Define() && (!wants_rows_ || ExpandRows());
 }
 
 bool CompactReader::Define() {

@@ -96,6 +96,10 @@ class CompactReader {
   // that begin at `offset` or later.
   static uint64_t DictionaryOffset(const InputFile& file, uint64_t offset);
 
+  // Returns the first stamps of the first few blocks in `bytes`, which may
+  // begin and end within a frame.
+  static std::vector<int64_t> FindStamps(std::string_view bytes);
+
   // Reads the next piece. `bytes` begin where the previous piece ended, and
   // `reaches_end` says whether the file ends with them, at least for now.
   Piece Next(std::string_view bytes, bool reaches_end);
@@ -105,6 +109,9 @@ class CompactReader {
   // an error if the file cannot be read, or is of a newer version.
   absl::Status ForEachPiece(const InputFile& file,
                             const std::function<bool(const Piece&)>& visit);
+
+  // While this is false, blocks give only their dictionary, and no rows.
+  void set_wants_rows(bool wants_rows) { wants_rows_ = wants_rows; }
 
   // Where the next piece begins.
   uint64_t offset() const { return offset_; }
@@ -153,6 +160,7 @@ class CompactReader {
   FrameFinder frames_;
   uint64_t offset_;
   compact::Block block_;
+  bool wants_rows_ = true;
   bool follows_damage_ = false;
 
   // These count the dictionaries and the blocks of events so far.

@@ -18,8 +18,9 @@ class Decoder {
   virtual ~Decoder() = default;
 
   // How many bytes to give Decode(). If it uses none of these though the file
-  // has more, give it kMaxReadBytes.
+  // has more, give it the second number.
   virtual size_t usual_read_bytes() const = 0;
+  virtual size_t max_read_bytes() const = 0;
 
   // Appends the events of the first bytes of `block`. Returns how many bytes it
   // used; the next block begins after them. Damage is counted in the tally, and

@@ -40,7 +40,7 @@ class EventExtent {
   }
 
  private:
-  const TimeSpan range_;
+  TimeSpan range_;
   int64_t count_ = 0;
   TimeSpan span_;
   std::vector<int> process_by_source_;

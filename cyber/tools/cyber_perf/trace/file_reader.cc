@@ -1,5 +1,6 @@
 #include "cyber/tools/cyber_perf/trace/file_reader.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "cyber/tools/cyber_perf/base/status.h"
@@ -8,13 +9,14 @@
 
 namespace apollo::cyber::perf {
 
-FileReader::FileReader(const TraceFile& file, int process, ReadContext* context)
+FileReader::FileReader(const TraceFile& file, SourceTable* sources,
+                       ReadContext* context)
     : file_(file),
       context_(*context),
       cursor_(context->cursors[file.id]),
       tally_(context->tallies[file.id]),
       began_at_start_(cursor_.offset == 0),
-      ledger_(file, began_at_start_, process, &context->sources, &tally_) {
+      ledger_(file, began_at_start_, sources, &tally_) {
   if (file.format == TraceFormat::kText) {
     decoder_ = std::make_unique<TextDecoder>(cursor_.offset, &ledger_);
     return;
@@ -31,10 +33,12 @@ FileReader::FileReader(const TraceFile& file, int process, ReadContext* context)
 }
 
 absl::StatusOr<bool> FileReader::Read(std::vector<Event>* events) {
-  absl::StatusOr<size_t> used = Decode(decoder_->usual_read_bytes(), events);
-  if (used.ok() && *used == 0 && tally_.status.ok() &&
-      !context_.block.reaches_end()) {
-    used = Decode(kMaxReadBytes, events);
+  thread_local Block usual(std::max(kTextReadBytes, kCompactReadBytes));
+  absl::StatusOr<size_t> used =
+      Decode(decoder_->usual_read_bytes(), &usual, events);
+  if (used.ok() && *used == 0 && tally_.status.ok() && !usual.reaches_end()) {
+    thread_local Block large(kMaxReadBytes);
+    used = Decode(decoder_->max_read_bytes(), &large, events);
   }
   CYBER_PERF_RETURN_IF_ERROR(used.status());
   cursor_.offset += *used;
@@ -43,7 +47,7 @@ absl::StatusOr<bool> FileReader::Read(std::vector<Event>* events) {
   return *used > 0;
 }
 
-absl::StatusOr<size_t> FileReader::Decode(size_t size,
+absl::StatusOr<size_t> FileReader::Decode(size_t size, Block* block,
                                           std::vector<Event>* events) {
   if (input_ == nullptr) {
     auto opened = InputFile::Open(file_.path);
@@ -54,11 +58,11 @@ absl::StatusOr<size_t> FileReader::Decode(size_t size,
   if (!tally_.status.ok()) {
     return 0;
   }
-  tally_.status = input_->Read(cursor_.offset, &context_.block, size);
+  tally_.status = input_->Read(cursor_.offset, block, size);
   if (context_.spare_descriptors < 0 && tally_.status.ok()) {
     Close();
   }
-  return decoder_->Decode(context_.block, events);
+  return decoder_->Decode(*block, events);
 }
 
 void FileReader::Close() {

@@ -1,6 +1,7 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_TRACE_FILE_READER_H_
 #define CYBER_TOOLS_CYBER_PERF_TRACE_FILE_READER_H_
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <unordered_map>
@@ -25,13 +26,13 @@ struct FileCursor {
   bool finished = false;
 };
 
-// What the readers of all files share.
+// What the readers of all files share. Several threads may read files of
+// different processes, if both maps have an entry for each file already.
 struct ReadContext {
-  SourceTable sources;
-  Block block{kMaxReadBytes};
-  uint64_t bytes_read = 0;
+  // These two order nothing, so any memory order would do.
+  std::atomic<uint64_t> bytes_read = 0;
   // How many more files may stay open between two reads.
-  int64_t spare_descriptors = InputFile::DescriptorsToSpare();
+  std::atomic<int64_t> spare_descriptors = InputFile::DescriptorsToSpare();
   // Both are by TraceFile::id.
   std::unordered_map<int, FileCursor> cursors;
   std::unordered_map<int, FileTally> tallies;
@@ -41,7 +42,7 @@ struct ReadContext {
 // lies within a line or a frame, reading begins with the next.
 class FileReader {
  public:
-  FileReader(const TraceFile& file, int process, ReadContext* context);
+  FileReader(const TraceFile& file, SourceTable* sources, ReadContext* context);
   ~FileReader() { Close(); }
 
   // Appends the events of the next block. Returns false if the file has no more
@@ -56,9 +57,11 @@ class FileReader {
   void Finish();
 
   const TraceFile& file() const { return file_; }
+  FileTally& tally() { return tally_; }
 
  private:
-  absl::StatusOr<size_t> Decode(size_t size, std::vector<Event>* events);
+  absl::StatusOr<size_t> Decode(size_t size, Block* block,
+                                std::vector<Event>* events);
 
   const TraceFile& file_;
   ReadContext& context_;

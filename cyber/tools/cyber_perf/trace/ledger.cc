@@ -11,7 +11,7 @@ absl::StatusOr<uint32_t> Ledger::FindOrAddSource(EventType type,
       known != SourceTable::kNone) {
     return known;
   }
-  absl::StatusOr<uint32_t> added = sources_.Add(type, process_, name);
+  absl::StatusOr<uint32_t> added = sources_.Add(type, name);
   return added.ok() ? added : AtNextLine(added.status());
 }
 

@@ -21,10 +21,9 @@ namespace apollo::cyber::perf {
 class Ledger {
  public:
   // The arguments must outlive the ledger.
-  Ledger(const TraceFile& file, bool is_at_start, int process,
-         SourceTable* sources, FileTally* tally)
+  Ledger(const TraceFile& file, bool is_at_start, SourceTable* sources,
+         FileTally* tally)
       : file_(file),
-        process_(process),
         sources_(*sources),
         tally_(*tally),
         shifts_(file),
@@ -37,10 +36,10 @@ class Ledger {
 
   // Returns SourceTable::kNone for a name that has no source yet.
   uint32_t FindSource(EventType type, std::string_view name) const {
-    return sources_.Find(type, process_, name);
+    return sources_.Find(type, name);
   }
-  // Returns kNone if the process has too many names, and an error if another
-  // limit is passed.
+  // Returns kNone if the process has too many names, and an error if the name
+  // is too long.
   absl::StatusOr<uint32_t> FindOrAddSource(EventType type,
                                            std::string_view name);
   // As SourceTable::VariantOf().
@@ -81,7 +80,6 @@ class Ledger {
   void EndDamage(int64_t stamp_ns);
 
   const TraceFile& file_;
-  const int process_;
   SourceTable& sources_;
   FileTally& tally_;
   ShiftTracker shifts_;

@@ -7,11 +7,13 @@
 
 namespace apollo::cyber::perf {
 
-// This includes the line's end. A .data file is read in blocks of this size.
+// This includes the line's end.
 constexpr size_t kMaxLineBytes = 256 << 10;
-// A .trace file is read in blocks that hold about as many events, or for a long
-// frame in one that is sure to hold it.
-constexpr size_t kCompactReadBytes = 32 << 10;
+// Files are read in blocks that stay in the processor's cache, and that hold
+// about as many events in either format. A long line or frame is read in one
+// that is sure to hold it.
+constexpr size_t kTextReadBytes = 64 << 10;
+constexpr size_t kCompactReadBytes = 8 << 10;
 constexpr size_t kMaxReadBytes = 2 << 20;
 // The last stamp of a file is looked for in this much of its text.
 constexpr size_t kTailBytes = 16 << 10;

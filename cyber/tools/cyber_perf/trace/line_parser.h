@@ -303,31 +303,52 @@ inline size_t FindSeparator(const char* bytes) {
 #endif
 }
 
-// A quicker ParseLine() for the usual event, whose name is under 64 bytes and
-// whose adder is "-". Returns the length of the first of `lines`, with its
-// newline, or 0 if that line is of any other kind.
+// A quicker ParseLine() for the usual event, whose name and adder are under 64
+// bytes each. Returns the length of the first of `lines`, with its newline, or
+// 0 if that line is of any other kind. It leaves `adder` alone if that is "-".
 inline size_t ParseUsualLine(std::string_view lines, Event* event,
-                             std::string_view* name) {
-  constexpr size_t kHead = 4;  // The type and the id, each with its tab.
-  if (lines.size() < 2 * 64 || lines[1] != '\t' || lines[3] != '\t') {
+                             std::string_view* name, std::string_view* adder) {
+  if (lines.size() < 3 * 64 || lines[1] != '\t') {
     return 0;
   }
+  size_t head = 4;  // The type and the id, each with its tab.
   event->id = lines[2] - '0';
-  *name = {&lines[kHead], FindSeparator(&lines[kHead])};
-  FieldCursor fields(lines.substr(kHead + name->size()));
-  bool is_usual = false;
-  const auto type = static_cast<EventType>(lines[0] - '0');
-  if (type == EventType::TRANS_EVENT) {
-    event->type = EventType::TRANS_EVENT;
-    is_usual = event->id < std::min(kStageCount, 10) && fields.Tab() &&
-               fields.Unsigned(&event->seq) && fields.Tab() &&
-               fields.Stamp(&event->stamp_ns) && fields.Literal("\t-\n");
-  } else if (type == EventType::SCHED_EVENT) {
-    event->type = EventType::SCHED_EVENT;
-    is_usual = IsSchedulerStep(event->id) && fields.Tab() &&
-               ParseScheduling(&fields, event) && fields.Literal("\n");
+  if (lines[3] != '\t' || event->id > 9) {
+    if (lines.compare(2, 3, "10\t") != 0) {
+      return 0;
+    }
+    event->id = 10;
+    ++head;
   }
-  return is_usual ? lines.size() - fields.Rest().size() : 0;
+  *name = {&lines[head], FindSeparator(&lines[head])};
+  FieldCursor fields(lines.substr(head + name->size()));
+  const auto type = static_cast<EventType>(lines[0] - '0');
+  if (type == EventType::SCHED_EVENT) {
+    event->type = EventType::SCHED_EVENT;
+    return IsSchedulerStep(event->id) && fields.Tab() &&
+                   ParseScheduling(&fields, event) && fields.Literal("\n")
+               ? lines.size() - fields.Rest().size()
+               : 0;
+  }
+  static_assert(kStageCount > 10);
+  event->type = EventType::TRANS_EVENT;
+  if (type != EventType::TRANS_EVENT ||
+      !(fields.Tab() && fields.Unsigned(&event->seq) && fields.Tab() &&
+        fields.Stamp(&event->stamp_ns) && fields.Tab())) {
+    return 0;
+  }
+  if (!fields.Literal("-\n")) {
+    const std::string_view rest = fields.Rest();
+    const size_t size = rest.size() >= 64 ? FindSeparator(rest.data()) : 0;
+    // ParseLine() drops spaces and carriage returns at the end.
+    if (size == 0 || rest[size] != '\n' || rest[size - 1] == '\r' ||
+        rest[size - 1] == ' ') {
+      return 0;
+    }
+    *adder = rest.substr(0, size);
+    return lines.size() - rest.size() + size + 1;
+  }
+  return lines.size() - fields.Rest().size();
 }
 
 }  // namespace apollo::cyber::perf

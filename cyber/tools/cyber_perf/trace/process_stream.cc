@@ -1,13 +1,21 @@
 #include "cyber/tools/cyber_perf/trace/process_stream.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "absl/algorithm/container.h"
 
 #include "cyber/tools/cyber_perf/base/status.h"
+#include "cyber/tools/cyber_perf/trace/clock_alignment.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
+#include "cyber/tools/cyber_perf/trace/stamp_search.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
+
+constexpr int64_t kMaxDisorderNs = FileTally::kSuspectStepBackNs;
+constexpr int kEventsThatShowTheEnd = 8;
 
 // Returns whether `event` belongs before `ahead`, which stands before it.
 bool Overtakes(const Event& event, const Event& ahead) {
@@ -22,18 +30,45 @@ bool Overtakes(const Event& event, const Event& ahead) {
 
 }  // namespace
 
-absl::Status ProcessStream::Refill() {
+void ProcessStream::Confine(TimeSpan span,
+                            absl::Span<const NamedEvent> prologue) {
+  span_ = span;
+  for (const TraceFile& part : process_.parts) {
+    const TimeSpan its = SpanOnTimeline(part);
+    FileCursor& cursor = context_.cursors[part.id];
+    cursor.finished = its.end_ns < span.begin_ns - kMaxDisorderNs ||
+                      its.begin_ns - kMaxDisorderNs > span.end_ns;
+    if (!cursor.finished && its.begin_ns < span.begin_ns) {
+      cursor.offset = OffsetBefore(part, span.begin_ns);
+    }
+  }
+  for (const auto& [event, name, writer_id, reader] : prologue) {
+    uint32_t source = sources_.Find(event.type, name);
+    if (source == SourceTable::kNone) {
+      source = sources_.Add(event.type, name).value_or(SourceTable::kNone);
+    }
+    if (source != SourceTable::kNone) {
+      source = sources_.VariantOf(source, writer_id, reader);
+    }
+    if (source != SourceTable::kNone) {
+      events_.emplace_back(event).source = source;
+    }
+  }
+}
+
+absl::StatusOr<absl::Span<const Event>> ProcessStream::Next() {
   const bool was_idle = ready_ == 0;
-  taken_ = 0;
-  events_.erase(events_.begin(),
-                events_.begin() + static_cast<ptrdiff_t>(ready_));
+  std::swap(events_, previous_events_);
+  events_.assign(previous_events_.begin() + static_cast<ptrdiff_t>(ready_),
+                 previous_events_.end());
   bool has_more = true;
-  while (has_more && events_.size() < kReorderEvents + kReorderEvents / 2) {
+  while (has_more && events_.size() < 2 * kReorderEvents) {
     const size_t first = events_.size();
     const absl::StatusOr<bool> read = ReadBlock();
     CYBER_PERF_RETURN_IF_ERROR(read.status());
     has_more = *read;
     if (has_more) {
+      DropThoseOutsideSpan(first);
       SortIn(first);
     }
   }
@@ -44,27 +79,31 @@ absl::Status ProcessStream::Refill() {
   }
   if (ready_ > 0) {
     ready_until_ns_ = events_[ready_ - 1].stamp_ns;
-    return absl::OkStatus();
-  }
-  events_ = std::vector<Event>();
-  // A busy file stays open, so that rotation cannot take it away unread.
-  if (reader_ && was_idle) {
+  } else if (reader_ && was_idle) {
+    // A busy file stays open, so that rotation cannot take it away unread.
     reader_->Close();
   }
-  return absl::OkStatus();
+  return absl::MakeConstSpan(events_.data(), ready_);
+}
+
+void ProcessStream::Release() {
+  events_ = std::vector<Event>();
+  previous_events_ = std::vector<Event>();
 }
 
 absl::StatusOr<bool> ProcessStream::ReadBlock() {
-  while (true) {
+  while (!is_past_span_) {
     if (!reader_) {
-      const auto part =
-          absl::c_find_if(process_.parts, [&](const TraceFile& file) {
+      // The parts of a growing trace come and go.
+      first_unfinished_ = std::find_if(
+          growth_ == Growth::kNone ? first_unfinished_ : process_.parts.begin(),
+          process_.parts.end(), [&](const TraceFile& file) {
             return !context_.cursors[file.id].finished;
           });
-      if (part == process_.parts.end()) {
+      if (first_unfinished_ == process_.parts.end()) {
         return false;
       }
-      reader_.emplace(*part, index_, &context_);
+      reader_.emplace(*first_unfinished_, &sources_, &context_);
     }
     const bool may_grow = growth_ == Growth::kPossible &&
                           &reader_->file() == &process_.parts.back();
@@ -75,6 +114,25 @@ absl::StatusOr<bool> ProcessStream::ReadBlock() {
     reader_->Finish();
     reader_.reset();
   }
+  reader_.reset();
+  return false;
+}
+
+void ProcessStream::DropThoseOutsideSpan(size_t first) {
+  if (!span_ || first == events_.size()) {
+    return;
+  }
+  const auto begin = events_.begin() + static_cast<ptrdiff_t>(first);
+  // One event may have any stamp, if its caller supplied that.
+  is_past_span_ = std::count_if(begin, events_.end(), [&](const Event& event) {
+                    return event.is_event() &&
+                           event.stamp_ns - kMaxDisorderNs > span_->end_ns;
+                  }) > kEventsThatShowTheEnd;
+  events_.erase(std::remove_if(begin, events_.end(),
+                               [&](const Event& event) {
+                                 return !span_->Contains(event.stamp_ns);
+                               }),
+                events_.end());
 }
 
 // Few events are out of place, and those not by far, which suits an insertion
@@ -87,7 +145,7 @@ void ProcessStream::SortIn(size_t first) {
       break;
     }
   }
-  int64_t& late_events = context_.tallies[reader_->file().id].late_events;
+  int64_t& late_events = reader_->tally().late_events;
   auto moves_left = static_cast<int64_t>(16 * events_.size());
   bool follows_note = false;
   for (size_t i = first; i < events_.size(); ++i) {

@@ -1,33 +1,27 @@
 #include "cyber/tools/cyber_perf/trace/source_table.h"
 
+#include "absl/algorithm/container.h"
+
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
-#include "cyber/tools/cyber_perf/trace/limits.h"
+#include "cyber/tools/cyber_perf/trace/source_registry.h"
 
 namespace apollo::cyber::perf {
 
-absl::StatusOr<uint32_t> SourceTable::Add(EventType type, int process,
+absl::StatusOr<uint32_t> SourceTable::Add(EventType type,
                                           std::string_view name) {
   if (name.size() > kMaxNameBytes) {
     return Error("a name is longer than the limit of ",
                  Counted(kMaxNameBytes, "byte"));
   }
-  const int kind = type == EventType::TRANS_EVENT ? 1 : 0;
-  auto& indexes = name_indexes_[kind];
-  int& names = names_by_process_[kind][process];
-  if (names >= kMaxNamesPerProcess && indexes.count(std::string(name)) == 0) {
+  int& names = names_[type == EventType::TRANS_EVENT ? 1 : 0];
+  if (names >= kMaxNamesPerProcess &&
+      (registry_ == nullptr || !registry_->Has(type, name))) {
     return kNone;
   }
   ++names;
-  const auto entry =
-      indexes.try_emplace(std::string(name), indexes.size()).first;
-  if (sources_.size() - variants_.size() == kMaxSources) {
-    return Error("the channels and tasks of all processes pass the limit of ",
-                 FormatCount(kMaxSources), "; give fewer files at a time");
-  }
-
   const auto added = static_cast<uint32_t>(sources_.size());
-  sources_.push_back({type, process, entry->second, entry->first, added});
+  Append({type, process_, /*name_index=*/0, texts_.emplace_back(name), added});
   if ((sources_.size() - variants_.size()) * 4 > slots_.size()) {
     slots_.assign(slots_.size() * 2, kNone);
     for (uint32_t index = 0; index < added; ++index) {
@@ -40,38 +34,41 @@ absl::StatusOr<uint32_t> SourceTable::Add(EventType type, int process,
   return added;
 }
 
-uint32_t SourceTable::VariantOf(uint32_t base, uint64_t writer_id,
-                                std::string_view reader) {
+uint32_t SourceTable::FindOrAddVariant(uint32_t base, uint64_t writer_id,
+                                       std::string_view reader) {
   if (writer_id == 0 && reader.empty()) {
     return base;
   }
   if (const auto known = variants_.find({base, writer_id, reader});
       known != variants_.end()) {
-    return known->second;
+    return last_variants_[base] = known->second;
   }
-  Source variant = sources_[base];
-  int& variants = variants_by_process_[variant.process];
-  if (variants == kMaxVariantsPerProcess || variants_.size() == kMaxVariants ||
-      reader.size() > kMaxNameBytes) {
+  if (variants_.size() >= max_variants_ || reader.size() > kMaxNameBytes) {
     return kNone;
   }
+  Source variant = sources_[base];
+  variant.writer_id = writer_id;
   if (!reader.empty()) {
-    auto& readers = readers_[base];
-    if (readers.size() == kMaxReadersPerChannel && readers.count(reader) == 0) {
+    std::vector<std::string_view>& readers = readers_[base];
+    if (const auto known = absl::c_find(readers, reader);
+        known != readers.end()) {
+      variant.reader = *known;
+    } else if (readers.size() < kMaxReadersPerChannel) {
+      variant.reader = readers.emplace_back(texts_.emplace_back(reader));
+    } else {
       return kNone;
     }
-    variant.reader = *readers.emplace(reader).first;
   }
-  variant.writer_id = writer_id;
-  ++variants;
-  const auto added = static_cast<uint32_t>(sources_.size());
-  variants_.try_emplace({base, writer_id, variant.reader}, added);
-  sources_.push_back(variant);
-  return added;
+  return variants_[{base, writer_id, variant.reader}] = Append(variant);
+}
+
+uint32_t SourceTable::Append(Source source) {
+  sources_.push_back(source);
+  return last_variants_.emplace_back(sources_.size() - 1);
 }
 
 void SourceTable::Place(uint32_t index) {
-  size_t slot = Hash(sources_[index].process, sources_[index].name);
+  size_t slot = Hash(sources_[index].name);
   while (slots_[slot & (slots_.size() - 1)] != kNone) {
     ++slot;
   }

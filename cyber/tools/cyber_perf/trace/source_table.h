@@ -4,18 +4,17 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <functional>
-#include <set>
+#include <deque>
 #include <string>
 #include <string_view>
 #include <tuple>
-#include <unordered_map>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 
 #include "cyber/tools/cyber_perf/trace/event.h"
+#include "cyber/tools/cyber_perf/trace/limits.h"
 
 namespace apollo::cyber::perf {
 
@@ -24,7 +23,8 @@ namespace apollo::cyber::perf {
 struct Source {
   EventType type;
   int process;
-  // This counts the distinct names of this type, from 0.
+  // This counts the distinct names of this type in all processes, from 0. It is
+  // set only in a SourceRegistry.
   uint32_t name_index;
   // It is as the trace has it, not printable, and lives as long as the table.
   std::string_view name;
@@ -38,39 +38,56 @@ struct Source {
   std::string_view reader = {};
 };
 
-// Gives each source an index, in the order of their first events.
+class SourceRegistry;
+
+// Gives each source of one process an index, in the order of their first
+// events. With a table for each process, several can be decoded at once, and a
+// line costs the same however many other processes there are.
 class SourceTable {
  public:
   static constexpr uint32_t kNone = UINT32_MAX;
 
-  SourceTable() : slots_(64, kNone) {}
+  explicit SourceTable(int process) : process_(process), slots_(64, kNone) {}
+  SourceTable(const SourceTable&) = delete;  // Sources point into it.
 
   // Returns the base source's index, or kNone. This runs for every event.
-  uint32_t Find(EventType type, int process, std::string_view name) const {
-    size_t slot = Hash(process, name);
-    for (;; ++slot) {
+  uint32_t Find(EventType type, std::string_view name) const {
+    for (size_t slot = Hash(name);; ++slot) {
       const uint32_t index = slots_[slot & (slots_.size() - 1)];
       if (index == kNone) {
         return kNone;
       }
       const Source& source = sources_[index];
-      if (IsSame(source.name, name) && source.process == process &&
-          source.type == type) {
+      if (IsSame(source.name, name) && source.type == type) {
         return index;
       }
     }
   }
 
-  // Adds a source that Find() did not know. Returns kNone if its process has
-  // too many names, and an error if another limit is passed.
-  absl::StatusOr<uint32_t> Add(EventType type, int process,
-                               std::string_view name);
+  // Adds a source that Find() did not know. Returns kNone if the process has
+  // too many names, and an error if the name is too long.
+  absl::StatusOr<uint32_t> Add(EventType type, std::string_view name);
 
   // Returns the source that differs from `base` by a writer id, a reader, both
   // or neither, and adds it if it is new. Returns kNone if it would pass a
   // limit.
   uint32_t VariantOf(uint32_t base, uint64_t writer_id,
-                     std::string_view reader);
+                     std::string_view reader) {
+    const uint32_t last = last_variants_[base];
+    return sources_[last].writer_id == writer_id &&
+                   IsSame(sources_[last].reader, reader)
+               ? last
+               : FindOrAddVariant(base, writer_id, reader);
+  }
+
+  // Returns whether the next few blocks could reach the limit on names.
+  bool is_crowded() const {
+    return std::max(names_[0], names_[1]) > kMaxNamesPerProcess / 2;
+  }
+  // Beyond that limit, Add() will take the names that `registry` has. That must
+  // not change meanwhile.
+  void AcceptNamesOf(const SourceRegistry* registry) { registry_ = registry; }
+  void RefuseFurtherVariants() { max_variants_ = 0; }
 
   const std::vector<Source>& sources() const { return sources_; }
 
@@ -92,17 +109,20 @@ class SourceTable {
   }
 
   static bool IsSame(std::string_view a, std::string_view b) {
-    if (a.size() != b.size() || a.size() < 8 || a.size() > 32) {
+    if (a.size() != b.size() || a.size() < 8 || a.size() > 64) {
       return a == b;
     }
     const auto change = [&](size_t at) {
-      return WordOf(a, at) ^ WordOf(b, at);
+      return (WordOf(a, at) ^ WordOf(b, at)) |
+             (WordOf(a, at + 8) ^ WordOf(b, at + 8)) |
+             (WordOf(a, at + 16) ^ WordOf(b, at + 16)) |
+             (WordOf(a, at + 24) ^ WordOf(b, at + 24));
     };
-    return (change(0) | change(8) | change(16) | change(24)) == 0;
+    return change(0) == 0 && (a.size() <= 32 || change(32) == 0);
   }
 
-  static size_t Hash(int process, std::string_view name) {
-    uint64_t hash = static_cast<uint64_t>(process) << 32 | name.size();
+  static size_t Hash(std::string_view name) {
+    uint64_t hash = name.size();
     if (name.size() < 8) {
       for (const char byte : name) {
         hash = Mix(hash, byte);
@@ -117,24 +137,30 @@ class SourceTable {
     return hash;
   }
 
+  uint32_t Append(Source source);
   void Place(uint32_t index);
+  uint32_t FindOrAddVariant(uint32_t base, uint64_t writer_id,
+                            std::string_view reader);
 
+  const int process_;
+  const SourceRegistry* registry_ = nullptr;
   // The table has the base sources. It uses open addressing, and is at most a
   // quarter full.
   std::vector<uint32_t> slots_;
   std::vector<Source> sources_;
-  // There is one map for tasks and one for channels. Sources point into the
-  // keys.
-  std::unordered_map<std::string, uint32_t> name_indexes_[2];
-  std::unordered_map<int, int> names_by_process_[2];
+  std::deque<std::string> texts_;
+  // These count the tasks and the channels.
+  int names_[2] = {};
 
+  size_t max_variants_ = kMaxVariantsPerProcess;
+  // For each base source, the variant that was last asked for.
+  std::vector<uint32_t> last_variants_;
   // The key has the base, the writer id and the reader.
   absl::flat_hash_map<std::tuple<uint32_t, uint64_t, std::string_view>,
                       uint32_t>
       variants_;
-  std::unordered_map<int, int> variants_by_process_;
-  // These are the readers of each base. Sources point into them.
-  std::unordered_map<uint32_t, std::set<std::string, std::less<>>> readers_;
+  // These are the readers of each base.
+  absl::flat_hash_map<uint32_t, std::vector<std::string_view>> readers_;
 };
 
 }  // namespace apollo::cyber::perf

@@ -78,6 +78,18 @@ void TextDecoder::FindLastStamp(absl::string_view tail, TraceFile* file) {
   }
 }
 
+std::vector<int64_t> TextDecoder::FindStamps(absl::string_view bytes) {
+  std::vector<int64_t> stamps_ns;
+  ForEachLine(bytes.substr(bytes.find('\n') + 1),
+              [&](LineType type, int64_t stamp_ns) {
+                if (type == LineType::kEvent) {
+                  stamps_ns.push_back(stamp_ns);
+                }
+                return true;
+              });
+  return stamps_ns;
+}
+
 absl::StatusOr<size_t> TextDecoder::Decode(const Block& input,
                                            std::vector<Event>* events) {
   const absl::string_view block = input.bytes();
@@ -121,12 +133,15 @@ __attribute__((flatten)) absl::Status TextDecoder::DecodeLines(
     // The event is parsed in place, because copying fields that were just
     // stored would stall the CPU.
     Event& event = events->emplace_back();
-    std::string_view name;
-    size_t length = ParseUsualLine(lines, &event, &name);
+    std::string_view name, adder;
+    size_t length = ParseUsualLine(lines, &event, &name, &adder);
     if (length > 0) {
       event.source = ledger_.FindSource(event.type, name);
     }
     if (length > 0 && event.source != SourceTable::kNone) {
+      if (!adder.empty()) {
+        AddReader(adder, &event);
+      }
       event.stamp_ns = OnTimeline(event.stamp_ns);
       ledger_.CountEvent(event);
       written_offset_ += length;
@@ -176,8 +191,15 @@ inline absl::Status TextDecoder::FindSource(std::string_view name,
     CYBER_PERF_RETURN_IF_ERROR(added.status());
     event->source = *added;
   }
+  if (event->source != SourceTable::kNone) {
+    AddReader(adder, event);
+  }
+  return absl::OkStatus();
+}
+
+inline void TextDecoder::AddReader(std::string_view adder, Event* event) {
   const std::string_view reader = ReaderIn(event->stage(), adder);
-  if (!reader.empty() && event->source != SourceTable::kNone) {
+  if (!reader.empty()) {
     const uint32_t variant =
         ledger_.VariantOf(event->source, /*writer_id=*/0, reader);
     if (variant == SourceTable::kNone) {
@@ -186,7 +208,6 @@ inline absl::Status TextDecoder::FindSource(std::string_view name,
       event->source = variant;
     }
   }
-  return absl::OkStatus();
 }
 
 }  // namespace apollo::cyber::perf

@@ -24,6 +24,9 @@ class TextDecoder : public Decoder {
   // an error if `head` is not the beginning of a trace.
   static absl::Status FindFirstStamps(absl::string_view head, TraceFile* file);
   static void FindLastStamp(absl::string_view tail, TraceFile* file);
+  // Returns the stamps of the events in `bytes`, which may begin and end within
+  // a line.
+  static std::vector<int64_t> FindStamps(absl::string_view bytes);
 
   // Decoding begins at `offset`. Unless that is 0, the line that it lies in is
   // skipped. The ledger must outlive the decoder.
@@ -33,7 +36,8 @@ class TextDecoder : public Decoder {
         at_start_(offset == 0 && ledger->line() == 0),
         within_line_(offset > 0) {}
 
-  size_t usual_read_bytes() const override { return kMaxLineBytes; }
+  size_t usual_read_bytes() const override { return kTextReadBytes; }
+  size_t max_read_bytes() const override { return kMaxLineBytes; }
   absl::StatusOr<size_t> Decode(const Block& block,
                                 std::vector<Event>* events) override;
   void Finish() override { ledger_.Finish(has_partial_line_ || within_line_); }
@@ -45,6 +49,8 @@ class TextDecoder : public Decoder {
   absl::Status DecodeAnyLine(std::string_view line, std::vector<Event>* events);
   absl::Status FindSource(std::string_view name, std::string_view adder,
                           Event* event);
+  // Changes the event's source to that of the reader in `adder`, if any.
+  void AddReader(std::string_view adder, Event* event);
   int64_t OnTimeline(int64_t stamp_ns) {
     return Shifted(stamp_ns, ledger_.ShiftAt(written_offset_));
   }

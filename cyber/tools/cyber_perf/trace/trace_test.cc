@@ -253,6 +253,26 @@ TEST(Limits, NamesPastTheLimitCostOnlyTheirOwnEvents) {
   EXPECT_EQ(reading.tally.excess_channel_events, 5);
 }
 
+TEST(Merging, ProcessesThatAreDecodedAtOnceGiveEachEventInItsPlace) {
+  constexpr int kProcesses = 5;
+  constexpr int kEvents = 100'000;
+  std::mt19937_64 random(1);
+  std::vector<std::string> texts(kProcesses, "1\n");
+  std::vector<std::string> expected;
+  for (int i = 0; i < kEvents; ++i) {
+    // New names keep coming, and several processes have each.
+    const std::string name = absl::StrCat("/channel_", random() % (1 + i / 99));
+    absl::StrAppend(&texts[random() % kProcesses], "1\t6\t", name, "\t", i,
+                    "\t", 2 + i, "\t-\n");
+    expected.push_back(absl::StrCat("6 ", name, " ", i, " ", 2 + i));
+  }
+  const TestDirectory directory;
+  for (int process = 0; process < kProcesses; ++process) {
+    directory.Add(absl::StrCat(process), texts[process]);
+  }
+  EXPECT_TRUE(Reading({directory.path()}).events == expected);
+}
+
 TEST(MetaFile, IsReadAsEditorsSaveItAndWithFieldsFromTheFuture) {
   const Reading reading =
       Read(kClean,
