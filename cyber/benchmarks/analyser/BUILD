@@ -10,12 +10,34 @@ cc_library(
     ],
 )
 
-# This runs the programs that --cyber_perf and --duckdb name.
-cc_binary(
-    name = "analyser_bench",
-    srcs = ["analyser_bench.cc"],
+cc_library(
+    name = "car",
+    srcs = [
+        "car.cc",
+        "car_files.cc",
+        "car_files.h",
+    ],
+    hdrs = ["car.h"],
     tags = ["manual"],
     deps = [
+        "//cyber/benchmarks:harness",
+        "//cyber/event:compact_encoder",
+        "//cyber/event:part_info",
+        "//cyber/event:text_encoder",
+    ],
+)
+
+# This runs the programs that --cyber_perf, --release and --duckdb name.
+cc_binary(
+    name = "analyser_bench",
+    srcs = [
+        "analyser_bench.cc",
+        "car_bench.cc",
+        "car_bench.h",
+    ],
+    tags = ["manual"],
+    deps = [
+        ":car",
         ":generated_trace",
         "//cyber/benchmarks:command",
         "//cyber/benchmarks:harness",

@@ -12,6 +12,7 @@
 #include "gflags/gflags.h"
 #include "google/protobuf/util/json_util.h"
 
+#include "cyber/benchmarks/analyser/car_bench.h"
 #include "cyber/benchmarks/analyser/generated_trace.h"
 #include "cyber/benchmarks/command.h"
 #include "cyber/benchmarks/harness.h"
@@ -19,6 +20,7 @@
 #include "cyber/tools/cyber_perf/analysis/report.pb.h"
 
 DEFINE_string(cyber_perf, "cyber_perf", "The analyser.");
+DEFINE_string(release, "cyber_perf", "The analyser of the release f6f3ded.");
 DEFINE_string(duckdb, "duckdb", "DuckDB's command-line program.");
 DEFINE_int64(lines, 20'000'000, "The length of the long traces.");
 DEFINE_int32(rounds, 3, "How often each contender runs.");
@@ -193,7 +195,7 @@ void BesideDuckDb() {
   Compare(report, every_distribution, 4, &agreement);
   Compare(report, latency_alone, 1, &agreement);
   PrintBar("DuckDB's time / ours",
-           Ratio(results[1][kSeconds], results[0][kSeconds]), AtLeast(8));
+           Ratio(results[1][kSeconds], results[0][kSeconds]), AtLeast(12));
   PrintBar("DuckDB's peak memory / ours",
            Ratio(results[1][kPeakMib], results[0][kPeakMib]), AtLeast(20));
   PrintBar("counts, minima and maxima that differ from DuckDB's",
@@ -273,7 +275,7 @@ void Growth() {
   }
   PrintMarkdown(table);
   for (size_t i = 0; i < ratios.size(); ++i) {
-    PrintBar(larger[i].name + ": time / the usual", ratios[i][0], AtMost(12));
+    PrintBar(larger[i].name + ": time / the usual", ratios[i][0], AtMost(11));
     PrintBar(larger[i].name + ": memory / the usual", ratios[i][1],
              AtMost(larger[i].max_memory_ratio));
   }
@@ -294,5 +296,8 @@ int main(int argc, char** argv) {
         benchmarks::BesideDuckDb},
        {"formats", "The same report on the compact format, and conversion",
         benchmarks::BothFormats},
-       {"growth", "The report at ten times the lines", benchmarks::Growth}});
+       {"growth", "The report at ten times the lines", benchmarks::Growth},
+       {"car", "An hour of a car", [] {
+          benchmarks::MeasureCar(FLAGS_cyber_perf, FLAGS_release, FLAGS_rounds);
+        }}});
 }
