@@ -59,9 +59,7 @@ void MeasureCar(const std::string& ours, const std::string& release,
                 int rounds) {
   const test_support::TemporaryDirectory text, compact;
   const DriveTruth truth =
-      WriteCarTrace({2 * kMiddleS * kSecondNs,
-                     text.path(),
-                     compact.path(),
+      WriteCarTrace({2 * kMiddleS * kSecondNs, text.path(), compact.path(),
                      kMiddleS * kSecondNs, (kMiddleS + 2) * kSecondNs});
   sync();  // Write-back must not run during a measurement.
 
@@ -96,9 +94,9 @@ void MeasureCar(const std::string& ours, const std::string& release,
   }
   const auto results = AlternateFigures(rounds, contenders);
 
-  Table table({Format(static_cast<double>(truth.whole.events) / 1e6) +
-                   " M events",
-               "seconds", "CPU seconds", "peak MiB", "lines"});
+  Table table(
+      {Format(static_cast<double>(truth.whole.events) / 1e6) + " M events",
+       "seconds", "CPU seconds", "peak MiB", "lines"});
   for (size_t i = 0; i < rows.size(); ++i) {
     table.AddRow({rows[i].first, Format(results[i][0]), Format(results[i][1]),
                   Format(results[i][2]), Format(Median(results[i][3]))});
@@ -107,7 +105,8 @@ void MeasureCar(const std::string& ours, const std::string& release,
   const auto times = [&](Row numerator, Row denominator) {
     return Ratio(results[numerator][0], results[denominator][0]);
   };
-  PrintBar("f6f3ded's time / ours on .data", times(kRelease, kText), AtLeast(2));
+  PrintBar("f6f3ded's time / ours on .data", times(kRelease, kText),
+           AtLeast(2));
   PrintBar("f6f3ded's time / ours on .trace", times(kRelease, kCompact),
            AtLeast(4));
   PrintBar("two seconds / the hour, of .data", times(kTextWindow, kText),

@@ -9,7 +9,8 @@ namespace benchmarks {
 
 // Times the analyser `ours` on an hour of a car, whole and in a window, beside
 // `release`, and checks the figures against what the generator knows.
-void MeasureCar(const std::string& ours, const std::string& release, int rounds);
+void MeasureCar(const std::string& ours, const std::string& release,
+                int rounds);
 
 }  // namespace benchmarks
 }  // namespace cyber

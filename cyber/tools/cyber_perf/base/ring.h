@@ -48,6 +48,19 @@ class Ring {
     (*this)[--begin_] = std::move(value);
   }
 
+  // Grows at either end until it has `index`. New elements are `blank`.
+  void Reach(int64_t index, const T& blank) {
+    if (empty()) {
+      SkipTo(index);
+    }
+    while (begin_ > index) {
+      PushFront(blank);
+    }
+    while (end_ <= index) {
+      PushBack(blank);
+    }
+  }
+
   void PopFront() {
     if constexpr (!std::is_trivially_destructible_v<T>) {
       front() = T();

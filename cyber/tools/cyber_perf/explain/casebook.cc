@@ -159,9 +159,13 @@ void Casebook::Add(const fact::CallbackEnd& end) {
   const fact::Callback& callback = end.callback;
   const auto& [reader, index, name] = callback.consumer;
   auto& readers = channels_[reader.channel].consumers;
-  readers.resize(std::max<size_t>(readers.size(), reader.index + 1));
+  if (reader.index >= readers.size()) {
+    readers.resize(reader.index + 1);
+  }
   std::vector<Subject*>& consumers = readers[reader.index];
-  consumers.resize(std::max<size_t>(consumers.size(), index + 1));
+  if (index >= consumers.size()) {
+    consumers.resize(index + 1);
+  }
   if (consumers[index] == nullptr) {
     consumers[index] = SubjectOf(Subject::kReader, name, reader.process);
     history_.AddReader(name, reader.channel);
@@ -278,6 +282,11 @@ void Casebook::AddNeighbours(const Way& way, Case* laid_out) const {
 
 bool Casebook::ResolveCase(const Pending& pending, int64_t end_ns) {
   Subject& subject = *pending.subject;
+  // A case that must wait is looked up only if the list needs shortening.
+  if (pending.end_ns >= end_ns && end_ns != 0 &&
+      !IsTransportOnly(pending.way)) {
+    return false;
+  }
   Case* const slow = subject.FindSlow(pending.number);
   if (slow == nullptr && !subject.IsInSample(pending.number)) {
     return true;

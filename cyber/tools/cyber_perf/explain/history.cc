@@ -82,10 +82,11 @@ void History::UpdateShortestKept() {
 
 void History::Keep(const Stint& stint) {
   ProcessHistory& history = Of(stint.process);
-  if (stint.span.length_ns() <= kLongestBriefNs) {
-    history.brief_stints.PushBack(stint);
-  } else {
-    history.long_stints.PushBack(stint);
+  const bool is_brief = stint.span.length_ns() <= kLongestBriefNs;
+  StintLog& log = is_brief ? history.brief_stints : history.long_stints;
+  log.spans.PushBack(stint.span);
+  log.stints.Extend() = stint;
+  if (!is_brief) {
     history.longest_ns = std::max(history.longest_ns, stint.span.length_ns());
   }
   ++stint_count_;
@@ -120,20 +121,22 @@ void History::Add(const fact::ProcessStop& stop) {
 void History::ForgetBefore(int64_t stamp_ns) {
   forgotten_ns_ = std::max(forgotten_ns_, stamp_ns);
   for (ProcessHistory& history : processes_) {
-    for (auto* stints : {&history.brief_stints, &history.long_stints}) {
-      for (; !stints->empty() && stints->front().span.end_ns < stamp_ns;
-           stints->PopFront()) {
+    for (StintLog* log : {&history.brief_stints, &history.long_stints}) {
+      auto& [spans, stints] = *log;
+      for (; !spans.empty() && spans.front().end_ns < stamp_ns;
+           spans.PopFront()) {
+        stints.PopFront();
         --stint_count_;
       }
-      if (stints->empty()) {
-        stints->Release();
+      if (spans.empty()) {
+        spans.Release();
+        stints.Release();
       }
     }
     history.longest_ns = 0;
-    const Ring<Stint>& stints = history.long_stints;
-    for (int64_t i = stints.begin_index(); i < stints.end_index(); ++i) {
-      history.longest_ns =
-          std::max(history.longest_ns, stints[i].span.length_ns());
+    const Ring<TimeSpan>& spans = history.long_stints.spans;
+    for (int64_t i = spans.begin_index(); i < spans.end_index(); ++i) {
+      history.longest_ns = std::max(history.longest_ns, spans[i].length_ns());
     }
     while (!history.calls.empty() &&
            history.calls.front().request.sent_ns < stamp_ns) {
@@ -144,17 +147,22 @@ void History::ForgetBefore(int64_t stamp_ns) {
 }
 
 Stints History::StintsIn(int process, TimeSpan span) const {
+  constexpr size_t kUsualCount = 8;
   Stints found;
+  found.reserve(kUsualCount);
   const auto consider = [&](const Stint& stint) {
     if (stint.process == process && Overlap(stint.span, span)) {
       found.push_back(&stint);
     }
   };
-  const auto search = [&](const Ring<Stint>& stints, int64_t until_ns) {
-    for (int64_t i = stints.PartitionPoint(
-             [&](const Stint& s) { return s.span.end_ns < span.begin_ns; });
-         i < stints.end_index() && stints[i].span.end_ns <= until_ns; ++i) {
-      consider(stints[i]);
+  const auto search = [&](const StintLog& log, int64_t until_ns) {
+    const Ring<TimeSpan>& spans = log.spans;
+    for (int64_t i = spans.PartitionPoint(
+             [&](TimeSpan other) { return other.end_ns < span.begin_ns; });
+         i < spans.end_index() && spans[i].end_ns <= until_ns; ++i) {
+      if (Overlap(spans[i], span)) {
+        found.push_back(&log.stints[i]);
+      }
     }
   };
   if (process < process_count()) {
@@ -166,10 +174,14 @@ Stints History::StintsIn(int process, TimeSpan span) const {
     }
   }
   absl::c_for_each(open_runs_, consider);
-  absl::c_stable_sort(found, [](const Stint* a, const Stint* b) {
+  const auto is_earlier = [](const Stint* a, const Stint* b) {
     return std::pair(a->span.begin_ns, -a->span.end_ns) <
            std::pair(b->span.begin_ns, -b->span.end_ns);
-  });
+  };
+  // A stable sort allocates, however few they are.
+  if (!absl::c_is_sorted(found, is_earlier)) {
+    absl::c_stable_sort(found, is_earlier);
+  }
   return found;
 }
 

@@ -103,11 +103,18 @@ class History {
  private:
   static constexpr int64_t kShortestEverKeptNs = 16'000;
 
+  // A search goes through the spans alone, of which ten times as many fit into
+  // the cache. The two rings have the same indexes.
+  struct StintLog {
+    Ring<TimeSpan> spans;
+    Ring<Stint> stints;
+  };
+
   struct ProcessHistory {
     // Long stints are kept apart, so that a search among the many brief ones
     // can stop soon after the end of its span.
-    Ring<Stint> brief_stints;
-    Ring<Stint> long_stints;
+    StintLog brief_stints;
+    StintLog long_stints;
     int64_t longest_ns = 0;
     std::optional<Stint> short_runs;
     std::deque<fact::ServiceCall> calls;

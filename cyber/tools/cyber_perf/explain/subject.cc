@@ -40,6 +40,7 @@ void Subject::Admit(TimeSpan span, std::optional<uint64_t> seq,
   }
   if (rank) {
     slowest_.Add({*rank, count_, span, seq});
+    last_slow_number_ = count_;
   }
 }
 
@@ -64,6 +65,10 @@ int64_t Subject::OfferToAlbum(TimeSpan span, int64_t begin_ns,
 }
 
 Case* Subject::FindSlow(int64_t number) {
+  // Most cases are wanted for the sample alone, and this spares their search.
+  if (number > last_slow_number_) {
+    return nullptr;
+  }
   for (Shortlist& list :
        number > 0 ? absl::MakeSpan(&slowest_, 1) : absl::MakeSpan(dead_ends_)) {
     for (Case& slow : list.cases) {

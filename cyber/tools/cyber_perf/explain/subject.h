@@ -113,6 +113,7 @@ class Subject {
 
   Shortlist slowest_;
   int64_t count_ = 0;
+  int64_t last_slow_number_ = 0;
   const Kind kind_;
   const std::string name_;
   const uint64_t sample_size_;

@@ -130,7 +130,7 @@ void ChainLinker::AddSend(const fact::Send& send, const fact::Work* work,
     if (!positions_[i].Has(send.id.channel)) {
       continue;
     }
-    const auto output = positions_[i].outputs.Add(send.id);
+    const auto& output = positions_[i].outputs.Add(send.id);
     output->leg = {send, send.process, std::nullopt, std::nullopt};
     if (work != nullptr) {
       output->leg.work_begin_ns = work->begin_ns;
@@ -197,9 +197,7 @@ void ChainLinker::AddPairing(SendId send, const fact::Receipt& receipt,
                              bool is_close_call) {
   const int process = receipt.id.reader.process;
   for (size_t i = 0; i < positions_.size(); ++i) {
-    const auto output = positions_[i].Has(send.channel)
-                            ? positions_[i].outputs.Find(send)
-                            : nullptr;
+    const auto& output = positions_[i].outputs.Find(send);
     if (output == nullptr) {
       continue;
     }

@@ -9,8 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-
 #include "cyber/tools/cyber_perf/base/ring.h"
 #include "cyber/tools/cyber_perf/base/time_span.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
@@ -145,35 +143,67 @@ template <typename Message>
 class MessageQueue {
  public:
   bool empty() const { return order_.empty(); }
-  const Message& front() const { return *by_key_.at(order_.front()); }
+  const Message& front() const {
+    return *lanes_[order_.front().lane].messages[order_.front().number];
+  }
 
   // Returns a new message at the back.
   template <typename Id>
-  std::shared_ptr<Message> Add(Id id) {
-    order_.PushBack(KeyOf(id));
-    return by_key_[KeyOf(id)] = std::make_shared<Message>();
+  const std::shared_ptr<Message>& Add(Id id) {
+    const size_t lane = LaneOf(ChannelOf(id));
+    if (lane == lanes_.size()) {
+      lanes_.push_back({ChannelOf(id)});
+    }
+    order_.PushBack({lane, id.number});
+    Ring<std::shared_ptr<Message>>& messages = lanes_[lane].messages;
+    messages.Reach(id.number, nullptr);
+    return messages[id.number] = std::make_shared<Message>();
   }
 
   // Returns null if the message is not in the queue.
   template <typename Id>
-  std::shared_ptr<Message> Find(Id id) const {
-    const auto found = by_key_.find(KeyOf(id));
-    return found != by_key_.end() ? found->second : nullptr;
+  const std::shared_ptr<Message>& Find(Id id) const {
+    const size_t lane = LaneOf(ChannelOf(id));
+    return lane < lanes_.size() && lanes_[lane].messages.Contains(id.number)
+               ? lanes_[lane].messages[id.number]
+               : none_;
   }
 
   void PopFront() {
-    by_key_.erase(order_.front());
+    auto& messages = lanes_[order_.front().lane].messages;
+    messages[order_.front().number] = nullptr;
     order_.PopFront();
+    while (!messages.empty() && messages.front() == nullptr) {
+      messages.PopFront();
+    }
   }
 
  private:
-  using Key = std::pair<ChannelId, int64_t>;
+  // The messages of one channel, by their numbers. There are several only if
+  // channels share a name.
+  struct Lane {
+    ChannelId channel;
+    Ring<std::shared_ptr<Message>> messages = {};
+  };
+  struct Place {
+    size_t lane;
+    int64_t number;
+  };
 
-  static Key KeyOf(SendId id) { return {id.channel, id.number}; }
-  static Key KeyOf(ReceiptId id) { return {id.reader.channel, id.number}; }
+  static ChannelId ChannelOf(SendId id) { return id.channel; }
+  static ChannelId ChannelOf(ReceiptId id) { return id.reader.channel; }
 
-  Ring<Key> order_;
-  absl::flat_hash_map<Key, std::shared_ptr<Message>> by_key_;
+  size_t LaneOf(ChannelId channel) const {
+    size_t lane = 0;
+    while (lane < lanes_.size() && lanes_[lane].channel != channel) {
+      ++lane;
+    }
+    return lane;
+  }
+
+  Ring<Place> order_;
+  std::vector<Lane> lanes_;
+  std::shared_ptr<Message> none_;
 };
 
 }  // namespace apollo::cyber::perf

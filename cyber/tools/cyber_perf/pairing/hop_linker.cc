@@ -53,9 +53,9 @@ void HopLinker::AddInputStage(const InputStage& input_stage) {
   const auto& [event, writer, consumer, receipt, port, reader] = input_stage;
   input_port_ = &port;
   has_several_callbacks_ = reader.receipts().has_several_callbacks();
-  InputPtr input = inputs_.Find(receipt);
-  if (input == nullptr) {
-    input = inputs_.Add(receipt);
+  const bool is_new = inputs_.Find(receipt) == nullptr;
+  const InputPtr& input = is_new ? inputs_.Add(receipt) : inputs_.Find(receipt);
+  if (is_new) {
     input->id = receipt;
     input->arrived_ns = event.stamp_ns;
   }
@@ -161,7 +161,7 @@ void HopLinker::AddSwap(const Event& event, const TracedTask& task) {
 void HopLinker::SetSource(ReceiptId receipt,
                           std::shared_ptr<ChainOutput> source,
                           bool is_close_call) {
-  if (const InputPtr input = inputs_.Find(receipt)) {
+  if (const InputPtr& input = inputs_.Find(receipt)) {
     input->SetSource(std::move(source));
     input->is_close_call = is_close_call;
   }

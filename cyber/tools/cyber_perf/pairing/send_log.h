@@ -39,15 +39,7 @@ class Arrivals : public Ring<int64_t> {
   }
 
   void Set(int64_t send, int64_t arrived_ns) {
-    if (empty()) {
-      SkipTo(send);
-    }
-    while (begin_index() > send) {
-      PushFront(kNoStamp);
-    }
-    while (end_index() <= send) {
-      PushBack(kNoStamp);
-    }
+    Reach(send, kNoStamp);
     (*this)[send] = arrived_ns;
   }
 };

@@ -13,13 +13,18 @@ constexpr int64_t kMarginParts = 4;
 }  // namespace
 
 void Silences::Add(TimeSpan silence) {
-  const auto is_outdated = [&](TimeSpan older) {
-    return older.end_ns > silence.begin_ns ||
-           older.length_ns() < silence.end_ns - older.end_ns;
-  };
-  silences_.erase(
-      std::remove_if(silences_.begin(), silences_.end(), is_outdated),
-      silences_.end());
+  constexpr size_t kMaxSilences = 128;
+  while (!silences_.empty() && silences_.back().end_ns > silence.begin_ns) {
+    silences_.pop_back();
+  }
+  if (silences_.size() >= kMaxSilences) {
+    const auto is_outdated = [&](TimeSpan older) {
+      return older.length_ns() < silence.end_ns - older.end_ns;
+    };
+    silences_.erase(
+        std::remove_if(silences_.begin(), silences_.end(), is_outdated),
+        silences_.end());
+  }
   silences_.push_back(silence);
 }
 

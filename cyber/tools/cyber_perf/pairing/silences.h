@@ -32,7 +32,8 @@ class Silences {
   void Add(TimeSpan silence);
 
   int64_t last_event_ns_ = 0;
-  // Each is at least as long as all the time after it, so there are few.
+  // From time to time, only those are kept that are at least as long as all the
+  // time after them, which are few.
   std::vector<TimeSpan> silences_;
 };
 

@@ -117,8 +117,8 @@ class Robot {
     if (Has(Fault::kStalledCallbacks, at_ns)) {
       return;
     }
-    const int64_t begin_ns =
-        dispatch_ns + Jitter() + (Has(Fault::kBacklog, at_ns) ? 3 * kSecond : 0);
+    const int64_t begin_ns = dispatch_ns + Jitter() +
+                             (Has(Fault::kBacklog, at_ns) ? 3 * kSecond : 0);
     if (begin_ns > kLengthNs - kPeriodNs) {
       return;
     }
@@ -182,8 +182,8 @@ TEST_P(SeekingTest, ASoundSystemNeedsOnlyAnExcerptAtAnyTime) {
   for (const int64_t from_ns : {int64_t{0}, 1500 * kMs, 31'234 * kMs,
                                 kLengthNs - 2500 * kMs, kLengthNs - kSecond}) {
     SCOPED_TRACE(from_ns);
-    EXPECT_TRUE(
-        ExpectSameAsFullPass(directory_, Window(from_ns, from_ns + 2 * kSecond)));
+    EXPECT_TRUE(ExpectSameAsFullPass(directory_,
+                                     Window(from_ns, from_ns + 2 * kSecond)));
   }
 }
 
@@ -247,17 +247,17 @@ TEST(SeekingTextTest, AStepBackThatNobodyNotedMeansAFullPass) {
 
 TEST(SeekingTextTest, ABadLineInTheExcerptKeepsItsNumber) {
   const TestDirectory directory;
-  directory.Add("a", TestStamp(0) + "\n" + Sends(1, 3000) + "junk\n" +
-                         Sends(3000, 6000));
+  directory.Add(
+      "a", TestStamp(0) + "\n" + Sends(1, 3000) + "junk\n" + Sends(3000, 6000));
   EXPECT_FALSE(
       ExpectSameAsFullPass(directory, Window(299 * kSecond, 301 * kSecond)));
 }
 
 TEST(SeekingTextTest, AFileSavedOnWindowsIsSoughtInToo) {
   const TestDirectory directory;
-  directory.Add("a", "\xef\xbb\xbf" +
-                         absl::StrReplaceAll(TestStamp(0) + "\n" + Sends(1, 6000),
-                                             {{"\n", "\r\n"}}));
+  directory.Add("a", "\xef\xbb\xbf" + absl::StrReplaceAll(
+                                          TestStamp(0) + "\n" + Sends(1, 6000),
+                                          {{"\n", "\r\n"}}));
   EXPECT_TRUE(
       ExpectSameAsFullPass(directory, Window(299 * kSecond, 301 * kSecond)));
 }
@@ -268,7 +268,8 @@ TEST(SeekingTextTest, ItSeeksAcrossPartsAndNotedClockSteps) {
     return absl::StrCat("format_version: 1 run_id: \"1\" closed: true part: ",
                         part, " written: ", written, " ");
   };
-  const std::string before = TestStamp(200 * kSecond) + "\n" + Sends(2000, 3000);
+  const std::string before =
+      TestStamp(200 * kSecond) + "\n" + Sends(2000, 3000);
   constexpr int64_t kStepNs = -40 * kSecond;
   directory.Add("0", TestStamp(0) + "\n" + Sends(1, 2000), meta(0, 1999));
   directory.Add("1", before + Sends(3000, 4000, kStepNs),
@@ -276,7 +277,8 @@ TEST(SeekingTextTest, ItSeeksAcrossPartsAndNotedClockSteps) {
                              TestStamp(299'950 * kMs), " step_ns: ", kStepNs,
                              " offset: ", before.size(), " }"));
   directory.Add(
-      "2", TestStamp(400 * kSecond + kStepNs) + "\n" + Sends(4000, 6000, kStepNs),
+      "2",
+      TestStamp(400 * kSecond + kStepNs) + "\n" + Sends(4000, 6000, kStepNs),
       meta(2, 2000));
   for (const int64_t from_s : {100, 199, 299, 399, 500}) {
     SCOPED_TRACE(from_s);
