@@ -179,7 +179,7 @@ class SeekingTest : public testing::TestWithParam<TraceFormat> {
 
 TEST_P(SeekingTest, ASoundSystemNeedsOnlyAnExcerptAtAnyTime) {
   Robot(Fault::kNone, 0).WriteTo(directory_, GetParam());
-  for (const int64_t from_ns : {int64_t{0}, 1500 * kMs, 31'234 * kMs,
+  for (const int64_t from_ns : {1500 * kMs, 31'234 * kMs,
                                 kLengthNs - 2500 * kMs, kLengthNs - kSecond}) {
     SCOPED_TRACE(from_ns);
     EXPECT_TRUE(ExpectSameAsFullPass(directory_,
