@@ -62,6 +62,88 @@ enum Kind {
   kSeveralClocks,
 };
 
+const char* TopicOf(Kind kind) {
+  switch (kind) {
+    case kClocksDisagree:
+      return "clocks that disagree";
+    case kEarlyEnd:
+      return "early ends";
+    case kRecordings:
+      return "several recordings";
+    case kSkippedFile:
+      return "skipped files";
+    case kUnusableMeta:
+      return "unusable .meta files";
+    case kUnreadRest:
+      return "files read in part";
+    case kDroppedEvents:
+      return "dropped events";
+    case kMissingPart:
+      return "missing parts";
+    case kPause:
+      return "pauses";
+    case kTooManyNames:
+      return "too many names";
+    case kOmitted:
+      return "full .meta files";
+    case kEditedFile:
+      return "edited files";
+    case kBadLines:
+      return "damaged files";
+    case kTruncated:
+      return "truncated files";
+    case kUnknownEvents:
+      return "unknown events";
+    case kClockStep:
+      return "clock steps";
+    case kDisorder:
+      return "stamps out of order";
+    case kStall:
+      return "stalls";
+    case kNegativeLatency:
+      return "negative latencies";
+    case kUnrecordedSends:
+      return "unrecorded sends";
+    case kMaybeLost:
+      return "possible loss";
+    case kUnpaired:
+      return "receipts without a send";
+    case kWriterNotTraced:
+      return "untraced writers";
+    case kCloseCalls:
+      return "unsure pairing";
+    case kRepeatedDispatch:
+      return "repeated receipts";
+    case kDuplicates:
+      return "duplicates";
+    case kStrayStages:
+      return "stray stages";
+    case kUnmatchedSwaps:
+      return "unmatched swaps";
+    case kUntimedRuns:
+      return "untimed runs";
+    case kUnnamedEvents:
+      return "unnamed events";
+    case kMaybeSkipped:
+      return "possible skips";
+    case kOmittedCauses:
+      return "unrecorded causes";
+    case kServiceEstimate:
+      return "estimated round trips";
+    case kMoreWays:
+      return "ways not followed";
+    case kChainEstimate:
+      return "estimated hops";
+    case kChainUnpaired:
+      return "outputs without an input";
+    case kLateStart:
+      return "late starts and quiet ends";
+    case kSeveralClocks:
+      return "unchecked clocks";
+  }
+  return "";
+}
+
 std::string CauseOf(fact::Link::Uncertainty uncertainty, const Hop& hop) {
   const std::string newest =
       " Each is tied to the newest input that it can have had, so the true "
@@ -383,20 +465,18 @@ class Warnings {
                          : "");
   }
 
-  void OfTask(const Task& task) {
-    AddCount(kUnmatchedSwaps, task.name(), task.unmatched_swaps(),
-             "unmatched swap",
+  void OfTask(const std::string& title, const Task& task) {
+    AddCount(kUnmatchedSwaps, title, task.unmatched_swaps(), "unmatched swap",
              " (a SWAP_OUT without its SWAP_IN, or the reverse). The trace "
              "begins within a run, or events were dropped; such runs are left "
              "out.");
-    AddCount(kUntimedRuns, task.name(), task.runs() - task.run_time().count(),
-             "run",
+    AddCount(kUntimedRuns, title, task.runs() - task.run_time().count(), "run",
              " fell where events were dropped, and could not be timed. The "
              "task's load is that of the time that was seen.");
     if (task.open_run().length_ns() >
             std::max(task.run_time().max_ns(), kNotableRunNs) &&
         !task.has_unfinished_run() && !is_live_) {
-      Add(kUntimedRuns, task.name(), ": a run had lasted ",
+      Add(kUntimedRuns, title, ": a run had lasted ",
           FormatDuration(task.open_run().length_ns()),
           " when the trace ended, and is in no figure.");
     }
@@ -462,7 +542,11 @@ class Warnings {
   // Writes only the first few of each kind, so that none hides the rest.
   void WriteTo(Report* report) const {
     for (const auto& [kind, texts] : texts_) {
-      for (size_t i = 0; i < std::min(texts.size(), kMaxOfAKind); ++i) {
+      WarningGroup* group = report->add_warning_groups();
+      group->set_topic(TopicOf(kind));
+      *group->mutable_texts() = {texts.begin(), texts.end()};
+      group->set_listed(static_cast<int>(std::min(texts.size(), kMaxOfAKind)));
+      for (int i = 0; i < group->listed(); ++i) {
         report->add_warnings(texts[i]);
       }
       if (texts.size() > kMaxOfAKind) {
@@ -503,8 +587,8 @@ void AddWarnings(const Merger& merger, const Figures& figures,
   for (const ChannelFigures* source : figures.ChannelsByName()) {
     warnings.OfChannel(*report, *channel++, *source);
   }
-  for (const Task& task : TasksApart(*report)) {
-    warnings.OfTask(task);
+  for (const TaskRow& row : TasksApart(*report)) {
+    warnings.OfTask(row.title, *row.task);
   }
   warnings.OfFlows(*report, figures.flows());
   warnings.OfPlan(plan);

@@ -114,11 +114,13 @@ Table Snapshot::ChannelTable() const {
 Table Snapshot::TaskTable() const {
   Table table({"     LOAD>", "    CPU>", "  RUNS>", "RUN p50>", "    MAX>",
                "MAX PREEMPTED>", "BLOCKED>", "WAIT p99>", "TASK"});
-  std::vector<Task> tasks = TasksApart(report_);
-  std::stable_sort(
-      tasks.begin(), tasks.end(),
-      [](const Task& a, const Task& b) { return a.load() > b.load(); });
-  for (const Task& task : tasks) {
+  std::vector<TaskRow> tasks = TasksApart(report_);
+  std::stable_sort(tasks.begin(), tasks.end(),
+                   [](const TaskRow& a, const TaskRow& b) {
+                     return a.task->load() > b.task->load();
+                   });
+  for (const TaskRow& row : tasks) {
+    const Task& task = *row.task;
     // Blank cells keep these columns out of a trace that is not measured.
     const auto longest = [this](const Distribution& part) {
       return has_cpu_loads_ ? TimeCell(part, part.max_ns()) : "";
@@ -129,7 +131,7 @@ Table Snapshot::TaskTable() const {
                   TimeCell(task.run_time(), task.run_time().p50_ns()),
                   TimeCell(task.run_time(), task.run_time().max_ns()),
                   longest(task.preempted_time()), longest(task.blocked_time()),
-                  TimeCell(task.wait(), task.wait().p99_ns()), task.name()});
+                  TimeCell(task.wait(), task.wait().p99_ns()), row.title});
   }
   return table;
 }
