@@ -61,6 +61,30 @@ run 2 explain --took=1ms "$shm" && says 'give one too'
 run 2 explain --seq=1 --took=soon "$shm" && says "took cannot be 'soon'"
 run 2 explain --name=/a --chain=/a,/b "$shm" && says 'one --chain or one --name'
 
+# A large system fits 150 lines, and the commands at the end are run as they are printed.
+mkdir 'a car'
+for module in {1..30}; do
+  awk -v module="$module" 'BEGIN { print "1800000000000000000"
+    for (i = 10; i < 30; ++i) printf "1\t0\t/it\047s %d/%d\t1\t18000000000%d000000\t-\n", module, i, i
+    for (i = 10; i < 30; ++i) printf "1\t6\t/it\047s %d/%d\t1\t18000000001%d%06d\t-\n", module % 30 + 1, i, i, module
+    printf "0\t1\ttask %d\t-1\t0\t1800000000200000000\n", module
+    printf "0\t2\ttask %d\t-1\t4\t18000000002000%05d\n1800000000300000000\n", module, module
+  }' >"a car/cyber_perf_$module.data"
+  echo "format_version: 1 run_id: '$module' process_name: 'my [$module]'" >"a car/cyber_perf_$module.meta"
+done
+run 0 report --to=1s --out=short 'a car' && same "$(($(wc -l <short) <= 150))" 1
+run_printed() {
+  eval "command=($(sed -n "s/^  $1: *\$ cyber_perf //p" short))"
+  run 0 "${command[@]}" && says 'up to \+1\.000 s' && never_says '\.\.\. and'
+}
+run_printed Everything && same "$(grep -c "^  /it's .* seq 1 at " output)" 600
+run_printed 'One module' && same "$(grep -c "^  /it's .* seq 1 at " output)" 40
+says '^  my \[30\] +20 +20 +1 ' && says '^  task 30 ' && never_says '^  task 29 '
+run_printed 'One channel' && same "$(grep -c "^  /it's .* seq 1 at " output)" 1
+run_printed 'One task' && says '^  task 30 '
+run 2 report --module=plannign 'a car' && says 'matches the whole name of no module'
+run 2 report --module='my*' --format=json 'a car' && says 'only the text'
+
 # More processes at once than the limit on open files.
 mkdir crowd
 for copy in {1..40}; do

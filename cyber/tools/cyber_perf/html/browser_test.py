@@ -466,6 +466,8 @@ class TablesTest(PageTest):
             self.open_report(*arguments)
             page = words(" ".join(texts("header small, .findings div, h2, th, td, #notes *")))
             text = cyber_perf("report", "--verbose", *arguments)
+            # The page has its graph in place of this table.
+            text = re.sub(r"\nModules, .*\n(.+\n)+", "", text)
             headings = re.compile(r"([A-Z ]|p50|p99|Warnings)*")
             lines = [line for line in text.splitlines() if not headings.fullmatch(line)]
             self.assertGreater(len(lines), 15)

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/report/findings.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
@@ -55,10 +56,20 @@ std::set<const Stage*> SlowestStages(const Channel& channel) {
   return {stages.begin(), stages.end()};
 }
 
+Badness BadnessOfRate(const Channel& channel) {
+  const Distribution& period = channel.period();
+  return std::max(
+      BadnessOf(channel.silence()),
+      Slowness(KeepsARate(channel) ? period.max_ns() - period.p50_ns() : 0));
+}
+
 }  // namespace
 
 Section ChannelsSection(const Report& report, Detail detail) {
-  Section section("Channels: latency from send to the reader's last stage");
+  Section section("Channels: latency from send to the reader's last stage",
+                  "channel", Importance::kMain);
+  section.detail_noun = "reader row";
+  const ProcessIndex processes(report);
   section.Text("Channel")
       .Figure("Sent")
       .Figure("Received")
@@ -69,12 +80,17 @@ Section ChannelsSection(const Report& report, Detail detail) {
   for (const Channel& channel : report.channels()) {
     section.AddRow(AboutOf(channel),
                    Cells{channel.name(), FormatCount(channel.sent())} +
-                       ReceiptCells(report, channel));
+                       ReceiptCells(report, channel),
+                   BadnessOf(channel));
     if (detail == Detail::kFull || channel.readers_size() > 1 ||
         channel.lost() + channel.maybe_lost() > 0) {
       for (const Reader& reader : channel.readers()) {
-        section.AddDetail(Cells{"  to " + LabelOf(report, reader.path()), ""} +
-                          ReceiptCells(report, reader));
+        section.AddDetail(
+            Cells{"  to " + processes.LabelOf(reader.path()), ""} +
+                ReceiptCells(report, reader),
+            BadnessOf(reader));
+        // The row of an only reader repeats the channel's figures.
+        section.rows.back().is_minor |= channel.readers_size() == 1;
       }
     }
   }
@@ -82,30 +98,36 @@ Section ChannelsSection(const Report& report, Detail detail) {
 }
 
 Section StagesSection(const Report& report, Detail detail) {
-  Section section("Stages");
+  Section section("Stages", "stage", Importance::kSecondary);
   section.Name("Channel")
       .Text("Stage")
       .Figure("Time mean", "MEAN")
       .Times("Time", "p50");
   for (const Channel& channel : report.channels()) {
     const std::set<const Stage*> slowest = SlowestStages(channel);
+    // One rank for all keeps a channel's stages together, and in their order.
+    Badness badness;
+    for (const Stage* stage : slowest) {
+      badness = std::max(badness, Slowness(stage->latency().max_ns()));
+    }
     for (const Stage& stage : channel.stages()) {
       if (detail == Detail::kBrief && slowest.count(&stage) == 0) {
-        section.title =
-            "Stages: the slowest of each channel (--verbose shows all)";
+        section.title = "Stages: the slowest of each channel";
+        ++section.omitted;
         continue;
       }
       section.AddRow(AboutOf(channel),
                      Cells{channel.name(), stage.from() + " -> " + stage.to(),
                            FormatDuration(stage.latency().mean_ns())} +
-                         Percentiles(stage.latency()));
+                         Percentiles(stage.latency()),
+                     badness);
     }
   }
   return section;
 }
 
 Section RatesSection(const Report& report, Detail detail) {
-  Section section("Rates");
+  Section section("Rates", "rate", Importance::kSecondary);
   section.Text("Channel").Figure("Rate").Times("Period").Figure("Writers");
   section.Fault("Unrecorded").Figure("Gaps").Case("Longest gaps", "LONGEST");
   const auto describe = [&](const Gap& gap) {
@@ -124,7 +146,8 @@ Section RatesSection(const Report& report, Detail detail) {
             Cells{channel.writers() > 1 ? FormatCount(channel.writers()) : "",
                   CountIfAny(channel.unrecorded_sends()),
                   FormatCount(channel.gap_count()),
-                  channel.gaps().empty() ? "" : describe(channel.gaps(0))});
+                  channel.gaps().empty() ? "" : describe(channel.gaps(0))},
+        BadnessOfRate(channel));
     for (int i = 1; i < channel.gaps_size() && detail == Detail::kFull; ++i) {
       section.AddDetail(Cells(section.columns.size() - 1) +
                         Cells{describe(channel.gaps(i))});

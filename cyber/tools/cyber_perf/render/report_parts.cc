@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
@@ -47,12 +48,16 @@ std::string Summary(const Report& report) {
   return text;
 }
 
+bool IsInAFinding(const Report& report, const std::string& warning) {
+  return absl::c_any_of(report.findings(), [&](const Finding& finding) {
+    return absl::StrContains(finding.text(), warning);
+  });
+}
+
 std::vector<std::string> FurtherWarnings(const Report& report) {
   std::vector<std::string> warnings;
   for (const std::string& warning : report.warnings()) {
-    if (absl::c_none_of(report.findings(), [&](const Finding& finding) {
-          return absl::StrContains(finding.text(), warning);
-        })) {
+    if (!IsInAFinding(report, warning)) {
       warnings.push_back(warning);
     }
   }
@@ -76,18 +81,13 @@ std::vector<std::string> FurtherChains(const Report& report) {
 }
 
 void ForEachSection(const Report& report, Detail detail,
-                    const std::function<void(const Section&)>& consume) {
+                    const std::function<void(Section)>& consume) {
   consume(RecordingsSection(report));
   consume(MarksSection(report));
   consume(ClockStepsSection(report));
   consume(StopsSection(report));
-  const Section main_paths = MainPathsSection(report);
-  consume(main_paths);
-  for (const Chain& chain : report.chains()) {
-    consume(ChainSection(report, chain, detail));
-    if (!main_paths.rows.empty() && detail == Detail::kBrief) {
-      break;
-    }
+  for (Section& section : ChainSections(report, detail)) {
+    consume(std::move(section));
   }
   consume(ChannelsSection(report, detail));
   consume(ReadersSection(report));
@@ -95,7 +95,7 @@ void ForEachSection(const Report& report, Detail detail,
   consume(EdgesSection(report));
   consume(StagesSection(report, detail));
   consume(RatesSection(report, detail));
-  const std::vector<Task> tasks = TasksApart(report);
+  const std::vector<TaskRow> tasks = TasksApart(report);
   consume(TasksSection(tasks, detail));
   consume(UsagesSection(report, tasks, detail));
   consume(ActivationsSection(report, tasks));

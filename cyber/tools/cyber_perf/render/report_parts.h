@@ -17,6 +17,9 @@ std::string Summary(const Report& report);
 // recordings.
 int64_t RecordedNs(const Report& report);
 
+// Returns whether a finding has the warning word for word.
+bool IsInAFinding(const Report& report, const std::string& warning);
+
 // Returns the warnings, but for those that a finding has word for word.
 std::vector<std::string> FurtherWarnings(const Report& report);
 
@@ -26,7 +29,7 @@ std::vector<std::string> FurtherChains(const Report& report);
 
 // Makes the report's tables in their order, one at a time. Some have no rows.
 void ForEachSection(const Report& report, Detail detail,
-                    const std::function<void(const Section&)>& consume);
+                    const std::function<void(Section)>& consume);
 
 }  // namespace apollo::cyber::perf
 

@@ -8,11 +8,13 @@
 #include <utility>
 #include <vector>
 
+#include "cyber/tools/cyber_perf/render/badness.h"
+#include "cyber/tools/cyber_perf/render/line_budget.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
 
 namespace apollo::cyber::perf {
 
-// kBrief gives only the most important rows of a long table.
+// kBrief leaves out rows and columns that seldom matter.
 enum class Detail { kBrief, kFull };
 
 // The text of a table's cell, and the message or the run that it tells of.
@@ -94,9 +96,17 @@ struct Section {
     Cells cells;
     // Whether it adds to the row above, and must stay with that.
     bool is_detail;
+    Badness badness = {};
+    // Whether a short report has it only if it has all rows that are not minor.
+    bool is_minor = false;
   };
 
-  explicit Section(std::string its_title) : title(std::move(its_title)) {}
+  // `its_noun` says what a row is, and forms its plural with an s.
+  explicit Section(std::string its_title, std::string its_noun = "row",
+                   Importance its_importance = Importance::kMinor)
+      : title(std::move(its_title)),
+        noun(std::move(its_noun)),
+        importance(its_importance) {}
 
   // These add columns. The heading is the title in capitals, unless it is
   // given.
@@ -118,19 +128,25 @@ struct Section {
   Section& Times(const std::string& name, const Heading& heading = {});
 
   // Cells missing at the end of a row are blank.
-  void AddRow(About about, Cells cells) {
-    rows.push_back({std::move(about), std::move(cells), false});
+  void AddRow(About about, Cells cells, Badness badness = {}) {
+    rows.push_back({std::move(about), std::move(cells), false, badness});
   }
-  void AddDetail(Cells cells) {
-    rows.push_back({rows.back().about, std::move(cells), true});
+  void AddDetail(Cells cells, Badness badness = {}) {
+    rows.push_back({rows.back().about, std::move(cells), true, badness,
+                    /*is_minor=*/!badness.is_fault()});
   }
 
   // Prints a blank line, the title and the table, unless it has no rows.
   void Print(std::ostream& out) const;
 
   std::string title;
+  std::string noun;
+  std::string detail_noun = "detail";
+  Importance importance;
   std::vector<Column> columns;
   std::vector<Row> rows;
+  // The number of rows that Detail::kBrief has left out, besides details.
+  int64_t omitted = 0;
   // Whether the rows are steps that follow one another, and so cannot be
   // sorted.
   bool is_sequence = false;

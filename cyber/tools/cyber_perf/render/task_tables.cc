@@ -21,10 +21,10 @@ MaybeLink LinkToLongestRun(const Task& task) {
 
 }  // namespace
 
-About AboutOf(const Task& task) { return {About::kTask, task.name()}; }
+About AboutOf(const TaskRow& row) { return {About::kTask, row.title}; }
 
-Section TasksSection(const std::vector<Task>& tasks, Detail detail) {
-  Section section("Tasks");
+Section TasksSection(const std::vector<TaskRow>& tasks, Detail detail) {
+  Section section("Tasks", "task", Importance::kMain);
   section.Text("Task")
       .Figure("Runs")
       .Figure("Load")
@@ -32,25 +32,29 @@ Section TasksSection(const std::vector<Task>& tasks, Detail detail) {
       .Times("Run")
       .Times("Wait");
   const bool has_cpu_loads = HasCpuLoads(tasks);
-  for (const Task& task : tasks) {
+  for (const TaskRow& row : tasks) {
+    const Task& task = *row.task;
     // Most tasks of a pool never get a job.
     if (detail == Detail::kBrief && task.runs() == 0 &&
-        fact::IsPoolTaskName(task.name())) {
+        !BadnessOf(task).is_fault() && fact::IsPoolTaskName(task.name())) {
+      ++section.omitted;
       continue;
     }
     section.AddRow(
-        AboutOf(task),
-        Cells{task.name(), FormatCount(task.runs()), FormatShare(task.load()),
+        AboutOf(row),
+        Cells{row.title, FormatCount(task.runs()), FormatShare(task.load()),
               has_cpu_loads ? CpuLoadCell(task) : ""} +
             Percentiles(task.run_time(), LinkToLongestRun(task)) +
-            Percentiles(task.wait(), AfterWait(LinkToRun(task.worst_wait()))));
+            Percentiles(task.wait(), AfterWait(LinkToRun(task.worst_wait()))),
+        BadnessOf(task));
   }
   return section;
 }
 
 Section ActivationsSection(const Report& report,
-                           const std::vector<Task>& tasks) {
-  Section section("Activations: from wake-up to the next wait for data");
+                           const std::vector<TaskRow>& tasks) {
+  Section section("Activations: from wake-up to the next wait for data",
+                  "activated task");
   section.Text("Task")
       .Figure("Count")
       .Times("Activation", "p50")
@@ -62,22 +66,25 @@ Section ActivationsSection(const Report& report,
                ? Cell()
                : Cell("at " + RelativeTime(report, worst.at_ns()), link);
   };
-  for (const Task& task : tasks) {
+  for (const TaskRow& row : tasks) {
+    const Task& task = *row.task;
     if (task.activations() > 0) {
-      section.AddRow(AboutOf(task),
-                     Cells{task.name(), FormatCount(task.activations())} +
+      section.AddRow(AboutOf(row),
+                     Cells{row.title, FormatCount(task.activations())} +
                          Percentiles(task.activation_time()) +
                          Cells{when(task.run_time(), task.worst_run(),
                                     LinkToLongestRun(task)),
                                when(task.wait(), task.worst_wait(),
-                                    AfterWait(LinkToRun(task.worst_wait())))});
+                                    AfterWait(LinkToRun(task.worst_wait())))},
+                     Slowness(task.activation_time().max_ns()));
     }
   }
   return section;
 }
 
 Section ProcessorsSection(const Report& report) {
-  Section section("Pinned processors");
+  Section section("Pinned processors", "pinned processor");
+  const ProcessIndex processes(report);
   section.Text("Process")
       .Figure("Processor")
       .Figure("Busy")
@@ -86,9 +93,10 @@ Section ProcessorsSection(const Report& report) {
   for (const Processor& processor : report.processors()) {
     section.AddRow(
         {About::kProcess, "", processor.path()},
-        {LabelOf(report, processor.path()), absl::StrCat(processor.id()),
+        {processes.LabelOf(processor.path()), absl::StrCat(processor.id()),
          FormatShare(processor.utilization()), FormatCount(processor.runs()),
-         absl::StrJoin(processor.tasks(), ", ")});
+         absl::StrJoin(processor.tasks(), ", ")},
+        Badness{Badness::kSlow, processor.utilization()});
   }
   return section;
 }

@@ -4,15 +4,15 @@
 #include <vector>
 
 #include "cyber/tools/cyber_perf/render/section.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
 
-// Here and below, `task` and `tasks` are as TasksApart() gives them.
-About AboutOf(const Task& task);
+About AboutOf(const TaskRow& row);
 
-Section TasksSection(const std::vector<Task>& tasks, Detail detail);
+Section TasksSection(const std::vector<TaskRow>& tasks, Detail detail);
 Section ActivationsSection(const Report& report,
-                           const std::vector<Task>& tasks);
+                           const std::vector<TaskRow>& tasks);
 Section ProcessorsSection(const Report& report);
 
 }  // namespace apollo::cyber::perf

@@ -29,7 +29,7 @@ std::string DescribeDropped(const File& file) {
 }  // namespace
 
 Section RecordingsSection(const Report& report) {
-  Section section("Recordings");
+  Section section("Recordings", "recording");
   section.Figure("Recording").Figure("From").Figure("To");
   for (int i = 0; report.recordings_size() > 1 && i < report.recordings_size();
        ++i) {
@@ -41,37 +41,41 @@ Section RecordingsSection(const Report& report) {
 }
 
 Section MarksSection(const Report& report) {
-  Section section("Marks");
+  Section section("Marks", "mark", Importance::kSecondary);
+  const ProcessIndex processes(report);
   section.Figure("At").Text("Process").Text("Reason");
   for (const Mark& mark : report.marks()) {
     section.AddRow(AboutProcess(mark.path()),
                    {RelativeTime(report, mark.at_ns()),
-                    LabelOf(report, mark.path()), mark.reason()});
+                    processes.LabelOf(mark.path()), mark.reason()});
   }
   return section;
 }
 
 Section ClockStepsSection(const Report& report) {
-  Section section("Clock steps (kept out of the figures)");
+  Section section("Clock steps (kept out of the figures)", "clock step");
+  const ProcessIndex processes(report);
   section.Figure("At").Figure("Step").Text("Seen by");
   for (const ClockStep& step : report.clock_steps()) {
     section.AddRow(
         {}, {RelativeTime(report, step.at_ns()), FormatDuration(step.step_ns()),
-             LabelOf(report, step.path())});
+             processes.LabelOf(step.path())});
   }
   return section;
 }
 
 Section StopsSection(const Report& report) {
-  Section section("Stops: no thread of the process ran");
+  Section section("Stops: no thread of the process ran", "longest stop");
   section.Text("Process").Fault("Stops").Figure("Longest").Figure("At");
   for (const Process& process : report.processes()) {
     if (process.stops() > 0) {
       const Stall& longest = process.longest_stop();
-      section.AddRow(AboutProcess(process.path()),
-                     {process.label(), FormatCount(process.stops()),
-                      FormatDuration(longest.length_ns()),
-                      RelativeTime(report, longest.at_ns())});
+      section.AddRow(
+          AboutProcess(process.path()),
+          {process.label(), FormatCount(process.stops()),
+           FormatDuration(longest.length_ns()),
+           RelativeTime(report, longest.at_ns())},
+          Badness{Badness::kStop, static_cast<double>(longest.length_ns())});
     }
   }
   return section;
@@ -81,9 +85,9 @@ Section FilesSection(const Report& report, Detail detail) {
   const bool is_abridged =
       detail == Detail::kBrief && report.files_size() > kBriefFiles;
   Section section(
-      is_abridged
-          ? "Files: first parts, and those with faults (--verbose shows all)"
-          : "Files");
+      is_abridged ? "Files: first parts, and those with faults" : "Files",
+      "file");
+  const ProcessIndex processes(report);
   section.Text("Process")
       .Figure("Events")
       .Fault("Dropped")
@@ -93,9 +97,11 @@ Section FilesSection(const Report& report, Detail detail) {
   std::set<std::string> listed;
   for (const File& file : report.files()) {
     const bool is_first_part = listed.insert(file.process()).second;
-    if (is_abridged && !is_first_part && !file.truncated() &&
-        !file.end_missing() &&
-        file.dropped() + file.bad_lines() + file.damaged_bytes() == 0) {
+    const bool has_fault = file.truncated() || file.end_missing() ||
+                           file.dropped() > 0 || file.bad_lines() > 0 ||
+                           file.damaged_bytes() > 0;
+    if (is_abridged && !is_first_part && !has_fault) {
+      ++section.omitted;
       continue;
     }
     const char* const state = file.end_missing()         ? "end missing"
@@ -103,9 +109,10 @@ Section FilesSection(const Report& report, Detail detail) {
                               : file.damaged_bytes() > 0 ? "damaged"
                                                          : "";
     section.AddRow(AboutProcess(file.process()),
-                   {LabelOf(report, file.process()), FormatCount(file.events()),
-                    DescribeDropped(file), CountIfAny(file.bad_lines()), state,
-                    file.path()});
+                   {processes.LabelOf(file.process()),
+                    FormatCount(file.events()), DescribeDropped(file),
+                    CountIfAny(file.bad_lines()), state, file.path()},
+                   Badness{has_fault ? Badness::kMaybeMissed : Badness::kSlow});
   }
   return section;
 }

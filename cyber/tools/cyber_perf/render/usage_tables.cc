@@ -35,6 +35,12 @@ Cells UsageCells(const Subject& subject, bool brief) {
                    : ""};
 }
 
+template <typename Subject>
+Badness BadnessOfParts(const Subject& subject) {
+  return Slowness(
+      std::max(subject.cpu_time().max_ns(), subject.off_cpu_time().max_ns()));
+}
+
 // Returns whether a task's callbacks show what its runs do not, as they do if
 // they sleep between two runs.
 bool CallbacksDiffer(const Task& task) {
@@ -54,9 +60,10 @@ bool CallbacksDiffer(const Task& task) {
 
 }  // namespace
 
-bool HasCpuLoads(const std::vector<Task>& tasks) {
-  return absl::c_any_of(
-      tasks, [](const Task& task) { return task.cpu_time().count() > 0; });
+bool HasCpuLoads(const std::vector<TaskRow>& tasks) {
+  return absl::c_any_of(tasks, [](const TaskRow& row) {
+    return row.task->cpu_time().count() > 0;
+  });
 }
 
 std::string CpuLoadCell(const Task& task) {
@@ -66,10 +73,11 @@ std::string CpuLoadCell(const Task& task) {
   return (task.has_cpu_unseen() ? ">=" : "") + FormatShare(task.cpu_load());
 }
 
-Section UsagesSection(const Report& report, const std::vector<Task>& tasks,
+Section UsagesSection(const Report& report, const std::vector<TaskRow>& tasks,
                       Detail detail) {
   const bool brief = detail == Detail::kBrief;
-  Section section("Parts of a run: on a CPU, preempted, or blocked");
+  Section section("Parts of a run: on a CPU, preempted, or blocked",
+                  "CPU usage row", Importance::kSecondary);
   section.Text("Task");
   for (const std::string part : {"CPU", "Preempted", "Blocked", "Off CPU"}) {
     section.Figure(part + " mean")
@@ -80,23 +88,28 @@ Section UsagesSection(const Report& report, const std::vector<Task>& tasks,
       .Figure("Unmeasured")
       .Fault("Overruns")
       .Figure("CPU load");
-  for (const Task& task : tasks) {
+  for (const TaskRow& row : tasks) {
+    const Task& task = *row.task;
     if (task.cpu_time().count() > 0) {
-      section.AddRow(AboutOf(task), Cells{task.name()} +
-                                        UsageCells(task, brief) +
-                                        Cells{CountIfAny(task.overruns())});
+      section.AddRow(
+          AboutOf(row),
+          Cells{row.title} + UsageCells(task, brief) +
+              Cells{CountIfAny(task.overruns())},
+          task.overruns() > 0 ? BadnessOfFigures(task) : BadnessOfParts(task));
     }
     if (task.callback_parts().cpu_time().count() > 0 &&
         (!brief || CallbacksDiffer(task))) {
-      section.AddRow(AboutOf(task),
-                     Cells{task.name() + ": callbacks"} +
-                         UsageCells(task.callback_parts(), brief));
+      section.AddRow(AboutOf(row),
+                     Cells{row.title + ": callbacks"} +
+                         UsageCells(task.callback_parts(), brief),
+                     BadnessOfParts(task.callback_parts()));
     }
     if (task.if_handed_over_case() == Task::kHandedOverCpuLoad) {
-      section.AddRow(AboutOf(task),
-                     Cells{task.name() + ": handed over"} +
+      section.AddRow(AboutOf(row),
+                     Cells{row.title + ": handed over"} +
                          UsageCells(task.handed_over_parts(), brief) +
-                         Cells{"", FormatShare(task.handed_over_cpu_load())});
+                         Cells{"", FormatShare(task.handed_over_cpu_load())},
+                     BadnessOfParts(task.handed_over_parts()));
     }
   }
   // A reader's callbacks are shown with its task, if it has one.
@@ -112,7 +125,8 @@ Section UsagesSection(const Report& report, const std::vector<Task>& tasks,
           shown.count(consumer.name()) == 0) {
         section.AddRow({About::kTask, consumer.name(), consumer.paths(0)},
                        Cells{consumer.name() + " of " + channel.name()} +
-                           UsageCells(consumer, brief));
+                           UsageCells(consumer, brief),
+                       BadnessOfParts(consumer));
       }
     }
   }

@@ -8,17 +8,18 @@
 #include <vector>
 
 #include "cyber/tools/cyber_perf/render/section.h"
+#include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
 
 // Returns whether the tasks deserve a column of CpuLoadCell().
-bool HasCpuLoads(const std::vector<Task>& tasks);
+bool HasCpuLoads(const std::vector<TaskRow>& tasks);
 
 // Returns "12.5%", ">=12.5%" if some runs were not measured, or "-".
 std::string CpuLoadCell(const Task& task);
 
-// `tasks` are those of TasksApart(). A brief table has no p99.
-Section UsagesSection(const Report& report, const std::vector<Task>& tasks,
+// A brief table has no p99.
+Section UsagesSection(const Report& report, const std::vector<TaskRow>& tasks,
                       Detail detail);
 
 }  // namespace apollo::cyber::perf

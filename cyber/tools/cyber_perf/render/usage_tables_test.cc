@@ -15,7 +15,7 @@ using testing::Not;
 
 std::string TextOf(const TestTrace& trace) {
   std::ostringstream out;
-  PrintTextReport(ReportOn(trace), Detail::kBrief, out);
+  PrintShortReport(ReportOn(trace), {}, out);
   return out.str();
 }
 

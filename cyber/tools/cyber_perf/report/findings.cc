@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/strip.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/base/time_span.h"
@@ -28,8 +27,7 @@ constexpr int64_t kSpikeNs = 1'000'000;
 constexpr double kBusyUtilization = 0.8;
 
 using MaybeCandidate = std::optional<Candidate>;
-// These are as TasksApart() gives them.
-using Tasks = std::vector<Task>;
+using Tasks = std::vector<TaskRow>;
 
 // Returns the element with the highest score above zero, or null.
 template <typename Elements, typename Score>
@@ -42,6 +40,11 @@ const typename Elements::value_type* Highest(const Elements& elements,
     }
   }
   return best;
+}
+
+template <typename Score>
+const TaskRow* HighestTask(const Tasks& tasks, Score score) {
+  return Highest(tasks, [&](const TaskRow& row) { return score(*row.task); });
 }
 
 // Returns how far the worst case lies above the usual, or 0 if not notably.
@@ -64,11 +67,8 @@ Topic TopicOf(const Channel& channel) {
   return {Explanation::CHANNEL, channel.name(), channel.worst().at_ns()};
 }
 
-// `row` is as TasksApart() gives it.
-Topic TopicOf(const Task& row, int64_t at_ns) {
-  return {Explanation::TASK,
-          std::string(absl::StripSuffix(row.name(), " in " + row.program())),
-          at_ns};
+Topic TopicOf(const Task& task, int64_t at_ns) {
+  return {Explanation::TASK, task.name(), at_ns};
 }
 
 MaybeCandidate NoEvents(const Report& report) {
@@ -154,16 +154,16 @@ MaybeCandidate Stopped(const Report& report) {
 }
 
 MaybeCandidate Starved(const Tasks& tasks) {
-  const Task* task = Highest(
+  const TaskRow* row = HighestTask(
       tasks, [](const Task& t) { return t.starved() ? t.wait().count() : 0; });
-  if (task == nullptr) {
+  if (row == nullptr) {
     return std::nullopt;
   }
+  const auto& [title, task] = *row;
   return Candidate{
-      Finding::PROBLEM, kStarved, task->name(),
+      Finding::PROBLEM, kStarved, title,
       absl::StrCat(
-          "Task ", task->name(), " was woken ",
-          Counted(task->wait().count(), "time"),
+          "Task ", title, " was woken ", Counted(task->wait().count(), "time"),
           task->callbacks() > 0 ? " and stopped running callbacks after " +
                                       FormatCount(task->callbacks())
                                 : " and never ran a callback",
@@ -412,9 +412,8 @@ MaybeCandidate SlowestChannel(const Report& report) {
 }
 
 MaybeCandidate LongestGap(const Report& report) {
-  // Only a channel that mostly keeps a rate can be said to have a gap.
   const Channel* channel = Highest(report.channels(), [](const Channel& c) {
-    if (c.gaps().empty() || c.gap_count() * 5 > c.period().count() ||
+    if (c.gaps().empty() || !KeepsARate(c) ||
         c.gaps(0).at_ns() == c.silence().at_ns()) {
       return int64_t{0};
     }
@@ -445,14 +444,14 @@ MaybeCandidate SlowRun(const Report& report, const Tasks& tasks) {
   const auto spike = [&](const Task& t) {
     return Spike(usual_ns(t), t.run_time().max_ns());
   };
-  const Task* task = Highest(tasks, spike);
-  if (task == nullptr) {
+  const TaskRow* row = HighestTask(tasks, spike);
+  if (row == nullptr) {
     return std::nullopt;
   }
+  const auto& [title, task] = *row;
   return Candidate{
-      Finding::CONCERN, static_cast<double>(task->run_time().max_ns()),
-      task->name(),
-      absl::StrCat("Task ", task->name(), " is slow now and then: it runs for ",
+      Finding::CONCERN, static_cast<double>(task->run_time().max_ns()), title,
+      absl::StrCat("Task ", title, " is slow now and then: it runs for ",
                    FormatDuration(usual_ns(*task)), " as a rule, but ran for ",
                    FormatDuration(task->run_time().max_ns()), " at ",
                    RelativeTime(report, task->worst_run().at_ns()), "."),
@@ -461,15 +460,15 @@ MaybeCandidate SlowRun(const Report& report, const Tasks& tasks) {
 }
 
 MaybeCandidate LongWait(const Report& report, const Tasks& tasks) {
-  const Task* task =
-      Highest(tasks, [](const Task& t) { return t.wait().max_ns(); });
-  if (task == nullptr || task->wait().max_ns() < kSpikeNs) {
+  const TaskRow* row =
+      HighestTask(tasks, [](const Task& t) { return t.wait().max_ns(); });
+  if (row == nullptr || row->task->wait().max_ns() < kSpikeNs) {
     return std::nullopt;
   }
+  const auto& [title, task] = *row;
   return Candidate{
-      Finding::CONCERN, static_cast<double>(task->wait().max_ns()),
-      task->name(),
-      absl::StrCat("Task ", task->name(), " waits ",
+      Finding::CONCERN, static_cast<double>(task->wait().max_ns()), title,
+      absl::StrCat("Task ", title, " waits ",
                    FormatDuration(task->wait().p50_ns()),
                    " to run as a rule, and waited ",
                    FormatDuration(task->wait().max_ns()), " at ",
@@ -491,13 +490,14 @@ MaybeCandidate BusyProcessor(const Report& report) {
 }
 
 MaybeCandidate BusiestTask(const Tasks& tasks) {
-  const Task* task =
-      Highest(tasks, [](const Task& t) { return t.starved() ? 0 : t.load(); });
-  if (task == nullptr) {
+  const TaskRow* row = HighestTask(
+      tasks, [](const Task& t) { return t.starved() ? 0 : t.load(); });
+  if (row == nullptr) {
     return std::nullopt;
   }
-  return Candidate{Finding::NOTE, 0, task->name(),
-                   absl::StrCat("The busiest task is ", task->name(), ", with ",
+  const auto& [title, task] = *row;
+  return Candidate{Finding::NOTE, 0, title,
+                   absl::StrCat("The busiest task is ", title, ", with ",
                                 Percent(task->load()), " of a processor.")};
 }
 

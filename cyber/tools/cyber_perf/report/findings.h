@@ -9,6 +9,12 @@
 
 namespace apollo::cyber::perf {
 
+// Returns whether at most a fifth of its periods are gaps. Only then is a gap
+// worth a mention.
+inline bool KeepsARate(const Channel& channel) {
+  return channel.gap_count() * 5 <= channel.period().count();
+}
+
 // Adds the findings and the notes to a report that is otherwise complete.
 // `stalls` is what DescribeStalls() gave for it.
 void AddFindings(const std::vector<StallNote>& stalls,

@@ -36,6 +36,17 @@ std::string LabelOf(const Report& report, const std::string& path) {
   return ProcessAt(report, path).label();
 }
 
+ProcessIndex::ProcessIndex(const Report& report) {
+  for (const Process& process : report.processes()) {
+    by_path_.emplace(process.path(), &process);
+  }
+}
+
+const Process& ProcessIndex::At(absl::string_view path) const {
+  const auto found = by_path_.find(path);
+  return found != by_path_.end() ? *found->second : Process::default_instance();
+}
+
 std::string RelativeTime(const Report& report, int64_t stamp_ns) {
   return FormatOffset(stamp_ns - report.origin_ns());
 }
@@ -62,14 +73,14 @@ std::string TitleOfPart(const Task& part) {
   return absl::StrCat(part.name(), " in ", part.program());
 }
 
-std::vector<Task> TasksApart(const Report& report) {
-  std::vector<Task> rows;
+std::vector<TaskRow> TasksApart(const Report& report) {
+  std::vector<TaskRow> rows;
   for (const Task& task : report.tasks()) {
     if (task.programs().empty()) {
-      rows.push_back(task);
+      rows.push_back({task.name(), &task});
     }
     for (const Task& part : task.programs()) {
-      rows.emplace_back(part).set_name(TitleOfPart(part));
+      rows.push_back({TitleOfPart(part), &part});
     }
   }
   return rows;
@@ -187,6 +198,7 @@ std::string DescribeEarlyEnd(const Report& report, const Process& process) {
 }
 
 std::vector<StallNote> DescribeStalls(const Report& report) {
+  const ProcessIndex processes(report);
   std::vector<StallNote> notes;
   const auto note = [&](const std::string& subject, const Stall& stall,
                         absl::string_view what, absl::string_view rest) {
@@ -195,20 +207,20 @@ std::vector<StallNote> DescribeStalls(const Report& report) {
           {subject, stall.length_ns(),
            absl::StrCat(subject, " ", what, " at ",
                         RelativeTime(report, stall.at_ns()), rest, " process ",
-                        LabelOf(report, stall.path()), " went on for ",
+                        processes.LabelOf(stall.path()), " went on for ",
                         FormatDuration(stall.length_ns()), ".")});
     }
   };
   for (const Channel& channel : report.channels()) {
     if (const Stall& silence = channel.silence();
         silence.length_ns() > 0 &&
-        ProcessAt(report, silence.path()).has_early_end()) {
+        processes.At(silence.path()).has_early_end()) {
       notes.push_back(
           {channel.name(), silence.length_ns(),
            absl::StrCat(channel.name(), " fell silent at ",
                         RelativeTime(report, silence.at_ns()), " for ",
                         FormatDuration(silence.length_ns()), ", and process ",
-                        LabelOf(report, silence.path()), " ended early."),
+                        processes.LabelOf(silence.path()), " ended early."),
            /*is_of_early_end=*/true});
     } else {
       note(channel.name(), silence, "fell silent", ", while");
@@ -225,11 +237,10 @@ std::vector<StallNote> DescribeStalls(const Report& report) {
            ", while its messages and");
     }
   }
-  for (const Task& task : TasksApart(report)) {
-    note(task.name(), task.unfinished_run(), "began a run",
+  for (const auto& [title, task] : TasksApart(report)) {
+    note(title, task->unfinished_run(), "began a run",
          " that never ended, while");
-    note(task.name(), task.unfinished_wait(), "was woken",
-         " and never ran, while");
+    note(title, task->unfinished_wait(), "was woken", " and never ran, while");
   }
   absl::c_stable_sort(notes, [](const StallNote& a, const StallNote& b) {
     return a.length_ns > b.length_ns;

@@ -4,19 +4,37 @@
 // Wording that findings, warnings and the outputs have in common.
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
+
+#include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
 
 namespace apollo::cyber::perf {
 
-// Returns the process that has `path`, or an empty one.
+// Returns the process that has `path`, or an empty one. This and LabelOf()
+// search all processes, so a loop should use a ProcessIndex instead.
 const Process& ProcessAt(const Report& report, const std::string& path);
 
 // Returns the short name of the process that has `path`.
 std::string LabelOf(const Report& report, const std::string& path);
+
+// Does the same for many paths. The report must outlive it.
+class ProcessIndex {
+ public:
+  explicit ProcessIndex(const Report& report);
+
+  const Process& At(absl::string_view path) const;
+  const std::string& LabelOf(absl::string_view path) const {
+    return At(path).label();
+  }
+
+ private:
+  std::map<absl::string_view, const Process*> by_path_;
+};
 
 // Returns "+1.234 s", counted from the report's origin.
 std::string RelativeTime(const Report& report, int64_t stamp_ns);
@@ -31,9 +49,15 @@ std::string FullNameOf(const Chain& chain);
 // Returns "TASK in PROGRAM" for an entry of Task.programs.
 std::string TitleOfPart(const Task& part);
 
-// Returns a row for each task and program. Where several programs have a task
-// of one name, each row is named by TitleOfPart().
-std::vector<Task> TasksApart(const Report& report);
+// A task as one program has it.
+struct TaskRow {
+  // Its name, or TitleOfPart() if several programs have a task of that name.
+  std::string title;
+  const Task* task;
+};
+
+// Returns a row for each task and program. The rows point into `report`.
+std::vector<TaskRow> TasksApart(const Report& report);
 
 // Returns a few words, such as "a pause".
 const char* NameOf(BlindSpan::Cause cause);
