@@ -29,6 +29,7 @@
 #include "cyber/tools/cyber_perf/html/html_report.h"
 #include "cyber/tools/cyber_perf/html/report_page.h"
 #include "cyber/tools/cyber_perf/render/json_report.h"
+#include "cyber/tools/cyber_perf/render/module_filter.h"
 #include "cyber/tools/cyber_perf/render/text_explanation.h"
 #include "cyber/tools/cyber_perf/render/text_report.h"
 #include "cyber/tools/cyber_perf/render/text_width.h"
@@ -83,8 +84,13 @@ absl::StatusOr<ExitCode> RunReport(Invocation call, std::ostream& out) {
   } else if (call.format == "json") {
     out << ToJson(*report, JsonLayout::kIndented);
   } else {
-    PrintTextReport(*report, call.verbose ? Detail::kFull : Detail::kBrief,
-                    out);
+    const ReportArguments& arguments = call.report_arguments;
+    CYBER_PERF_RETURN_IF_ERROR(KeepModules(arguments.module_globs, &*report));
+    if (call.verbose) {
+      PrintFullReport(*report, arguments, out);
+    } else {
+      PrintShortReport(*report, arguments, out);
+    }
   }
   return kDone;
 }

@@ -37,6 +37,9 @@ DEFINE_string(to, "", "TIME: Leave out what is later.");
 DEFINE_string(name, "",
               "GLOB: Only the channels and tasks that match, such as "
               "'*lidar*'. May be repeated.");
+DEFINE_string(module, "",
+              "GLOB: In the tables of the text, only the channels and tasks of "
+              "the modules that match. May be repeated.");
 DEFINE_uint64(seq, 0, "N: The message with this seq.");
 DEFINE_string(at, "",
               "TIME: The one that began, or was under way, at this time. TIME "
@@ -204,7 +207,8 @@ class Parser {
         return Error("--", name, " cannot be '", value, "'.");
       }
       values_[name].push_back(value);
-      if (values_[name].size() > 1 && name != "chain" && name != "name") {
+      if (values_[name].size() > 1 && name != "chain" && name != "name" &&
+          name != "module") {
         return Error("--", name, " is given twice.");
       }
     }
@@ -308,7 +312,7 @@ class Parser {
     causes.arguments = PathsAfter({"from", "to", "horizon"});
     call_.arguments_for_other_times = PathsAfter({"chain", "name", "horizon"});
     if (action == Action::kReport) {
-      return absl::OkStatus();
+      return ReadReportFlags();
     }
     if (values_["chain"].size() + values_["name"].size() > 1) {
       return Error("explain takes one --chain or one --name.");
@@ -330,6 +334,20 @@ class Parser {
           std::clamp(took.ToNanosecond(), -kMaxStampNs, kMaxStampNs);
     }
     return ParseTime("--at", FLAGS_at, &causes.at);
+  }
+
+  absl::Status ReadReportFlags() {
+    ReportArguments& arguments = call_.report_arguments;
+    arguments.same =
+        PathsAfter({"chain", "module", "name", "from", "to", "horizon"});
+    arguments.whole_system = call_.options.causes->arguments;
+    for (const std::string& glob : values_["module"]) {
+      arguments.module_globs.push_back(Printable(glob));
+    }
+    return arguments.module_globs.empty() || call_.format == "text"
+               ? absl::OkStatus()
+               : Error("--module narrows only the text, not --format=",
+                       call_.format, ". Use --name there.");
   }
 
   // Returns those of the flags that were given, and the paths, for a shell.

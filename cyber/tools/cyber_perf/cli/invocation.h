@@ -8,6 +8,7 @@
 
 #include "cyber/time/duration.h"
 #include "cyber/tools/cyber_perf/cli/usage.h"
+#include "cyber/tools/cyber_perf/render/text_report.h"
 #include "cyber/tools/cyber_perf/report/options.h"
 
 namespace apollo::cyber::perf {
@@ -30,6 +31,7 @@ struct Invocation {
   std::vector<std::string> name_globs;
   // The paths, and the flags that choose chains and names, quoted for a shell.
   std::string arguments_for_other_times;
+  ReportArguments report_arguments;
   bool verbose = false;
   double threshold = 0;  // 0.1 is 10%.
   Duration interval;
