@@ -1,5 +1,6 @@
 #include "cyber/tools/cyber_perf/render/task_tables.h"
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
@@ -19,6 +20,12 @@ MaybeLink LinkToLongestRun(const Task& task) {
              : std::nullopt;
 }
 
+// Most tasks of a pool never get a job.
+bool IsIdlePoolTask(const TaskRow& row) {
+  return row.task->runs() == 0 && !BadnessOf(*row.task).is_fault() &&
+         fact::IsPoolTaskName(row.task->name());
+}
+
 }  // namespace
 
 About AboutOf(const TaskRow& row) { return {About::kTask, row.title}; }
@@ -32,11 +39,12 @@ Section TasksSection(const std::vector<TaskRow>& tasks, Detail detail) {
       .Times("Run")
       .Times("Wait");
   const bool has_cpu_loads = HasCpuLoads(tasks);
+  // A table without rows could not say how many it leaves out.
+  const bool hides_idle =
+      detail == Detail::kBrief && !absl::c_all_of(tasks, IsIdlePoolTask);
   for (const TaskRow& row : tasks) {
     const Task& task = *row.task;
-    // Most tasks of a pool never get a job.
-    if (detail == Detail::kBrief && task.runs() == 0 &&
-        !BadnessOf(task).is_fault() && fact::IsPoolTaskName(task.name())) {
+    if (hides_idle && IsIdlePoolTask(row)) {
       ++section.omitted;
       continue;
     }

@@ -344,6 +344,15 @@ TEST(ShortReport, ShowsAllChannelsBeforeMoreStagesOrAnyEdge) {
   EXPECT_THAT(text, HasSubstr("  No room was left for 130 edges.\n"));
 }
 
+TEST(ShortReport, HidesIdlePoolTasksOnlyBesideOthers) {
+  Report report;
+  report.add_tasks()->set_name("/internal/task0");
+  EXPECT_THAT(ShortText(report), HasSubstr("\n  /internal/task0 "));
+  report.add_tasks()->set_name("t");
+  EXPECT_THAT(ShortText(report),
+              HasSubstr("\n  ... and 1 more task (--verbose shows all)\n"));
+}
+
 TEST(ShortReport, ListsManyChainsWithTheWorstFirst) {
   Report report;
   for (int i = 0; i < 1000; ++i) {
