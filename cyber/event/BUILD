@@ -30,6 +30,7 @@ cc_library(
     hdrs = ["perf_event_cache.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":inline_call",
         ":kernel_source",
         ":perf_event",
         ":perf_settings",
@@ -182,6 +183,7 @@ cc_test(
         ":perf_span",
         ":pool_memory",
         ":program_fixture",
+        ":tick_clock",
         "//cyber:state",
         "//cyber/testing:eventually",
         "//cyber/testing:file_contents",
@@ -412,6 +414,29 @@ cc_library(
 )
 
 cc_library(
+    name = "thread_pointer",
+    srcs = ["os/thread_pointer.cc"],
+    hdrs = ["os/thread_pointer.h"],
+    linkopts = ["-pthread"],
+)
+
+cc_test(
+    name = "thread_pointer_test",
+    size = "small",
+    srcs = ["os/thread_pointer_test.cc"],
+    linkopts = ["-pthread"],
+    linkstatic = True,
+    tags = [
+        "portable",
+        "threaded",
+    ],
+    deps = [
+        ":thread_pointer",
+        "@com_google_googletest//:gtest_main",
+    ],
+)
+
+cc_library(
     name = "descriptor",
     srcs = ["os/descriptor.cc"],
     hdrs = ["os/descriptor.h"],
@@ -458,9 +483,16 @@ cc_test(
 # ---- clock/ ----
 
 cc_library(
+    name = "cycle_counter",
+    hdrs = ["clock/cycle_counter.h"],
+    visibility = ["//cyber:__subpackages__"],
+)
+
+cc_library(
     name = "tick_clock",
     srcs = ["clock/tick_clock.cc"],
     hdrs = ["clock/tick_clock.h"],
+    deps = [":cycle_counter"],
 )
 
 cc_library(
@@ -579,6 +611,21 @@ cc_test(
 # ---- buffer/ ----
 
 cc_library(
+    name = "chunk",
+    hdrs = ["buffer/chunk.h"],
+    deps = [
+        ":event",
+        ":stretch",
+    ],
+)
+
+cc_library(
+    name = "chunk_cursor",
+    hdrs = ["buffer/chunk_cursor.h"],
+    deps = [":chunk"],
+)
+
+cc_library(
     name = "chunk_pool",
     srcs = ["buffer/chunk_pool.cc"],
     hdrs = ["buffer/chunk_pool.h"],
@@ -604,11 +651,18 @@ cc_library(
 )
 
 cc_library(
+    name = "name_index",
+    hdrs = ["buffer/name_index.h"],
+    deps = [":chunk"],
+)
+
+cc_library(
     name = "name_table",
     srcs = ["buffer/name_table.cc"],
     hdrs = ["buffer/name_table.h"],
     deps = [
         ":encoding",
+        ":name_index",
         ":pool_backing",
         ":pool_layout",
         ":text",
@@ -630,6 +684,7 @@ cc_library(
     name = "pool_layout",
     hdrs = ["buffer/pool_layout.h"],
     deps = [
+        ":chunk",
         ":event",
         ":file_format",
         ":part_info",
@@ -668,6 +723,7 @@ cc_library(
     srcs = ["buffer/thread_writer.cc"],
     hdrs = ["buffer/thread_writer.h"],
     deps = [
+        ":chunk_cursor",
         ":chunk_pool",
         ":name_table",
         ":pool_layout",
@@ -960,13 +1016,27 @@ cc_library(
 )
 
 cc_library(
+    name = "inline_call",
+    srcs = ["runtime/inline_call.cc"],
+    hdrs = ["runtime/inline_call.h"],
+    deps = [
+        ":chunk_cursor",
+        ":cycle_counter",
+        ":name_index",
+        ":thread_pointer",
+    ],
+)
+
+cc_library(
     name = "this_thread",
     srcs = ["runtime/this_thread.cc"],
     hdrs = ["runtime/this_thread.h"],
     deps = [
+        ":inline_call",
         ":process_recorder",
         ":recording_switch",
         ":thread_meter",
+        ":thread_pointer",
         ":thread_table",
         ":thread_writer",
         ":tick_clock",

@@ -136,6 +136,24 @@ TEST_F(ForkTest, AChildHasATraceOfItsOwnFromItsFirstEvent) {
   EXPECT_NE(trace.parts[0].meta.pid(), trace.parts[1].meta.pid());
 }
 
+TEST_F(ForkTest, AChildDoesNotUseItsParentsNames) {
+  if (!kChildMayRecord) {
+    GTEST_SKIP() << kWhyChildMayNotRecord;
+  }
+  const Trace trace = Record([] {
+    SendRange(0, 2, "/shared");
+    EXPECT_EQ(WaitForExit(SpawnChecked([] {
+                SendRange(2, 4, "/child");
+                SendRange(4, 6, "/shared");
+              })),
+              0);
+  });
+  ASSERT_EQ(trace.seqs, CountTo(6));
+  for (const TraceLine& line : trace.parts.at(1).lines) {
+    EXPECT_EQ(line.name, line.seq < 4 ? "/child" : "/shared");
+  }
+}
+
 TEST_F(ForkTest, AChildsPausesAreItsOwn) {
   if (!kChildMayRecord) {
     GTEST_SKIP() << kWhyChildMayNotRecord;

@@ -19,6 +19,7 @@ namespace event {
 namespace {
 
 using recorder_internal::AttachedWriter;
+using recorder_internal::call_state;
 using recorder_internal::process;
 using recorder_internal::ThisThread;
 using recorder_internal::Ticks;
@@ -43,6 +44,7 @@ __attribute__((noinline)) void AppendSlowly(RecordKind kind, int event_id,
 
 __attribute__((always_inline)) inline void Append(const EventArgs& event) {
   ThreadWriter* const writer = &ThisThread()->writer;
+  writer->LeaveFullChunk();
   if (cyber_unlikely(!process.counts_cycles ||
                      !writer->TryAppend(event, ReadCycleCounter()))) {
     AppendSlowly(event.kind, event.event, event.id, event.payload,
@@ -99,15 +101,13 @@ int ThisThreadProcessor() {
   return state.processor;
 }
 
-std::atomic<PerfEventCache*> PerfEventCache::instance_{nullptr};
-
 PerfEventCache* PerfEventCache::Create() {
   const std::lock_guard<std::mutex> lock(process.creation_mutex);
-  if (instance_.load(std::memory_order_relaxed) == nullptr) {
+  if (call_state.cache.load(std::memory_order_relaxed) == nullptr) {
     // Release pairs with the acquire in Instance().
-    instance_.store(new PerfEventCache(), std::memory_order_release);
+    call_state.cache.store(new PerfEventCache(), std::memory_order_release);
   }
-  return instance_.load(std::memory_order_relaxed);
+  return call_state.cache.load(std::memory_order_relaxed);
 }
 
 void PerfEventCache::CleanUp() {
@@ -124,6 +124,7 @@ PerfEventCache::PerfEventCache() {
     ReportToStderr(kRecorderPrefix, warning);
   }
   settings.options.look_up = LookUpName;
+  settings.options.on_io_thread = recorder_internal::LocateThreadStates;
   settings.options.utc_offset_s = UtcOffsetSeconds();
   const unsigned types = (settings.sched ? Bit(EventType::SCHED_EVENT) : 0) |
                          (settings.transport ? Bit(EventType::TRANS_EVENT) : 0);
@@ -135,7 +136,7 @@ PerfEventCache::PerfEventCache() {
     settings.options.measured_threads = process.measured_threads;
   }
   process.recording_switch =
-      new RecordingSwitch(&recorded_types_, types, clock);
+      new RecordingSwitch(&call_state.recorded_types, types, clock);
   process.recorder = new ProcessRecorder(settings.options, clock);
   SetRecording(settings.enable);
 }
@@ -193,14 +194,12 @@ void PerfEventCache::Shutdown() {
 
 void PerfEventCache::RecordSched(SchedPerf event_id, uint64_t cr_id,
                                  int proc_id, int cr_state, uint64_t stamp) {
-  Append({RecordKind::kSched, static_cast<int>(event_id), cr_id,
-          Record::SchedPayload(proc_id, cr_state), stamp});
+  Append(SchedArgs(event_id, cr_id, proc_id, cr_state, stamp));
 }
 
 void PerfEventCache::RecordTransport(TransPerf event_id, uint64_t channel_id,
                                      uint64_t msg_seq, uint64_t stamp) {
-  Append({RecordKind::kTransport, static_cast<int>(event_id), channel_id,
-          msg_seq, stamp});
+  Append(TransportArgs(event_id, channel_id, msg_seq, stamp));
 }
 
 void PerfEventCache::RecordTransport(TransPerf event_id, uint64_t channel_id,

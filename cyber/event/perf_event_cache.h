@@ -14,6 +14,7 @@
 #include "cyber/base/bounded_queue.h"
 #include "cyber/common/macros.h"
 #include "cyber/event/perf_event.h"
+#include "cyber/event/runtime/inline_call.h"
 
 namespace apollo {
 namespace cyber {
@@ -52,7 +53,8 @@ class PerfEventCache {
   // call reads the config, and opens the trace if recording is enabled.
   static PerfEventCache* Instance(bool create_if_needed = true) {
     // Acquire pairs with the release in Create().
-    PerfEventCache* const instance = instance_.load(std::memory_order_acquire);
+    PerfEventCache* const instance =
+        recorder_internal::call_state.cache.load(std::memory_order_acquire);
     return cyber_unlikely(instance == nullptr) && create_if_needed ? Create()
                                                                    : instance;
   }
@@ -73,8 +75,11 @@ class PerfEventCache {
   // now.
   void AddSchedEventAt(SchedPerf event_id, uint64_t cr_id, int proc_id,
                        int cr_state, uint64_t stamp) {
-    if (IsRecording(EventType::SCHED_EVENT)) {
-      RecordSched(event_id, cr_id, proc_id, cr_state, stamp);
+    if (cyber_unlikely(IsRecording(EventType::SCHED_EVENT))) {
+      if (cyber_unlikely(!recorder_internal::TryAppendInline(
+              SchedArgs(event_id, cr_id, proc_id, cr_state, stamp)))) {
+        RecordSched(event_id, cr_id, proc_id, cr_state, stamp);
+      }
     }
   }
 
@@ -82,8 +87,11 @@ class PerfEventCache {
   // of 0 means now. The adder is written as "-".
   void AddTransportEvent(const TransPerf event_id, const uint64_t channel_id,
                          const uint64_t msg_seq, const uint64_t stamp = 0) {
-    if (IsRecording(EventType::TRANS_EVENT)) {
-      RecordTransport(event_id, channel_id, msg_seq, stamp);
+    if (cyber_unlikely(IsRecording(EventType::TRANS_EVENT))) {
+      if (cyber_unlikely(!recorder_internal::TryAppendInline(
+              TransportArgs(event_id, channel_id, msg_seq, stamp)))) {
+        RecordTransport(event_id, channel_id, msg_seq, stamp);
+      }
     }
   }
 
@@ -98,8 +106,9 @@ class PerfEventCache {
 
   // Returns whether an event of this type would be recorded now.
   bool IsRecording(EventType type) const {
-    return cyber_unlikely(
-        (recorded_types_.load(std::memory_order_relaxed) & Bit(type)) != 0);
+    return cyber_unlikely((recorder_internal::call_state.recorded_types.load(
+                               std::memory_order_relaxed) &
+                           Bit(type)) != 0);
   }
 
   // Pauses or resumes recording of the configured types. Switching on opens the
@@ -136,8 +145,24 @@ class PerfEventCache {
 
   static PerfEventCache* Create();
 
-  // These are not inline, because a coroutine may change threads between two
-  // calls, and so must not keep the address of a thread_local.
+  static recorder_internal::EventArgs SchedArgs(SchedPerf event_id,
+                                                uint64_t cr_id, int proc_id,
+                                                int cr_state, uint64_t stamp) {
+    return {recorder_internal::RecordKind::kSched, static_cast<int>(event_id),
+            cr_id, recorder_internal::Record::SchedPayload(proc_id, cr_state),
+            stamp};
+  }
+  static recorder_internal::EventArgs TransportArgs(TransPerf event_id,
+                                                    uint64_t channel_id,
+                                                    uint64_t msg_seq,
+                                                    uint64_t stamp) {
+    return {recorder_internal::RecordKind::kTransport,
+            static_cast<int>(event_id), channel_id, msg_seq, stamp};
+  }
+
+  // These handle every case. They are not inline, because a coroutine may
+  // change threads between two calls, and so must not keep the address of a
+  // thread_local.
   static void RecordSched(SchedPerf event_id, uint64_t cr_id, int proc_id,
                           int cr_state, uint64_t stamp);
   static void RecordTransport(TransPerf event_id, uint64_t channel_id,
@@ -145,10 +170,6 @@ class PerfEventCache {
   static void RecordTransport(TransPerf event_id, uint64_t channel_id,
                               uint64_t msg_seq, uint64_t stamp,
                               const std::string& adder);
-
-  static std::atomic<PerfEventCache*> instance_;
-  // Only RecordingSwitch changes this. It also uses bits that no EventType has.
-  std::atomic<unsigned> recorded_types_{0};
 };
 
 }  // namespace event

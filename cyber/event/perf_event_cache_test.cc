@@ -20,6 +20,7 @@
 #include "gtest/gtest.h"
 
 #include "cyber/event/buffer/pool_memory.h"
+#include "cyber/event/clock/tick_clock.h"
 #include "cyber/event/perf_span.h"
 #include "cyber/event/testing/allocation_count.h"
 #include "cyber/event/testing/helpers.h"
@@ -442,6 +443,45 @@ TEST_F(PerfEventCacheTest, TheUsualCallAllocatesNothingAndKeepsErrno) {
     EXPECT_EQ(errno, EDOM);
   });
   EXPECT_EQ(trace.lines.size(), 10000u);
+}
+
+TEST_F(PerfEventCacheTest, AThreadWithAChunkAppendsAKnownNameInline) {
+  if (!CycleCounterIsTrustworthy()) {
+    GTEST_SKIP() << "this kernel does not keep time by the cycle counter";
+  }
+  const Trace trace = Record([] {
+    const auto try_inline = [](const std::string& channel, uint64_t seq) {
+      return recorder_internal::TryAppendInline(
+          {RecordKind::kTransport, 0, GlobalData::RegisterChannel(channel), seq,
+           0});
+    };
+    Send(0);
+    Cache()->Flush();
+    EXPECT_TRUE(try_inline("/a", 1));
+    EXPECT_FALSE(try_inline("/new", 9));
+    std::thread([&] {
+      EXPECT_FALSE(try_inline("/a", 9));
+      Send(2);
+      EXPECT_TRUE(try_inline("/a", 3));
+    }).join();
+  });
+  EXPECT_EQ(trace.seqs, CountTo(4));
+}
+
+// Among this many names, some share their first slot.
+TEST_F(PerfEventCacheTest, NamesAreRightWhenTheyAreUsedAgain) {
+  const Trace trace = Record([] {
+    for (int i = 0; i < 2000; ++i) {
+      const int number = i % 1000;
+      const std::string name = std::to_string(number);
+      Send(number, name);
+      Cache()->AddSchedEvent(SchedPerf::SWAP_IN, TaskIdOf(name), number);
+    }
+  });
+  ASSERT_EQ(trace.parts.at(0).lines.size(), 4000u);
+  for (const TraceLine& line : trace.parts[0].lines) {
+    ASSERT_EQ(line.name, std::to_string(line.seq));
+  }
 }
 
 TEST_F(PerfEventCacheTest, AProgramSwitchesFlushesAndCounts) {

@@ -26,21 +26,13 @@ ChunkPool::ChunkPool(const PoolView& pool, std::chrono::nanoseconds max_wait,
   }
 }
 
-Chunk* ChunkPool::Open(uint64_t lane, Chunk* spare) {
-  Chunk* chunk = spare != nullptr ? spare : TakeOrGrow();
+Chunk* ChunkPool::Open(uint64_t lane) {
+  Chunk* chunk = TakeOrGrow();
   if (chunk == nullptr && max_wait_ > max_wait_.zero()) {
     chunk = WaitForChunk();
   }
-  if (chunk == nullptr) {
-    return nullptr;
-  }
-  const uint64_t sequence =
-      next_sequence_.fetch_add(1, std::memory_order_relaxed);
-  chunk->sequence = sequence;
-  chunk->lane = lane != 0 ? lane : sequence;
-  opened_.Push(chunk);
-  if (sequence == backlog_sequence_.load(std::memory_order_relaxed)) {
-    backlog_->NotifyAll();
+  if (chunk != nullptr) {
+    OpenSpare(lane, chunk);
   }
   return chunk;
 }

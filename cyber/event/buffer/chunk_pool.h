@@ -36,11 +36,22 @@ class ChunkPool {
   // Any thread may call the following methods.
 
   // Returns an empty chunk that continues `lane`, or that starts a new lane if
-  // `lane` is 0. It uses `spare` unless that is null. Returns null if the pool
-  // is full.
-  Chunk* Open(uint64_t lane, Chunk* spare);
+  // `lane` is 0. Returns null if the pool is full.
+  Chunk* Open(uint64_t lane);
 
-  // Takes a free chunk to pass to a later Open(). Returns null if there is
+  // Does the same with a chunk from TakeSpare().
+  void OpenSpare(uint64_t lane, Chunk* chunk) {
+    const uint64_t sequence =
+        next_sequence_.fetch_add(1, std::memory_order_relaxed);
+    chunk->sequence = sequence;
+    chunk->lane = lane != 0 ? lane : sequence;
+    opened_.Push(chunk);
+    if (sequence == backlog_sequence_.load(std::memory_order_relaxed)) {
+      backlog_->NotifyAll();
+    }
+  }
+
+  // Takes a free chunk to pass to a later OpenSpare(). Returns null if there is
   // none.
   Chunk* TakeSpare() { return free_.Pop(); }
   void ReturnSpare(Chunk* spare) { free_.Push(spare); }

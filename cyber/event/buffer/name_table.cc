@@ -15,9 +15,9 @@ bool NameTable::Reserve(uint64_t offset) const {
 }
 
 NameRef NameTable::Add(RecordKind kind, uint64_t id, Text name) {
-  Index& index = indexes_[static_cast<int>(kind)];
+  const int which = static_cast<int>(kind);
   const NameRef not_interned = NameRef::At(NameRef::kInline, name.size);
-  if (name.size == 0 || !IsPlain(name) || index.count++ >= kMaxNames) {
+  if (name.size == 0 || !IsPlain(name) || counts_[which]++ >= kMaxNames) {
     return not_interned;
   }
   // The padding keeps an encoder, which copies whole blocks, from reading a
@@ -31,18 +31,8 @@ NameRef NameTable::Add(RecordKind kind, uint64_t id, Text name) {
   }
   std::memcpy(names_ + offset, name.data, name.size);
   const NameRef added = NameRef::At(static_cast<uint32_t>(offset), name.size);
-
-  // Two threads may add the same id at once. Both entries are then valid.
-  for (uint32_t i = FirstSlot(id);; i = (i + 1) % kSlots) {
-    Slot& slot = index.slots[i];
-    uint32_t expected = kFree;
-    if (slot.name.compare_exchange_strong(expected, kClaimed)) {
-      slot.id = id;
-      // Release pairs with the acquire in Find().
-      slot.name.store(added.bits, std::memory_order_release);
-      return added;
-    }
-  }
+  indexes_[which].Insert(id, added);
+  return added;
 }
 
 }  // namespace event

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "cyber/event/buffer/name_index.h"
 #include "cyber/event/buffer/pool_backing.h"
 #include "cyber/event/buffer/pool_layout.h"
 #include "cyber/event/format/encoding.h"
@@ -13,9 +14,10 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
+using recorder_internal::NameIndex;
+
 // Interns the names of tasks and channels: it copies each into the pool once,
-// and finds it again by id. All threads share one table, without a lock. An
-// entry is never changed or removed, so lookups do not contend for cache lines.
+// and finds it again by id. All threads share one table, without a lock.
 class NameTable {
  public:
   // The table holds this many task names, and as many channel names.
@@ -30,19 +32,11 @@ class NameTable {
   // Returns false if `id` has not been added. `kind` is kSched for a task and
   // kTransport for a channel.
   bool Find(RecordKind kind, uint64_t id, NameRef* name) const {
-    const Slot* const slots = indexes_[static_cast<int>(kind)].slots;
-    for (uint32_t i = FirstSlot(id);; i = (i + 1) % kSlots) {
-      // Acquire pairs with the release in Add(), which publishes the slot's id
-      // and the bytes of the name.
-      const uint32_t bits = slots[i].name.load(std::memory_order_acquire);
-      if (__builtin_expect(bits > kClaimed && slots[i].id == id, 1)) {
-        name->bits = bits;
-        return true;
-      }
-      if (bits == kFree) {
-        return false;
-      }
-    }
+    return index(kind).Find(id, name);
+  }
+
+  const NameIndex& index(RecordKind kind) const {
+    return indexes_[static_cast<int>(kind)];
   }
 
   // Interns `name`, which has at most kMaxTextBytes. If it is empty or not
@@ -51,33 +45,13 @@ class NameTable {
   NameRef Add(RecordKind kind, uint64_t id, Text name);
 
  private:
-  static constexpr uint32_t kSlotBits = 14;
-  static constexpr uint32_t kSlots = 1u << kSlotBits;
-  static_assert(kMaxNames < kSlots, "a search ends at a free slot");
-
-  // Slot::name holds one of these or a NameRef. Every NameRef is greater,
-  // because no name is stored at offset 0. A claimed slot is being filled.
-  static constexpr uint32_t kFree = 0;
-  static constexpr uint32_t kClaimed = 1;
-
-  struct Slot {
-    uint64_t id = 0;
-    std::atomic<uint32_t> name{kFree};
-  };
-  struct Index {
-    Slot slots[kSlots];
-    std::atomic<uint64_t> count{0};
-  };
-
-  // Fibonacci hashing: the factor is 2^64 divided by the golden ratio.
-  static uint32_t FirstSlot(uint64_t id) {
-    return static_cast<uint32_t>(id * 0x9e3779b97f4a7c15 >> (64 - kSlotBits));
-  }
+  static_assert(kMaxNames < NameIndex::kSlots, "a search ends at a free slot");
 
   // Returns whether the page of the byte at `offset` has memory, or gets it.
   bool Reserve(uint64_t offset) const;
 
-  Index indexes_[2];
+  NameIndex indexes_[2];
+  std::atomic<uint64_t> counts_[2] = {{0}, {0}};
   char* const names_;
   const uint32_t names_size_;
   PoolBacking* const backing_;

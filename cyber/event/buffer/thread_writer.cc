@@ -7,11 +7,11 @@ namespace cyber {
 namespace event {
 
 void ThreadWriter::Detach() {
-  if (chunk_ != nullptr) {
-    context_.chunks->Park(chunk_);
+  if (cursor_.chunk != nullptr) {
+    context_.chunks->Park(cursor_.chunk);
   }
-  if (spare_ != nullptr) {
-    context_.chunks->ReturnSpare(spare_);
+  if (cursor_.spare != nullptr) {
+    context_.chunks->ReturnSpare(cursor_.spare);
   }
   if (attached()) {
     context_.chunks->CountWriters(-1);
@@ -62,13 +62,13 @@ ThreadWriter::Draft ThreadWriter::BeginSlowly(RecordKind kind, TransPerf stage,
 
 ThreadWriter::Draft ThreadWriter::Place(const Record& record,
                                         const char* name) {
-  while (used_ + record.length() > Chunk::kCapacity) {
+  while (!cursor_.HasRoomFor(record.length())) {
     if (!NextChunk()) {
       context_.chunks->CountDrops(EventCount(record.kind));
       return {nullptr, 0};
     }
   }
-  Record* const slot = chunk_->records + used_;
+  Record* const slot = cursor_.chunk->records + cursor_.used;
   *slot = record;
   char* const text = reinterpret_cast<char*>(slot + 1);
   return {std::copy_n(name, record.inline_name_size(), text), record.length()};
@@ -87,7 +87,7 @@ void ThreadWriter::PutCallbackSlowly(RecordKind kind, uint64_t reader_id,
     PutMeasured(
         kind, measured,
         std::copy_n(name.data(), name_size, PutBytes(reader, draft.trailer)));
-    Commit(draft.length);
+    cursor_.Commit(draft.length);
   }
 }
 
@@ -125,7 +125,7 @@ void ThreadWriter::AppendRunEnd(uint64_t task_id, uint64_t payload,
       Place(ToRecord(swap, ticks, task, MeasuredBytes(kKind)), name.data());
   if (draft.trailer != nullptr) {
     PutBytes(usage, PutBytes(period_ns, draft.trailer));
-    Commit(draft.length);
+    cursor_.Commit(draft.length);
   }
 }
 
@@ -137,31 +137,31 @@ bool ThreadWriter::Put(const Record& record, const char* name,
   }
   std::copy_n(trailer, record.text_size() - record.inline_name_size(),
               draft.trailer);
-  Commit(draft.length);
+  cursor_.Commit(draft.length);
   return true;
 }
 
 bool ThreadWriter::NextChunk() {
-  if (chunk_ != nullptr) {
-    // After this store the IO thread may reuse the chunk, so this thread must
-    // not touch it again. Release pairs with the acquire in
-    // LaneMerger::Refill().
-    chunk_->committed.store(used_ | Chunk::kSealed, std::memory_order_release);
+  if (cursor_.spare != nullptr) {
+    TurnToSpare();
+    return true;
   }
-  chunk_ = lane_ == 0 ? context_.chunks->Adopt() : nullptr;
-  if (chunk_ == nullptr) {
-    chunk_ = context_.chunks->Open(lane_, spare_);
+  if (cursor_.chunk != nullptr) {
+    Seal();
   }
-  if (chunk_ == nullptr) {
-    used_ = Chunk::kCapacity;
+  cursor_.chunk = lane_ == 0 ? context_.chunks->Adopt() : nullptr;
+  if (cursor_.chunk == nullptr) {
+    cursor_.chunk = context_.chunks->Open(lane_);
+  }
+  if (cursor_.chunk == nullptr) {
+    cursor_.used = Chunk::kCapacity;
     return false;
   }
   if (lane_ != 0) {
-    spare_ = context_.chunks->TakeSpare();
-    PrefetchForWrite(spare_);
+    TakeSpare();
   }
-  lane_ = chunk_->lane;
-  used_ = chunk_->committed.load(std::memory_order_relaxed);
+  lane_ = cursor_.chunk->lane;
+  cursor_.used = cursor_.chunk->committed.load(std::memory_order_relaxed);
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <string>
 
+#include "cyber/event/buffer/chunk_cursor.h"
 #include "cyber/event/buffer/chunk_pool.h"
 #include "cyber/event/buffer/name_table.h"
 #include "cyber/event/buffer/pool_layout.h"
@@ -16,14 +17,8 @@ namespace apollo {
 namespace cyber {
 namespace event {
 
-// The arguments of one recording call.
-struct EventArgs {
-  RecordKind kind;
-  int event;          // A SchedPerf or a TransPerf.
-  uint64_t id;        // Identifies the task or the channel.
-  uint64_t payload;   // See Record.
-  uint64_t stamp_ns;  // See Record.
-};
+using recorder_internal::ChunkCursor;
+using recorder_internal::EventArgs;
 
 // Returns the name of a task or a channel, or "" if `id` is not registered.
 using NameLookup = std::string (*)(RecordKind kind, uint64_t id);
@@ -34,17 +29,6 @@ struct WriterContext {
   NameTable* names;
   NameLookup look_up;
 };
-
-// Fetches a cache line for writing, so that a later store does not wait for the
-// core that last read it. The address does not have to be valid.
-inline void PrefetchForWrite(const void* address) {
-#if defined(__x86_64__)
-  // GCC emits this instruction for the builtin only with -mprfchw.
-  asm("prefetchw (%0)" : : "r"(address));
-#else
-  __builtin_prefetch(address, 1);
-#endif
-}
 
 // Appends one thread's events to the pool. It has a constant initialiser and no
 // destructor, so as a thread_local it needs no initialisation check, and it
@@ -57,6 +41,9 @@ class ThreadWriter {
     context_.chunks->CountWriters(1);
   }
 
+  // Between two calls of this class, its thread may append through the cursor.
+  ChunkCursor* cursor() { return &cursor_; }
+
   // Leaves the rest of the current chunk to another thread.
   void Detach();
 
@@ -64,6 +51,14 @@ class ThreadWriter {
   // attached, the name is interned, and the current chunk has room.
   bool TryAppend(const EventArgs& event, uint64_t ticks) {
     return TryAppend(event, event.kind, ticks);
+  }
+
+  // Goes on to the spare chunk if there is one and the current chunk is full.
+  // It is inline because this is rare enough for all other code to be cold.
+  __attribute__((always_inline)) void LeaveFullChunk() {
+    if (!cursor_.HasRoomFor(1) && cursor_.spare != nullptr) {
+      TurnToSpare();
+    }
   }
 
   // The slow path, which handles every case once the writer is attached.
@@ -110,17 +105,6 @@ class ThreadWriter {
     return out + sizeof(T);
   }
 
-  static Record ToRecord(const EventArgs& event, uint64_t ticks, NameRef name,
-                         size_t trailer_size) {
-    return {ticks,
-            {event.stamp_ns},
-            event.payload,
-            name,
-            static_cast<int8_t>(event.event),
-            event.kind,
-            static_cast<uint16_t>(trailer_size)};
-  }
-
   static EventArgs ArgsOf(RecordKind kind, TransPerf stage,
                           const MessageId& message) {
     return {kind, static_cast<int>(stage), message.channel_id, message.seq,
@@ -130,23 +114,13 @@ class ThreadWriter {
   // `name_kind` says whether the id is a task's or a channel's.
   bool TryAppend(const EventArgs& event, RecordKind name_kind, uint64_t ticks) {
     NameRef name;
-    if (__builtin_expect(used_ == Chunk::kCapacity ||
+    if (__builtin_expect(!cursor_.HasRoomFor(1) ||
                              !context_.names->Find(name_kind, event.id, &name),
                          0)) {
       return false;
     }
-    if (spare_ != nullptr) {
-      PrefetchForWrite(spare_->records + used_);
-    }
-    chunk_->records[used_] = ToRecord(event, ticks, name, Record::kNoTrailer);
-    Commit(1);
+    cursor_.Append(event, name, ticks);
     return true;
-  }
-
-  void Commit(uint32_t records) {
-    used_ += records;
-    // Release pairs with the acquire in LaneMerger::Refill().
-    chunk_->committed.store(used_, std::memory_order_release);
   }
 
   // Returns the name of a task or a channel, and interns it if possible. If the
@@ -188,13 +162,30 @@ class ThreadWriter {
   bool Put(const Record& record, const char* name, const char* trailer);
   bool NextChunk();
 
-  Chunk* chunk_ = nullptr;
-  // Once a thread has filled a chunk, it reserves its next one in advance, and
-  // prefetches it while the current one fills.
-  Chunk* spare_ = nullptr;
-  // Counts the records in `chunk_`. It is kCapacity when there is no chunk, so
-  // that the fast path needs only one check.
-  uint32_t used_ = Chunk::kCapacity;
+  void Seal() {
+    // After this store the IO thread may reuse the chunk, so this thread must
+    // not touch it again. Release pairs with the acquire in
+    // LaneMerger::Refill().
+    cursor_.chunk->committed.store(cursor_.used | Chunk::kSealed,
+                                   std::memory_order_release);
+  }
+
+  void TakeSpare() {
+    cursor_.spare = context_.chunks->TakeSpare();
+    recorder_internal::PrefetchForWrite(cursor_.spare);
+  }
+
+  // A thread that has a spare chunk also has a current one.
+  __attribute__((always_inline)) void TurnToSpare() {
+    recorder_internal::PrefetchForWrite(cursor_.spare);
+    Seal();
+    context_.chunks->OpenSpare(lane_, cursor_.spare);
+    cursor_.chunk = cursor_.spare;
+    cursor_.used = 0;
+    TakeSpare();
+  }
+
+  ChunkCursor cursor_;
   uint64_t lane_ = 0;  // It is 0 until the thread has had a chunk.
   WriterContext context_ = {};
 };
@@ -206,18 +197,13 @@ __attribute__((always_inline)) inline ThreadWriter::Draft ThreadWriter::Begin(
     size_t trailer_size) {
   const uint32_t length = Record::LengthWith(trailer_size);
   NameRef name;
-  if (__builtin_expect(used_ + length > Chunk::kCapacity ||
+  if (__builtin_expect(!cursor_.HasRoomFor(length) ||
                            !context_.names->Find(RecordKind::kTransport,
                                                  message.channel_id, &name),
                        0)) {
     return BeginSlowly(kind, stage, message, ticks, trailer_size);
   }
-  if (spare_ != nullptr) {
-    for (uint32_t i = 0; i < length; i += 2) {
-      PrefetchForWrite(spare_->records + used_ + i);
-    }
-  }
-  Record* const slot = chunk_->records + used_;
+  Record* const slot = cursor_.Reserve(length);
   *slot = ToRecord(ArgsOf(kind, stage, message), ticks, name, trailer_size);
   return {reinterpret_cast<char*>(slot + 1), length};
 }
@@ -226,7 +212,7 @@ __attribute__((always_inline)) inline void ThreadWriter::AppendStage(
     TransPerf stage, const MessageId& message, uint64_t ticks) {
   const Draft draft = Begin(RecordKind::kStage, stage, message, ticks, 0);
   if (draft.trailer != nullptr) {
-    Commit(draft.length);
+    cursor_.Commit(draft.length);
   }
 }
 
@@ -243,7 +229,7 @@ __attribute__((always_inline)) inline void ThreadWriter::PutCallback(
                             sizeof(reader) + MeasuredBytes(kind));
   if (draft.trailer != nullptr) {
     PutMeasured(kind, measured, PutBytes(reader, draft.trailer));
-    Commit(draft.length);
+    cursor_.Commit(draft.length);
   }
 }
 
@@ -284,7 +270,7 @@ __attribute__((always_inline)) inline void ThreadWriter::PutSend(
     out = PutBytes(uint32_t{0}, PutBytes(channel, out));
   }
   PutMeasured(kind, measured, out);
-  Commit(draft.length);
+  cursor_.Commit(draft.length);
 }
 
 __attribute__((always_inline)) inline void ThreadWriter::AppendSend(

@@ -3,23 +3,13 @@
 
 #include <cstdint>
 
+#include "cyber/event/clock/cycle_counter.h"
+
 namespace apollo {
 namespace cyber {
 namespace event {
 
-// Reads the processor's cycle counter. The read is not ordered against the
-// instructions around it, which makes it cheaper than clock_gettime().
-inline uint64_t ReadCycleCounter() {
-#if defined(__x86_64__)
-  return __builtin_ia32_rdtsc();
-#elif defined(__aarch64__)
-  uint64_t ticks;
-  asm volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-  return ticks;
-#else
-  return 0;
-#endif
-}
+using recorder_internal::ReadCycleCounter;
 
 // Returns whether the counter runs at a constant rate and agrees between cores.
 // It is taken to do so if the kernel keeps its own time by it.

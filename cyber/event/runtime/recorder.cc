@@ -174,6 +174,9 @@ uint64_t Recorder::RequestFlush() {
 }
 
 void Recorder::Run() {
+  if (options_.on_io_thread != nullptr) {
+    options_.on_io_thread();
+  }
   writer_.Open();
   ThreadTable* const threads = options_.measured_threads;
   ThreadTable::Entry* const self =

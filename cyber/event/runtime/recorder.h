@@ -41,6 +41,8 @@ struct RecorderOptions {
   Retention retention;
   int32_t utc_offset_s = 0;
   NameLookup look_up = nullptr;
+  // If this is set, the IO thread calls it before anything else.
+  void (*on_io_thread)() = nullptr;
   // With this, the IO thread notes what measured threads wait for, and records
   // the stops of the process. It must outlive the recorder.
   ThreadTable* measured_threads = nullptr;

@@ -36,15 +36,37 @@ bool LeaveTableAtThreadExit() {
   return has_key && pthread_setspecific(key, &this_thread) == 0;
 }
 
+void PublishNames(const NameTable& names) {
+  for (const RecordKind kind : {RecordKind::kSched, RecordKind::kTransport}) {
+    auto& published = call_state.names[static_cast<int>(kind)];
+    // A needless store would take the cache line from all other cores.
+    if (published.load(std::memory_order_relaxed) != &names.index(kind)) {
+      published.store(&names.index(kind), std::memory_order_relaxed);
+    }
+  }
+}
+
 }  // namespace
 
+void LocateThreadStates() {
+  process.thread_offset.store(FixedOffsetOf(&this_thread),
+                              std::memory_order_relaxed);
+  // An inline call can read no other clock than the cycle counter.
+  if (process.counts_cycles) {
+    call_state.cursor_offset.store(FixedOffsetOf(this_thread.writer.cursor()),
+                                   std::memory_order_relaxed);
+  }
+}
+
 ThreadWriter* AttachedWriter() {
-  ThreadWriter* const writer = &this_thread.writer;
+  ThreadWriter* const writer = &ThisThread()->writer;
   if (!writer->attached()) {
     if (!process.recorder->Attach(writer)) {
       return nullptr;
     }
-    process.recording_switch->NoteTrace(process.recorder->Get()->pause_log());
+    Recorder* const recorder = process.recorder->Get();
+    PublishNames(*recorder->context().names);
+    process.recording_switch->NoteTrace(recorder->pause_log());
   }
   return writer;
 }

@@ -4,12 +4,15 @@
 // The state behind the recording calls of the public headers.
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <mutex>
 
 #include "cyber/event/buffer/thread_writer.h"
 #include "cyber/event/buffer/work.h"
 #include "cyber/event/clock/tick_clock.h"
+#include "cyber/event/os/thread_pointer.h"
+#include "cyber/event/runtime/inline_call.h"
 #include "cyber/event/runtime/process_recorder.h"
 #include "cyber/event/runtime/recording_switch.h"
 #include "cyber/event/usage/thread_meter.h"
@@ -28,6 +31,9 @@ struct ProcessState {
   ThreadTable* measured_threads =
       nullptr;  // It is null if nothing is measured.
   bool counts_cycles = false;
+  // Locates each thread's state for ThreadLocalAt(), or is 0. It orders
+  // nothing.
+  std::atomic<ptrdiff_t> thread_offset{0};
   // Counts the times that recording was switched off.
   std::atomic<uint32_t> pauses{0};
   // This guards the creation of the PerfEventCache.
@@ -60,12 +66,15 @@ extern __thread ThreadState this_thread;
 
 // A coroutine must not keep the result across a call that may suspend it.
 __attribute__((always_inline)) inline ThreadState* ThisThread() {
-  ThreadState* state = &this_thread;
-  // In a shared library, finding a thread_local costs a call, which GCC would
-  // repeat at each use. The empty asm makes it keep the address in a register.
-  asm("" : "+r"(state));
-  return state;
+  const ptrdiff_t offset =
+      process.thread_offset.load(std::memory_order_relaxed);
+  return __builtin_expect(offset != 0, 1) ? ThreadLocalAt<ThreadState>(offset)
+                                          : &this_thread;
 }
+
+// Lets later calls find their thread's state more cheaply, where that is
+// possible. Call it on any thread but the main one.
+void LocateThreadStates();
 
 inline uint64_t Ticks() {
   return __builtin_expect(process.counts_cycles, 1) ? ReadCycleCounter()
