@@ -7,9 +7,17 @@ cc_library(
         "//cyber/faults:__pkg__",
     ],
     deps = [
+        ":harness_core",
         "//cyber/tools/cyber_perf/render:table",
         "@com_github_gflags_gflags//:gflags",
     ],
+)
+
+cc_library(
+    name = "harness_core",
+    srcs = ["harness_core.cc"],
+    hdrs = ["harness_core.h"],
+    visibility = [":__subpackages__"],
 )
 
 cc_library(

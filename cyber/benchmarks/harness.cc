@@ -1,7 +1,6 @@
 #include "cyber/benchmarks/harness.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -104,19 +103,6 @@ void PrintBar(const std::string& what, const Samples& figure, Bar bar) {
   std::printf("- %s: %s; the bar is at %s %s: %s\n", what.c_str(),
               Format(figure).c_str(), bar.is_upper ? "most" : "least",
               Format(bar.limit).c_str(), is_met ? "met" : "MISSED");
-}
-
-void Require(bool holds, const std::string& what) {
-  if (!holds) {
-    std::fprintf(stderr, "FAILED: it is not true that %s\n", what.c_str());
-    std::exit(EXIT_FAILURE);
-  }
-}
-
-int64_t MonotonicNanoseconds() {
-  const std::chrono::nanoseconds now =
-      std::chrono::steady_clock::now().time_since_epoch();
-  return now.count();
 }
 
 int RunSections(int argc, char** argv, const std::vector<Section>& sections) {

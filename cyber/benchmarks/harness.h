@@ -18,11 +18,11 @@
 //     return RunSections(argc, argv, {{"clocks", "Reading a clock", Clocks}});
 //   }
 
-#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "cyber/benchmarks/harness_core.h"
 #include "cyber/tools/cyber_perf/render/table.h"
 
 namespace apollo {
@@ -73,29 +73,6 @@ inline Bar AtLeast(double limit) { return {limit, false}; }
 
 // Prints a line that says whether the median of `figure` meets `bar`.
 void PrintBar(const std::string& what, const Samples& figure, Bar bar);
-
-// Ends the program unless `holds` is true. `what` says what should be true.
-// Benchmarks use this to check that a contender really did its work.
-void Require(bool holds, const std::string& what);
-
-int64_t MonotonicNanoseconds();
-
-// Keeps the compiler from removing the computation of `value`.
-template <typename T>
-void Keep(const T& value) {
-  asm volatile("" : : "r,m"(value) : "memory");
-}
-
-// Makes call(0) to call(calls - 1), and returns the mean time of one.
-template <typename Call>
-double NanosecondsPerCall(int calls, Call call) {
-  const int64_t start = MonotonicNanoseconds();
-#pragma GCC unroll 8
-  for (int seq = 0; seq < calls; ++seq) {
-    call(seq);
-  }
-  return static_cast<double>(MonotonicNanoseconds() - start) / calls;
-}
 
 struct Section {
   std::string name;  // The flag --only selects by this name.

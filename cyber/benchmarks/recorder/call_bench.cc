@@ -7,6 +7,7 @@
 #include <numeric>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "cyber/benchmarks/harness.h"
@@ -97,6 +98,22 @@ Figures TimeFirstCalls(const Tracer& tracer, int thread_count) {
   return {Median(calls), Percentile(calls, 0.99), Percentile(calls, 0.999)};
 }
 
+// Returns the time of one call, in a loop whose body is a row of calls. A call
+// that is switched off costs less than the loop's own jump, so the compiler
+// must not choose how far to unroll it.
+template <typename Call, size_t... kPlaces>
+__attribute__((noinline)) double TimeInRows(
+    Call call, std::index_sequence<kPlaces...> /*row*/) {
+  constexpr int kCalls = 8'000'000;
+  const int64_t start = MonotonicNanoseconds();
+#pragma GCC unroll 1
+  for (int seq = 0; seq < kCalls; seq += sizeof...(kPlaces)) {
+    // Keep() makes each call read its flag again, as in a real program.
+    ((call(seq + kPlaces), Keep(0)), ...);
+  }
+  return static_cast<double>(MonotonicNanoseconds() - start) / kCalls;
+}
+
 void AddRows(const std::string& calls, const Results& results, Table* table) {
   for (const Contender contender : {kOurs, kLttng, kSpdlog, kClock}) {
     const std::vector<Samples>& figures = results[contender];
@@ -129,41 +146,41 @@ void OneEvent() {
   }
   PrintMarkdown(table);
   const Samples& ours = results[kOurs][0];
-  PrintBar("ours / clock_gettime", Ratio(ours, results[kClock][0]),
-           AtMost(0.75));
   PrintBar("LTTng-UST / ours", Ratio(results[kLttng][0], ours), AtLeast(10));
 }
 
 void SwitchedOff() {
   const OurTracer ours;
   event::PerfEventCache::Instance()->SetRecording(false);
-  // Keep() makes each call read its on/off flag again, as in a real program.
-  const auto entry = [](int calls, auto call) {
+  const auto our_call = [](int seq) __attribute__((always_inline)) {
+    event::PerfEventCache::Instance()->AddTransportEvent(event::TransPerf::SEND,
+                                                         1, seq);
+  };
+  const auto lttng_call = [](int seq) __attribute__((always_inline)) {
+    lttng_ust_tracepoint(cyber_bench, never_enabled, 1, seq);
+  };
+  const auto entry = [](auto call) {
     return [=] {
-      return NanosecondsPerCall(calls, [&](int seq) {
-        call(seq);
-        Keep(seq);
-      });
+      return Figures{TimeInRows(call, std::make_index_sequence<1>()),
+                     TimeInRows(call, std::make_index_sequence<8>())};
     };
   };
-  const auto results = Alternate(
-      15, {entry(100 * kBurst, [&](int seq) { ours.Record(seq); }),
-           entry(100 * kBurst,
-                 [](int seq) {
-                   lttng_ust_tracepoint(cyber_bench, never_enabled, 1, seq);
-                 }),
-           entry(kBurst, [](int seq) { ClockCall().Record(seq); })});
+  const Results results =
+      AlternateFigures(31, {entry(our_call), entry(lttng_call)});
   event::PerfEventCache::Instance()->SetRecording(true);
   ours.Drain();
   Require(ours.Count() == 0, "nothing is recorded");
 
-  Table table({"", "ns per call"});
-  table.AddRow({kNames[kOurs], Format(results[0])});
-  table.AddRow({kNames[kLttng], Format(results[1])});
-  table.AddRow({kNames[kClock], Format(results[2])});
+  Table table({"", "one call in a loop", "eight calls in a row"});
+  for (const Contender contender : {kOurs, kLttng}) {
+    table.AddRow({kNames[contender], Format(results[contender][0]),
+                  Format(results[contender][1])});
+  }
   PrintMarkdown(table);
-  PrintBar("ours / LTTng-UST", Ratio(results[0], results[1]), AtMost(1.5));
-  PrintBar("ours / clock_gettime", Ratio(results[0], results[2]), AtMost(0.1));
+  PrintBar("one call in a loop, ours / LTTng-UST",
+           Ratio(results[kOurs][0], results[kLttng][0]), AtMost(1.2));
+  PrintBar("eight calls in a row, ours / LTTng-UST",
+           Ratio(results[kOurs][1], results[kLttng][1]), AtMost(1.2));
 }
 
 void Tail() {

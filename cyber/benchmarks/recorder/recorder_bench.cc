@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
       argc, argv,
       {{"start", "A process's first event, us", benchmarks::ProcessStart},
        {"event", "One recorded event, ns", benchmarks::OneEvent},
+       {"fastest", "Beside the fastest tracers, ns", benchmarks::Fastest},
        {"off", "The call, switched off, ns", benchmarks::SwitchedOff},
        {"tail", "Single calls, ns", benchmarks::Tail},
        {"sustained", "Sustained to a file", benchmarks::Sustained},

@@ -10,6 +10,7 @@ void ProcessStart();
 
 // These measure what a call costs its caller.
 void OneEvent();
+void Fastest();
 void SwitchedOff();
 void Tail();
 
