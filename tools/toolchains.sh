@@ -4,9 +4,10 @@
 declare -A toolchain_packages=(
   [shipped]="gxx_linux-64=7.5 sysroot_linux-64=2.28 libprotobuf=3.12 glog=0.4"
   [oldest]="gxx_linux-64=9.3 sysroot_linux-64=2.28 libprotobuf=3.12 glog=0.4
-            abseil-cpp=20210324 libutf8proc=2.5 gtest=1.10 gmock=1.10"
+            abseil-cpp=20210324 libutf8proc=2.5 zlib=1.2.11 zstd=1.4
+            gtest=1.10 gmock=1.10"
   [newest]="gxx_linux-64=15 libprotobuf=5.29 glog=0.7 libabseil=20250127
-            libutf8proc=2.11 gtest=1.17"
+            libutf8proc=2.11 zlib=1.3 zstd=1.5 gtest=1.17"
 )
 
 # Succeeds if this machine can have the toolchains.

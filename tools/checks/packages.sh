@@ -19,7 +19,8 @@ check_analyser() {
 
   # tools/package fails if a file that it links has no notice. This sees that
   # the texts arrive, also those of what the scripts bundle.
-  for text in 'source: '{abseil,gflags,google-glog,protobuf,utf8proc}= glibc= 'GCC RUNTIME LIBRARY EXCEPTION' \
+  for text in 'source: '{abseil,gflags,google-glog,libzstd,protobuf,utf8proc,zlib}= glibc= \
+    'GCC RUNTIME LIBRARY EXCEPTION' \
     'Version 2.1, February 1999' 'Version 2.0, January 2004' 'Chart.js Contributors' \
     'Jukka Kurkela' 'Copyright (c) 2014, Chris Pettitt' 'The Dojo Foundation'; do
     grep -qF "$text" "$notices" || { echo "$notices lacks '$text'" >&2 && return 1; }

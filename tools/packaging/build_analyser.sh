@@ -46,7 +46,7 @@ if [[ $architecture == "$(uname -m)" ]]; then
   objects=$(compile_commands | grep '^bazel-out/.*\.o$')
 else
   unpack_arm64 libabsl-dev libgflags-dev libgoogle-glog-dev liblzma-dev libprotobuf-dev \
-    libunwind-dev libutf8proc-dev zlib1g-dev
+    libunwind-dev libutf8proc-dev libzstd-dev zlib1g-dev
   compiler=(aarch64-linux-gnu-g++)
   includes=(-I. -Ibazel-bin)
   for package in "$scratch"/packages/*/; do
@@ -61,7 +61,8 @@ fi
 
 # Bazel does not do the link, because it would not see that a library had been
 # upgraded, and the notices would then name the wrong version.
-libraries=$(pkg-config --static --libs-only-l protobuf libglog libunwind gflags libutf8proc)
+libraries=$(pkg-config --static --libs-only-l protobuf libglog libunwind gflags libutf8proc \
+  zlib libzstd)
 abseil=$(pkg-config --list-all | grep -o '^absl_\S*' | sort | xargs pkg-config --libs-only-l)
 # libunwind can also throw exceptions. libgcc_eh comes first, so that they are
 # thrown by the code that libstdc++ was made for.

@@ -9,7 +9,7 @@ emulator=("${@:4}")
 root=$scratch/root
 crash=cyber/event/testdata/format_1
 
-mkdir -p "$root" "$scratch/expected"
+mkdir -p "$root/tmp" "$scratch/expected"
 cp "$static" "$root/cyber_perf"
 if ((${#emulator[@]})); then
   # The emulator's libraries are of no use to a program of another architecture.
@@ -34,6 +34,7 @@ try_commands() (
   # Columns must line up without a locale.
   cp -r $shm chinese
   sed -i 's|/sensor/imu|/传感器/imu|' chinese/*
+  cp -r $shm gzipped && gzip -r gzipped
 
   # run STATUS ARGUMENT...
   run() {
@@ -59,6 +60,9 @@ try_commands() (
   run 0 check --budget=sample_budget.txt $classic
   run 1 check --budget=tight_budget.txt $classic
   run 0 export --format=csv --out=rows.csv $classic
+  run 0 export --out=rows.csv.gz $classic
+  run 0 export --out=rows.csv.zst $classic
+  zstd --stdout $classic/*.data | run 0 report -
   run 0 export --format=perfetto --out=timeline $shm
   run 0 convert --format=compact --out=compact $shm
   run 0 convert --format=data --out=text compact

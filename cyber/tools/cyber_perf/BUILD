@@ -27,6 +27,19 @@ sh_test(
     ],
 )
 
+sh_test(
+    name = "stored_files_test",
+    size = "small",
+    srcs = ["stored_files_test.sh"],
+    args = ["$(location :cyber_perf)"],
+    data = [
+        ":cyber_perf",
+        "//cyber/tools/cyber_perf/compare:sample_budget.txt",
+        "//cyber/tools/cyber_perf/testdata:traces",
+        "//cyber/tools/cyber_perf/testing:test_support.sh",
+    ],
+)
+
 [sh_test(
     name = name,
     size = "small",

@@ -1,6 +1,6 @@
 load("//cyber/tools/cyber_perf:folder.bzl", "analyser_folder")
 
-# Text, containers and statistics that know nothing of traces.
+# Text, compression, containers and statistics that know nothing of traces.
 analyser_folder(
     name = "base",
     deps = [
@@ -11,5 +11,7 @@ analyser_folder(
         "@com_google_absl//absl/strings",
         "@com_google_absl//absl/strings:str_format",
         "@com_google_absl//absl/types:span",
+        "@zlib",
+        "@zstd",
     ],
 )

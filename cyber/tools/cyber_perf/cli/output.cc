@@ -24,6 +24,9 @@ Output::~Output() {
 }
 
 absl::Status Output::Open(const std::string& path) {
+  compressor_ = Codec::Compressor(
+      CompressionOfName(path),
+      [this](absl::string_view bytes) { return Write(bytes); });
   if (path.empty() || path == "-") {
     return absl::OkStatus();
   }
@@ -38,15 +41,17 @@ bool Output::IsTerminal() const { return isatty(fd_) != 0; }
 
 absl::Status Output::Close() {
   sync();
+  if (status_.ok()) {
+    status_ = compressor_->Finish();
+  }
   // Network filesystems report a failed write only here.
-  if (!path_.empty() && close(fd_) != 0 && first_errno_ == 0) {
-    first_errno_ = errno;
+  if (!path_.empty() && close(fd_) != 0) {
+    status_.Update(Error(std::strerror(errno)));
   }
   fd_ = -1;
-  if (first_errno_ != 0) {
+  if (!status_.ok()) {
     return Error("cannot write ", path_.empty() ? "standard output" : path_,
-                 ": ", std::strerror(first_errno_),
-                 "; the output is incomplete");
+                 ": ", status_.message(), "; the output is incomplete");
   }
   return absl::OkStatus();
 }
@@ -62,19 +67,27 @@ int Output::sync() {
   // EINVAL means a pipe or a device, which has no old contents to remove.
   if (!written_ && !path_.empty() && ftruncate(fd_, 0) != 0 &&
       errno != EINVAL) {
-    first_errno_ = errno;
+    status_ = Error(std::strerror(errno));
   }
   written_ = true;
-  for (const char* next = pbase(); next < pptr() && first_errno_ == 0;) {
-    const ssize_t count = write(fd_, next, pptr() - next);
-    if (count >= 0) {
-      next += count;
-    } else if (errno != EINTR) {
-      first_errno_ = errno;
-    }
+  if (status_.ok()) {
+    status_ =
+        compressor_->Add({pbase(), static_cast<size_t>(pptr() - pbase())});
   }
   setp(buffer_.begin(), buffer_.end());
-  return first_errno_ == 0 ? 0 : -1;
+  return status_.ok() ? 0 : -1;
+}
+
+absl::Status Output::Write(absl::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = write(fd_, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+    } else if (errno != EINTR) {
+      return Error(std::strerror(errno));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace apollo::cyber::perf

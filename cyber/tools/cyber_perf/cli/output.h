@@ -2,11 +2,15 @@
 #define CYBER_TOOLS_CYBER_PERF_CLI_OUTPUT_H_
 
 #include <array>
+#include <memory>
 #include <ostream>
 #include <streambuf>
 #include <string>
 
 #include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+
+#include "cyber/tools/cyber_perf/base/compression.h"
 
 namespace apollo::cyber::perf {
 
@@ -18,7 +22,8 @@ class Output : private std::streambuf {
   Output();
   ~Output() override;
 
-  // With an empty path or "-", the result goes to standard output.
+  // This must come first. With an empty path or "-", the result goes to
+  // standard output. A path that ends in .gz or .zst gets it compressed.
   absl::Status Open(const std::string& path);
 
   std::ostream& stream() { return stream_; }
@@ -30,12 +35,14 @@ class Output : private std::streambuf {
  private:
   int overflow(int c) override;
   int sync() override;
+  absl::Status Write(absl::string_view bytes) const;
 
   std::string path_;
   int fd_;
   bool created_ = false;
   bool written_ = false;
-  int first_errno_ = 0;
+  absl::Status status_;
+  std::unique_ptr<Codec> compressor_;
   std::array<char, 1 << 16> buffer_;
   std::ostream stream_;
 };

@@ -15,6 +15,7 @@
 #include "cyber/tools/cyber_perf/convert/text_to_compact.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
+#include "cyber/tools/cyber_perf/trace/unpacker.h"
 
 namespace apollo::cyber::perf {
 
@@ -29,6 +30,9 @@ absl::Status About(const fs::path& path, const absl::Status& status) {
 absl::StatusOr<std::string> ReadMetaText(const fs::path& path) {
   const auto file = InputFile::Open(path);
   CYBER_PERF_RETURN_IF_ERROR(About(path, file.status()));
+  if ((*file)->defect()) {
+    return Error(path.native(), ": ", (*file)->defect()->text);
+  }
   if ((*file)->size() > kMaxMetaBytes) {
     return Error(path.native(), ": larger than the limit of ",
                  Counted(kMaxMetaBytes, "byte"));
@@ -38,13 +42,13 @@ absl::StatusOr<std::string> ReadMetaText(const fs::path& path) {
   return std::string(block.view());
 }
 
-absl::Status Copy(const InputFile& input, NewFile* output) {
+absl::StatusOr<LeftOut> Copy(const InputFile& input, NewFile* output) {
   Block block(kMaxLineBytes);
   do {
     CYBER_PERF_RETURN_IF_ERROR(input.Read(output->size(), &block));
     output->Append(block.view());
   } while (!block.reaches_end() && output->status().ok());
-  return absl::OkStatus();
+  return LeftOut();
 }
 
 absl::Status Exists(const fs::path& path) {
@@ -85,27 +89,40 @@ class Converter {
       meta = *std::move(text);
     }
     const fs::path meta_path = job.stem + ".meta";
-    if (job.trace.empty()) {
+    if (job.trace_forms.empty()) {
       return PublishMeta(meta, meta_path).status();
     }
-    const fs::path path = job.stem + ExtensionOf(format_);
+    fs::path path = job.stem + ExtensionOf(format_);
     if (IsTaken(path)) {
       return Exists(path);
     }
     // A trace that no report can read is converted all the same, so that the
     // new directory does not look more complete than the old.
-    const absl::Status readable = InspectTrace(job.trace).status();
-    if (!readable.ok() && !TraceStem(job.trace)) {
+    const absl::StatusOr<TraceFile> best = InspectBestForm(job.trace_forms);
+    const absl::Status& readable = best.status();
+    const std::string& trace = best.ok() ? best->path : job.trace_forms.front();
+    if (!readable.ok() && !TraceStem(trace)) {
       return readable;
     }
-    const auto input = InputFile::Open(job.trace);
-    CYBER_PERF_RETURN_IF_ERROR(About(job.trace, input.status()));
+    auto input = InputFile::Open(trace);
+    CYBER_PERF_RETURN_IF_ERROR(About(trace, input.status()));
+    // Neither format can say that an archive was cut or damaged. So it is
+    // copied, and a report on the copy has the same blind span.
+    const std::optional<ArchiveDefect> defect = (*input)->defect();
+    if (defect) {
+      path = fs::path(job.stem).replace_filename(fs::path(trace).filename());
+      input = InputFile::OpenAsStored(trace);
+      CYBER_PERF_RETURN_IF_ERROR(About(trace, input.status()));
+      CYBER_PERF_RETURN_IF_ERROR(IsTaken(path) ? Exists(path)
+                                               : absl::OkStatus());
+    }
 
     StepOffsets steps(meta.value_or(""));
     NewFile output(path);
     const absl::StatusOr<LeftOut> left_out =
-        Write(job.trace, **input, &steps, &output);
-    CYBER_PERF_RETURN_IF_ERROR(About(job.trace, left_out.status()));
+        defect ? Copy(**input, &output)
+               : Write(trace, **input, &steps, &output);
+    CYBER_PERF_RETURN_IF_ERROR(About(trace, left_out.status()));
     CYBER_PERF_RETURN_IF_ERROR(output.Close());
 
     // A trace must not appear without the .meta file that tells of its drops.
@@ -121,10 +138,13 @@ class Converter {
     ++result_.traces;
     result_.bytes_read += (*input)->size();
     result_.bytes_written += output.size();
-    if (!readable.ok()) {
+    if (defect) {
+      result_.warnings.push_back(absl::StrCat(
+          Printable(trace), ": ", defect->text, ", so it is copied as it is."));
+    } else if (!readable.ok()) {
       result_.warnings.push_back(absl::StrCat(readable.message(), "."));
     }
-    Note(job.trace, *left_out);
+    Note(trace, *left_out);
     return absl::OkStatus();
   }
 
@@ -156,12 +176,12 @@ class Converter {
     CYBER_PERF_RETURN_IF_ERROR(input.Read(0, &head));
     const TraceFormat format = FormatOf(path, head.bytes());
     if (format == format_) {
-      CYBER_PERF_RETURN_IF_ERROR(Copy(input, output));
-    } else if (format == TraceFormat::kText) {
-      CYBER_PERF_RETURN_IF_ERROR(TextToCompact(input, steps, output));
-    } else {
+      return Copy(input, output);
+    }
+    if (format == TraceFormat::kCompact) {
       return CompactToText(input, steps, output);
     }
+    CYBER_PERF_RETURN_IF_ERROR(TextToCompact(input, steps, output));
     return LeftOut();
   }
 
@@ -199,6 +219,8 @@ absl::StatusOr<Conversion> Convert(const std::vector<std::string>& paths,
     if (const absl::Status status = converter.Run(job); !status.ok()) {
       plan->errors.emplace_back(status.message());
     }
+    // So a large archive needs temporary space for only one of its parts.
+    Unpacker::Shared().ForgetArchives();
   }
   return std::move(converter).Finish(std::move(plan->errors));
 }

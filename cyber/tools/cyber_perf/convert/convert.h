@@ -24,7 +24,8 @@ struct Conversion {
 
 // Writes each trace that `paths` name into `directory`, in `format` and with
 // its .meta file. Subfolders are kept, and a trace that is in that format
-// already is copied. No file is ever changed or replaced, and none is left half
+// already is copied. What was compressed is written plain, unless it is cut or
+// damaged. No file is ever changed or replaced, and none is left half
 // written. On an error nothing was written.
 absl::StatusOr<Conversion> Convert(const std::vector<std::string>& paths,
                                    TraceFormat format,

@@ -245,7 +245,7 @@ TEST(Convert, KeepsSubfoldersAndWhatTellsOfMissingTraces) {
   in.Add("b", TraceWithCauses());
   in.Add("empty", "");
   in.Write("cyber_perf_gone.meta", "part: 1");
-  in.Write("cyber_perf_packed.data.gz", "");
+  in.Write("cyber_perf_packed.data.xz", "");
   in.Write("notes.txt", "");
   const std::string out = in.path() + "/new/out";
   const Conversion result = Convert({in.path()}, kCompact, out).value();

@@ -10,9 +10,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 
+#include "cyber/tools/cyber_perf/base/compression.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/convert/new_file.h"
+#include "cyber/tools/cyber_perf/trace/piped_trace.h"
 #include "cyber/tools/cyber_perf/trace/trace_search.h"
+#include "cyber/tools/cyber_perf/trace/unpacker.h"
 
 namespace apollo::cyber::perf {
 
@@ -45,14 +48,14 @@ class Planner {
         continue;
       }
       const fs::path stem = fs::path(file).replace_extension();
-      if (TraceStem(file.native()) || file.extension() == ".meta") {
+      if (TraceStem(file.native()) || MetaStem(file.native())) {
         CYBER_PERF_RETURN_IF_ERROR(
             AddFile(file, file.lexically_relative(folder).parent_path()));
       } else if (TraceStem(stem.native()) && !IsTaken(stem)) {
-        errors_.push_back(
-            absl::StrCat(file.native(), ": the name does not end in ",
-                         stem.extension().native(),
-                         "; if it is compressed, unpack it first"));
+        errors_.push_back(absl::StrCat(file.native(),
+                                       ": the name does not end in ",
+                                       ".data, .trace, .gz or .zst; if it is "
+                                       "compressed, unpack it first"));
       }
     }
     return absl::OkStatus();
@@ -60,33 +63,44 @@ class Planner {
 
   // A .meta file stands for its trace.
   absl::Status AddFile(const fs::path& file, const fs::path& subfolder) {
-    const bool is_meta = file.extension() == ".meta";
+    const bool is_meta = MetaStem(file.native()).has_value();
     const bool has_stem = is_meta || TraceStem(file.native());
-    const fs::path stem = has_stem ? fs::path(file).replace_extension() : file;
+    fs::path stem = std::string{WithoutCompression(file.native())};
+    if (has_stem) {
+      stem.replace_extension();
+    }
     const fs::path source =
         Resolved("." / stem.parent_path()) / stem.filename();
-    const std::string new_stem = directory_ / subfolder / stem.filename();
-    Part& part = parts_.try_emplace(new_stem, Part{source, file}).first->second;
-    if (part.source != source) {
-      return Error(part.first_file.native(), " and ", file.native(),
-                   " would both become ", new_stem, ExtensionOf(format_),
-                   "; convert them into different directories");
-    }
-    part.job.stem = new_stem;
-    if (const std::string meta = stem.native() + ".meta";
-        has_stem && IsTaken(meta)) {
-      part.job.meta = meta;
+    const absl::StatusOr<ConversionJob*> job =
+        JobFor(source, file, subfolder / stem.filename());
+    CYBER_PERF_RETURN_IF_ERROR(job.status());
+    if (const std::string meta = MetaPathOf(stem); has_stem && IsTaken(meta)) {
+      (*job)->meta = meta;
     }
     if (!is_meta) {
-      Offer(file, &part.job);
+      Offer(file, *job);
       return absl::OkStatus();
     }
     for (const TraceFormat format : event::kTraceFormats) {
-      if (const std::string trace = stem.native() + ExtensionOf(format);
-          IsTaken(trace)) {
-        Offer(trace, &part.job);
+      for (const std::string& trace :
+           StoredForms(stem.native() + ExtensionOf(format))) {
+        Offer(trace, *job);
       }
     }
+    return absl::OkStatus();
+  }
+
+  // Only a file that is named like a trace is found in a directory.
+  absl::Status AddPipe(const std::string& path) {
+    const absl::StatusOr<TraceFile> file = InspectPipe(path);
+    CYBER_PERF_RETURN_IF_ERROR(file.status());
+    if (file->archive_defect) {
+      return Error(path, ": ", file->archive_defect->text);
+    }
+    const absl::StatusOr<ConversionJob*> job =
+        JobFor(path, path, absl::StrCat("cyber_perf_", file->opening_ns));
+    CYBER_PERF_RETURN_IF_ERROR(job.status());
+    Offer(path, *job);
     return absl::OkStatus();
   }
 
@@ -94,10 +108,13 @@ class Planner {
     ConversionPlan plan = {{}, std::move(errors_)};
     bool has_traces = false;
     for (const auto& [stem, part] : parts_) {
-      has_traces |= !part.job.trace.empty();
+      const std::vector<std::string>& forms = part.job.trace_forms;
+      has_traces |= !forms.empty();
       // A file that is its own result needs nothing done.
-      if (std::error_code ignored; !fs::equivalent(
-              part.job.trace, stem + ExtensionOf(format_), ignored)) {
+      if (std::error_code ignored;
+          forms.empty() ||
+          !fs::equivalent(forms.front(), stem + ExtensionOf(format_),
+                          ignored)) {
         plan.jobs.push_back(part.job);
       }
     }
@@ -117,10 +134,32 @@ class Planner {
     ConversionJob job = {};
   };
 
+  // `name` is that of the new files, without their extensions.
+  absl::StatusOr<ConversionJob*> JobFor(const fs::path& source,
+                                        const fs::path& file,
+                                        const fs::path& name) {
+    const std::string new_stem = directory_ / name;
+    Part& part = parts_.try_emplace(new_stem, Part{source, file}).first->second;
+    if (part.source != source) {
+      return Error(part.first_file.native(), " and ", file.native(),
+                   " would both become ", new_stem, ExtensionOf(format_),
+                   "; convert them into different directories");
+    }
+    part.job.stem = new_stem;
+    return &part.job;
+  }
+
   // Of a part that is there in both formats, the wanted one is taken.
   void Offer(const std::string& trace, ConversionJob* job) const {
-    if (job->trace.empty() || absl::EndsWith(trace, ExtensionOf(format_))) {
-      job->trace = trace;
+    std::vector<std::string>& forms = job->trace_forms;
+    const absl::string_view plain = WithoutCompression(trace);
+    if (!forms.empty() && WithoutCompression(forms.front()) == plain) {
+      if (!absl::c_linear_search(forms, trace)) {
+        forms.push_back(trace);
+        absl::c_sort(forms);
+      }
+    } else if (forms.empty() || absl::EndsWith(plain, ExtensionOf(format_))) {
+      forms = {trace};
     }
   }
 
@@ -142,6 +181,10 @@ absl::StatusOr<ConversionPlan> PlanConversion(
   }
   Planner planner(format, directory);
   for (const std::string& path : paths) {
+    if (IsPipe(InputPath(path))) {
+      CYBER_PERF_RETURN_IF_ERROR(planner.AddPipe(InputPath(path)));
+      continue;
+    }
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
     if (error) {

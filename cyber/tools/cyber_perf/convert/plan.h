@@ -13,7 +13,8 @@ namespace apollo::cyber::perf {
 // A part to convert. It may lack either of its files: a .meta file whose trace
 // is gone still tells a report that something is missing.
 struct ConversionJob {
-  std::string trace;
+  // These are the forms, plain or compressed, in which its trace is stored.
+  std::vector<std::string> trace_forms;
   std::string meta;
   // The path of the new files, without their extensions.
   std::string stem;
@@ -25,7 +26,8 @@ struct ConversionPlan {
   std::vector<std::string> errors;
 };
 
-// Finds what `paths` name, and where under `directory` each part goes. It is an
+// Finds what `paths` name, and where under `directory` each part goes. It reads
+// pipes, since their new files are named after their opening stamps. It is an
 // error if a path does not exist, if there is no trace, or if two parts would
 // get the same name.
 absl::StatusOr<ConversionPlan> PlanConversion(

@@ -1,104 +1,26 @@
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 
-#include <sys/stat.h>
-
-#include <algorithm>
-#include <cerrno>
 #include <cstdint>
-#include <cstring>
 #include <filesystem>
 #include <iterator>
-#include <set>
-#include <system_error>
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
-#include "cyber/tools/cyber_perf/trace/trace_search.h"
+#include "cyber/tools/cyber_perf/trace/gathering.h"
 
 namespace apollo::cyber::perf {
 
 namespace {
-
-using Paths = std::vector<std::string>;
-
-// A file that gives no events, and the .meta file that may tell what it held.
-struct Unread {
-  std::string text;
-  std::string meta_path = {};
-};
-
-void ExpandDirectory(const std::string& directory, Paths* files,
-                     std::vector<Unread>* unread) {
-  const absl::StatusOr<TraceListing> listing = SearchDirectory(directory);
-  if (!listing.ok()) {
-    unread->push_back({std::string{listing.status().message()}});
-    return;
-  }
-  const size_t known = files->size() + unread->size();
-  for (const std::string& error : listing->errors) {
-    unread->push_back({error});
-  }
-  const Paths& entries = listing->files;
-  for (const std::string& entry : entries) {
-    std::filesystem::path stem =
-        std::filesystem::path(entry).replace_extension();
-    if (TraceStem(entry)) {
-      files->push_back(entry);
-    } else if (absl::EndsWith(entry, ".meta")) {
-      const auto is_listed = [&](TraceFormat format) {
-        const std::string trace = stem.native() + ExtensionOf(format);
-        const auto next = absl::c_lower_bound(entries, trace);
-        return next != entries.end() && absl::StartsWith(*next, trace);
-      };
-      if (!is_listed(TraceFormat::kText) && !is_listed(TraceFormat::kCompact)) {
-        unread->push_back(
-            {Printable(entry) + ": its trace file is gone", entry});
-      }
-    } else if (TraceStem(stem.native()) &&
-               !absl::c_binary_search(entries, stem.native())) {
-      unread->push_back({Printable(entry) + ": the name does not end in " +
-                             stem.extension().native() +
-                             "; if it is compressed, unpack it first",
-                         stem.replace_extension(".meta")});
-    }
-  }
-  if (files->size() + unread->size() == known) {
-    unread->push_back(
-        {Printable(directory) +
-         ": no cyber_perf_*.data or .trace file in this directory; record with "
-         "CYBER_PERF=full, or give the directory that holds the traces"});
-  }
-}
-
-// A shell's * also gives the .meta files, which stand for their traces.
-std::string TraceOf(std::filesystem::path path) {
-  if (path.extension() != ".meta") {
-    return path;
-  }
-  std::error_code ignored;
-  path.replace_extension(ExtensionOf(TraceFormat::kCompact));
-  return std::filesystem::exists(path, ignored)
-             ? path
-             : path.replace_extension(ExtensionOf(TraceFormat::kText));
-}
 
 // A file and what it was converted to have the same name and stamps.
 std::string NameAndStamps(const TraceFile& file) {
   const std::string name = std::filesystem::path(file.path).filename();
   return absl::StrCat(TraceStem(name).value_or(name), "\n", file.opening_ns,
                       "\n", file.last_ns, "\n");
-}
-
-// A copy that was taken while the file grew is the shorter. Of equals, the
-// compact one may say more.
-bool IsBetterCopy(const TraceFile& file, const TraceFile& twin) {
-  return std::pair(file.last_ns, file.format == TraceFormat::kCompact) >
-         std::pair(twin.last_ns, twin.format == TraceFormat::kCompact);
 }
 
 uint32_t PartNumber(const TraceFile& file) {
@@ -113,36 +35,14 @@ bool HasCompactPart(const TraceProcess& process) {
   });
 }
 
-absl::StatusOr<Catalog> Catalog::FromPaths(const Paths& paths) {
-  Paths files;
-  std::vector<Unread> unread;
-  struct stat status;
-  for (const std::string& path : paths) {
-    if (stat(path.c_str(), &status) != 0) {
-      const int cause = errno;
-      return Error(Printable(path), ": ", std::strerror(cause));
-    }
-    if (S_ISDIR(status.st_mode)) {
-      ExpandDirectory(path, &files, &unread);
-    } else {
-      files.push_back(TraceOf(path));
-    }
-  }
-
+absl::StatusOr<Catalog> Catalog::FromPaths(
+    const std::vector<std::string>& paths) {
+  absl::StatusOr<Gathering> gathering = GatherTraces(paths);
+  CYBER_PERF_RETURN_IF_ERROR(gathering.status());
+  const std::vector<Unread>& unread = gathering->unread;
   Catalog catalog;
-  std::set<std::pair<dev_t, ino_t>> seen;
-  for (const std::string& path : files) {
-    if (stat(path.c_str(), &status) == 0 &&
-        !seen.emplace(status.st_dev, status.st_ino).second) {
-      continue;
-    }
-    if (absl::StatusOr<TraceFile> file = InspectTrace(path); file.ok()) {
-      catalog.Add(*std::move(file), Growth::kNone);
-    } else {
-      unread.push_back(
-          {std::string{file.status().message()},
-           std::filesystem::path(path).replace_extension(".meta")});
-    }
+  for (TraceFile& file : gathering->traces) {
+    catalog.Add(std::move(file), Growth::kNone);
   }
   if (catalog.processes_.empty()) {
     const auto append_text = [](std::string* out, const Unread& file) {

@@ -44,9 +44,10 @@ struct SkippedFile {
 // more are added.
 class Catalog {
  public:
-  // Gathers the traces that `paths` name: files, and directories of them with
-  // their subfolders. It is an error, with a line for each cause, if a path
-  // does not exist or no trace is readable.
+  // Gathers the traces that `paths` name: files, compressed or not, directories
+  // of them with their subfolders, pipes, and "-" for standard input. It is an
+  // error, with a line for each cause, if a path does not exist, if no trace is
+  // readable, or if there is no room to unpack one.
   static absl::StatusOr<Catalog> FromPaths(
       const std::vector<std::string>& paths);
 

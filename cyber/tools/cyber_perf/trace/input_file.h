@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,7 +11,12 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
+#include "cyber/tools/cyber_perf/trace/archive_defect.h"
+
 namespace apollo::cyber::perf {
+
+class Spool;
+struct Unpacked;
 
 // Holds some bytes of a file. A decoder may load whole words, so kPadding more
 // bytes after them are readable, and the first of those is zero.
@@ -40,11 +46,18 @@ class Block {
   bool reaches_end_ = false;
 };
 
-// A regular file, open for reading. Errors give the cause without the path.
+// A file, open for reading. If it is compressed, sizes and offsets are those of
+// its plain bytes. All calls are thread-safe. Errors give the cause without the
+// path.
 class InputFile {
  public:
-  // Never blocks, even if `path` is a pipe.
+  // The first call for a compressed file unpacks it, and later ones are cheap.
+  // It never waits for a pipe, and opens only one that InspectPipe() has read.
   static absl::StatusOr<std::unique_ptr<InputFile>> Open(
+      const std::string& path);
+
+  // Opens a regular file without unpacking it.
+  static absl::StatusOr<std::unique_ptr<InputFile>> OpenAsStored(
       const std::string& path);
 
   // Returns how many files a reader may keep open and leave the program room.
@@ -54,9 +67,13 @@ class InputFile {
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
 
-  // These are as they were when the file was opened.
+  // These are as they were when the file was opened. The time is 0 for a
+  // compressed file or a pipe.
   uint64_t size() const { return size_; }
   int64_t modified_ns() const { return modified_ns_; }
+
+  // If it is set, the file has only what could be unpacked.
+  const std::optional<ArchiveDefect>& defect() const { return defect_; }
 
   // Fills `block` from `offset` on, with at most `limit` bytes, unless the file
   // ends first. After an error, `block` has the bytes that could be read.
@@ -65,10 +82,18 @@ class InputFile {
 
  private:
   explicit InputFile(int descriptor) : descriptor_(descriptor) {}
+  explicit InputFile(const Unpacked& unpacked);
 
+  static absl::StatusOr<std::unique_ptr<InputFile>> Of(
+      const absl::StatusOr<Unpacked>& unpacked);
+
+  // If it is set, it owns the descriptor, and has the bytes from `begin_` on.
+  const std::shared_ptr<const Spool> spool_;
   const int descriptor_;
+  const uint64_t begin_ = 0;
   uint64_t size_ = 0;
   int64_t modified_ns_ = 0;
+  const std::optional<ArchiveDefect> defect_;
 };
 
 }  // namespace apollo::cyber::perf

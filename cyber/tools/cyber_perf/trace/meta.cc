@@ -55,6 +55,9 @@ bool NestsTooDeeply(const std::string& text) {
 }
 
 absl::Status Parse(const InputFile& file, proto::PerfMeta* message) {
+  if (file.defect()) {
+    return Error(file.defect()->text);
+  }
   if (file.size() > kMaxMetaBytes) {
     return Error("larger than the limit of ", Counted(kMaxMetaBytes, "byte"));
   }

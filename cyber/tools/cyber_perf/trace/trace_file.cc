@@ -3,15 +3,18 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 
 #include "cyber/event/format/compact_frame.h"
+#include "cyber/tools/cyber_perf/base/compression.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/trace/compact_decoder.h"
+#include "cyber/tools/cyber_perf/trace/foreign_formats.h"
 #include "cyber/tools/cyber_perf/trace/input_file.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 #include "cyber/tools/cyber_perf/trace/text_decoder.h"
@@ -20,43 +23,11 @@ namespace apollo::cyber::perf {
 
 namespace {
 
-// Tells the user what to do with a file that begins like another format.
-absl::Status RefuseOtherFormats(absl::string_view head) {
-  constexpr absl::string_view kUtf16 =
-      "UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8";
-  constexpr std::pair<absl::string_view, absl::string_view> kFormats[] = {
-      {"\x1f\x8b", "compressed; unpack it first with gunzip, or tar -xf"},
-      {"\x28\xb5\x2f\xfd", "compressed; unpack it first with unzstd"},
-      {"\xfd\x37zXZ", "compressed; unpack it first with unxz"},
-      {"BZh", "compressed; unpack it first with bunzip2"},
-      {"\x04\x22\x4d\x18", "compressed; unpack it first with unlz4"},
-      {"PK\x03\x04", "compressed; unpack it first with unzip"},
-      {"\xff\xfe", kUtf16},
-      {"\xfe\xff", kUtf16},
-  };
-  for (const auto& [magic, advice] : kFormats) {
-    if (absl::StartsWith(head, magic)) {
-      return Error(advice);
-    }
-  }
-  constexpr size_t kTarMagicOffset = 257;
-  if (head.size() > kTarMagicOffset && head.find('\0') < kTarMagicOffset &&
-      absl::StartsWith(head.substr(kTarMagicOffset), "ustar")) {
-    return Error("an archive; unpack it first with tar -xf");
-  }
-  return absl::OkStatus();
-}
-
-absl::Status ReadEnds(TraceFile* file) {
-  const auto opened = InputFile::Open(file->path);
-  CYBER_PERF_RETURN_IF_ERROR(opened.status());
-  const InputFile& input = **opened;
-  file->size = input.size();
-
+absl::Status ReadEnds(const InputFile& input, TraceFile* file) {
   Block block(std::min<uint64_t>(file->size, kMaxLineBytes));
   CYBER_PERF_RETURN_IF_ERROR(input.Read(0, &block));
   const absl::string_view head = WithoutByteOrderMark(block.bytes());
-  CYBER_PERF_RETURN_IF_ERROR(RefuseOtherFormats(head));
+  CYBER_PERF_RETURN_IF_ERROR(RefuseForeignFormats(head));
   file->format = FormatOf(file->path, block.bytes());
   if (file->format == TraceFormat::kCompact) {
     return CompactDecoder::FindStamps(input, file);
@@ -71,6 +42,19 @@ absl::Status ReadEnds(TraceFile* file) {
   return absl::OkStatus();
 }
 
+absl::Status Inspect(TraceFile* file) {
+  const auto input = InputFile::Open(file->path);
+  CYBER_PERF_RETURN_IF_ERROR(input.status());
+  file->size = (*input)->size();
+  file->archive_defect = (*input)->defect();
+  absl::Status status = ReadEnds(**input, file);
+  if (file->archive_defect && !(status.ok() && file->has_stamps)) {
+    return Error(file->archive_defect->text,
+                 ", and gives no event; copy it again");
+  }
+  return status;
+}
+
 }  // namespace
 
 const char* ExtensionOf(TraceFormat format) {
@@ -78,11 +62,35 @@ const char* ExtensionOf(TraceFormat format) {
 }
 
 std::optional<std::string> TraceStem(absl::string_view path) {
+  path = WithoutCompression(path);
   if (absl::ConsumeSuffix(&path, ExtensionOf(TraceFormat::kText)) ||
       absl::ConsumeSuffix(&path, ExtensionOf(TraceFormat::kCompact))) {
     return std::string{path};
   }
   return std::nullopt;
+}
+
+std::optional<std::string> MetaStem(absl::string_view path) {
+  path = WithoutCompression(path);
+  return absl::ConsumeSuffix(&path, ".meta") ? std::optional(std::string{path})
+                                             : std::nullopt;
+}
+
+std::vector<std::string> StoredForms(const std::string& path) {
+  std::vector<std::string> forms;
+  for (const Compression compression : kCompressions) {
+    std::string form = absl::StrCat(path, SuffixOf(compression));
+    if (access(form.c_str(), F_OK) == 0) {
+      forms.push_back(std::move(form));
+    }
+  }
+  return forms;
+}
+
+std::string MetaPathOf(const std::string& stem) {
+  const std::string plain = stem + ".meta";
+  const std::vector<std::string> forms = StoredForms(plain);
+  return forms.empty() ? plain : forms.front();
 }
 
 TraceFormat FormatOf(absl::string_view path, absl::string_view head) {
@@ -91,7 +99,8 @@ TraceFormat FormatOf(absl::string_view path, absl::string_view head) {
       !head.empty() && absl::StartsWith(marker, head.substr(0, marker.size()));
   // The name counts only if the beginning is damaged.
   const bool has_later_frame =
-      absl::EndsWith(path, ExtensionOf(TraceFormat::kCompact)) &&
+      absl::EndsWith(WithoutCompression(path),
+                     ExtensionOf(TraceFormat::kCompact)) &&
       absl::StrContains(head, marker);
   return begins_with_frame || has_later_frame ? TraceFormat::kCompact
                                               : TraceFormat::kText;
@@ -99,13 +108,14 @@ TraceFormat FormatOf(absl::string_view path, absl::string_view head) {
 
 std::string TraceFile::meta_path() const {
   const std::optional<std::string> stem = TraceStem(path);
-  return stem ? *stem + ".meta" : "";
+  return stem ? MetaPathOf(*stem) : "";
 }
 
 void TraceFile::LoadMeta() {
   meta_status = absl::OkStatus();
-  if (access(meta_path().c_str(), F_OK) == 0) {
-    absl::StatusOr<Meta> loaded = ReadMeta(meta_path());
+  if (const std::string source = meta_path();
+      access(source.c_str(), F_OK) == 0) {
+    absl::StatusOr<Meta> loaded = ReadMeta(source);
     meta_status = loaded.status();
     if (loaded.ok()) {
       meta = *std::move(loaded);
@@ -116,11 +126,38 @@ void TraceFile::LoadMeta() {
 absl::StatusOr<TraceFile> InspectTrace(const std::string& path) {
   TraceFile file;
   file.path = path;
-  if (const absl::Status status = ReadEnds(&file); !status.ok()) {
+  if (const absl::Status status = Inspect(&file); !status.ok()) {
     return Error(Printable(path), ": ", status.message());
   }
   file.LoadMeta();
   return file;
+}
+
+absl::StatusOr<TraceFile> InspectBestForm(
+    const std::vector<std::string>& paths) {
+  absl::StatusOr<TraceFile> best = InspectTrace(paths.front());
+  for (size_t i = 1; i < paths.size(); ++i) {
+    // Nothing is unpacked once a form is known to be whole.
+    if (best.ok() && best->closing_ns && !best->archive_defect) {
+      break;
+    }
+    absl::StatusOr<TraceFile> form = InspectTrace(paths[i]);
+    if (form.ok() && (!best.ok() || IsBetterCopy(*form, *best))) {
+      best = std::move(form);
+    }
+  }
+  return best;
+}
+
+// A copy that was taken while the file grew is the shorter. Of equals, the
+// compact one may say more.
+bool IsBetterCopy(const TraceFile& file, const TraceFile& twin) {
+  const auto merits = [](const TraceFile& copy) {
+    const bool is_intact = !copy.archive_defect;
+    return std::tuple(is_intact && copy.closing_ns, copy.last_ns, is_intact,
+                      copy.format == TraceFormat::kCompact);
+  };
+  return merits(file) > merits(twin);
 }
 
 }  // namespace apollo::cyber::perf

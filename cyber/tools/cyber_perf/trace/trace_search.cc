@@ -8,6 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 
+#include "cyber/tools/cyber_perf/base/compression.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
@@ -57,7 +58,7 @@ absl::StatusOr<std::vector<std::string>> ListTraces(
   CYBER_PERF_RETURN_IF_ERROR(listing.status());
   std::vector<std::string> traces;
   for (std::string& path : listing->files) {
-    if (TraceStem(path)) {
+    if (TraceStem(path) && CompressionOfName(path) == Compression::kNone) {
       traces.push_back(std::move(path));
     }
   }

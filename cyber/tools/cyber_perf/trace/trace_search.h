@@ -21,6 +21,7 @@ struct TraceListing {
 absl::StatusOr<TraceListing> SearchDirectory(const std::string& directory);
 
 // Returns the paths of the .data and the .trace files among those, sorted.
+// Compressed ones are left out, since they do not grow.
 absl::StatusOr<std::vector<std::string>> ListTraces(
     const std::string& directory);
 

@@ -180,8 +180,8 @@ TEST(Files, WhatIsNoTraceIsNamedWithWhatToDo) {
   const std::pair<std::string, std::string> kCases[] = {
       {"", "empty"},
       {"\r\n\n", "empty"},
-      {"\x1f\x8b\x08 and so on", "gunzip"},
-      {"\x28\xb5\x2f\xfd and so on", "unzstd"},
+      {"\x1f\x8b\x08 and so on", "copy it again"},
+      {"BZh and so on", "bunzip2"},
       {"\xff\xfe\x31", "iconv"},
       {"name,value\na,1\n", "not a trace"},
       {std::string(2 * kMaxLineBytes, 'x'), "not a trace"},
@@ -198,10 +198,10 @@ TEST(Files, APathThatHoldsNoTraceIsAnError) {
   EXPECT_THAT(Reading({path}).error,
               HasSubstr("no cyber_perf_*.data or .trace file"));
   EXPECT_THAT(Reading({path + "/x"}).error, HasSubstr("/x: No such file"));
-  directory.Write("cyber_perf_a.data.gz", "\x1f\x8b");
+  directory.Write("cyber_perf_a.data.xz", "");
   EXPECT_THAT(Reading({path}).error, HasSubstr("unpack it first"));
-  ASSERT_EQ(mkfifo((path + "/pipe").c_str(), 0600), 0);
-  EXPECT_THAT(Reading({path + "/pipe"}).error, HasSubstr("not a regular file"));
+  ASSERT_EQ(mkfifo((path + "/cyber_perf_pipe.data").c_str(), 0600), 0);
+  EXPECT_THAT(Reading({path}).error, HasSubstr("not a regular file"));
 }
 
 TEST(Files, OfADirectoryOnlyTracesAreReadAndABadOneIsAWarning) {
