@@ -35,7 +35,9 @@
 #include "cyber/tools/cyber_perf/report/advice.h"
 #include "cyber/tools/cyber_perf/report/explain.h"
 #include "cyber/tools/cyber_perf/top/top.h"
+#include "cyber/tools/cyber_perf/trace/trace_file.h"
 #include "cyber/tools/cyber_perf/trace/trace_search.h"
+#include "cyber/tools/cyber_perf/trace/unpacker.h"
 #include "cyber/tools/cyber_perf/version.h"
 
 namespace apollo::cyber::perf {
@@ -107,10 +109,12 @@ absl::StatusOr<ExitCode> RunExplain(const Invocation& call, std::ostream& out) {
 absl::StatusOr<ExitCode> RunExport(Invocation call, std::ostream& out) {
   CsvWriter csv(out);
   PerfettoWriter perfetto(out);
-  call.options.observer =
-      call.format == "csv" ? static_cast<Observer*>(&csv) : &perfetto;
+  Exporter* const exporter =
+      call.format == "csv" ? static_cast<Exporter*>(&csv) : &perfetto;
+  call.options.observer = exporter;
   const auto report = ReadTraces(call.paths, call);
   CYBER_PERF_RETURN_IF_ERROR(report.status());
+  exporter->WriteBlindSpans(*report);
   PrintWarnings("warning: ", *report);
   return kDone;
 }
@@ -152,6 +156,11 @@ absl::StatusOr<ExitCode> RunCheck(const Invocation& call, std::ostream& out) {
 }
 
 absl::StatusOr<ExitCode> RunTop(Invocation call) {
+  if (IsPipe(InputPath(call.paths[0]))) {
+    return Error(
+        "top follows the files of a directory while they grow, so it cannot "
+        "read a pipe; report can.");
+  }
   call.options.name_filter = [&](absl::string_view name) {
     return IsSelected(call.name_globs, name);
   };
@@ -184,6 +193,11 @@ absl::StatusOr<ExitCode> RunConvert(const Invocation& call, std::ostream& out) {
 
 absl::StatusOr<std::vector<event::Orphan>> RecoverInPlace(
     const std::string& directory) {
+  if (IsPipe(InputPath(directory))) {
+    return Error(
+        "recover appends to the files of a directory, so it cannot read a "
+        "pipe.");
+  }
   if (std::error_code cause; !std::filesystem::is_directory(directory, cause)) {
     return Error(
         directory, ": ",
@@ -261,12 +275,12 @@ bool WouldOverwriteInput(const Invocation& call) {
   const std::filesystem::path out = call.out;
   std::error_code ignored;
   const auto is_out = [&](const std::string& input) {
-    return std::filesystem::equivalent(out, input, ignored);
+    return std::filesystem::equivalent(out, InputPath(input), ignored);
   };
+  const std::string name = out.filename();
   return is_out(call.budget) || absl::c_any_of(call.paths, is_out) ||
-         NameMatches("cyber_perf_*.data", out.filename().string()) ||
-         NameMatches("cyber_perf_*.trace", out.filename().string()) ||
-         NameMatches("cyber_perf_*.meta", out.filename().string());
+         (NameMatches("cyber_perf_*", name) &&
+          (TraceStem(name) || MetaStem(name)));
 }
 
 absl::StatusOr<ExitCode> ParseAndRun(

@@ -1,6 +1,10 @@
 #include "cyber/tools/cyber_perf/export/csv_writer.h"
 
+#include <map>
+
 #include "absl/strings/ascii.h"
+
+#include "cyber/tools/cyber_perf/export/recording_names.h"
 
 namespace apollo::cyber::perf {
 
@@ -45,6 +49,20 @@ const char* OutcomeName(CallbackRecord::Outcome outcome) {
   return "called";
 }
 
+const char* NameOf(event::BlockedOn blocked_on) {
+  switch (blocked_on) {
+    case event::BlockedOn::LOCK:
+      return "lock";
+    case event::BlockedOn::SLEEP:
+      return "sleep";
+    case event::BlockedOn::IO:
+      return "io";
+    case event::BlockedOn::UNKNOWN:
+      break;
+  }
+  return "";
+}
+
 // An apostrophe counts too, so that removing one gives every name back.
 bool SpreadsheetWouldEvaluate(absl::string_view text) {
   const size_t first = text.find_first_not_of(' ');
@@ -53,21 +71,32 @@ bool SpreadsheetWouldEvaluate(absl::string_view text) {
              absl::string_view::npos;
 }
 
-}  // namespace
-
-void CsvWriter::Text(absl::string_view text) {
+void AppendAsText(absl::string_view text, std::string* out) {
   // Spreadsheets in some locales split at semicolons.
   const bool quoted = text.find_first_of("\",; ") != absl::string_view::npos;
-  row_ += quoted ? "\"" : "";
-  row_ += SpreadsheetWouldEvaluate(text) ? "'" : "";
+  *out += quoted ? "\"" : "";
+  *out += SpreadsheetWouldEvaluate(text) ? "'" : "";
   for (const char c : text) {
-    row_.append(c == '"' ? 2 : 1, c);
+    out->append(c == '"' ? 2 : 1, c);
   }
-  row_ += quoted ? "\"," : ",";
+  *out += quoted ? "\"" : "";
 }
 
-void CsvWriter::Number(const absl::AlphaNum& value) {
+std::string AsText(absl::string_view text) {
+  std::string cell;
+  AppendAsText(text, &cell);
+  return cell;
+}
+
+}  // namespace
+
+void CsvWriter::Cell(const absl::AlphaNum& value) {
   absl::StrAppend(&row_, value, ",");
+}
+
+void CsvWriter::Text(absl::string_view text) {
+  AppendAsText(text, &row_);
+  row_ += ',';
 }
 
 void CsvWriter::Blanks(size_t count) { row_.append(count, ','); }
@@ -76,27 +105,60 @@ void CsvWriter::Usage(const std::optional<fact::Usage>& usage) {
   if (!usage) {
     return Blanks(kUsageColumns);
   }
-  Number(usage->thread);
-  usage->last_cpu >= 0 ? Number(usage->last_cpu) : Blanks(1);
-  Number(usage->cpu_ns);
+  Cell(usage->thread);
+  usage->last_cpu >= 0 ? Cell(usage->last_cpu) : Blanks(1);
+  Cell(usage->cpu_ns);
   for (const int64_t ns : {usage->preempted_ns, usage->blocked_ns}) {
-    usage->is_undivided ? Blanks(1) : Number(ns);
+    usage->is_undivided ? Blanks(1) : Cell(ns);
   }
-  Number(usage->major_faults);
+  Cell(usage->major_faults);
 }
 
-void CsvWriter::EndRow() {
+void CsvWriter::BeginRow(const char* kind, absl::string_view name, int process,
+                         int64_t time_ns) {
+  Cell(kind);
+  Text(name);
+  Cell(CellsOf(process).host);
+  Cell(CellsOf(process).label);
+  Cell(time_ns);
+}
+
+void CsvWriter::EndRow(int process, const Tail& tail) {
+  Cell(CellsOf(process).machine);
+  Cell(CellsOf(process).recording);
+  Cell(CellsOf(process).module);
+  Cell(CellsOf(tail.writer).machine);
+  tail.messages > 0 ? Cell(tail.messages) : Blanks(1);
+  if (tail.input != nullptr) {
+    Text(tail.input->channel);
+    Cell(tail.input->seq);
+  } else {
+    Blanks(2);
+  }
+  Cell(NameOf(tail.blocked_on));
+  tail.blind_ns ? Cell(*tail.blind_ns) : Blanks(1);
+  Flush();
+}
+
+void CsvWriter::Flush() {
   row_.back() = '\n';
   out_ << row_;
   row_.clear();
 }
 
-const Process& CsvWriter::ProcessAt(int index) const {
-  return index == kNoProcess ? Process::default_instance() : processes_[index];
+const CsvWriter::ProcessCells& CsvWriter::CellsOf(int process) const {
+  return process == kNoProcess ? no_process_ : processes_[process];
 }
 
 void CsvWriter::WriteHeader(const Report& outline) {
-  processes_.assign(outline.processes().begin(), outline.processes().end());
+  const std::map<int, std::string> recordings = NameRecordings(outline);
+  processes_.clear();
+  for (const Process& process : outline.processes()) {
+    processes_.push_back({AsText(process.host()), AsText(process.label()),
+                          AsText(process.machine_id()),
+                          recordings.at(process.recording()),
+                          AsText(process.module())});
+  }
   row_ =
       "kind,name,host,process,time_ns,"
       "seq,writer,outcome,latency_ns,"
@@ -106,67 +168,97 @@ void CsvWriter::WriteHeader(const Report& outline) {
   }
   row_ +=
       "consumer,queue_ns,in_callback_ns,"
-      "thread,cpu,cpu_ns,preempted_ns,blocked_ns,major_faults,";
-  EndRow();
+      "thread,cpu,cpu_ns,preempted_ns,blocked_ns,major_faults,"
+      "machine,recording,module,writer_machine,messages,cause_name,cause_seq,"
+      "blocked_on,blind_ns,";
+  Flush();
 }
 
 void CsvWriter::WriteMessage(const MessageRecord& message) {
   const StageSet stages = message.stamps.stages();
-  Text("message");
+  // A message without a reader has the host of its writer, but no process.
+  const int place =
+      message.reader == kNoProcess ? message.writer : message.reader;
+  Cell("message");
   Text(message.channel);
-  Text(ProcessAt(message.reader == kNoProcess ? message.writer : message.reader)
-           .host());
-  Text(ProcessAt(message.reader).label());
-  Number(message.stamps[stages.first()]);
-  Number(message.seq);
-  Text(ProcessAt(message.writer).label());
-  Text(OutcomeName(message.outcome));
-  message.outcome == Outcome::kDelivered ? Number(message.latency_ns)
-                                         : Blanks(1);
+  Cell(CellsOf(place).host);
+  Cell(CellsOf(message.reader).label);
+  Cell(message.stamps[stages.first()]);
+  Cell(message.seq);
+  Cell(CellsOf(message.writer).label);
+  Cell(OutcomeName(message.outcome));
+  message.outcome == Outcome::kDelivered ? Cell(message.latency_ns) : Blanks(1);
   Blanks(kRunColumns);
   for (const TransPerf stage : StageSet::All()) {
-    stages.Has(stage) ? Number(message.stamps[stage]) : Blanks(1);
+    stages.Has(stage) ? Cell(message.stamps[stage]) : Blanks(1);
   }
   Blanks(kCallbackColumns + kUsageColumns);
-  EndRow();
+  Tail tail;
+  tail.writer = message.writer;
+  tail.messages = message.count;
+  EndRow(place, tail);
 }
 
 void CsvWriter::WriteCallback(const CallbackRecord& callback) {
   const bool was_called = !callback.span.empty();
-  Text("callback");
-  Text(callback.channel);
-  Text(ProcessAt(callback.process).host());
-  Text(ProcessAt(callback.process).label());
-  Number(callback.dispatch_ns.value_or(callback.span.begin_ns));
-  Number(callback.seq);
+  BeginRow("callback", callback.channel, callback.process,
+           callback.dispatch_ns.value_or(callback.span.begin_ns));
+  Cell(callback.seq);
   Blanks(1);
-  Text(OutcomeName(callback.outcome));
+  Cell(OutcomeName(callback.outcome));
   Blanks(1 + kRunColumns + kStageCount);
   Text(callback.consumer);
   if (was_called && callback.dispatch_ns) {
-    Number(callback.span.begin_ns - *callback.dispatch_ns);
+    Cell(callback.span.begin_ns - *callback.dispatch_ns);
   } else {
     Blanks(1);
   }
-  was_called ? Number(callback.span.length_ns()) : Blanks(1);
+  was_called ? Cell(callback.span.length_ns()) : Blanks(1);
   Usage(callback.usage);
-  EndRow();
+  Tail tail;
+  tail.messages = callback.count;
+  tail.blocked_on = callback.usage.value_or(fact::Usage()).blocked_on;
+  EndRow(callback.process, tail);
 }
 
 void CsvWriter::WriteRun(const RunRecord& run) {
-  Text("run");
-  Text(run.task);
-  Text(ProcessAt(run.process).host());
-  Text(ProcessAt(run.process).label());
-  Number(run.span.begin_ns);
+  BeginRow("run", run.task, run.process, run.span.begin_ns);
   Blanks(kMessageColumns);
-  Number(run.span.length_ns());
-  run.wait_ns ? Number(*run.wait_ns) : Blanks(1);
-  Number(run.processor);
-  Number(static_cast<int>(run.end_state));
+  Cell(run.span.length_ns());
+  run.wait_ns ? Cell(*run.wait_ns) : Blanks(1);
+  Cell(run.processor);
+  Cell(static_cast<int>(run.end_state));
   Blanks(kStageCount + kCallbackColumns);
   Usage(run.usage);
-  EndRow();
+  Tail tail;
+  tail.blocked_on = run.usage.value_or(fact::Usage()).blocked_on;
+  EndRow(run.process, tail);
+}
+
+void CsvWriter::WriteCause(const CauseRecord& cause) {
+  BeginRow("cause", cause.channel, cause.writer, cause.sent_ns);
+  Cell(cause.seq);
+  Cell(CellsOf(cause.writer).label);
+  Cell(cause.input ? "recorded" : "omitted");
+  Blanks(1 + kRunColumns + kStageCount + kCallbackColumns + kUsageColumns);
+  Tail tail;
+  tail.writer = cause.writer;
+  tail.input = cause.input ? &*cause.input : nullptr;
+  EndRow(cause.writer, tail);
+}
+
+void CsvWriter::WriteBlindSpans(const Report& report) {
+  const std::map<std::string, int> processes = ProcessesByPath(report);
+  for (const BlindSpan& blind : report.blind_spans()) {
+    const int process = processes.at(blind.path());
+    BeginRow("blind", "", process, blind.begin_ns());
+    Blanks(2);
+    Cell(absl::AsciiStrToLower(BlindSpan::Cause_Name(blind.cause())));
+    Blanks(1 + kRunColumns + kStageCount + kCallbackColumns + kUsageColumns);
+    Tail tail;
+    tail.blind_ns = blind.end_ns() - blind.begin_ns();
+    EndRow(process, tail);
+  }
 }
 
 }  // namespace apollo::cyber::perf

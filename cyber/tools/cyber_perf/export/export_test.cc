@@ -4,11 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_replace.h"
 #include "absl/strings/string_view.h"
 #include "gtest/gtest.h"
 
 #include "cyber/tools/cyber_perf/export/csv_writer.h"
 #include "cyber/tools/cyber_perf/export/perfetto_writer.h"
+#include "cyber/tools/cyber_perf/export/recording_names.h"
 
 namespace apollo::cyber::perf {
 
@@ -17,7 +19,7 @@ namespace {
 using Outcome = MessageRecord::Outcome;
 using Lines = std::vector<std::string>;
 
-constexpr fact::Usage kUsage = {2, 3, 15, 0, 8, 6, 0, 1};
+constexpr fact::Usage kUsage = {2, 3, 15, 0, 8, 6, 0, 1, event::BlockedOn::IO};
 constexpr fact::Usage kUndivided = {2, 0, 5, 0, 8, 0, -1, -1, {}, true};
 
 // Two processes that claim one pid, and a third without any.
@@ -28,9 +30,21 @@ Report Outline() {
     Process& process = *outline.add_processes();
     process.set_label(label);
     process.set_host("car");
+    process.set_path(label);
+    process.set_module(label == std::string("first") ? "m,1" : "");
+    process.set_machine_id(label == std::string("talker") ? "boot0" : "boot1");
     process.set_pid(outline.processes_size() < 3 ? 7 : 0);
   }
   return outline;
+}
+
+Report WithBlindSpan(Report report) {
+  BlindSpan& blind = *report.add_blind_spans();
+  blind.set_path("second");
+  blind.set_cause(BlindSpan::MISSING_PARTS);
+  blind.set_begin_ns(40);
+  blind.set_end_ns(70);
+  return report;
 }
 
 MessageRecord Message(absl::string_view channel, int reader, Outcome outcome,
@@ -68,20 +82,55 @@ TEST(CsvWriterTest, WritesARowPerMessageAndRunWithNamesAsText) {
                      {12, 19},
                      kUndivided});
   csv.WriteCallback({CallbackRecord::Outcome::kSkipped, "/c", "r", 1, 6, 11});
+  csv.WriteCause({"/out", 2, 0, 30, CauseRecord::Input{"-in", 1}});
+  csv.WriteCause({"/out", 2, 0, 30});
+  csv.WriteBlindSpans(WithBlindSpan(Outline()));
   EXPECT_EQ(
-      out.str(),
+      absl::StrReplaceAll(out.str(), {{NameRecordings(Outline())[0], "R"}}),
       "kind,name,host,process,time_ns,seq,writer,outcome,latency_ns,"
       "run_ns,wait_ns,processor,state,transmit_begin_ns,serialize_ns,"
       "send_ns,message_arrive_ns,obtain_ns,deserialize_ns,dispatch_ns,"
       "notify_ns,fetch_ns,callback_ns,trans_end_ns,consumer,queue_ns,"
-      "in_callback_ns,thread,cpu,cpu_ns,preempted_ns,blocked_ns,major_faults\n"
+      "in_callback_ns,thread,cpu,cpu_ns,preempted_ns,blocked_ns,major_faults,"
+      "machine,recording,module,writer_machine,messages,cause_name,cause_seq,"
+      "blocked_on,blind_ns\n"
       "message,'=1+1,car,first,1798240955577853907,5,talker,delivered,-7,"
-      ",,,,1798240955577853907,,,,,,1798240955577853900,,,,,,,,,,,,,\n"
+      ",,,,1798240955577853907,,,,,,1798240955577853900,,,,,,,,,,,,,"
+      ",boot1,R,\"m,1\",boot0,1,,,,\n"
       "message,\"a,\"\"b\"\"\",car,second,9,5,talker,lost,,,,,,9,,,,,,,,,,,,,"
-      ",,,,,,\n"
-      "run,\"' @x\",car,first,10,,,,,20,4,-1,0,,,,,,,,,,,,,,,8,1,2,3,15,6\n"
-      "callback,/c,car,first,10,5,,called,,,,,,,,,,,,,,,,,'=r,2,7,8,,2,,,0\n"
-      "callback,/c,car,first,11,6,,skipped,,,,,,,,,,,,,,,,,r,,,,,,,,\n");
+      ",,,,,,"
+      ",boot1,R,,boot0,1,,,,\n"
+      "run,\"' @x\",car,first,10,,,,,20,4,-1,0,,,,,,,,,,,,,,,8,1,2,3,15,6"
+      ",boot1,R,\"m,1\",,,,,io,\n"
+      "callback,/c,car,first,10,5,,called,,,,,,,,,,,,,,,,,'=r,2,7,8,,2,,,0"
+      ",boot1,R,\"m,1\",,1,,,,\n"
+      "callback,/c,car,first,11,6,,skipped,,,,,,,,,,,,,,,,,r,,,,,,,,"
+      ",boot1,R,\"m,1\",,1,,,,\n"
+      "cause,/out,car,talker,30,2,talker,recorded,,,,,,,,,,,,,,,,,,,,,,,,,"
+      ",boot0,R,,boot0,,'-in,1,,\n"
+      "cause,/out,car,talker,30,2,talker,omitted,,,,,,,,,,,,,,,,,,,,,,,,,"
+      ",boot0,R,,boot0,,,,,\n"
+      "blind,,car,second,40,,,missing_parts,,,,,,,,,,,,,,,,,,,,,,,,,"
+      ",boot1,R,,,,,,,30\n");
+}
+
+TEST(NameRecordings, TellsApartCarsThatStartAtOnceButNotCopies) {
+  Report car = Outline();
+  for (Process& process : *car.mutable_processes()) {
+    process.set_begin_ns(1'800'000'000'000'000'000);
+  }
+  car.mutable_processes(2)->set_recording(1);
+  const std::map<int, std::string> names = NameRecordings(car);
+  EXPECT_EQ(names.at(0).substr(0, 17), "20270115T080000Z-");
+  EXPECT_NE(names.at(0), names.at(1));
+
+  Report copy = car;
+  copy.mutable_processes()->SwapElements(0, 1);
+  copy.mutable_processes(1)->set_path("elsewhere");
+  EXPECT_EQ(NameRecordings(copy), names);
+
+  car.mutable_processes(0)->set_machine_id("another boot");
+  EXPECT_NE(NameRecordings(car).at(0), names.at(0));
 }
 
 class PerfettoWriterTest : public testing::Test {
@@ -171,6 +220,13 @@ TEST_F(PerfettoWriterTest, ShowsLossesMarksAndClockSteps) {
       (Lines{"/marks 0 !mark: brake", "/marks 0 !clock step of -2.00 s",
              "talker/send /c 10 !seq 5", "first/receive /c 10 !lost seq 5",
              "second/receive /c 20 !seq 5"}));
+}
+
+TEST_F(PerfettoWriterTest, ShowsBlindSpansThatOnlyTheReadingFound) {
+  writer_.WriteHeader(Outline());
+  writer_.WriteBlindSpans(WithBlindSpan(Outline()));
+  EXPECT_EQ(Events().at(0).find("/marks 40 !blind span: Process second lacks"),
+            0U);
 }
 
 TEST_F(PerfettoWriterTest, RunsThatOverlapNeverShareATrack) {

@@ -4,11 +4,14 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/string_view.h"
 
+#include "cyber/tools/cyber_perf/base/span_set.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 #include "cyber/tools/cyber_perf/report/options.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
@@ -45,6 +48,9 @@ struct MessageRecord {
   // the first record of its effect in `caused_by`.
   std::vector<uint64_t> caused_by = {};
   std::vector<uint64_t> causing = {};
+  // A loss that showed only after the horizon has one record, which is that of
+  // its first message and counts them all.
+  int64_t count = 1;
 };
 
 // What a named reader did with a message that had reached its process.
@@ -61,6 +67,23 @@ struct CallbackRecord {
   // It is empty unless the reader was called.
   TimeSpan span = {};
   std::optional<fact::Usage> usage = std::nullopt;
+  // This is as in a MessageRecord, for a long series of skips.
+  int64_t count = 1;
+};
+
+// A send, and one message that the program says it rests on.
+struct CauseRecord {
+  struct Input {
+    absl::string_view channel;
+    uint64_t seq = 0;
+  };
+
+  absl::string_view channel;
+  uint64_t seq = 0;
+  int writer = kNoProcess;
+  int64_t sent_ns = 0;
+  // Without it, the record stands for causes that the recorder had no room for.
+  std::optional<Input> input = std::nullopt;
 };
 
 // A task's time from SWAP_IN to SWAP_OUT.
@@ -75,9 +98,9 @@ struct RunRecord {
 };
 
 // The base of the export formats. It turns facts into a record for each
-// message, each skip, and each timed run and callback that the report counts.
-// Runs come in the order of their ends. Messages come once it is known what
-// became of them, in no set order.
+// message, each skip, each cause, and each timed run and callback that the
+// report counts. Runs come in the order of their ends. Messages come once it is
+// known what became of them, in no set order.
 class Exporter : public Observer {
  public:
   // `outline` is as for Observer::Begin().
@@ -85,8 +108,32 @@ class Exporter : public Observer {
   virtual void WriteMessage(const MessageRecord& message) = 0;
   virtual void WriteCallback(const CallbackRecord& callback) = 0;
   virtual void WriteRun(const RunRecord& run) = 0;
+  virtual void WriteCause(const CauseRecord& cause) = 0;
+
+  // The caller ends an export with this, since only the finished report has all
+  // the blind spans.
+  virtual void WriteBlindSpans(const Report& report) = 0;
+
+ protected:
+  static std::map<std::string, int> ProcessesByPath(const Report& report);
 
  private:
+  // The messages that a reader has missed since its last, while it is not known
+  // whether it has left.
+  struct UndecidedLoss {
+    MessageRecord record;
+    int64_t last_sent_ns;
+  };
+
+  // A channel and the index of a reader, and then that of a consumer.
+  using ReaderKey = std::pair<ChannelId, uint32_t>;
+  using ConsumerKey = std::pair<ReaderKey, uint32_t>;
+
+  static ReaderKey KeyOf(ReaderId id) { return {id.channel, id.index}; }
+  static ConsumerKey KeyOf(const ConsumerId& id) {
+    return {KeyOf(id.reader), id.index};
+  }
+
   // A channel, the index of a reader or -1 for the writer, and a number.
   using MessageEnd = std::tuple<ChannelId, int64_t, int64_t>;
 
@@ -102,6 +149,7 @@ class Exporter : public Observer {
   void Add(const fact::UnpairedReceipt& unpaired) final;
   void Add(const fact::Miss& miss) final;
   void Add(const fact::SendClosed& closed) final;
+  void Add(const fact::Callback& callback) final;
   void Add(const fact::CallbackEnd& end) final;
   void Add(const fact::Skip& skip) final;
   void Add(const fact::Work& work) final;
@@ -119,6 +167,10 @@ class Exporter : public Observer {
   // This has the sends and the receipts that are not written yet.
   std::map<MessageEnd, std::vector<uint64_t>> causes_;
   uint64_t last_cause_ = 0;
+  std::map<ReaderKey, UndecidedLoss> undecided_losses_;
+  std::map<ConsumerKey, CallbackRecord> undecided_skips_;
+  // This has the blind spans of each process that are known from the start.
+  std::vector<SpanSet> blind_spans_;
 };
 
 }  // namespace apollo::cyber::perf

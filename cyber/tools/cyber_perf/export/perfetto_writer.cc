@@ -33,6 +33,11 @@ std::vector<uint64_t> FlowsOf(const std::vector<uint64_t>& causes,
   return flows;
 }
 
+std::string NameSeqs(uint64_t first, int64_t count) {
+  return count == 1 ? absl::StrCat("seq ", first)
+                    : absl::StrCat("seq ", first, " and ", count - 1, " more");
+}
+
 void AddArguments(const std::optional<fact::Usage>& usage,
                   PerfettoStream::Label* label) {
   if (!usage) {
@@ -69,25 +74,27 @@ void PerfettoWriter::WriteHeader(const Report& outline) {
   }
 
   // Perfetto counts from the first event, so this makes its times the report's.
-  const PerfettoStream::TrackId marks =
-      stream_.AddTrack(PerfettoStream::kNoParent, "marks");
-  stream_.Instant(marks, outline.origin_ns(), {"start of trace"});
+  marks_ = stream_.AddTrack(PerfettoStream::kNoParent, "marks");
+  stream_.Instant(marks_, outline.origin_ns(), {"start of trace"});
   for (const Mark& mark : outline.marks()) {
-    stream_.Instant(marks, mark.at_ns(), {"mark: " + mark.reason()});
-  }
-  for (const BlindSpan& blind : outline.blind_spans()) {
-    stream_.Instant(marks, std::max(blind.begin_ns(), outline.origin_ns()),
-                    {"blind span: " + Describe(outline, blind)});
+    stream_.Instant(marks_, mark.at_ns(), {"mark: " + mark.reason()});
   }
   for (const ClockStep& step : outline.clock_steps()) {
-    stream_.Instant(marks, step.at_ns(),
+    stream_.Instant(marks_, step.at_ns(),
                     {"clock step of " + FormatDuration(step.step_ns()),
                      {{"step_ns", step.step_ns()}}});
   }
 }
 
+void PerfettoWriter::WriteBlindSpans(const Report& report) {
+  for (const BlindSpan& blind : report.blind_spans()) {
+    stream_.Instant(marks_, std::max(blind.begin_ns(), report.origin_ns()),
+                    {"blind span: " + Describe(report, blind)});
+  }
+}
+
 void PerfettoWriter::WriteMessage(const MessageRecord& message) {
-  const std::string seq = absl::StrCat("seq ", message.seq);
+  const std::string seq = NameSeqs(message.seq, message.count);
   const StageSet stages = message.stamps.stages();
   const std::vector<Step> send =
       Steps(message.stamps, stages.Before(kFirstReaderStage));
@@ -126,8 +133,8 @@ void PerfettoWriter::WriteMessage(const MessageRecord& message) {
 
 void PerfettoWriter::WriteCallback(const CallbackRecord& callback) {
   TrackGroup& tracks = TracksOf(callback.process, "reader", callback.consumer);
-  const std::string message =
-      absl::StrCat(callback.channel, " seq ", callback.seq);
+  const std::string message = absl::StrCat(
+      callback.channel, " ", NameSeqs(callback.seq, callback.count));
   if (callback.span.empty()) {
     const bool is_sure = callback.outcome == CallbackRecord::Outcome::kSkipped;
     stream_.Instant(tracks.first(), callback.dispatch_ns.value_or(0),

@@ -18,7 +18,7 @@ namespace apollo::cyber::perf {
 // task, pinned processor, thread with timers or spans, named reader, and
 // channel that it sends or receives on. An arrow leads from each send to each
 // of its receipts, and from each receipt to the sends that name it as a cause.
-// Marks and clock steps have a track of their own.
+// Marks, clock steps and blind spans have a track of their own.
 class PerfettoWriter : public Exporter {
  public:
   explicit PerfettoWriter(std::ostream& out) : stream_(out) {}
@@ -27,6 +27,9 @@ class PerfettoWriter : public Exporter {
   void WriteMessage(const MessageRecord& message) override;
   void WriteCallback(const CallbackRecord& callback) override;
   void WriteRun(const RunRecord& run) override;
+  // The arrows come with the messages.
+  void WriteCause(const CauseRecord&) override {}
+  void WriteBlindSpans(const Report& report) override;
 
  private:
   // A stamp, and the name of the stage that it belongs to.
@@ -47,6 +50,7 @@ class PerfettoWriter : public Exporter {
             PerfettoStream::Label label);
 
   PerfettoStream stream_;
+  PerfettoStream::TrackId marks_ = PerfettoStream::kNoParent;
   std::vector<ProcessTracks> processes_;
   uint64_t last_flow_ = 0;
 };
