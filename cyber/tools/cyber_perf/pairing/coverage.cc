@@ -35,6 +35,25 @@ class BlindSpanFinder {
     }
   }
 
+  void AddDefectsOfArchives(const TraceProcess& process) {
+    for (auto part = process.parts.begin(); part != process.parts.end();
+         ++part) {
+      if (!part->archive_defect) {
+        continue;
+      }
+      const auto next = std::next(part);
+      const TimeSpan read = SpanOf(*part);
+      TimeSpan span = next != process.parts.end()
+                          ? TimeSpan{read.end_ns, SpanOf(*next).begin_ns}
+                          : RestAfter(read.end_ns, recording_.moment_ns);
+      // If no event is missing, it is the checksum of them all that is.
+      if (!part->archive_defect->is_cut || part->closing_ns) {
+        span.Cover(read);
+      }
+      Add(fact::BlindSpan::kDamaged, span);
+    }
+  }
+
   void AddDamage(const TraceFile& part, const FileTally& tally,
                  const TraceFile* next) {
     const std::optional<int64_t> written =
@@ -172,8 +191,9 @@ Coverage::Coverage(const Catalog& catalog, Growth growth)
     : lives_(catalog, growth), views_(lives_.processes.size()) {
   for (int process = 0; process < process_count(); ++process) {
     View& view = views_[process];
-    BlindSpanFinder(LifeOf(process), RecordingOf(process), &view.spans)
-        .AddWhatMetaFilesTell(catalog.processes()[process], growth);
+    BlindSpanFinder finder(LifeOf(process), RecordingOf(process), &view.spans);
+    finder.AddWhatMetaFilesTell(catalog.processes()[process], growth);
+    finder.AddDefectsOfArchives(catalog.processes()[process]);
     view.IndexSpans();
   }
 }

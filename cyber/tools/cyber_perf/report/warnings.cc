@@ -217,6 +217,19 @@ class Warnings {
 
   void OfFile(const TraceFile& file, const FileTally& tally) {
     const std::string path = Printable(file.path);
+    if (const std::optional<ArchiveDefect>& defect = file.archive_defect) {
+      Add(kUnreadRest, path, ": ", defect->text,
+          defect->is_cut ? ". What followed is not seen."
+                         : ". Events may be missing, and those that it gave "
+                           "may be wrong.",
+          " Copy it again.");
+    }
+    if (file.is_piped && !file.meta) {
+      Add(kUnusableMeta, path,
+          " is a pipe, and so has no .meta file. Any dropped events, pauses, "
+          "clock steps and marks are unknown. To see them, give the file or "
+          "its directory.");
+    }
     if (!tally.status.ok()) {
       Add(kUnreadRest, path, ": reading stopped after ",
           Counted(tally.events, "event"), " (", tally.status.message(), ").");
