@@ -17,6 +17,7 @@
 #include "gflags/gflags.h"
 #include "google/protobuf/util/time_util.h"
 
+#include "cyber/tools/cyber_perf/base/compression.h"
 #include "cyber/tools/cyber_perf/base/name_patterns.h"
 #include "cyber/tools/cyber_perf/base/status.h"
 #include "cyber/tools/cyber_perf/base/text.h"
@@ -24,7 +25,9 @@
 // The help shows a description "VALUE: Meaning." as "--flag=VALUE  Meaning."
 DEFINE_string(format, "",
               "FORMAT: Without it, the extension of --out decides.");
-DEFINE_string(out, "", "FILE: Write here; - is standard output.");
+DEFINE_string(out, "",
+              "FILE: Write here; - is standard output. A name that ends in .gz "
+              "or .zst is compressed.");
 DEFINE_string(budget, "", "FILE: The limits to hold the run to.");
 DEFINE_string(chain, "",
               "A,Z: Time a message on channel A to those on Z that it led to. "
@@ -97,6 +100,17 @@ absl::Status ParsePositiveDuration(absl::string_view flag,
   return Duration::Parse(text, duration, &cause) && *duration > Duration()
              ? absl::OkStatus()
              : Error(flag, " cannot be '", text, "': ", cause, ".");
+}
+
+// The name that a shell gave to a <(...) means nothing in another command, so
+// the user has to fill that in again.
+std::string PathForShell(const std::string& path) {
+  if (absl::StartsWith(path, "/dev/fd/") ||
+      absl::StartsWith(path, "/proc/self/fd/")) {
+    return "<(...)";
+  }
+  return ShellWord(path != "-" && absl::StartsWith(path, "-") ? "./" + path
+                                                              : path);
 }
 
 // gflags holds the flags and converts their values, but its own parser would
@@ -243,7 +257,8 @@ class Parser {
     std::string& format = call_.format = FLAGS_format;
     if (format.empty() && !formats.empty()) {
       const std::string extension =
-          std::filesystem::path(FLAGS_out).extension();
+          std::filesystem::path(std::string{WithoutCompression(FLAGS_out)})
+              .extension();
       const std::string implied(absl::StripPrefix(extension, "."));
       format =
           absl::c_linear_search(formats, implied) ? implied : formats.front();
@@ -341,8 +356,7 @@ class Parser {
       }
     }
     for (const std::string& path : call_.paths) {
-      words.push_back(
-          ShellWord(absl::StartsWith(path, "-") ? "./" + path : path));
+      words.push_back(PathForShell(path));
     }
     return Printable(absl::StrJoin(words, " "));
   }

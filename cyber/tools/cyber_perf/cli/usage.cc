@@ -87,7 +87,7 @@ const std::vector<Command>& Commands() {
        {{"A timeline to open in ui.perfetto.dev",
          "--format=perfetto --out=run.pftrace traces/"},
         {"Rows for pandas, DuckDB or Spark",
-         "--format=csv --out=run.csv traces/"}}},
+         "--format=csv --out=run.csv.gz traces/"}}},
       {Action::kDiff,
        "diff",
        "[--format=text|html] [--out=FILE] BEFORE AFTER",
@@ -167,7 +167,8 @@ void PrintHelp(const Command* command, std::ostream& out) {
     }
     out << "  cyber_perf COMMAND --help\n  cyber_perf --version\n\n"
            "PATH is a trace, or a directory of cyber_perf_*.data and .trace "
-           "files,\nwith its subfolders.\n"
+           "files,\nwith its subfolders. Files may be compressed as .gz or "
+           ".zst. A pipe,\nor - for standard input, may carry one trace.\n"
            "--from, --to and --name narrow what is read.\n\nExamples:\n";
     for (const Command& each : Commands()) {
       PrintExample(each, each.examples.front(), out);
