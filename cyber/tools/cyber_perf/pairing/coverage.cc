@@ -67,6 +67,10 @@ class BlindSpanFinder {
     for (const TimeSpan& span : tally.damage) {
       Add(fact::BlindSpan::kDamaged, span);
     }
+    // The missing end of an archive has its span already.
+    if (part.archive_defect && tally.status.ok()) {
+      return;
+    }
     const bool lacks_lines = written > tally.events;
     // A program that is killed at the end often leaves half a line.
     const bool is_cut = lacks_lines ? !tally.closed
