@@ -34,7 +34,7 @@ try_commands() (
   # Columns must line up without a locale.
   cp -r $shm chinese
   sed -i 's|/sensor/imu|/传感器/imu|' chinese/*
-  cp -r $shm gzipped && gzip -r gzipped
+  cp -r $shm gzipped && gzip --no-name --recursive gzipped
 
   # run STATUS ARGUMENT...
   run() {

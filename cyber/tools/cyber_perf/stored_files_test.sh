@@ -51,13 +51,14 @@ tee many/cyber_perf_{1..200}.data.gz <one.gz >/dev/null
 check_cannot_pass() {
   run 0 report "$1" && says "$2" && says '^  /sensor/imu '
   run 1 check "$budget" "$1" && says '^UNSHOWN' && never_says '^BROKEN'
-  rm -rf copy && run 0 convert --format=compact --out=copy "$1" && says 'so it is copied'
+  rm -rf copy && run 0 convert --format=compact --out=copy "$1" && says '^warning: .*the compressed data'
   cmp "$1" "copy/$1" || fail "$1 was not copied"
 }
 for pack in gzip zstd; do
   $pack <"$classic" >whole
   run 0 check "$budget" whole && says '^PASS'
   head -c -3000 whole >cut.data.gz && check_cannot_pass cut.data.gz 'data is cut short'
+  run 0 export --format=csv --out=- cut.data.gz && same "$(grep -c '^blind,.*,damaged,' output)" 1
   head -c -2 whole >cut.data.gz && check_cannot_pass cut.data.gz 'data is cut short'
   { head -c -4 whole && echo sum; } >bad.data.gz && check_cannot_pass bad.data.gz 'data is damaged'
   run 1 check "$budget" --to=1s bad.data.gz && says ' 0 held'
