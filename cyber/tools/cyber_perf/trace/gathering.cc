@@ -162,8 +162,13 @@ std::vector<absl::StatusOr<TraceFile>> InspectAll(
       files[i] = is_pipe ? InspectPipe(forms.front()) : InspectBestForm(forms);
     }
   };
+  // A plain file takes less time than a thread takes to start.
+  const size_t slow = absl::c_count_if(candidates, [](const Candidate& each) {
+    return each.is_pipe ||
+           CompressionOfName(each.forms.front()) != Compression::kNone;
+  });
   const auto threads = std::min<size_t>(
-      {std::thread::hardware_concurrency(), kMaxThreads, candidates.size()});
+      {std::thread::hardware_concurrency(), kMaxThreads, slow});
   std::vector<std::future<void>> helpers;
   for (size_t i = 1; i < threads; ++i) {
     helpers.push_back(std::async(work));
