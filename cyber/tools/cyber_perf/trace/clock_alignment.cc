@@ -94,13 +94,19 @@ std::vector<TimelineStep> AlignClocks(Catalog* catalog) {
 }
 
 TimeSpan SpanOnTimeline(const TraceFile& file) {
-  const int64_t begin_ns =
-      Shifted(std::min(file.opening_ns, file.first_event_ns), file.shift_ns);
+  const int64_t begin_ns = EarlyStampOnTimeline(
+      file, std::min(file.opening_ns, file.first_event_ns));
   // In either format, this byte is in the last event's line or frame.
   constexpr uint64_t kClosingBytes = sizeof("1700000000000000000\r\n");
+  ShiftTracker shifts(file);
   const int64_t shift_ns =
-      ShiftTracker(file).At(file.size - std::min(file.size, kClosingBytes));
-  return {begin_ns, std::max(begin_ns, Shifted(file.last_ns, shift_ns))};
+      shifts.At(file.size - std::min(file.size, kClosingBytes));
+  return {begin_ns,
+          std::max(begin_ns, shifts.OnTimeline(file.last_ns, shift_ns))};
+}
+
+int64_t EarlyStampOnTimeline(const TraceFile& file, int64_t stamp_ns) {
+  return ShiftTracker(file).OnTimeline(stamp_ns, file.shift_ns);
 }
 
 TimeSpan StampOnTimeline(const TraceFile& file, int64_t stamp_ns) {
@@ -109,7 +115,8 @@ TimeSpan StampOnTimeline(const TraceFile& file, int64_t stamp_ns) {
   int64_t shift_ns = file.shift_ns;
   int64_t since_ns = 0;
   TimeSpan meanings;
-  const auto consider = [&](int64_t moved_ns) {
+  const auto consider = [&](int64_t meant_ns) {
+    const int64_t moved_ns = ShiftTracker(file).OnTimeline(meant_ns, shift_ns);
     meanings.Cover({moved_ns, moved_ns});
   };
   for (size_t i = 0; file.meta && i < file.meta->steps.size(); ++i) {
@@ -117,13 +124,13 @@ TimeSpan StampOnTimeline(const TraceFile& file, int64_t stamp_ns) {
     // A time that a step forward skipped stands for the step itself.
     if (stamp_ns >= since_ns &&
         stamp_ns <= step.before_ns + std::max<int64_t>(step.step_ns - 1, 0)) {
-      consider(Shifted(std::min(stamp_ns, step.before_ns), shift_ns));
+      consider(std::min(stamp_ns, step.before_ns));
     }
     since_ns = Shifted(step.before_ns, step.step_ns);
     shift_ns = AddShifts(shift_ns, -step.step_ns);
   }
   if (stamp_ns >= since_ns || meanings.empty()) {
-    consider(Shifted(stamp_ns, shift_ns));
+    consider(stamp_ns);
   }
   return meanings;
 }
