@@ -95,7 +95,7 @@ class BlindSpanFinder {
       if (part.meta->part - previous->meta->part > 1) {
         Add(fact::BlindSpan::kMissingParts,
             {SpanOf(*previous).end_ns + 1,
-             Shifted(part.first_event_ns, part.shift_ns) - 1});
+             EarlyStampOnTimeline(part, part.first_event_ns) - 1});
       }
     } else if (part.meta->part > 0 && growth == Growth::kNone) {
       // Failing a stamp of its start, it is taken to have begun with its

@@ -36,8 +36,9 @@ Life LifeOf(const TraceProcess& process) {
   life.is_module = first.meta && first.meta->module != first.meta->process_name;
   life.has_beginning = !first.meta || first.meta->part == 0;
   if (!life.has_beginning && first.meta->started_ns && !life.span.empty()) {
-    life.span.begin_ns = std::min(
-        life.span.begin_ns, Shifted(*first.meta->started_ns, first.shift_ns));
+    life.span.begin_ns =
+        std::min(life.span.begin_ns,
+                 EarlyStampOnTimeline(first, *first.meta->started_ns));
   }
   return life;
 }
@@ -174,9 +175,9 @@ Lives::Lives(const Catalog& catalog, Growth growth) {
   for (const Life* life : by_start) {
     TracedRecording& recording = recordings[life->recording];
     const auto& parts = catalog.processes()[life - processes.data()].parts;
-    recording.first_event_ns =
-        std::min(recording.first_event_ns,
-                 Shifted(parts.front().first_event_ns, parts.front().shift_ns));
+    recording.first_event_ns = std::min(
+        recording.first_event_ns,
+        EarlyStampOnTimeline(parts.front(), parts.front().first_event_ns));
     recording.last_event_ns =
         std::max(recording.last_event_ns, SpanOnTimeline(parts.back()).end_ns);
   }

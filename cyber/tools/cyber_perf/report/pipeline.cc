@@ -25,8 +25,9 @@ TimeSpan SpanOfFiles(const Catalog& catalog, bool from_opening) {
     for (const TraceFile& part : process.parts) {
       if (part.has_stamps) {
         const TimeSpan whole = SpanOnTimeline(part);
-        span.Cover({from_opening ? whole.begin_ns
-                                 : Shifted(part.first_event_ns, part.shift_ns),
+        span.Cover({from_opening
+                        ? whole.begin_ns
+                        : EarlyStampOnTimeline(part, part.first_event_ns),
                     whole.end_ns});
       }
     }

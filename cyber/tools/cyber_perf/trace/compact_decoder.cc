@@ -163,7 +163,8 @@ void CompactDecoder::DecodeStamp(uint64_t stamp_ns, int64_t shift_ns) {
   if (stamp_ns > kMaxStampNs) {
     ledger_.CountBadLine();
   } else {
-    ledger_.CountStamp(Shifted(static_cast<int64_t>(stamp_ns), shift_ns));
+    ledger_.CountStamp(
+        ledger_.OnTimeline(static_cast<int64_t>(stamp_ns), shift_ns));
   }
 }
 
@@ -211,7 +212,8 @@ absl::Status CompactDecoder::DecodeRows(int64_t shift_ns,
     // The event is built in place, because copying fields that were just stored
     // would stall the CPU.
     Event& event = events->emplace_back();
-    event.stamp_ns = Shifted(static_cast<int64_t>(row.stamp_ns), shift_ns);
+    event.stamp_ns =
+        ledger_.OnTimeline(static_cast<int64_t>(row.stamp_ns), shift_ns);
     event.source = kind.memo.source;
     event.type = static_cast<EventType>(kind.type);
     event.id = static_cast<uint8_t>(kind.id);
@@ -264,7 +266,8 @@ absl::Status CompactDecoder::DecodeStop(const compact::Stop& stop,
     return absl::OkStatus();
   }
   Event end = {};
-  end.stamp_ns = Shifted(static_cast<int64_t>(stop.stamp_ns()), shift_ns);
+  end.stamp_ns =
+      ledger_.OnTimeline(static_cast<int64_t>(stop.stamp_ns()), shift_ns);
   end.length_ns = static_cast<int64_t>(stop.min_ns());
   end.source = no_task_.source;
   end.type = EventType::SCHED_EVENT;

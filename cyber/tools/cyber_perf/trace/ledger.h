@@ -49,9 +49,13 @@ class Ledger {
     return sources_.VariantOf(base, writer_id, reader);
   }
 
-  // Returns what moves the event at `offset` onto the timeline. After a greater
-  // offset, it returns the same as for that.
+  // Returns what takes the clock steps out of the event at `offset`. After a
+  // greater offset, it returns the same as for that.
   int64_t ShiftAt(uint64_t offset) { return shifts_.At(offset); }
+  // Moves a stamp onto the timeline, given what ShiftAt() returned for it.
+  int64_t OnTimeline(int64_t stamp_ns, int64_t shift_ns) const {
+    return shifts_.OnTimeline(stamp_ns, shift_ns);
+  }
 
   // Each line is counted by one of these five.
 

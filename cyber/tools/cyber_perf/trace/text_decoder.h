@@ -46,7 +46,7 @@ class TextDecoder : public Decoder {
   absl::Status FindSource(std::string_view name, std::string_view adder,
                           Event* event);
   int64_t OnTimeline(int64_t stamp_ns) {
-    return Shifted(stamp_ns, ledger_.ShiftAt(written_offset_));
+    return ledger_.OnTimeline(stamp_ns, ledger_.ShiftAt(written_offset_));
   }
 
   Ledger& ledger_;

@@ -2,6 +2,7 @@
 #define CYBER_TOOLS_CYBER_PERF_TRACE_TRACE_FILE_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,8 @@
 namespace apollo::cyber::perf {
 
 using event::TraceFormat;
+
+struct MachineClock;
 
 // Returns ".data" or ".trace".
 const char* ExtensionOf(TraceFormat format);
@@ -52,6 +55,9 @@ struct TraceFile {
 
   // AlignClocks() sets what moves the file's first stamps onto the timeline.
   int64_t shift_ns = 0;
+  // AlignMachines() sets this if there are several machines. It corrects the
+  // stamps after that shift.
+  std::shared_ptr<const MachineClock> clock;
 };
 
 // Tells the format from `head`, the first kMaxLineBytes of the file at `path`.
