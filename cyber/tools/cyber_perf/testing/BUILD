@@ -41,6 +41,20 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "test_network",
+    srcs = ["test_network.cc"],
+    hdrs = ["test_network.h"],
+    visibility = [
+        "//cyber/benchmarks/analyser:__pkg__",
+        "//cyber/tools/cyber_perf:__subpackages__",
+    ],
+    deps = [
+        ":test_trace",
+        "//cyber/tools/cyber_perf/report",
+    ],
+)
+
 cc_binary(
     name = "recording_program",
     srcs = ["recording_program.cc"],
