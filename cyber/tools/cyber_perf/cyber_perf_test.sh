@@ -136,6 +136,12 @@ run 0 check --budget="$sample_budget" classic && says '^PASS: 0 broken, 28 held'
 run 0 export --out=compact.csv classic && same "$(wc -l <compact.csv)" "$(wc -l <rows.csv)"
 run 2 report --out classic/*.trace text && says 'names an input or a trace'
 
+# A clock's offset by hand is checked, and goes into the commands to run next.
+run 2 report --clock-offset=37s "$shm" && says 'does not say whose clock'
+run 2 report --clock-offset=orin=37 "$shm" && says "cannot be 'orin=37'"
+run 2 report --clock-offset=orin=37s "$shm" && says "no host 'orin'"
+run 0 report --format=json --clock-offset=0 "$classic" && says 'explain .*--clock-offset=0'
+
 # Control characters in names are escaped. Marks and clock steps are listed.
 mkdir odd
 name=$'=\e[2J\xff'

@@ -47,6 +47,10 @@ DEFINE_string(took, "",
 DEFINE_string(horizon, "5s",
               "DURATION: How far apart a send and its receipt may lie. "
               "Default 5s.");
+DEFINE_string(clock_offset, "",
+              "OFFSET: 0 trusts that all machines' clocks agree, as under PTP. "
+              "HOST=37s says how far one is ahead, and may be repeated. By "
+              "default, offsets are estimated from the messages.");
 DEFINE_bool(verbose, false, ": Leave no row out.");
 DEFINE_double(threshold, 10,
               "PERCENT: The smallest change that matters. Default 10.");
@@ -97,6 +101,31 @@ absl::Status ParsePositiveDuration(absl::string_view flag,
   return Duration::Parse(text, duration, &cause) && *duration > Duration()
              ? absl::OkStatus()
              : Error(flag, " cannot be '", text, "': ", cause, ".");
+}
+
+absl::Status ParseClockOffset(const std::string& text, GivenOffsets* given) {
+  const size_t equals = text.rfind('=');
+  const bool has_host = equals != std::string::npos;
+  Duration offset;
+  if (std::string cause; !Duration::Parse(
+          has_host ? text.substr(equals + 1) : text, &offset, &cause)) {
+    return Error(
+        "--clock-offset cannot be '", text, "': ", cause,
+        ". Give 0, or a host and how far its clock is ahead (orin=37s).");
+  }
+  if (has_host ? equals == 0 : offset != Duration()) {
+    return Error(
+        "--clock-offset=", text,
+        " does not say whose clock is ahead. Name the host (orin=37s).");
+  }
+  if (has_host) {
+    given->hosts.push_back(
+        {Printable(text.substr(0, equals)),
+         std::clamp(offset.ToNanosecond(), -kMaxStampNs, kMaxStampNs)});
+  } else {
+    given->others_agree = true;
+  }
+  return absl::OkStatus();
 }
 
 // gflags holds the flags and converts their values, but its own parser would
@@ -204,7 +233,8 @@ class Parser {
         return Error("--", name, " cannot be '", value, "'.");
       }
       values_[name].push_back(value);
-      if (values_[name].size() > 1 && name != "chain" && name != "name") {
+      if (values_[name].size() > 1 && name != "chain" && name != "name" &&
+          name != "clock-offset") {
         return Error("--", name, " is given twice.");
       }
     }
@@ -269,6 +299,10 @@ class Parser {
     if (from && to && from->relative == to->relative && from->ns > to->ns) {
       return Error("--from is later than --to.");
     }
+    for (const std::string& offset : values_["clock-offset"]) {
+      CYBER_PERF_RETURN_IF_ERROR(
+          ParseClockOffset(offset, &call_.options.clock_offsets));
+    }
     Duration horizon;
     CYBER_PERF_RETURN_IF_ERROR(
         ParsePositiveDuration("--horizon", FLAGS_horizon, &horizon));
@@ -305,8 +339,9 @@ class Parser {
       return absl::OkStatus();
     }
     CauseOptions& causes = call_.options.causes.emplace();
-    causes.arguments = PathsAfter({"from", "to", "horizon"});
-    call_.arguments_for_other_times = PathsAfter({"chain", "name", "horizon"});
+    causes.arguments = PathsAfter({"from", "to", "horizon", "clock-offset"});
+    call_.arguments_for_other_times =
+        PathsAfter({"chain", "name", "horizon", "clock-offset"});
     if (action == Action::kReport) {
       return absl::OkStatus();
     }

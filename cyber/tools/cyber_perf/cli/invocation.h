@@ -25,7 +25,8 @@ struct Invocation {
   std::string format;
   std::string out;
   std::string budget;
-  // These come from --horizon, --from, --to, --chain, --seq and --at.
+  // These come from --horizon, --clock-offset, --from, --to, --chain, --seq and
+  // --at.
   AnalysisOptions options;
   std::vector<std::string> name_globs;
   // The paths, and the flags that choose chains and names, quoted for a shell.

@@ -8,7 +8,10 @@ analyser_folder(
         "//cyber/common:text_format_error",
         "//cyber/time:duration",
     ],
-    test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
+    test_deps = [
+        "//cyber/tools/cyber_perf/testing:test_network",
+        "//cyber/tools/cyber_perf/testing:test_report",
+    ],
     uses = [
         "render",
     ],

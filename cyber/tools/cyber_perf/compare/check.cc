@@ -47,8 +47,12 @@ Verdict Judge(const std::string& subject, const Rule& rule, const Limit& limit,
       limit.statistic, " ", FormatValue(limit, limit.value));
   const std::string value =
       measured.value
-          ? absl::StrCat(", measured ", FormatValue(limit, *measured.value),
-                         measured.basis.empty() ? "" : " ", measured.basis)
+          ? absl::StrCat(
+                ", measured ", FormatValue(limit, *measured.value),
+                measured.uncertainty > 0
+                    ? " +/- " + FormatValue(limit, measured.uncertainty)
+                    : "",
+                measured.basis.empty() ? "" : " ", measured.basis)
           : "";
   const Unseen& unseen = measured.unseen;
   // A share that equals the allowance is within it, despite rounding.
@@ -56,7 +60,11 @@ Verdict Judge(const std::string& subject, const Rule& rule, const Limit& limit,
       unseen.share() * 100 <= rule.max_unseen_percent * (1 + 1e-6);
   const bool is_void =
       unseen.distorts() && (!is_allowed || !measured.doubt.empty());
-  if (measured.value && limit.IsBrokenBy(*measured.value) && !is_void) {
+  // Only times have an uncertainty, and their limits are all upper ones.
+  const auto is_broken_if_off_by = [&](double error) {
+    return measured.value && limit.IsBrokenBy(*measured.value + error);
+  };
+  if (is_broken_if_off_by(-measured.uncertainty) && !is_void) {
     return {Result::kBroken, name,
             measured.location.empty()
                 ? value
@@ -72,6 +80,12 @@ Verdict Judge(const std::string& subject, const Rule& rule, const Limit& limit,
   }
   if (!measured.doubt.empty()) {
     return CannotBeShown(name, aside, measured.doubt);
+  }
+  if (measured.uncertainty > 0 && is_broken_if_off_by(measured.uncertainty)) {
+    return CannotBeShown(
+        name, aside,
+        "The limit lies within the uncertainty of the machines' clocks. Keep "
+        "them with PTP, and give --clock-offset=0.");
   }
   if (measured.is_moot) {
     return {Result::kHeld, name, ", as its only messages came as history"};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <map>
 #include <set>
 #include <tuple>
@@ -13,6 +14,7 @@
 #include "absl/strings/str_join.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/report/clock_fields.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
@@ -242,6 +244,20 @@ bool HidesMore(const Service& before, const Service& after) {
   return after.estimated() || after.unanswered() > before.unanswered();
 }
 
+// Returns by how much the clocks of several machines could change a time.
+double ClockErrorOf(int64_t uncertainty_ns, bool is_unbounded) {
+  return is_unbounded ? std::numeric_limits<double>::infinity()
+                      : static_cast<double>(uncertainty_ns);
+}
+double ClockErrorOf(const Channel& channel) {
+  return ClockErrorOf(channel.latency_uncertainty_ns(),
+                      channel.latency_unseen().distorts());
+}
+double ClockErrorOf(const Chain& chain) {
+  return ClockErrorOf(chain.latency_uncertainty_ns(),
+                      chain.unseen().distorts());
+}
+
 // Which way of a --chain has its name may differ between two runs.
 std::vector<Chain> ChainsToCompare(const Report& report) {
   std::vector<Chain> rows;
@@ -389,6 +405,19 @@ class Differ {
     }
   }
 
+  // Reclasses those changes of times from `first` on that are within
+  // `error_ns`.
+  void AllowForClocks(size_t first, double error_ns) {
+    for (size_t i = first; i < changes_.size(); ++i) {
+      Change& change = changes_[i];
+      if ((change.kind == Kind::kWorse || change.kind == Kind::kBetter) &&
+          change.weight <= error_ns) {
+        change.kind = Kind::kDifferent;
+        change.remark = "the machines' clocks could explain it";
+      }
+    }
+  }
+
   void Visit(const std::string& figure, const Distribution& before,
              const Distribution& after) const {
     if (visit_times_ && before.count() + after.count() > 0) {
@@ -418,17 +447,26 @@ class Differ {
     CompareStall("fell silent", before.silence(), after.silence());
     CompareStall("stopped reaching a reader", ReaderSilence(before),
                  ReaderSilence(after));
-    if (before.latency().count() > 0 && after.latency().count() > 0) {
+    if (HasPairs(before) && HasPairs(after)) {
       CompareShare("lost", "message", {before.lost(), before.received()},
                    {after.lost(), after.received()});
     }
     CompareRate(before, after);
+    const size_t first_latency = changes_.size();
     CompareTimes("latency", before.latency(), after.latency(),
                  ExplainByParts(before.stages(), after.stages()));
+    AllowForClocks(first_latency, ClockErrorOf(before) + ClockErrorOf(after));
+    if (before.has_latency_spread() && after.has_latency_spread()) {
+      CompareTimes("latency spread", before.latency_spread(),
+                   after.latency_spread());
+    }
     if (before.period().count() > 0 && after.period().count() > 0) {
       Visit("period", before.period(), after.period());
       CompareTime("period p99", before.period(), after.period(),
                   &Distribution::p99_ns, nullptr);
+      AllowForClocks(changes_.size() - 1,
+                     static_cast<double>(before.period_uncertainty_ns() +
+                                         after.period_uncertainty_ns()));
     }
   }
 
@@ -464,6 +502,7 @@ class Differ {
   }
 
   void Compare(const Chain& before, const Chain& after) {
+    const size_t first = changes_.size();
     CompareTimes("latency", before.latency(), after.latency(),
                  ExplainByParts(before.hops(), after.hops()));
     // If each input leads to one output, its reaction is that output's latency.
@@ -471,6 +510,7 @@ class Differ {
         after.reaction().count() != after.latency().count()) {
       CompareTimes("reaction", before.reaction(), after.reaction());
     }
+    AllowForClocks(first, ClockErrorOf(before) + ClockErrorOf(after));
   }
 
   void Compare(const Consumer& before, const Consumer& after) {

@@ -307,8 +307,9 @@ TEST_F(Drive, AnotherMachineOfTheSameNameMayHaveAnotherClock) {
         "closed: true machine_id: 'two'");
   };
   add_far(0);
+  EXPECT_THAT(Check(kLatency), CannotBeShown("are taken to agree"));
+  options_.clock_offsets.others_agree = true;
   EXPECT_THAT(Check(kEverything), Passes());
-  EXPECT_THAT(Warnings(Analysis()), HasSubstr("are taken to agree"));
   add_far(-3 * kMs);
   EXPECT_THAT(Check(kLatency),
               CannotBeShown("host car (machine two) disagree"));

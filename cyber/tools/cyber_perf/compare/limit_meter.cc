@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 
 #include "cyber/tools/cyber_perf/base/text.h"
+#include "cyber/tools/cyber_perf/report/clock_fields.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
@@ -75,6 +76,9 @@ Measurement LimitMeter::Measure(const Channel& channel) const {
 Measurement LimitMeter::MeasureCadence(const Channel& channel) const {
   Measurement cadence = WithSilence(channel, channel.open_period());
   cadence.unseen = channel.rate_unseen();
+  if (limit_.figure == "period") {
+    cadence.uncertainty = static_cast<double>(channel.period_uncertainty_ns());
+  }
   // Receipts without a send can only make the true rate higher.
   if (limit_.figure == "max_rate_hz" && channel.sent() > 0 &&
       channel.unpaired() > channel.late() &&
@@ -126,6 +130,10 @@ Measurement LimitMeter::MeasureLatency(const Channel& channel) const {
   Measurement latency = MeasureTime(
       channel.latency(), "worst: " + SeqAndTime(report_, channel.worst()));
   latency.unseen = channel.latency_unseen();
+  latency.uncertainty = static_cast<double>(channel.latency_uncertainty_ns());
+  if (channel.has_latency_spread()) {
+    latency.doubt = channel.latency_unseen().reason();
+  }
   latency.is_moot =
       channel.history() > 0 && channel.history() == channel.received();
   for (const Reader& reader : channel.readers()) {
@@ -151,7 +159,7 @@ Measurement LimitMeter::MeasureLoss(const Channel& channel) const {
   const double overdue = CountOverdue(channel, report_);
   const double lost = static_cast<double>(channel.lost()) + overdue;
   const double maybe_lost = channel.maybe_lost();
-  if (channel.latency().count() + channel.history() + lost + maybe_lost == 0) {
+  if (!HasPairs(channel) && channel.history() + lost + maybe_lost == 0) {
     return loss;
   }
   const auto in_unit_of_limit = [&](double count) {
@@ -356,6 +364,7 @@ Measurement LimitMeter::Measure(const Chain& chain) const {
       "worst: " + SeqAndTime(report_, is_reaction ? chain.worst_reaction()
                                                   : chain.worst()));
   latency.unseen = chain.unseen();
+  latency.uncertainty = static_cast<double>(chain.latency_uncertainty_ns());
   if (chain.has_more_ways()) {
     latency.doubt =
         "It has more ways than were followed. Name a channel between its ends.";

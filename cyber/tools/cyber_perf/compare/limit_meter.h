@@ -24,6 +24,8 @@ struct Measurement {
   bool is_moot = false;
   // If not empty, this says what the value is of, as in "in its callbacks".
   std::string basis = {};
+  // The true value may lie this far either way, as with two machines' clocks.
+  double uncertainty = 0;
 };
 
 // Finds the figure that a limit applies to. Both arguments must outlive it.

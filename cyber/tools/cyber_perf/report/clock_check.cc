@@ -4,10 +4,31 @@
 
 #include "absl/algorithm/container.h"
 
+#include "cyber/tools/cyber_perf/report/clock_fields.h"
+
 namespace apollo::cyber::perf {
 
-ClockCheck::ClockCheck(const Figures& figures, Report* report)
-    : coverage_(figures.scope().coverage()) {
+namespace {
+
+ClockRelation Weaker(const ClockRelation& a, const ClockRelation& b) {
+  return {std::max(a.tie, b.tie),
+          a.uncertainty_ns && b.uncertainty_ns
+              ? std::max(a.uncertainty_ns, b.uncertainty_ns)
+              : std::nullopt};
+}
+
+bool IsMovedByEstimate(const MachineClock* clock) {
+  return clock != nullptr && !clock->offsets.empty() &&
+         clock->tie != ClockTie::kGiven;
+}
+
+}  // namespace
+
+ClockCheck::ClockCheck(const Catalog& catalog, const Figures& figures,
+                       Report* report)
+    : catalog_(catalog),
+      coverage_(figures.scope().coverage()),
+      covered_(figures.scope().Covered()) {
   for (const ChannelFigures* channel : figures.ChannelsByName()) {
     for (const ReaderFigures& reader : channel->readers()) {
       for (const int writer : channel->sends().processes()) {
@@ -17,7 +38,12 @@ ClockCheck::ClockCheck(const Figures& figures, Report* report)
       }
     }
   }
-  for (const auto& [machines, clocks] : pairs_) {
+  for (auto& [machines, clocks] : pairs_) {
+    const ClockRelation& relation = relations_[machines];
+    clocks.set_tie(FieldOf(relation.tie));
+    if (relation.uncertainty_ns && clocks.state() == ClockPair::UNCHECKED) {
+      clocks.set_uncertainty_ns(*relation.uncertainty_ns);
+    }
     *report->add_clock_pairs() = clocks;
   }
 }
@@ -25,6 +51,45 @@ ClockCheck::ClockCheck(const Figures& figures, Report* report)
 ClockCheck::MachinePair ClockCheck::MachinesOf(int process, int other) const {
   return std::minmax(coverage_.LifeOf(process).machine,
                      coverage_.LifeOf(other).machine);
+}
+
+ClockRelation ClockCheck::RelationOf(int process, int other) const {
+  const Life& first = coverage_.LifeOf(process);
+  const Life& second = coverage_.LifeOf(other);
+  if (first.machine == second.machine) {
+    return {};
+  }
+  const auto clock_of = [this](int index) {
+    return catalog_.processes()[index].parts.front().clock.get();
+  };
+  if (clock_of(process) != nullptr && clock_of(other) != nullptr) {
+    // If the two never lived together, a message bridged the time between them.
+    const TimeSpan shared = first.span.Within(second.span).Within(covered_);
+    return Relate(*clock_of(process), *clock_of(other),
+                  {std::min(shared.begin_ns, shared.end_ns),
+                   std::max(shared.begin_ns, shared.end_ns)});
+  }
+  // A process without a .meta file is taken to have the reference's time. But
+  // it may as well have been left behind when its own machine was moved.
+  const bool is_unknown = (first.HasMeta() && second.HasMeta()) ||
+                          IsMovedByEstimate(clock_of(process)) ||
+                          IsMovedByEstimate(clock_of(other));
+  return is_unknown ? ClockRelation{ClockTie::kUnknown, std::nullopt}
+                    : ClockRelation();
+}
+
+ClockRelation ClockCheck::Between(const std::vector<int>& processes,
+                                  const std::vector<int>& others) const {
+  ClockRelation weakest;
+  for (const int process : processes) {
+    for (const int other : others) {
+      if (coverage_.LifeOf(process).recording ==
+          coverage_.LifeOf(other).recording) {
+        weakest = Weaker(weakest, RelationOf(process, other));
+      }
+    }
+  }
+  return weakest;
 }
 
 void ClockCheck::Compare(int writer, const ReaderFigures& reader,
@@ -35,6 +100,7 @@ void ClockCheck::Compare(int writer, const ReaderFigures& reader,
     return;
   }
   const Histogram& latency = reader.counts.latency;
+  const ClockRelation relation = RelationOf(writer, reader.process);
   const bool are_known = writing.HasMeta() && reading.HasMeta();
   const bool is_timed =
       latency.count() > 0 && writing.recording == reading.recording;
@@ -47,15 +113,18 @@ void ClockCheck::Compare(int writer, const ReaderFigures& reader,
   has_distant_clock_ |= is_distant;
 
   ClockPair clocks;
-  if (is_timed && latency.min() < 0) {
+  // Lined-up clocks go by a sample, which may lack the very fastest message.
+  if (is_timed && latency.min() < 0 &&
+      (relation.tie != ClockTie::kLinedUp || is_distant)) {
     clocks.set_state(ClockPair::SKEWED);
   } else if (are_known && lacks_sends &&
              coverage_.BlindSpansOf(writer).empty()) {
     clocks.set_state(ClockPair::APART);
-  } else if (!are_known || !is_timed) {
+  } else if (!is_timed || (!are_known && relation.uncertainty_ns)) {
     return;
   }
   const MachinePair machines = MachinesOf(writer, reader.process);
+  relations_[machines] = Weaker(relations_[machines], relation);
   if (const auto known = pairs_.find(machines);
       known == pairs_.end() || known->second.state() < clocks.state()) {
     clocks.set_far_apart(is_distant && clocks.state() != ClockPair::UNCHECKED);
@@ -65,11 +134,9 @@ void ClockCheck::Compare(int writer, const ReaderFigures& reader,
   }
 }
 
-const ClockPair* ClockCheck::Disagreement(int process, int other) const {
+const ClockPair* ClockCheck::PairOf(int process, int other) const {
   const auto found = pairs_.find(MachinesOf(process, other));
-  return found != pairs_.end() && found->second.state() != ClockPair::UNCHECKED
-             ? &found->second
-             : nullptr;
+  return found != pairs_.end() ? &found->second : nullptr;
 }
 
 bool ClockCheck::HasDisagreement() const {

@@ -3,23 +3,33 @@
 
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "cyber/tools/cyber_perf/figures/figures.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
+#include "cyber/tools/cyber_perf/trace/catalog.h"
+#include "cyber/tools/cyber_perf/trace/machine_clock.h"
 
 namespace apollo::cyber::perf {
 
-// Tells from the messages between two machines whether their clocks disagree.
+// Tells from the messages between two machines whether their clocks disagree
+// even after any correction, and else how closely they are known to agree.
 // Without .meta files, each process counts as a machine, and only a negative
 // latency shows that two of them have different clocks.
 class ClockCheck {
  public:
   // Adds the pairs of clocks to `report`, which must have its processes. The
-  // figures must outlive this.
-  ClockCheck(const Figures& figures, Report* report);
+  // catalog and the figures must outlive this.
+  ClockCheck(const Catalog& catalog, const Figures& figures, Report* report);
 
-  // Returns null unless the clocks of the two processes are seen to disagree.
-  const ClockPair* Disagreement(int process, int other) const;
+  // Returns the weakest relation between the clock of one of `processes` and
+  // that of one of `others`, while both lived within the report's time.
+  ClockRelation Between(const std::vector<int>& processes,
+                        const std::vector<int>& others) const;
+
+  // Returns null unless messages passed between the processes' machines.
+  const ClockPair* PairOf(int process, int other) const;
+
   bool HasDisagreement() const;
 
   // Whether some clock may be off by enough to hide an early end.
@@ -29,10 +39,14 @@ class ClockCheck {
   using MachinePair = std::pair<int, int>;
 
   MachinePair MachinesOf(int process, int other) const;
+  ClockRelation RelationOf(int process, int other) const;
   void Compare(int writer, const ReaderFigures& reader, const Report& report);
 
+  const Catalog& catalog_;
   const Coverage& coverage_;
+  const TimeSpan covered_;
   std::map<MachinePair, ClockPair> pairs_;
+  std::map<MachinePair, ClockRelation> relations_;
   bool has_distant_clock_ = false;
 };
 

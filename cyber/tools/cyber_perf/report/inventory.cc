@@ -8,6 +8,7 @@
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/pairing/lives.h"
+#include "cyber/tools/cyber_perf/report/clock_fields.h"
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
 
 namespace apollo::cyber::perf {
@@ -81,6 +82,7 @@ void AddOutline(const Catalog& catalog, const std::vector<TimelineStep>& steps,
     step->set_step_ns(source.step_ns);
     step->set_path(catalog.processes()[source.process].path);
   }
+  AddClockCorrections(catalog, report);
 }
 
 void AddFiles(const Merger& merger, Report* report) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "cyber/tools/cyber_perf/base/time_span.h"
+#include "cyber/tools/cyber_perf/clocks/given_offsets.h"
 #include "cyber/tools/cyber_perf/explain/question.h"
 #include "cyber/tools/cyber_perf/pairing/facts.h"
 #include "cyber/tools/cyber_perf/pairing/pairer.h"
@@ -23,9 +24,9 @@ struct TimeBound {
 class Observer : public FactSink {
  public:
   // This comes before the facts of any event. `outline` has only `processes`,
-  // `recordings`, `marks`, `clock_steps`, `origin_ns`, and the `blind_spans`
-  // that .meta files tell of. A fact's process is an index into the first of
-  // these. `range` is the time that the report covers.
+  // `recordings`, `marks`, `clock_steps`, `clock_corrections`, `origin_ns`, and
+  // the `blind_spans` that .meta files tell of. A fact's process is an index
+  // into the first of these. `range` is the time that the report covers.
   virtual void Begin(const Report& outline, TimeSpan range) = 0;
 };
 
@@ -41,6 +42,9 @@ struct CauseOptions {
 struct AnalysisOptions : PairingOptions {
   // How far apart a send and its receipt may lie. It must be positive.
   int64_t horizon_ns = kDefaultHorizonNs;
+
+  // The offsets between machines that this leaves open are estimated.
+  GivenOffsets clock_offsets;
 
   // Only messages sent, and runs begun, in this range count; both ends are
   // included. Events outside it still serve for pairing.

@@ -76,6 +76,38 @@ Unseen SkippedSeqs(int64_t skipped, int64_t recorded) {
                ", so events were dropped. Record with a larger buffer.");
 }
 
+std::vector<int> ReadersOf(const ChannelFigures& channel) {
+  std::vector<int> processes;
+  for (const ReaderFigures& reader : channel.readers()) {
+    if (reader.process >= 0) {
+      processes.push_back(reader.process);
+    }
+  }
+  return processes;
+}
+
+// Between lined-up clocks, a latency only says how much slower than the fastest
+// a message was. So does the stage that crosses from one machine to the other.
+void KeepOnlySpread(Channel* channel) {
+  channel->mutable_latency_spread()->Swap(channel->mutable_latency());
+  channel->mutable_worst()->Clear();
+  channel->clear_latency_over_time();
+  channel->clear_negative_latencies();
+  const auto is_of_writer = [](const std::string& name) {
+    return absl::c_any_of(
+        std::vector{TransPerf::TRANSMIT_BEGIN, TransPerf::SERIALIZE,
+                    TransPerf::SEND},
+        [&](TransPerf stage) { return name == StageName(stage); });
+  };
+  auto& stages = *channel->mutable_stages();
+  stages.erase(std::remove_if(stages.begin(), stages.end(),
+                              [&](const Stage& stage) {
+                                return is_of_writer(stage.from()) &&
+                                       !is_of_writer(stage.to());
+                              }),
+               stages.end());
+}
+
 }  // namespace
 
 BlindSpan BlindSpanOf(const Report& report, int process,
@@ -91,7 +123,9 @@ BlindSpan BlindSpanOf(const Report& report, int process,
 
 UnseenFinder::UnseenFinder(const Catalog& catalog, const Figures& figures,
                            Report* report)
-    : scope_(figures.scope()), report_(*report), clocks_(figures, report) {
+    : scope_(figures.scope()),
+      report_(*report),
+      clocks_(catalog, figures, report) {
   FindWhatConcernsAll(catalog);
   for (const File& file : report_.files()) {
     if (file.events_without_ids() > 0) {
@@ -102,6 +136,7 @@ UnseenFinder::UnseenFinder(const Catalog& catalog, const Figures& figures,
   }
   for (const ChannelFigures* channel : figures.ChannelsByName()) {
     FindUnnotedDrops(*channel);
+    channels_by_name_[channel->name()] = channel;
   }
   if (!scope_.window) {
     FindMisplacedProcesses();
@@ -262,10 +297,11 @@ Unseen UnseenFinder::OfClocks(const ChannelFigures& figures,
             "A reader's clock is behind the writer's. Synchronise the clocks.");
   for (const ReaderFigures& reader : figures.readers()) {
     for (const int writer : figures.sends().processes()) {
-      if (const ClockPair* clocks =
-              reader.process < 0
-                  ? nullptr
-                  : clocks_.Disagreement(writer, reader.process)) {
+      const ClockPair* clocks =
+          reader.process < 0 ? nullptr : clocks_.PairOf(writer, reader.process);
+      if (clocks != nullptr &&
+          (clocks->state() != ClockPair::UNCHECKED ||
+           !clocks_.Between({writer}, {reader.process}).uncertainty_ns)) {
         unseen = Share(1, Describe(report_, *clocks));
       }
     }
@@ -285,9 +321,70 @@ Unseen UnseenFinder::OfWritersClocks(const std::vector<int>& writers,
   });
   const bool may_disagree = clocks_.has_distant_clock() ||
                             clocks_.HasDisagreement() || repeats > 0 ||
-                            !report_.clock_steps().empty();
+                            !report_.clock_steps().empty() ||
+                            !clocks_.Between(writers, writers).uncertainty_ns;
   return Share(spans_machines && may_disagree ? 1 : 0,
-               "Its writers may read clocks that disagree. Synchronise them.");
+               "Its writers may read clocks that disagree. Synchronise them, "
+               "and give --clock-offset=0.");
+}
+
+void UnseenFinder::FillUncertainty(const ChannelFigures& figures,
+                                   Channel* channel) const {
+  const std::vector<int>& writers = figures.sends().processes();
+  channel->set_period_uncertainty_ns(
+      clocks_.Between(writers, writers).uncertainty_ns.value_or(0));
+  bool has_only_spread = false;
+  for (const int process : ReadersOf(figures)) {
+    const ClockRelation relation = clocks_.Between(writers, {process});
+    channel->set_latency_uncertainty_ns(
+        std::max(channel->latency_uncertainty_ns(),
+                 relation.uncertainty_ns.value_or(0)));
+    for (Reader& reader : *channel->mutable_readers()) {
+      if (relation.tie == ClockTie::kLinedUp &&
+          reader.path() == report_.processes(process).path()) {
+        reader.mutable_latency_spread()->Swap(reader.mutable_latency());
+        reader.mutable_worst()->Clear();
+        has_only_spread = true;
+      }
+    }
+  }
+  if (has_only_spread) {
+    KeepOnlySpread(channel);
+  }
+}
+
+// A chain's time runs from a stamp at its first end to one at its last. The
+// errors of the clocks in between cancel.
+Unseen UnseenFinder::FillUncertainty(const ChainFigures& figures,
+                                     Chain* chain) const {
+  // If --name hides a channel, any process may be at that end.
+  std::vector<int> starts(report_.processes_size());
+  absl::c_iota(starts, 0);
+  std::vector<int> ends = starts;
+  if (const auto first = channels_by_name_.find(figures.channels.front());
+      first != channels_by_name_.end()) {
+    starts = first->second->sends().processes();
+  }
+  if (const auto last = channels_by_name_.find(figures.channels.back());
+      last != channels_by_name_.end()) {
+    ends = ReadersOf(*last->second);
+    if (ends.empty()) {
+      ends = last->second->sends().processes();
+    }
+  }
+  const ClockRelation relation = clocks_.Between(starts, ends);
+  chain->set_latency_uncertainty_ns(relation.uncertainty_ns.value_or(0));
+  if (relation.tie == ClockTie::kLinedUp) {
+    chain->set_exact(false);
+    chain->set_lower_bound(report_.clock_pairs_size() == 1 &&
+                           (!chain->estimated() || figures.IsLowerBound()));
+  }
+  Unseen unseen =
+      Share(relation.uncertainty_ns ? 0 : 1,
+            "Nothing bounds the offset between the clocks at its two "
+            "ends. Give --clock-offset.");
+  unseen.set_distorts(unseen.share() > 0);
+  return unseen;
 }
 
 void UnseenFinder::Fill(const ChannelFigures& figures, Channel* channel) const {
@@ -344,7 +441,7 @@ void UnseenFinder::Fill(const ChannelFigures& figures, Channel* channel) const {
   Unseen loss = Largest(
       {Explain(scope_.UnseenOf(all, may_hide_loss)), skipped, receipts, others,
        channel->duplicates() > 0 ? ambiguous : Unseen(), false_end});
-  if (clocks.distorts() && receipts.share() > 0) {
+  if (clocks.distorts() && clocks_.HasDisagreement() && receipts.share() > 0) {
     loss.set_reason(clocks.reason());
   }
   if (rate.share() > 0) {
@@ -356,6 +453,7 @@ void UnseenFinder::Fill(const ChannelFigures& figures, Channel* channel) const {
   if (loss.share() > 0) {
     *channel->mutable_loss_unseen() = loss;
   }
+  FillUncertainty(figures, channel);
 }
 
 void UnseenFinder::Fill(const TaskGroup& group, Task* task) const {
@@ -426,7 +524,8 @@ void UnseenFinder::Fill(const ChainFigures& figures, Chain* chain) const {
        Share(Ratio(figures.close_calls,
                    figures.latency.count() - figures.close_calls),
              "Writers without ids use the same seqs, so some inputs may be "
-             "taken for another's. Record them with CYBER_PERF=full.")});
+             "taken for another's. Record them with CYBER_PERF=full."),
+       FillUncertainty(figures, chain)});
   if (unseen.share() > 0) {
     *chain->mutable_unseen() = unseen;
   }

@@ -18,7 +18,8 @@ class UnseenFinder {
   // arguments must outlive this.
   UnseenFinder(const Catalog& catalog, const Figures& figures, Report* report);
 
-  // `channel` must have its counts already.
+  // `channel` must have its counts and its latencies already. They get their
+  // uncertainty, and are taken out if the clocks leave only their spread.
   void Fill(const ChannelFigures& figures, Channel* channel) const;
   void Fill(const TaskGroup& group, Task* task) const;
   void Fill(const ConsumerFigures::Named& figures, Consumer* consumer) const;
@@ -38,10 +39,13 @@ class UnseenFinder {
   Unseen OfWritersClocks(const std::vector<int>& writers,
                          int64_t repeats) const;
   Unseen OfClocks(const ChannelFigures& figures, const Channel& channel) const;
+  void FillUncertainty(const ChannelFigures& figures, Channel* channel) const;
+  Unseen FillUncertainty(const ChainFigures& figures, Chain* chain) const;
 
   const Scope& scope_;
   const Report& report_;
   const ClockCheck clocks_;
+  std::map<absl::string_view, const ChannelFigures*> channels_by_name_;
   // Nothing tells which channels and tasks this belongs to.
   Unseen concerning_all_;
   // This concerns the figures that rest on writer ids and on names of readers.

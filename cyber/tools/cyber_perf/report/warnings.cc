@@ -11,6 +11,7 @@
 
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/pairing/pairer.h"
+#include "cyber/tools/cyber_perf/report/clock_fields.h"
 #include "cyber/tools/cyber_perf/trace/limits.h"
 
 namespace apollo::cyber::perf {
@@ -23,6 +24,7 @@ constexpr int64_t kNotableRunNs = 1'000'000;
 // The report lists warnings in this order.
 enum Kind {
   kClocksDisagree,
+  kClockCorrection,
   kEarlyEnd,
   kRecordings,
   kSkippedFile,
@@ -41,6 +43,7 @@ enum Kind {
   kDisorder,
   kStall,
   kNegativeLatency,
+  kLatencySpread,
   kUnrecordedSends,
   kMaybeLost,
   kUnpaired,
@@ -61,6 +64,15 @@ enum Kind {
   kLateStart,
   kSeveralClocks,
 };
+
+Kind KindOf(const ClockPair& clocks) {
+  if (clocks.state() != ClockPair::UNCHECKED) {
+    return kClocksDisagree;
+  }
+  const bool is_corrected = clocks.tie() == ClockPair::ESTIMATED ||
+                            clocks.tie() == ClockPair::LINED_UP;
+  return is_corrected ? kClockCorrection : kSeveralClocks;
+}
 
 std::string CauseOf(fact::Link::Uncertainty uncertainty, const Hop& hop) {
   const std::string newest =
@@ -174,12 +186,13 @@ class Warnings {
   }
 
   void OfProcesses(const Report& report, const Scope& scope) {
+    for (const ClockCorrection& correction : report.clock_corrections()) {
+      Add(kClockCorrection, Describe(correction));
+    }
     bool clocks_are_apart = false;
     for (const ClockPair& clocks : report.clock_pairs()) {
       clocks_are_apart |= clocks.state() == ClockPair::APART;
-      Add(clocks.state() == ClockPair::UNCHECKED ? kSeveralClocks
-                                                 : kClocksDisagree,
-          Describe(report, clocks));
+      Add(KindOf(clocks), Describe(report, clocks));
     }
     for (int index = 0; index < report.processes_size(); ++index) {
       const Process& process = report.processes(index);
@@ -310,6 +323,14 @@ class Warnings {
              FormatDuration(channel.latency().min_ns()),
              ". The reader's clock is behind the writer's, so each of its "
              "latencies is too low by that skew.");
+    if (const Distribution& spread = channel.latency_spread();
+        spread.count() > 0) {
+      Add(kLatencySpread, name,
+          ": its latency is unknown, as the clocks differ. Its messages took ",
+          FormatDuration(spread.p50_ns()),
+          " longer than the fastest as a rule, and ",
+          FormatDuration(spread.max_ns()), " at worst.");
+    }
     const auto append_label = [&](std::string* out, int process) {
       *out += report.processes(process).label();
     };

@@ -1,6 +1,8 @@
 #include "cyber/tools/cyber_perf/top/follower.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <map>
 #include <optional>
 #include <set>
 #include <utility>
@@ -10,6 +12,8 @@
 
 #include "cyber/time/time.h"
 #include "cyber/tools/cyber_perf/base/status.h"
+#include "cyber/tools/cyber_perf/clocks/align_machines.h"
+#include "cyber/tools/cyber_perf/clocks/machines.h"
 #include "cyber/tools/cyber_perf/report/pipeline.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
 #include "cyber/tools/cyber_perf/trace/clock_alignment.h"
@@ -33,21 +37,35 @@ constexpr int64_t kSlowestPeriodNs = 60'000'000'000;
 // starts again.
 constexpr size_t kMaxNewProcesses = 256;
 
+// The clocks of several machines are estimated again after as long as has been
+// traced, within these limits. The reading starts again if that moves one by
+// more than the tolerance.
+constexpr int64_t kShortestEstimateLifeNs = 500'000'000;
+constexpr int64_t kLongestEstimateLifeNs = 10'000'000'000;
+constexpr int64_t kClockToleranceNs = 25'000;
+
 size_t CountSteps(const std::optional<Meta>& meta) {
   return meta ? meta->steps.size() : 0;
 }
 
 }  // namespace
 
-// Follows the traces on one timeline. A clock step changes that timeline, and
-// so needs a new Reading.
+// Follows the traces on one timeline. A clock step or a better estimate of a
+// machine's clock changes that timeline, and so needs a new Reading.
 class Follower::Reading {
  public:
   // Begins near the ends of the traces at `paths`.
-  Reading(const std::vector<std::string>& paths, AnalysisOptions options) {
+  Reading(const std::vector<std::string>& paths, AnalysisOptions options)
+      : names_hosts_(!options.clock_offsets.hosts.empty()) {
     AddNewFiles(paths);
-    std::vector<TimelineStep> clock_steps = AlignClocks(&catalog_);
+    // A host that --clock-offset names may yet appear, so that is no error
+    // here.
+    absl::StatusOr<Alignment> alignment =
+        AlignMachines(options.clock_offsets, &catalog_);
+    clock_status_ = alignment.status();
+    is_estimated_ = alignment.ok() && alignment->bytes_read > 0;
     const int64_t end_ns = SkipToRecent(options.horizon_ns);
+    NoteEstimateAt(end_ns);
     reported_until_ns_ = std::max<int64_t>(end_ns - kFirstWindowNs, 0);
     if (!options.from && end_ns > 0) {
       options.from = TimeBound{reported_until_ns_, false};
@@ -55,8 +73,9 @@ class Follower::Reading {
     options.chains.clear();
     options.detailed = false;
     options.observer = nullptr;
-    pipeline_.emplace(catalog_, std::move(clock_steps), Growth::kPossible,
-                      options);
+    pipeline_.emplace(catalog_,
+                      std::move(alignment).value_or(Alignment()).steps,
+                      Growth::kPossible, options);
     first_processes_ = catalog_.processes().size();
   }
 
@@ -64,6 +83,9 @@ class Follower::Reading {
   // must take over.
   bool Update(const std::vector<std::string>& paths) {
     bool clock_stepped = AddNewFiles(paths);
+    if (!ShareClocks()) {
+      return false;
+    }
     const auto vanished = [&](const std::string& path) {
       return !absl::c_binary_search(paths, path);
     };
@@ -89,6 +111,34 @@ class Follower::Reading {
     pipeline_->UpdateProcesses();
     return !clock_stepped &&
            catalog_.processes().size() <= first_processes_ + kMaxNewProcesses;
+  }
+
+  bool IsEstimateDue() const {
+    return is_estimated_ && latest_ns_ >= next_estimate_ns_;
+  }
+
+  // Returns whether `fresh` has about the same clocks. If so, this one's hold
+  // for another while.
+  bool IsConfirmedBy(const Reading& fresh) {
+    NoteEstimateAt(latest_ns_);
+    std::map<std::string, const MachineClock*> clocks;
+    for (const TraceProcess& process : catalog_.processes()) {
+      if (const auto& clock = process.parts.front().clock) {
+        clocks[clock->name] = clock.get();
+      }
+    }
+    return absl::c_all_of(
+        fresh.catalog_.processes(), [&](const TraceProcess& process) {
+          const TraceFile& last = process.parts.back();
+          if (last.clock == nullptr) {
+            return true;
+          }
+          const MachineClock* old = clocks[last.clock->name];
+          return old != nullptr && old->tie == last.clock->tie &&
+                 std::abs(old->Corrected(last.last_ns) -
+                          last.clock->Corrected(last.last_ns)) <=
+                     kClockToleranceNs;
+        });
   }
 
   absl::StatusOr<Report> ReadAndReport() {
@@ -123,7 +173,15 @@ class Follower::Reading {
     const bool is_first = !std::exchange(has_reported_, true);
     pipeline_->SetWindow(window, Shifted(latest_ns_, is_first ? 0 : quiet_ns));
     reported_until_ns_ = window.end_ns;
-    return pipeline_->TakeReport(merger_);
+    Report report = pipeline_->TakeReport(merger_);
+    if (!clock_status_.ok() && !catalog_.processes().empty()) {
+      // A snapshot shows only the first few warnings.
+      report.add_warnings(std::string{clock_status_.message()});
+      auto& warnings = *report.mutable_warnings();
+      std::rotate(warnings.pointer_begin(), warnings.pointer_end() - 1,
+                  warnings.pointer_end());
+    }
+    return report;
   }
 
  private:
@@ -147,6 +205,47 @@ class Follower::Reading {
       }
     }
     return clock_stepped;
+  }
+
+  void NoteEstimateAt(int64_t now_ns) {
+    int64_t begin_ns = now_ns;
+    for (const TraceProcess& process : catalog_.processes()) {
+      begin_ns =
+          std::min(begin_ns, SpanOnTimeline(process.parts.front()).begin_ns);
+    }
+    next_estimate_ns_ =
+        now_ns + std::clamp(now_ns - begin_ns, kShortestEstimateLifeNs,
+                            kLongestEstimateLifeNs);
+  }
+
+  // Gives new files the clocks of their machines. Returns false if a new
+  // process needs a clock that has not been worked out.
+  bool ShareClocks() {
+    auto& processes = catalog_.processes();
+    for (auto process = processes.begin(); process != processes.end();
+         ++process) {
+      std::shared_ptr<const MachineClock> clock = process->parts.front().clock;
+      if (process - processes.begin() >=
+          static_cast<ptrdiff_t>(first_processes_)) {
+        const Meta* meta = MetaOf(*process);
+        const auto fellow = std::find_if(
+            processes.begin(), process, [&](const TraceProcess& old) {
+              return meta != nullptr && MetaOf(old) != nullptr &&
+                     meta->SharesMachineWith(*MetaOf(old));
+            });
+        if (fellow != process) {
+          clock = fellow->parts.front().clock;
+        } else if (names_hosts_ ||
+                   (meta != nullptr &&
+                    std::any_of(processes.begin(), process, MetaOf))) {
+          return false;
+        }
+      }
+      for (TraceFile& part : process->parts) {
+        part.clock = clock;
+      }
+    }
+    return true;
   }
 
   // Moves the cursors close to the ends of the files. Returns the last stamp in
@@ -194,6 +293,10 @@ class Follower::Reading {
   Catalog catalog_;
   std::set<std::string> known_;
   size_t first_processes_ = 0;
+  const bool names_hosts_;
+  absl::Status clock_status_;
+  bool is_estimated_ = false;
+  int64_t next_estimate_ns_ = 0;
   std::optional<Pipeline> pipeline_;
   Merger merger_{catalog_, Growth::kPossible};
   Batch batch_;
@@ -216,6 +319,11 @@ absl::StatusOr<Report> Follower::Poll() {
   if (reading_ == nullptr || !reading_->Update(*paths)) {
     reading_.reset();
     reading_ = std::make_unique<Reading>(*paths, options_);
+  } else if (reading_->IsEstimateDue()) {
+    if (auto fresh = std::make_unique<Reading>(*paths, options_);
+        !reading_->IsConfirmedBy(*fresh)) {
+      reading_ = std::move(fresh);
+    }
   }
   return reading_->ReadAndReport();
 }

@@ -15,7 +15,8 @@ namespace apollo::cyber::perf {
 // Memory stays bounded however long it runs. Not thread-safe.
 class Follower {
  public:
-  // Of the options, the horizon, the range and the name filter apply.
+  // Of the options, the horizon, the clock offsets, the range and the name
+  // filter apply.
   Follower(std::string directory, AnalysisOptions options);
   ~Follower();
 

@@ -1,10 +1,13 @@
 #include "cyber/tools/cyber_perf/top/follower.h"
 
+#include <algorithm>
+#include <fstream>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_join.h"
 
+#include "cyber/tools/cyber_perf/testing/test_network.h"
 #include "cyber/tools/cyber_perf/testing/test_report.h"
 
 namespace apollo::cyber::perf {
@@ -25,6 +28,41 @@ TEST(Follower, ShowsASlowChannelAtItsRateUntilAMessageIsOverdue) {
   directory.Append("cyber_perf_a.data",
                    "1\t0\t/a\t2\t" + TestStamp(21 * kSecond) + "\t-\n");
   EXPECT_EQ(rate_hz(), 0);
+}
+
+TEST(Follower, KeepsUpWithTheClockOfAnotherMachine) {
+  // The drift changes after 4 s, so the first estimate does not last.
+  const auto offset = [](int64_t ns) {
+    return 37 * kSecond + std::max<int64_t>(ns - 4 * kSecond, 0) / 10'000;
+  };
+  TestNetwork network;
+  const int main = network.AddProcess({"main"}, {0, 30 * kSecond});
+  network.Connect(main,
+                  network.AddProcess({"orin", offset}, {0, 30 * kSecond}));
+  const TestDirectory whole;
+  network.Write(whole, TraceFormat::kText);
+  const TestDirectory directory;
+  std::ifstream files[2];
+  for (const int i : {0, 1}) {
+    files[i].open(absl::StrCat(whole.path(), "/cyber_perf_", i, ".data"));
+    directory.Add(std::to_string(i), "",
+                  i == 0 ? "host: 'main'" : "host: 'orin'");
+  }
+  Follower follower(directory.path(), {});
+  for (int second = 1; second < 30; ++second) {
+    for (const int i : {0, 1}) {
+      std::string lines;
+      std::string line;
+      for (int count = 0; count < 200 && getline(files[i], line); ++count) {
+        lines += line + "\n";
+      }
+      directory.Append(absl::StrCat("cyber_perf_", i, ".data"), lines);
+    }
+    const Channel out = Named(follower.Poll().value().channels(), "/out");
+    if (second < 4 || second > 20) {
+      EXPECT_NEAR(out.latency().p50_ns(), 235 * kUs, 50 * kUs) << second;
+    }
+  }
 }
 
 TEST(Follower, ReadsACompactTraceAsItGrowsByAnyNumberOfBytes) {
