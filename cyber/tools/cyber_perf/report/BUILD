@@ -11,6 +11,7 @@ analyser_folder(
     exclude = ["*_fuzz_test.cc"],
     test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
     uses = [
+        "clocks",
         "explain",
         "figures",
     ],

@@ -8,6 +8,7 @@
 #include "absl/algorithm/container.h"
 
 #include "cyber/tools/cyber_perf/base/status.h"
+#include "cyber/tools/cyber_perf/clocks/align_machines.h"
 #include "cyber/tools/cyber_perf/pairing/edge_survey.h"
 #include "cyber/tools/cyber_perf/report/pipeline.h"
 #include "cyber/tools/cyber_perf/trace/catalog.h"
@@ -133,8 +134,10 @@ absl::StatusOr<Report> Analyze(const std::vector<std::string>& paths,
   }
   absl::StatusOr<Catalog> catalog = Catalog::FromPaths(paths);
   CYBER_PERF_RETURN_IF_ERROR(catalog.status());
-  const std::vector<TimelineStep> clock_steps = AlignClocks(&*catalog);
-  return AnalyzeCatalog(*catalog, clock_steps, options,
+  const absl::StatusOr<Alignment> alignment =
+      AlignMachines(options.clock_offsets, &*catalog);
+  CYBER_PERF_RETURN_IF_ERROR(alignment.status());
+  return AnalyzeCatalog(*catalog, alignment->steps, options,
                         MissingChannel::kIsError);
 }
 
@@ -143,7 +146,8 @@ absl::Status AnalyzeEachRecording(
     const std::function<void(int, const Report&)>& consume) {
   absl::StatusOr<Catalog> catalog = Catalog::FromPaths(paths);
   CYBER_PERF_RETURN_IF_ERROR(catalog.status());
-  AlignClocks(&*catalog);
+  CYBER_PERF_RETURN_IF_ERROR(
+      AlignMachines(options.clock_offsets, &*catalog).status());
   const Lives lives(*catalog, Growth::kNone);
   std::vector<Catalog> recordings(lives.recordings.size());
   for (size_t i = 0; i < lives.processes.size(); ++i) {

@@ -13,6 +13,7 @@
 #include "cyber/tools/cyber_perf/base/name_patterns.h"
 #include "cyber/tools/cyber_perf/base/text.h"
 #include "cyber/tools/cyber_perf/report/cause_phrases.h"
+#include "cyber/tools/cyber_perf/report/clock_fields.h"
 #include "cyber/tools/cyber_perf/report/phrases.h"
 
 namespace apollo::cyber::perf {
@@ -421,7 +422,8 @@ Explanation Explainer::Explain(const Subject& subject, const Case& chosen,
     step->set_earliest_ns(source.window.begin_ns);
     step->set_latest_ns(source.window.end_ns);
   }
-  explanation.set_headline(HeadlineOf(report_, explanation));
+  explanation.set_headline(HeadlineOf(report_, explanation) +
+                           CaveatOnClocks(report_, explanation));
   if (causes == Causes::kAll ? chosen.verdict.has_value()
                              : HasNotableCause(subject, chosen)) {
     *explanation.mutable_cause() = CauseOf(subject, chosen);

@@ -83,7 +83,6 @@ class FieldWriter {
       latency.Add(reader.counts.latency);
       worst.Offer(reader.counts.worst);
     }
-    unseen_.Fill(figures, channel);
     std::sort(
         channel->mutable_readers()->pointer_begin(),
         channel->mutable_readers()->pointer_end(),
@@ -109,6 +108,7 @@ class FieldWriter {
         }
       }
     }
+    unseen_.Fill(figures, channel);
     for (const auto& [name, consumer] : figures.consumers().by_name()) {
       detailing_ = scope_.detailing_of(name);
       AddConsumer(name, consumer, channel);

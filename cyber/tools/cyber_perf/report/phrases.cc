@@ -21,6 +21,37 @@ std::string MachineName(const Process& process, const Process& other) {
           : "");
 }
 
+// Returns the rest of a sentence on two clocks that are not seen to disagree.
+std::string DescribeTie(const ClockPair& clocks) {
+  if (clocks.tie() == ClockPair::GIVEN) {
+    return " are taken to be as --clock-offset says. Any error in that is in "
+           "the latency of each message from one to the other.";
+  }
+  if (clocks.tie() == ClockPair::LINED_UP) {
+    return " differ, and messages go only one way, so nothing shows how long "
+           "they take. Loss and the spread of latencies are known, and a "
+           "chain's "
+           "times lack the shortest delay. Give --clock-offset=HOST=OFFSET, or "
+           "record a channel that goes back.";
+  }
+  if (clocks.if_bounded_case() == ClockPair::IF_BOUNDED_NOT_SET) {
+    return " are taken to agree, but no steady traffic both ways shows that "
+           "they do. Any offset is in the latency of each message from one to "
+           "the other, so no limit on it passes. If PTP keeps them, give "
+           "--clock-offset=0.";
+  }
+  const std::string error =
+      absl::StrCat(" A latency between them is off by at most ",
+                   FormatDuration(clocks.uncertainty_ns()));
+  return clocks.tie() == ClockPair::AGREEING
+             ? absl::StrCat(" agree as far as their messages show.", error,
+                            ". If PTP keeps them, give --clock-offset=0.")
+             : absl::StrCat(
+                   " are aligned by messages that go both ways, whose "
+                   "shortest delays are taken to be alike.",
+                   error, ", however unlike they are.");
+}
+
 }  // namespace
 
 const Process& ProcessAt(const Report& report, const std::string& path) {
@@ -128,12 +159,10 @@ std::string Describe(const Report& report, const ClockPair& clocks) {
           "process ",
           reader.label(),
           " found no sends. Its latency and loss are unknown, and its times do "
-          "not line up with the others. Synchronise the clocks, or raise "
-          "--horizon.");
+          "not line up with the others. Synchronise the clocks, give "
+          "--clock-offset=HOST=OFFSET, or raise --horizon.");
     default:
-      return which +
-             " are taken to agree. Any offset between them is in the latency "
-             "of each message from one to the other.";
+      return which + DescribeTie(clocks);
   }
 }
 
