@@ -4,7 +4,10 @@ load("//cyber/tools/cyber_perf:folder.bzl", "analyser_folder")
 analyser_folder(
     name = "export",
     deps = [":perfetto_cc_proto"],
-    test_deps = ["//cyber/tools/cyber_perf/testing:test_report"],
+    test_deps = [
+        "//cyber/tools/cyber_perf/testing:test_network",
+        "//cyber/tools/cyber_perf/testing:test_report",
+    ],
     uses = ["report"],
 )
 

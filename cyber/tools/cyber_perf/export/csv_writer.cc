@@ -121,8 +121,7 @@ void CsvWriter::WriteMessage(const MessageRecord& message) {
   Number(message.seq);
   Text(ProcessAt(message.writer).label());
   Text(OutcomeName(message.outcome));
-  message.outcome == Outcome::kDelivered ? Number(message.latency_ns)
-                                         : Blanks(1);
+  message.latency_ns ? Number(*message.latency_ns) : Blanks(1);
   Blanks(kRunColumns);
   for (const TransPerf stage : StageSet::All()) {
     stages.Has(stage) ? Number(message.stamps[stage]) : Blanks(1);

@@ -45,7 +45,9 @@ MessageRecord Message(absl::string_view channel, int reader, Outcome outcome,
   for (const auto& [stage, stamp] : stamps) {
     message.stamps.Set(stage, stamp);
   }
-  message.latency_ns = stamps.rbegin()->second - stamps.begin()->second;
+  if (outcome == Outcome::kDelivered) {
+    message.latency_ns = stamps.rbegin()->second - stamps.begin()->second;
+  }
   return message;
 }
 

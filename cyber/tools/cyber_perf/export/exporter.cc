@@ -8,6 +8,7 @@ using Outcome = MessageRecord::Outcome;
 
 void Exporter::Begin(const Report& outline, TimeSpan range) {
   range_ = range;
+  lined_up_ = LinedUpClocks(outline);
   WriteHeader(outline);
 }
 
@@ -26,7 +27,7 @@ MessageRecord Exporter::RecordOf(const fact::Send& send,
           kNoProcess,
           is_first,
           stamps,
-          0,
+          std::nullopt,
           is_first ? TakeCauses(EndOf(send.id)) : std::vector<uint64_t>()};
 }
 
@@ -54,7 +55,9 @@ void Exporter::Add(const fact::Delivery& delivery) {
         RecordOf(delivery.send, delivery.stamps, delivery.is_first_of_send);
     record.outcome = Outcome::kDelivered;
     record.reader = delivery.receipt.id.reader.process;
-    record.latency_ns = delivery.latency_ns();
+    if (!lined_up_.LieBetween(record.writer, record.reader)) {
+      record.latency_ns = delivery.latency_ns();
+    }
     record.causing = std::move(causing);
     WriteMessage(record);
   }

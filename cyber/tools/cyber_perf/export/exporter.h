@@ -10,6 +10,7 @@
 #include "absl/strings/string_view.h"
 
 #include "cyber/tools/cyber_perf/pairing/facts.h"
+#include "cyber/tools/cyber_perf/report/clock_fields.h"
 #include "cyber/tools/cyber_perf/report/options.h"
 #include "cyber/tools/cyber_perf/report/report.pb.h"
 
@@ -39,8 +40,8 @@ struct MessageRecord {
   // This is true in exactly one of the records of a send.
   bool first_of_send = false;
   StageStamps stamps = {};
-  // It is set only if the message was delivered.
-  int64_t latency_ns = 0;
+  // It is set only if the message was delivered, and the clocks can time it.
+  std::optional<int64_t> latency_ns = std::nullopt;
   // Each recorded cause has a number, which its receipt has in `causing` and
   // the first record of its effect in `caused_by`.
   std::vector<uint64_t> caused_by = {};
@@ -114,6 +115,7 @@ class Exporter : public Observer {
   std::vector<uint64_t> TakeCauses(const MessageEnd& message);
 
   TimeSpan range_;
+  LinedUpClocks lined_up_;
   std::vector<absl::string_view> channel_names_;
   std::vector<fact::NewTask> tasks_;
   // This has the sends and the receipts that are not written yet.

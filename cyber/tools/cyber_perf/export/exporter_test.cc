@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "cyber/tools/cyber_perf/testing/test_car.h"
+#include "cyber/tools/cyber_perf/testing/test_network.h"
 #include "cyber/tools/cyber_perf/testing/test_report.h"
 
 namespace apollo::cyber::perf {
@@ -29,6 +30,7 @@ struct Outcomes : Exporter {
   }
   void WriteMessage(const MessageRecord& message) override {
     by_seq.emplace(message.seq, message.outcome);
+    timed += message.latency_ns ? 1 : 0;
     const std::string name = absl::StrCat(message.channel, message.seq);
     for (const uint64_t cause : message.causing) {
       arrows[cause].insert(0, name);
@@ -41,6 +43,7 @@ struct Outcomes : Exporter {
   std::multimap<uint64_t, Outcome> by_seq;
   std::vector<uint64_t> skipped;
   std::map<uint64_t, std::string> arrows;
+  int timed = 0;
 };
 
 TEST(Exporter, WritesSkipsAndJoinsEachCauseToItsEffect) {
@@ -56,6 +59,23 @@ TEST(Exporter, WritesSkipsAndJoinsEachCauseToItsEffect) {
   EXPECT_EQ(outcomes.arrows[1], "/lidar1 to /plan1");
   EXPECT_EQ(outcomes.arrows[11], "/plan1 to /cmd10");
   EXPECT_EQ(outcomes.arrows[12], "/lidar3 to /plan2");
+}
+
+TEST(Exporter, GivesNoLatencyBetweenClocksThatWereOnlyLinedUp) {
+  TestNetwork network;
+  const TimeSpan life = {0, 5 * kSecond};
+  const int main = network.AddProcess({"main"}, life);
+  const int orin = network.AddProcess({"orin", Drifting(-kSecond, 0)}, life);
+  network.AddChannel({"/out", main, orin});
+  network.AddChannel({"/inside", orin, orin});
+  const TestDirectory directory;
+  network.Write(directory, TraceFormat::kText);
+  Outcomes outcomes;
+  AnalysisOptions options;
+  options.observer = &outcomes;
+  ReportOn(directory, options);
+  EXPECT_EQ(outcomes.by_seq.size(), network.delivered());
+  EXPECT_EQ(outcomes.timed, network.delivered() / 2);
 }
 
 TEST(Exporter, EachMessageIsWrittenOnceWithItsOutcome) {

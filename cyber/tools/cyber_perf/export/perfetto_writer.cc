@@ -113,8 +113,8 @@ void PerfettoWriter::WriteMessage(const MessageRecord& message) {
                        : message.outcome == Outcome::kDuplicate ? "duplicate "
                                                                 : "";
     PerfettoStream::Label label{kind + seq, {}, FlowsOf(message.causing, flow)};
-    if (delivered) {
-      label.arguments.emplace_back("latency_ns", message.latency_ns);
+    if (message.latency_ns) {
+      label.arguments.emplace_back("latency_ns", *message.latency_ns);
     }
     Draw(reader, Steps(message.stamps, stages.From(kFirstReaderStage)), label);
   } else {
