@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -50,6 +51,7 @@ class Trial {
     const absl::StatusOr<Report> report = AnalyzeWithChains();
     if (report.ok()) {
       JudgeFigures(*report);
+      JudgeUncertainties(*report);
     }
     if (report.ok() && tracing_ == Tracing::kFlows) {
       JudgeEdges(*report);
@@ -100,6 +102,34 @@ class Trial {
     for (const auto& [subject, facts] : truth_) {
       if (IsComparable(subject, report)) {
         JudgeSubject(subject, report, "");
+      }
+    }
+  }
+
+  void JudgeUncertainties(const Report& report) {
+    for (const Channel& channel : report.channels()) {
+      const Subject subject = {"channel", channel.name()};
+      const auto error = static_cast<double>(channel.latency_uncertainty_ns());
+      // A duplicate's callback may lengthen a latency, on one machine too.
+      if (error == 0 || channel.has_latency_unseen() ||
+          channel.duplicates() > 0 || truth_.count(subject) == 0) {
+        continue;
+      }
+      const auto reported = ReportedFigures(report, subject);
+      for (const auto& [figure, truth] : truth_.at(subject).figures) {
+        if (!absl::StartsWith(figure, "latency")) {
+          continue;
+        }
+        ++score_.uncertainties.tried;
+        score_.corrected_latencies +=
+            report.clock_corrections().empty() ? 0 : 1;
+        const double value = reported.at(figure);
+        if (value + error < truth.low * (1 - kTolerance) ||
+            value - error > truth.high * (1 + kTolerance)) {
+          Miss(score_.uncertainties, "beyond its uncertainty: ", subject.name,
+               " ", figure, " is ", truth.low, ", reported as ", value, " +/- ",
+               error);
+        }
       }
     }
   }
@@ -260,7 +290,8 @@ class Trial {
   void JudgeSoundSystem() {
     ++score_.sound_systems.tried;
     if (const int status =
-            Check("sound", SoundBudget(scenario_, truth_, random_));
+            Check("sound", SoundBudget(scenario_, truth_, random_),
+                  {"--clock-offset=0"});
         status != kPass) {
       std::string verdict;
       std::getline(std::ifstream(directory_.path() + "/sound.out"), verdict);
@@ -269,13 +300,15 @@ class Trial {
     }
   }
 
-  int Check(const std::string& name, const std::string& budget) const {
+  int Check(const std::string& name, const std::string& budget,
+            std::vector<std::string> arguments = {}) const {
     const std::string path = absl::StrCat(directory_.path(), "/", name);
     std::ofstream(path + ".txt") << budget << '\n';
     std::ostringstream warnings;
     std::streambuf* const original = std::cerr.rdbuf(warnings.rdbuf());
-    const int status = RunCommandLine({"check", "--budget=" + path + ".txt",
+    arguments.insert(arguments.end(), {"check", "--budget=" + path + ".txt",
                                        "--out=" + path + ".out", traces_});
+    const int status = RunCommandLine(arguments);
     std::cerr.rdbuf(original);
     return status;
   }

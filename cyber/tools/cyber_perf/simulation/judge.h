@@ -38,8 +38,13 @@ struct Score {
   // callbacks, skips and edges must be exact, an `exact` chain must be within
   // 1%, and recorded ways must be found. No edge may ever be invented.
   Bar flows;
-  // A sound, fully traced system must pass a budget just looser than its truth.
+  // A sound, fully traced system must pass a budget just looser than its truth,
+  // if `check` is told that its clocks agree.
   Bar sound_systems;
+  // A latency between two machines must be within its stated uncertainty of the
+  // truth, or else be unseen. This many were of a clock that was corrected.
+  Bar uncertainties;
+  int64_t corrected_latencies = 0;
 
   // These are the varieties, faults and spoils that the systems had.
   std::set<std::string> traits;

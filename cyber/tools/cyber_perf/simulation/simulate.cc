@@ -41,6 +41,7 @@ int main(int argc, char** argv) {
        {std::pair{"Broken limits that pass", score.broken_limits},
         {"Figures more than 1% off with no warning", score.figures},
         {"Wrong or missing facts of recorded flows", score.flows},
+        {"Latencies beyond their stated uncertainty", score.uncertainties},
         {"Sound, fully traced systems that fail", score.sound_systems}}) {
     std::cout << absl::StrFormat("%-44s %9d %9d\n", name, bar.tried,
                                  bar.missed);

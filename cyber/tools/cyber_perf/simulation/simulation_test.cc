@@ -46,6 +46,7 @@ TEST_P(SimulationTest, AnalyserMeetsEveryBar) {
   EXPECT_EQ(score.figures.missed, 0);
   EXPECT_EQ(score.flows.missed, 0);
   EXPECT_EQ(score.sound_systems.missed, 0);
+  EXPECT_EQ(score.uncertainties.missed, 0);
   EXPECT_TRUE(first_misses.empty())
       << "To look into one, run: simulate " << (HasFlows() ? "--flows " : "")
       << "--systems=1 --first_seed=SEED --keep=DIR\n"
@@ -62,6 +63,8 @@ TEST_P(SimulationTest, EveryBarIsReallyTried) {
   EXPECT_GT(score.broken_limits.tried, 3 * kSystems);
   EXPECT_GT(score.figures.tried, 30 * kSystems);
   EXPECT_GT(score.sound_systems.tried, kSystems / 6);
+  EXPECT_GT(score.uncertainties.tried, kSystems);
+  EXPECT_GT(score.corrected_latencies, 0);
   if (HasFlows()) {
     EXPECT_GT(score.flows.tried, 30 * kSystems);
     EXPECT_THAT(

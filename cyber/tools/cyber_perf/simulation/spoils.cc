@@ -11,6 +11,7 @@ namespace apollo::cyber::perf::simulation {
 namespace {
 
 constexpr Span kAlways = {-kForever, kForever};
+constexpr int kMostDriftPpm = 100;
 
 // Each public method causes one kind of spoil, and returns whether it could.
 class Spoiler {
@@ -77,7 +78,6 @@ class Spoiler {
   bool StepClock() { return Step(/*is_omitted=*/false); }
   bool StepClockUnlisted() { return Step(/*is_omitted=*/true); }
 
-  // Only a message from another machine can show a small lag.
   bool SetClockBehind() {
     return Crosses(/*inwards=*/true) &&
            Shift(-random_.Between(20 * kMilli, 3 * kSecond));
@@ -176,7 +176,11 @@ class Spoiler {
            SetClock({victim_.clock.origin, when_.begin, step, is_omitted});
   }
 
-  bool Shift(Nanos offset) { return SetClock({victim_.clock.origin + offset}); }
+  bool Shift(Nanos offset) {
+    Clock clock = {victim_.clock.origin + offset};
+    clock.drift_ppm = static_cast<int>(offset % kMostDriftPpm);
+    return SetClock(clock);
+  }
 
   // Only one clock is spoilt, since a second error could cancel the first.
   bool SetClock(Clock clock) {

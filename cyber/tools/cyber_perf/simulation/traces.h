@@ -32,13 +32,16 @@ enum class Damage {
 
 struct Clock {
   Nanos Stamp(Nanos time) const {
-    return origin + time + (time >= step_time ? step : 0);
+    return origin + time + time * drift_ppm / 1'000'000 +
+           (time >= step_time ? step : 0);
   }
 
   Nanos origin = 0;
   Nanos step_time = kForever;
   Nanos step = 0;
   bool step_is_omitted = false;
+  // A clock that has a step does not drift.
+  int drift_ppm = 0;
 };
 
 // What one process leaves on the disk.
