@@ -27,7 +27,7 @@ double PeakOf(Function function, double low, double high) {
 }
 
 int64_t Rounded(double ns) {
-  constexpr auto kMost = static_cast<double>(kMaxStampNs / 2);
+  constexpr auto kMost = static_cast<double>(kMaxStampNs) / 2;
   return std::llround(std::clamp(ns, -kMost, kMost));
 }
 
