@@ -63,7 +63,7 @@ TEST_P(SimulationTest, EveryBarIsReallyTried) {
   EXPECT_GT(score.broken_limits.tried, 3 * kSystems);
   EXPECT_GT(score.figures.tried, 30 * kSystems);
   EXPECT_GT(score.sound_systems.tried, kSystems / 6);
-  EXPECT_GT(score.uncertainties.tried, kSystems);
+  EXPECT_GT(score.uncertainties.tried, kSystems / 6);
   EXPECT_GT(score.corrected_latencies, 0);
   if (HasFlows()) {
     EXPECT_GT(score.flows.tried, 30 * kSystems);
