@@ -187,7 +187,7 @@ void CsvWriter::WriteMessage(const MessageRecord& message) {
   Cell(message.seq);
   Cell(CellsOf(message.writer).label);
   Cell(OutcomeName(message.outcome));
-  message.outcome == Outcome::kDelivered ? Cell(message.latency_ns) : Blanks(1);
+  message.latency_ns ? Cell(*message.latency_ns) : Blanks(1);
   Blanks(kRunColumns);
   for (const TransPerf stage : StageSet::All()) {
     stages.Has(stage) ? Cell(message.stamps[stage]) : Blanks(1);

@@ -16,6 +16,7 @@ std::map<std::string, int> Exporter::ProcessesByPath(const Report& report) {
 
 void Exporter::Begin(const Report& outline, TimeSpan range) {
   range_ = range;
+  lined_up_ = LinedUpClocks(outline);
   const std::map<std::string, int> processes = ProcessesByPath(outline);
   // The outline tells of no blind span after the range, so there may be any.
   std::vector<std::vector<TimeSpan>> spans(outline.processes_size(),
@@ -43,7 +44,7 @@ MessageRecord Exporter::RecordOf(const fact::Send& send,
           kNoProcess,
           is_first,
           stamps,
-          0,
+          std::nullopt,
           is_first ? TakeCauses(EndOf(send.id)) : std::vector<uint64_t>()};
 }
 
@@ -86,7 +87,9 @@ void Exporter::Add(const fact::Delivery& delivery) {
         RecordOf(delivery.send, delivery.stamps, delivery.is_first_of_send);
     record.outcome = Outcome::kDelivered;
     record.reader = delivery.receipt.id.reader.process;
-    record.latency_ns = delivery.latency_ns();
+    if (!lined_up_.LieBetween(record.writer, record.reader)) {
+      record.latency_ns = delivery.latency_ns();
+    }
     record.causing = std::move(causing);
     WriteMessage(record);
   }

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "cyber/tools/cyber_perf/testing/test_car.h"
+#include "cyber/tools/cyber_perf/testing/test_network.h"
 #include "cyber/tools/cyber_perf/testing/test_report.h"
 
 namespace apollo::cyber::perf {
@@ -38,6 +39,7 @@ struct Outcomes : Exporter {
   void WriteMessage(const MessageRecord& message) override {
     losses += message.outcome == Outcome::kLost ? message.count : 0;
     by_seq.emplace(message.seq, message.outcome);
+    timed += message.latency_ns ? 1 : 0;
     const std::string name = absl::StrCat(message.channel, message.seq);
     for (const uint64_t cause : message.causing) {
       arrows[cause].insert(0, name);
@@ -53,6 +55,7 @@ struct Outcomes : Exporter {
   std::vector<std::string> causes;
   int64_t skips = 0;
   int64_t losses = 0;
+  int timed = 0;
 };
 
 TEST(Exporter, WritesSkipsAndJoinsEachCauseToItsEffect) {
@@ -118,6 +121,23 @@ TEST(Exporter, CountsALossThatOutlastsTheHorizonOnceTheReaderIsBack) {
     EXPECT_EQ(outcomes.losses, is_back ? 1800 : 0);
     EXPECT_EQ(outcomes.losses, report.channels(0).lost());
   }
+}
+
+TEST(Exporter, GivesNoLatencyBetweenClocksThatWereOnlyLinedUp) {
+  TestNetwork network;
+  const TimeSpan life = {0, 5 * kSecond};
+  const int main = network.AddProcess({"main"}, life);
+  const int orin = network.AddProcess({"orin", Drifting(-kSecond, 0)}, life);
+  network.AddChannel({"/out", main, orin});
+  network.AddChannel({"/inside", orin, orin});
+  const TestDirectory directory;
+  network.Write(directory, TraceFormat::kText);
+  Outcomes outcomes;
+  AnalysisOptions options;
+  options.observer = &outcomes;
+  ReportOn(directory, options);
+  EXPECT_EQ(outcomes.by_seq.size(), network.delivered());
+  EXPECT_EQ(outcomes.timed, network.delivered() / 2);
 }
 
 TEST(Exporter, EachMessageIsWrittenOnceWithItsOutcome) {

@@ -8,6 +8,7 @@
 #include "absl/algorithm/container.h"
 
 #include "cyber/tools/cyber_perf/base/status.h"
+#include "cyber/tools/cyber_perf/clocks/align_machines.h"
 #include "cyber/tools/cyber_perf/pairing/edge_survey.h"
 #include "cyber/tools/cyber_perf/report/pipeline.h"
 #include "cyber/tools/cyber_perf/report/seeking.h"
@@ -139,11 +140,13 @@ absl::StatusOr<Report> Analyze(const std::vector<std::string>& paths,
   }
   absl::StatusOr<Catalog> catalog = Catalog::FromPaths(paths);
   CYBER_PERF_RETURN_IF_ERROR(catalog.status());
-  const std::vector<TimelineStep> clock_steps = AlignClocks(&*catalog);
+  const absl::StatusOr<Alignment> alignment =
+      AlignMachines(options.clock_offsets, &*catalog);
+  CYBER_PERF_RETURN_IF_ERROR(alignment.status());
   return AnalyzeWithSeeking(
       *catalog, options,
       [&](const AnalysisOptions& its_options, const Excerpt* excerpt) {
-        return AnalyzeTrace({*catalog, clock_steps, excerpt}, its_options,
+        return AnalyzeTrace({*catalog, alignment->steps, excerpt}, its_options,
                             MissingChannel::kIsError);
       });
 }
@@ -153,7 +156,8 @@ absl::Status AnalyzeEachRecording(
     const std::function<void(int, const Report&)>& consume) {
   absl::StatusOr<Catalog> catalog = Catalog::FromPaths(paths);
   CYBER_PERF_RETURN_IF_ERROR(catalog.status());
-  AlignClocks(&*catalog);
+  CYBER_PERF_RETURN_IF_ERROR(
+      AlignMachines(options.clock_offsets, &*catalog).status());
   const Lives lives(*catalog, Growth::kNone);
   std::vector<Catalog> recordings(lives.recordings.size());
   for (size_t i = 0; i < lives.processes.size(); ++i) {

@@ -52,7 +52,7 @@ class TextDecoder : public Decoder {
   // Changes the event's source to that of the reader in `adder`, if any.
   void AddReader(std::string_view adder, Event* event);
   int64_t OnTimeline(int64_t stamp_ns) {
-    return Shifted(stamp_ns, ledger_.ShiftAt(written_offset_));
+    return ledger_.OnTimeline(stamp_ns, ledger_.ShiftAt(written_offset_));
   }
 
   Ledger& ledger_;

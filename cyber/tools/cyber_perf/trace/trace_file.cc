@@ -24,8 +24,9 @@ namespace apollo::cyber::perf {
 namespace {
 
 absl::Status ReadEnds(const InputFile& input, TraceFile* file) {
-  Block block(std::min<uint64_t>(file->size, kMaxLineBytes));
-  CYBER_PERF_RETURN_IF_ERROR(input.Read(0, &block));
+  // Thousands of parts may be inspected, and a new block has to be cleared.
+  thread_local Block block(kMaxLineBytes);
+  CYBER_PERF_RETURN_IF_ERROR(input.Read(0, &block, file->size));
   const absl::string_view head = WithoutByteOrderMark(block.bytes());
   CYBER_PERF_RETURN_IF_ERROR(RefuseForeignFormats(head));
   file->format = FormatOf(file->path, block.bytes());
