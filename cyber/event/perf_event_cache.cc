@@ -101,11 +101,17 @@ int ThisThreadProcessor() {
   return state.processor;
 }
 
+std::atomic<PerfEventCache*> PerfEventCache::instance_{nullptr};
+
 PerfEventCache* PerfEventCache::Create() {
   const std::lock_guard<std::mutex> lock(process.creation_mutex);
   if (call_state.cache.load(std::memory_order_relaxed) == nullptr) {
+    static_assert(sizeof(PerfEventCache) == sizeof(call_state.room_for_cache),
+                  "the cache fills its room");
+    auto* const cache = new (call_state.room_for_cache) PerfEventCache();
     // Release pairs with the acquire in Instance().
-    call_state.cache.store(new PerfEventCache(), std::memory_order_release);
+    call_state.cache.store(cache, std::memory_order_release);
+    instance_.store(cache, std::memory_order_release);
   }
   return call_state.cache.load(std::memory_order_relaxed);
 }
@@ -136,7 +142,7 @@ PerfEventCache::PerfEventCache() {
     settings.options.measured_threads = process.measured_threads;
   }
   process.recording_switch =
-      new RecordingSwitch(&call_state.recorded_types, types, clock);
+      new RecordingSwitch(&recorded_types_, types, clock);
   process.recorder = new ProcessRecorder(settings.options, clock);
   SetRecording(settings.enable);
 }

@@ -106,9 +106,8 @@ class PerfEventCache {
 
   // Returns whether an event of this type would be recorded now.
   bool IsRecording(EventType type) const {
-    return cyber_unlikely((recorder_internal::call_state.recorded_types.load(
-                               std::memory_order_relaxed) &
-                           Bit(type)) != 0);
+    return cyber_unlikely(
+        (recorded_types_.load(std::memory_order_relaxed) & Bit(type)) != 0);
   }
 
   // Pauses or resumes recording of the configured types. Switching on opens the
@@ -170,6 +169,12 @@ class PerfEventCache {
   static void RecordTransport(TransPerf event_id, uint64_t channel_id,
                               uint64_t msg_seq, uint64_t stamp,
                               const std::string& adder);
+
+  // Programs that were linked to an earlier libcyber_perf.so.0 read both of
+  // these. Only they use the first.
+  static std::atomic<PerfEventCache*> instance_;
+  // Only RecordingSwitch changes this. It also uses bits that no EventType has.
+  std::atomic<unsigned> recorded_types_{0};
 };
 
 }  // namespace event

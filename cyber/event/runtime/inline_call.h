@@ -24,8 +24,8 @@ namespace recorder_internal {
 // All that a call reads of the process, in one cache line that seldom changes.
 struct alignas(64) CallState {
   std::atomic<PerfEventCache*> cache{nullptr};
-  // Only RecordingSwitch changes this. It also uses bits that no EventType has.
-  std::atomic<unsigned> recorded_types{0};
+  // The PerfEventCache lives here, with the word that says what is recorded.
+  alignas(unsigned) unsigned char room_for_cache[sizeof(unsigned)] = {};
   // Locates each thread's ChunkCursor for ThreadLocalAt(). While it is 0, all
   // calls go into the library. It orders nothing.
   std::atomic<ptrdiff_t> cursor_offset{0};

@@ -35,6 +35,7 @@
 #include "cyber/tools/cyber_perf/render/text_width.h"
 #include "cyber/tools/cyber_perf/report/advice.h"
 #include "cyber/tools/cyber_perf/report/explain.h"
+#include "cyber/tools/cyber_perf/report/seeking.h"
 #include "cyber/tools/cyber_perf/top/top.h"
 #include "cyber/tools/cyber_perf/trace/trace_file.h"
 #include "cyber/tools/cyber_perf/trace/trace_search.h"
@@ -67,6 +68,13 @@ template <typename Result>
 void PrintWarnings(absl::string_view prefix, const Result& result) {
   for (const std::string& warning : result.warnings()) {
     PrintParagraph(prefix, warning, std::cerr);
+  }
+}
+
+// For the commands whose output does not say so itself.
+void TellOfExcerpt(absl::string_view prefix, const Report& report) {
+  if (report.has_excerpt()) {
+    PrintParagraph(prefix, DescribeExcerpt(report), std::cerr);
   }
 }
 
@@ -122,6 +130,7 @@ absl::StatusOr<ExitCode> RunExport(Invocation call, std::ostream& out) {
   CYBER_PERF_RETURN_IF_ERROR(report.status());
   exporter->WriteBlindSpans(*report);
   PrintWarnings("warning: ", *report);
+  TellOfExcerpt("note: ", *report);
   return kDone;
 }
 
@@ -139,6 +148,8 @@ absl::StatusOr<ExitCode> RunDiff(Invocation call, std::ostream& out) {
   }
   PrintWarnings("warning: BEFORE: ", *before);
   PrintWarnings("warning: AFTER: ", *after);
+  TellOfExcerpt("note: BEFORE: ", *before);
+  TellOfExcerpt("note: AFTER: ", *after);
   if (call.format == "html") {
     PrintPage(PageOfDiff(*before, *after, call.threshold), out);
   } else {

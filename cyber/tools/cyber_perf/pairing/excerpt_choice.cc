@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <deque>
 #include <future>
+#include <set>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -36,12 +38,13 @@ struct Plan {
   TimeSpan range;
   TimeSpan excerpt;
   int64_t horizon_ns;
+  int64_t margin_ns;
 };
 
 // The number of a line, which a warning would give, needs all lines before it.
 bool IsFlawless(const FileTally& tally) {
-  return tally.status.ok() && tally.bad_lines == 0 && tally.late_events == 0 &&
-         tally.damaged_places <= (tally.ends_in_damage ? 1 : 0) &&
+  return tally.status.ok() && !tally.truncated && tally.bad_lines == 0 &&
+         tally.late_events == 0 && tally.damaged_places == 0 &&
          tally.unknown_events + tally.missing_variants == 0 &&
          tally.excess_channel_events + tally.excess_task_events == 0 &&
          tally.step_back_ns <= FileTally::kSuspectStepBackNs;
@@ -58,13 +61,16 @@ class ProcessSurvey {
   // Returns false if more must be read.
   bool Run() {
     const TimeSpan lived = life_.span;
-    const bool has_successor =
-        life_.is_restarted && life_.absence.end_ns < plan_.excerpt.begin_ns;
     if (lived.empty() || lived.begin_ns > plan_.excerpt.end_ns ||
-        recording_.span.Within(plan_.excerpt).empty() || has_successor) {
+        recording_.span.Within(plan_.excerpt).empty()) {
       return true;
     }
-    return IsInOrder() &&
+    if (life_.is_restarted && life_.absence.end_ns < plan_.excerpt.begin_ns) {
+      return SurveyLegacy();
+    }
+    return absl::c_all_of(
+               process_.parts,
+               [&](const TraceFile& part) { return IsSound(part); }) &&
            Read(plan_.excerpt, [&](const Event& event) { near_.Add(event); }) &&
            absl::c_all_of(near_.by_actor(),
                           [&](const auto& entry) {
@@ -75,6 +81,9 @@ class ProcessSurvey {
   }
 
   const Presences& near() const { return near_; }
+  // If the program ran again before the excerpt, this has what it left to do.
+  const Presences& legacy() const { return legacy_; }
+  int program() const { return life_.program; }
   // Whether it has events after the excerpt.
   bool lives_on() const { return life_.span.end_ns > plan_.excerpt.end_ns; }
   const std::vector<NamedEvent>& prologue() const { return prologue_; }
@@ -98,13 +107,38 @@ class ProcessSurvey {
            });
   }
 
-  // Stock Cyber RT does not note the steps of its clock.
-  bool IsInOrder() const {
-    return absl::c_all_of(process_.parts, [&](const TraceFile& part) {
-      return (part.meta && part.meta->steps_omitted == 0) ||
-             (!part.meta &&
-              RisesAround(part, OffsetBefore(part, plan_.range.begin_ns)));
-    });
+  // Stock Cyber RT does not note the steps of its clock. And only a count of
+  // all its lines tells how much a part lacks that was cut after it was closed.
+  bool IsSound(const TraceFile& part) const {
+    if (!part.meta) {
+      return RisesAround(part, OffsetBefore(part, plan_.range.begin_ns));
+    }
+    return part.meta->steps_omitted == 0 &&
+           (part.closing_ns || !part.meta->written);
+  }
+
+  TimeSpan Start() const {
+    const int64_t begin_ns = SpanOnTimeline(process_.parts.front()).begin_ns;
+    return {0, std::min(Shifted(begin_ns, 2 * plan_.horizon_ns),
+                        plan_.excerpt.begin_ns - 1)};
+  }
+
+  // Returns whether it was at work for good, rather than only for the start.
+  bool HasRhythm(const Actor& actor, const Presence& presence) const {
+    const bool goes_on =
+        presence.span.end_ns > Start().end_ns - plan_.horizon_ns;
+    return (actor.kind != Actor::kTask &&
+            presence.count >= Activity::kRhythm) ||
+           (goes_on && presence.count > 1);
+  }
+
+  bool SurveyLegacy() {
+    const auto add = [&](const Event& event) { legacy_.Add(event); };
+    const int64_t end_ns = life_.span.end_ns;
+    return Read(Start(), add) &&
+           Read({std::max(Start().end_ns + 1, end_ns - 2 * plan_.horizon_ns),
+                 end_ns},
+                add);
   }
 
   bool HasItsPast(const Actor& actor, const Presence& presence) const {
@@ -112,7 +146,10 @@ class ProcessSurvey {
       return true;
     }
     if (actor.kind == Actor::kTask) {
-      return presence.count_before > 0;
+      // The wake-up of a timer that is far behind is recorded as far from its
+      // stamp.
+      return presence.count_before > 0 &&
+             presence.longest_busy_ns <= plan_.margin_ns;
     }
     // A named reader may be far behind the messages that reach its process.
     const Presence* arrivals =
@@ -137,9 +174,7 @@ class ProcessSurvey {
   // What a process does only as it starts, such as to make its readers or to
   // send a map, goes into the prologue.
   bool SurveyStart() {
-    const int64_t begin_ns = SpanOnTimeline(process_.parts.front()).begin_ns;
-    const TimeSpan start = {0, std::min(Shifted(begin_ns, 2 * plan_.horizon_ns),
-                                        plan_.excerpt.begin_ns - 1)};
+    const TimeSpan start = Start();
     Presences first(sources_, start);
     std::vector<Event> events;
     if (!Read(start, [&](const Event& event) {
@@ -156,11 +191,7 @@ class ProcessSurvey {
         continue;
       }
       has_idle_ones = true;
-      const bool had_rhythm =
-          presence.count >= Activity::kRhythm &&
-          (actor.kind != Actor::kTask ||
-           presence.span.end_ns > start.end_ns - plan_.horizon_ns);
-      if (had_rhythm || presence.busy_since_ns != kNoStamp) {
+      if (HasRhythm(actor, presence) || presence.busy_since_ns != kNoStamp) {
         return false;
       }
     }
@@ -208,6 +239,7 @@ class ProcessSurvey {
   const Plan& plan_;
   SourceTable sources_{/*process=*/0};
   Presences near_{sources_, plan_.range};
+  Presences legacy_{sources_, {}};
   std::vector<NamedEvent> prologue_;
 };
 
@@ -237,6 +269,27 @@ bool ChannelsAgree(const std::deque<ProcessSurvey>& surveys) {
   });
 }
 
+// Returns whether each program that was restarted does again what it did
+// steadily before. Its writers have new ids.
+bool SuccessorsCarryOn(const std::deque<ProcessSurvey>& surveys) {
+  const auto key = [](const ProcessSurvey& survey, const Actor& actor) {
+    return std::tuple(survey.program(), actor.kind, actor.name, actor.reader);
+  };
+  std::set<std::tuple<int, Actor::Kind, std::string_view, std::string_view>>
+      at_work;
+  for (const ProcessSurvey& survey : surveys) {
+    for (const auto& [actor, presence] : survey.near().by_actor()) {
+      at_work.insert(key(survey, actor));
+    }
+  }
+  return absl::c_all_of(surveys, [&](const ProcessSurvey& survey) {
+    return absl::c_all_of(survey.legacy().by_actor(), [&](const auto& entry) {
+      return entry.second.count <= 1 ||
+             at_work.count(key(survey, entry.first)) > 0;
+    });
+  });
+}
+
 std::optional<Excerpt> Try(const Catalog& catalog, const Lives& lives,
                            const Plan& plan) {
   std::deque<ProcessSurvey> surveys;
@@ -250,7 +303,7 @@ std::optional<Excerpt> Try(const Catalog& catalog, const Lives& lives,
   }
   if (!std::all_of(results.begin(), results.end(),
                    [](auto& result) { return result.get(); }) ||
-      !ChannelsAgree(surveys)) {
+      !ChannelsAgree(surveys) || !SuccessorsCarryOn(surveys)) {
     return std::nullopt;
   }
   Excerpt excerpt = {plan.excerpt, {}};
@@ -280,7 +333,8 @@ std::optional<Excerpt> ChooseExcerpt(const Catalog& catalog, TimeSpan range,
     const Plan plan = {range,
                        {Shifted(range.begin_ns, -horizons * horizon_ns),
                         Shifted(range.end_ns, horizons * horizon_ns)},
-                       horizon_ns};
+                       horizon_ns,
+                       horizons * horizon_ns};
     // The excerpt is read twice, and the attempt may fail.
     if (const int64_t read_ns = recorded_ns(plan.excerpt);
         read_ns == 0 || read_ns > whole_ns / 2) {

@@ -1,6 +1,7 @@
 #include "cyber/tools/cyber_perf/pairing/presence.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "cyber/tools/cyber_perf/pairing/stages.h"
 
@@ -26,7 +27,11 @@ bool AddStep(const Event& event, Presence* task) {
   const bool rests =
       task->open_runs == 0 && (IsThreadProcessor(event.scheduling.processor) ||
                                event.scheduling.state != TaskState::READY);
-  task->busy_since_ns = rests ? kNoStamp : task->busy_since_ns;
+  if (rests) {
+    task->longest_busy_ns =
+        std::max(task->longest_busy_ns,
+                 event.stamp_ns - std::exchange(task->busy_since_ns, kNoStamp));
+  }
   return rests;
 }
 

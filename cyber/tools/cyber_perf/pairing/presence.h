@@ -54,6 +54,8 @@ struct Presence {
   // it is at rest.
   int64_t busy_since_ns = kNoStamp;
   int open_runs = 0;
+  // The longest that it took to come to rest.
+  int64_t longest_busy_ns = 0;
 };
 
 // Gathers the Presence of each actor of one process. Not thread-safe.

@@ -29,10 +29,11 @@ int64_t EstimateEvents(const Catalog& catalog) {
   return events;
 }
 
-// A chain may rest on a message of any age, which only following it shows.
+// A chain may rest on a message of any age, which only following it shows. And
+// without causes, a link may be sure only to one who has seen all before it.
 bool MayReachBeyondExcerpt(const Chain& chain, int64_t horizon_ns) {
   return chain.unpaired() > 0 || chain.latency().max_ns() > horizon_ns ||
-         chain.has_no_reaction() ||
+         chain.has_no_reaction() || chain.estimated() ||
          (chain.latency().count() == 0 && !chain.requested().empty());
 }
 
@@ -82,6 +83,10 @@ std::optional<absl::StatusOr<Report>> AnalyzeExcerpt(const Catalog& catalog,
         {origin_ns, std::max(origin_ns, SpanOfEvents(catalog).end_ns)});
     report->mutable_excerpt()->set_begin_ns(read.begin_ns);
     report->mutable_excerpt()->set_end_ns(read.end_ns);
+    if (report->completeness().complete()) {
+      report->mutable_completeness()->set_text(
+          "What was read of the trace shows no gap.");
+    }
   }
   return report;
 }

@@ -35,6 +35,8 @@ enum class Fault {
   kReaderNeverHears,
   kLateWorkerStops,
   kDeath,
+  kTimerFallsBehind,
+  kSlowWriterStops,
   kCount
 };
 
@@ -79,6 +81,18 @@ class Robot {
     if (fault_ == Fault::kLateWorkerStops && at_ns >= 3 * kSecond &&
         at_ns < fault_ns_) {
       control_.Send({"/late", 5, tick - 29}, at_ns + 60 * kMs);
+    }
+    if (fault_ == Fault::kSlowWriterStops && tick % 3 == 0 &&
+        at_ns < 2 * kSecond) {
+      control_.Send({"/slow", 6, tick / 3}, at_ns + 60 * kMs);
+    }
+    // Each call of a timer that cannot keep up begins 10 ms later.
+    const int64_t late_ns = Has(Fault::kTimerFallsBehind, at_ns + fault_ns_ / 2)
+                                ? (at_ns - fault_ns_ / 2) / 10
+                                : 0;
+    if (at_ns + late_ns < kLengthNs - kPeriodNs) {
+      sensor_.TimerRun("watchdog", at_ns, at_ns + late_ns + kUs,
+                       at_ns + late_ns + kMs, kFirstThreadProcessor + 1);
     }
     Housekeep(at_ns);
     if (!Has(Fault::kSilentWriter, at_ns) &&
@@ -166,6 +180,7 @@ bool ExpectSameAsFullPass(const TestDirectory& directory,
   differencer.IgnoreField(Report::descriptor()->FindFieldByName("excerpt"));
   // Without a .meta file, only reading tells how many events a file has.
   differencer.IgnoreField(File::descriptor()->FindFieldByName("events"));
+  differencer.IgnoreField(Completeness::descriptor()->FindFieldByName("text"));
   std::string differences;
   differencer.ReportDifferencesToString(&differences);
   EXPECT_TRUE(differencer.Compare(full, sought)) << differences;
@@ -236,6 +251,11 @@ std::string Sends(int first, int end, int64_t offset_ns = 0) {
   return text;
 }
 
+std::string MetaOfPart(int part, int written) {
+  return absl::StrCat("format_version: 1 run_id: '1' closed: true part: ", part,
+                      " written: ", written, " ");
+}
+
 TEST(SeekingTextTest, AStepBackThatNobodyNotedMeansAFullPass) {
   const TestDirectory directory;
   directory.Add("a", TestStamp(0) + "\n" + Sends(1, 3000) +
@@ -253,6 +273,42 @@ TEST(SeekingTextTest, ABadLineInTheExcerptKeepsItsNumber) {
       ExpectSameAsFullPass(directory, Window(299 * kSecond, 301 * kSecond)));
 }
 
+TEST(SeekingTextTest, APartThatWasCutAfterItsClosingIsNotCalledWhole) {
+  const TestDirectory directory;
+  directory.Add("0", TestStamp(0) + "\n" + Sends(1, 3005), MetaOfPart(0, 3099));
+  directory.Add("1",
+                TestStamp(310 * kSecond) + "\n" + Sends(3100, 9000) +
+                    TestStamp(900 * kSecond) + "\n",
+                MetaOfPart(1, 5900));
+  const AnalysisOptions options = Window(300 * kSecond, 302 * kSecond);
+  ExpectSameAsFullPass(directory, options);
+  EXPECT_FALSE(ReportOn(directory, Seeking(options)).completeness().complete());
+}
+
+TEST(SeekingTextTest, ARestartedProgramMustDoAllThatItDidBefore) {
+  for (const bool resumes_b : {true, false}) {
+    TestTrace other, before, after(10 * kSecond);
+    for (int seq = 1; seq < 600; ++seq) {
+      const int64_t at_ns = seq * kPeriodNs;
+      other.Send("/other", seq, at_ns);
+      TestTrace& run = seq < 100 ? before : after;
+      run.Send("/a", seq < 100 ? seq : seq - 99, at_ns);
+      if (seq < 100 || resumes_b) {
+        run.Send("/b", seq < 100 ? seq : seq - 99, at_ns);
+      }
+    }
+    const TestDirectory directory;
+    const std::string meta = "process_name: 'p' program: '1' closed: true ";
+    directory.Add("other", other.Close(kLengthNs));
+    directory.Add("before", before.Close(9950 * kMs), meta + "run_id: '1'");
+    directory.Add("after", after.Close(kLengthNs), meta + "run_id: '2'");
+    const Report report =
+        ReportOn(directory, Seeking(Window(40 * kSecond, 42 * kSecond)));
+    EXPECT_EQ(report.has_excerpt(), resumes_b);
+    EXPECT_EQ(Named(report.channels(), "/b").has_silence(), !resumes_b);
+  }
+}
+
 TEST(SeekingTextTest, AFileSavedOnWindowsIsSoughtInToo) {
   const TestDirectory directory;
   directory.Add("a", "\xef\xbb\xbf" + absl::StrReplaceAll(
@@ -264,22 +320,24 @@ TEST(SeekingTextTest, AFileSavedOnWindowsIsSoughtInToo) {
 
 TEST(SeekingTextTest, ItSeeksAcrossPartsAndNotedClockSteps) {
   const TestDirectory directory;
-  const auto meta = [](int part, int written) {
-    return absl::StrCat("format_version: 1 run_id: \"1\" closed: true part: ",
-                        part, " written: ", written, " ");
-  };
   const std::string before =
       TestStamp(200 * kSecond) + "\n" + Sends(2000, 3000);
   constexpr int64_t kStepNs = -40 * kSecond;
-  directory.Add("0", TestStamp(0) + "\n" + Sends(1, 2000), meta(0, 1999));
-  directory.Add("1", before + Sends(3000, 4000, kStepNs),
-                absl::StrCat(meta(1, 2000), "clock_steps { before_ns: ",
+  directory.Add(
+      "0",
+      TestStamp(0) + "\n" + Sends(1, 2000) + TestStamp(200 * kSecond) + "\n",
+      MetaOfPart(0, 1999));
+  directory.Add("1",
+                before + Sends(3000, 4000, kStepNs) +
+                    TestStamp(400 * kSecond + kStepNs) + "\n",
+                absl::StrCat(MetaOfPart(1, 2000), "clock_steps { before_ns: ",
                              TestStamp(299'950 * kMs), " step_ns: ", kStepNs,
                              " offset: ", before.size(), " }"));
-  directory.Add(
-      "2",
-      TestStamp(400 * kSecond + kStepNs) + "\n" + Sends(4000, 6000, kStepNs),
-      meta(2, 2000));
+  directory.Add("2",
+                TestStamp(400 * kSecond + kStepNs) + "\n" +
+                    Sends(4000, 6000, kStepNs) +
+                    TestStamp(600 * kSecond + kStepNs) + "\n",
+                MetaOfPart(2, 2000));
   for (const int64_t from_s : {100, 199, 299, 399, 500}) {
     SCOPED_TRACE(from_s);
     const AnalysisOptions options =

@@ -46,7 +46,7 @@ cc_library(
     srcs = ["test_network.cc"],
     hdrs = ["test_network.h"],
     visibility = [
-        "//cyber/benchmarks/analyser:__pkg__",
+        "//cyber/benchmarks/clocks:__pkg__",
         "//cyber/tools/cyber_perf:__subpackages__",
     ],
     deps = [

@@ -128,11 +128,18 @@ void ProcessStream::DropThoseOutsideSpan(size_t first) {
                     return event.is_event() &&
                            event.stamp_ns - kMaxDisorderNs > span_->end_ns;
                   }) > kEventsThatShowTheEnd;
-  events_.erase(std::remove_if(begin, events_.end(),
-                               [&](const Event& event) {
-                                 return !span_->Contains(event.stamp_ns);
-                               }),
-                events_.end());
+  // A wake-up belongs with its run, however far it is dated back.
+  auto kept = begin;
+  for (auto event = begin; event != events_.end(); ++event) {
+    const bool is_back_dated = event->is_event() && IsBackDated(*event);
+    has_entered_span_ |= !is_back_dated && event->stamp_ns >= span_->begin_ns;
+    if (span_->Contains(event->stamp_ns) ||
+        (is_back_dated && has_entered_span_ &&
+         event->stamp_ns < span_->begin_ns)) {
+      *kept++ = *event;
+    }
+  }
+  events_.erase(kept, events_.end());
 }
 
 // Few events are out of place, and those not by far, which suits an insertion

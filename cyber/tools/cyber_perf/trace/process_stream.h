@@ -57,6 +57,7 @@ class ProcessStream {
   std::list<TraceFile>::const_iterator first_unfinished_;
   std::optional<FileReader> reader_;
   std::optional<TimeSpan> span_;
+  bool has_entered_span_ = false;
   bool is_past_span_ = false;
 
   // The first `ready_` have been given out. The others are held back, in case
