@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 
+#include "cyber/tools/cyber_perf/export/recording_names.h"
 #include "cyber/tools/cyber_perf/testing/test_car.h"
 #include "cyber/tools/cyber_perf/testing/test_network.h"
 #include "cyber/tools/cyber_perf/testing/test_report.h"
@@ -138,6 +139,25 @@ TEST(Exporter, GivesNoLatencyBetweenClocksThatWereOnlyLinedUp) {
   ReportOn(directory, options);
   EXPECT_EQ(outcomes.by_seq.size(), network.delivered());
   EXPECT_EQ(outcomes.timed, network.delivered() / 2);
+}
+
+TEST(Exporter, NamesARecordingAlikeHoweverItsClocksAreCorrected) {
+  for (const int64_t offset_ns : {-36'500 * kMs, 36'500 * kMs}) {
+    TestNetwork network;
+    const int main = network.AddProcess({"main"}, {kMs, 5 * kSecond});
+    network.Connect(main, network.AddProcess({"orin", Drifting(offset_ns, 50)},
+                                             {0, 5 * kSecond}));
+    const TestDirectory directory;
+    network.Write(directory, TraceFormat::kText);
+    const auto names = NameRecordings(ReportOn(directory));
+    ASSERT_EQ(names.size(), 1);
+    for (const GivenOffsets::Host& host :
+         {GivenOffsets::Host{"orin", offset_ns - 5 * kMs}, {"orin", 0}}) {
+      AnalysisOptions options;
+      options.clock_offsets.hosts = {host};
+      EXPECT_EQ(NameRecordings(ReportOn(directory, options)), names);
+    }
+  }
 }
 
 TEST(Exporter, EachMessageIsWrittenOnceWithItsOutcome) {

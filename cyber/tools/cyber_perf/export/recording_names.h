@@ -10,7 +10,8 @@ namespace apollo::cyber::perf {
 
 // Gives each Process.recording a name that no other recording in a fleet has,
 // such as "20310504T120000Z-5d3f0a1c9be27768": its start, and a hash of its
-// first process. Paths, formats and the range of time do not change it.
+// first process, both by the machines' own clocks. Paths, formats, the range of
+// time and corrections of the clocks do not change it.
 std::map<int, std::string> NameRecordings(const Report& report);
 
 }  // namespace apollo::cyber::perf
