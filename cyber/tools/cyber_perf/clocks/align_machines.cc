@@ -12,6 +12,7 @@
 #include "cyber/tools/cyber_perf/clocks/link_survey.h"
 #include "cyber/tools/cyber_perf/clocks/machines.h"
 #include "cyber/tools/cyber_perf/clocks/offset_fit.h"
+#include "cyber/tools/cyber_perf/clocks/two_way_time.h"
 
 namespace apollo::cyber::perf {
 
@@ -44,7 +45,8 @@ void SetBothWays(const MachineLink& link, TimeSpan life, MachineClock* clock) {
       clock->offsets.push_back(piece.line);
     }
   }
-  for (const OffsetFit::Piece& piece : fit.pieces) {
+  for (const OffsetFit::Piece& piece :
+       AllowForUnseenDrift(fit, TwoWaySpans(as_recorded, link.far_looks))) {
     const auto with_unused_offset = [&](int64_t error_ns, int64_t at_ns) {
       return AddShifts(error_ns, agrees ? std::abs(piece.line.At(at_ns)) : 0);
     };
@@ -57,16 +59,16 @@ void SetBothWays(const MachineLink& link, TimeSpan life, MachineClock* clock) {
 }
 
 void SetOneWay(const MachineLink& link, MachineClock* clock) {
-  const std::vector<OffsetLimit> as_recorded = link.Limits();
-  const OffsetLine fastest = Corridor(as_recorded).Middle();
+  // Messages that go back at another time still limit the offset then.
+  const bool has_both_ways = !link.outward.empty() && !link.inward.empty();
   const bool is_plausible =
-      AllowNoOffset(as_recorded) &&
-      std::abs(fastest.offset_ns) <= kLongestPlausibleDelayNs;
+      AllowNoOffset(link.Limits()) &&
+      (has_both_ways ||
+       std::abs(link.LineOfMainWay().offset_ns) <= kLongestPlausibleDelayNs);
   clock->tie = is_plausible ? ClockTie::kUnknown : ClockTie::kLinedUp;
-  clock->offsets =
-      is_plausible
-          ? clock->parent->offsets
-          : std::vector{Corridor(link.Limits(*clock->parent)).Middle()};
+  clock->offsets = is_plausible
+                       ? clock->parent->offsets
+                       : std::vector{link.LineOfMainWay(*clock->parent)};
 }
 
 // Gives each machine a clock that is set by one of those before it.
@@ -133,7 +135,7 @@ class ClockTree {
 
   void SetFarEnd(const MachineLink& link) {
     MachineClock& clock = NewClock(link.far, clocks_[link.near]);
-    if (link.is_two_way()) {
+    if (link.is_two_way) {
       SetBothWays(link, machines_.all[link.far].life, &clock);
     } else {
       SetOneWay(link, &clock);

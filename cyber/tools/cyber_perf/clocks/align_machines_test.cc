@@ -38,6 +38,17 @@ class Computers : public testing::TestWithParam<TraceFormat> {
     }
   }
 
+  void AddSilentChannel(TestChannel channel, TimeSpan silent) {
+    channel.period_ns = 50 * kMs;
+    channel.silent = silent;
+    network_.AddChannel(channel);
+  }
+  int64_t UncertaintyOf(const std::string& name) const {
+    const Channel& channel = Named(outcome_.report.channels(), name);
+    EXPECT_FALSE(channel.has_latency_unseen());
+    return channel.latency_uncertainty_ns();
+  }
+
   const Report& Run() {
     network_.Write(directory_, GetParam());
     outcome_ = network_.Judge(directory_, options_).value();
@@ -205,6 +216,87 @@ TEST_P(Computers, AreFollowedWhileTheDriftWanders) {
   ExpectAllPairedWithin(kBarNs);
 }
 
+// The clock gains and loses again, which looks like a delay that does so.
+TEST_P(Computers, AllowForASlewWhileNothingGoesBack) {
+  // The hour is only sampled.
+  for (const int64_t length_ns : {60 * kSecond, kHour}) {
+    const int64_t sixth_ns = length_ns / 6;
+    for (const TimeSpan silent :
+         {TimeSpan{0, 4 * sixth_ns}, TimeSpan{sixth_ns, length_ns},
+          TimeSpan{sixth_ns, 4 * sixth_ns}}) {
+      SCOPED_TRACE(absl::StrCat(silent.begin_ns, " to ", silent.end_ns));
+      const auto slewed = [&](int64_t ns) {
+        const int64_t into_ns =
+            std::min(ns - 2 * sixth_ns, 3 * sixth_ns - ns) / 2500;
+        return Orin().offset(ns) + std::max<int64_t>(into_ns, 0);
+      };
+      network_ = TestNetwork();
+      AddPair({"orin", slewed}, {0, length_ns});
+      AddSilentChannel({"/out", first_, second_}, {});
+      AddSilentChannel({"/back", second_, first_}, silent);
+      Run();
+      EXPECT_GT(outcome_.worst_error_ns, kMs);
+      EXPECT_GT(UncertaintyOf("/out"), outcome_.worst_error_ns);
+      EXPECT_LT(UncertaintyOf("/out"), silent.length_ns() / 900);
+    }
+  }
+}
+
+TEST_P(Computers, KeepACloseBoundThoughTrafficBeginsLateOrChangesItsPath) {
+  AddPair(Orin(), {0, kHour});
+  AddSilentChannel({"/out", first_, second_}, {0, 20 * kSecond});
+  AddSilentChannel({"/back", second_, first_, 300 * kUs}, {0, 20 * kSecond});
+  const int other = network_.AddProcess(Orin(), {0, kHour});
+  AddSilentChannel({"/fast", other, first_, 100 * kUs}, {0, kHour / 8});
+  Run();
+  EXPECT_LT(UncertaintyOf("/out"), 400 * kUs);
+  ExpectAllPairedWithin(UncertaintyOf("/out"));
+}
+
+TEST_P(Computers, GetNoDriftFromWaysThatFollowEachOther) {
+  for (const int64_t turn_ns : {kSecond, 5 * kSecond}) {
+    for (const int64_t overlap_ns : {-200 * kMs, 100 * kMs}) {
+      SCOPED_TRACE(absl::StrCat(turn_ns, " with ", overlap_ns));
+      network_ = TestNetwork();
+      AddPair(Orin());
+      AddSilentChannel({"/out", first_, second_}, {0, turn_ns - overlap_ns});
+      AddSilentChannel({"/back", second_, first_}, {turn_ns, kHour});
+      const Report& report = Run();
+      ASSERT_EQ(report.clock_corrections_size(), 1);
+      EXPECT_EQ(report.clock_corrections(0).tie(), ClockPair::LINED_UP);
+      EXPECT_NEAR(report.clock_corrections(0).drift_ppm(), 50, 5);
+    }
+  }
+}
+
+TEST_P(Computers, ThatAgreeAreNotMovedForASlowChannel) {
+  for (const bool goes_back : {true, false}) {
+    network_ = TestNetwork();
+    AddPair({"orin"});
+    network_.AddChannel({"/out", first_, second_});
+    network_.AddChannel({"/slow", goes_back ? second_ : first_,
+                         goes_back ? first_ : second_, 1500 * kMs, 50 * kUs,
+                         /*period_ns=*/5 * kMs});
+    const Report& report = Run();
+    EXPECT_EQ(report.clock_corrections_size(), 0);
+    EXPECT_EQ(report.clock_pairs(0).tie(),
+              goes_back ? ClockPair::AGREEING : ClockPair::UNKNOWN);
+    ExpectAllPairedWithin(0);
+  }
+}
+
+TEST_P(Computers, AreAlignedThoughTheWayBackIsSlow) {
+  for (const int64_t length_ns : {10 * kSecond, kHour}) {
+    network_ = TestNetwork();
+    AddPair(Orin(), {0, length_ns});
+    AddSilentChannel({"/out", first_, second_}, {});
+    AddSilentChannel({"/back", second_, first_, 3 * kSecond}, {});
+    EXPECT_EQ(Run().clock_pairs(0).tie(), ClockPair::ESTIMATED);
+    EXPECT_NEAR(UncertaintyOf("/out"), 1500 * kMs, 20 * kMs);
+    EXPECT_LE(outcome_.worst_error_ns, UncertaintyOf("/out"));
+  }
+}
+
 TEST_P(Computers, HaveNoBoundAfterAStepThatWasNotNoted) {
   for (const int64_t step_ns : {-100 * kMs, 5 * kMs, 2 * kSecond}) {
     SCOPED_TRACE(step_ns);
@@ -284,12 +376,25 @@ TEST_P(Computers, AreNotAlignedWithAnotherRunIfTheirPartnersTracesAreGone) {
 }
 
 TEST_P(Computers, DoNotVouchForAProcessWithoutAMetaFile) {
-  AddPair({"orin", Drifting(3 * kMs, 0)});
-  network_.Connect(first_, second_);
-  network_.AddChannel(
-      {"/inside", second_,
-       network_.AddProcess({"", Drifting(3 * kMs, 0)}, kShortRun)});
-  EXPECT_TRUE(Named(Run().channels(), "/inside").latency_unseen().distorts());
+  // The second offset is too small to contradict a message.
+  for (const int64_t offset_ns : {3 * kMs, 100 * kUs}) {
+    network_ = TestNetwork();
+    AddPair({"orin", Drifting(offset_ns, 0)});
+    network_.Connect(first_, second_);
+    const int bare =
+        network_.AddProcess({"", Drifting(offset_ns, 0)}, kShortRun);
+    network_.AddChannel({"/inside", second_, bare, 5 * kMs});
+    network_.AddChannel({"/to_main", bare, first_, 5 * kMs});
+    network_.AddChannel(
+        {"/to_bare", bare, network_.AddProcess({""}, kShortRun), 5 * kMs});
+    const Report& report = Run();
+    for (const char* name : {"/inside", "/to_main", "/to_bare"}) {
+      EXPECT_TRUE(Named(report.channels(), name).latency_unseen().distorts())
+          << name << " at " << offset_ns;
+    }
+  }
+  options_.clock_offsets.others_agree = true;
+  EXPECT_FALSE(Named(Run().channels(), "/to_main").has_latency_unseen());
 }
 
 TEST_P(Computers, TakeAnOffsetByHand) {

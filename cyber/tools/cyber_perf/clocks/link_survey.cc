@@ -9,6 +9,7 @@
 #include "absl/algorithm/container.h"
 
 #include "cyber/tools/cyber_perf/clocks/offset_fit.h"
+#include "cyber/tools/cyber_perf/clocks/two_way_time.h"
 
 namespace apollo::cyber::perf {
 
@@ -34,6 +35,35 @@ constexpr int kGuessesPerSeq = 4;
 constexpr int kEvenPlaces = 16;
 constexpr int kMaxRefinements = 6;
 constexpr size_t kMaxPlacesPerRefinement = 12;
+
+// Where traffic both ways begins or ends is found by bisection.
+constexpr int kMaxBisections = 12;
+constexpr size_t kMaxLapsesPerBisection = 6;
+
+int64_t MiddleOf(TimeSpan span) { return span.begin_ns + span.length_ns() / 2; }
+
+std::vector<TimeSpan> Longest(std::vector<TimeSpan> spans, size_t count) {
+  absl::c_stable_sort(spans, [](TimeSpan a, TimeSpan b) {
+    return a.length_ns() > b.length_ns();
+  });
+  spans.resize(std::min(spans.size(), count));
+  return spans;
+}
+
+// Returns the parts of `life` before, between and after `two_way`, unless they
+// are so short that one look has covered them.
+std::vector<TimeSpan> LapsesOf(std::vector<TimeSpan> two_way, TimeSpan life) {
+  std::vector<TimeSpan> lapses;
+  int64_t since_ns = life.begin_ns;
+  two_way.push_back({life.end_ns, life.end_ns});
+  for (const TimeSpan span : two_way) {
+    if (span.begin_ns - since_ns > kShortestStretchNs / 2) {
+      lapses.push_back({since_ns, span.begin_ns});
+    }
+    since_ns = span.end_ns;
+  }
+  return lapses;
+}
 
 int64_t PeriodOf(SeqRun run) {
   return (run.back().stamp_ns - run.front().stamp_ns) /
@@ -62,11 +92,10 @@ struct Path {
 struct Bearing {
   Bearing(const MachineLink& link, const Machines& machines)
       : near(link.near), far(link.far) {
-    const std::vector<OffsetLimit> limits = link.Limits();
-    if (link.is_two_way()) {
-      fit = FitBothWays(limits, machines.all[far].life);
+    if (link.is_two_way) {
+      fit = FitBothWays(link.Limits(), machines.all[far].life);
     } else {
-      fit.pieces = {{Corridor(limits).Middle(), {}}};
+      fit.pieces = {{link.LineOfMainWay(), {}}};
     }
     for (const Traffic& traffic : link.outward) {
       AddPath(traffic, /*is_outward=*/true);
@@ -136,7 +165,19 @@ class Survey {
     }
     for (int round = 0;; ++round) {
       std::vector<MachineLink> links = FindLinks(sample_, machines_);
-      if (round == kMaxRefinements || !Refine(links)) {
+      const uint64_t bytes_before = sample_.bytes_read();
+      for (MachineLink& link : links) {
+        link.near_looks = looks_[{link.near, link.far}];
+        link.far_looks = looks_[{link.far, link.near}];
+        const Bearing bearing(link, machines_);
+        if (round < kMaxRefinements) {
+          ReadWhereDriftChanged(bearing);
+        }
+        if (round < kMaxBisections) {
+          NarrowLapses(link, bearing);
+        }
+      }
+      if (sample_.bytes_read() == bytes_before) {
         return links;
       }
     }
@@ -274,34 +315,73 @@ class Survey {
         period_ns = std::max(period_ns, path.period_ns);
       }
     }
+    looks_[{bearing.far, bearing.near}].push_back(
+        StretchAround(at_ns, period_ns));
+    looks_[{bearing.near, bearing.far}].push_back(
+        StretchAround(near_ns, period_ns));
     for (const auto& [is_outward, path] : fastest) {
       if (path == nullptr) {
         return ReadEveryProcess(bearing, at_ns);
       }
-      sample_.Read(path->far, StretchAround(at_ns, period_ns));
-      sample_.Read(path->near, StretchAround(near_ns, period_ns));
+      ReadPath(bearing, *path, at_ns, period_ns);
     }
   }
 
-  // Returns whether it has read anything.
-  bool Refine(const std::vector<MachineLink>& links) {
-    const uint64_t bytes_before = sample_.bytes_read();
-    for (const MachineLink& link : links) {
-      const Bearing bearing(link, machines_);
-      std::vector<TimeSpan> gaps = bearing.fit.unclear;
-      absl::c_stable_sort(gaps, [](TimeSpan a, TimeSpan b) {
-        return a.length_ns() > b.length_ns();
-      });
-      gaps.resize(std::min(gaps.size(), kMaxPlacesPerRefinement));
-      for (const TimeSpan gap : gaps) {
-        ReadFastestPaths(bearing, gap.begin_ns + gap.length_ns() / 2);
+  void ReadPath(const Bearing& bearing, const Path& path, int64_t at_ns,
+                int64_t period_ns) {
+    const int64_t near_ns =
+        Shifted(bearing.OnNearClock(at_ns),
+                AddShifts(0, path.is_outward ? -path.delay_ns : path.delay_ns));
+    sample_.Read(path.far, StretchAround(at_ns, period_ns));
+    sample_.Read(path.near, StretchAround(near_ns, period_ns));
+  }
+
+  void ReadWhereDriftChanged(const Bearing& bearing) {
+    for (const TimeSpan gap :
+         Longest(bearing.fit.unclear, kMaxPlacesPerRefinement)) {
+      ReadFastestPaths(bearing, MiddleOf(gap));
+    }
+  }
+
+  // The error bound grows throughout a lapse of the two-way traffic, so a lapse
+  // should not seem longer than it was for want of reading.
+  void NarrowLapses(const MachineLink& link, const Bearing& bearing) {
+    const std::vector<TimeSpan> two_way =
+        TwoWaySpans(link.Limits(), link.far_looks);
+    if (two_way.empty()) {
+      return;
+    }
+    for (const TimeSpan lapse :
+         Longest(LapsesOf(two_way, SharedLifeOf(bearing)),
+                 kMaxLapsesPerBisection)) {
+      TimeSpan searched;
+      for (const TimeSpan look : link.far_looks) {
+        if (const int64_t at_ns = MiddleOf(look); lapse.Contains(at_ns)) {
+          searched.Cover({at_ns, at_ns});
+          // Slower paths may go on where the fastest are silent.
+          for (const Path& path : bearing.paths) {
+            ReadPath(bearing, path, at_ns, path.period_ns);
+          }
+        }
+      }
+      if (searched.empty()) {
+        ReadFastestPaths(bearing, MiddleOf(lapse));
+        continue;
+      }
+      if (lapse.begin_ns >= two_way.front().end_ns) {
+        ReadFastestPaths(bearing,
+                         MiddleOf({lapse.begin_ns, searched.begin_ns}));
+      }
+      if (lapse.end_ns <= two_way.back().begin_ns) {
+        ReadFastestPaths(bearing, MiddleOf({searched.end_ns, lapse.end_ns}));
       }
     }
-    return sample_.bytes_read() > bytes_before;
   }
 
   const Machines& machines_;
   MessageSample& sample_;
+  // Where a machine was searched for its messages with another, on its clock.
+  std::map<std::pair<int, int>, std::vector<TimeSpan>> looks_;
 };
 
 }  // namespace

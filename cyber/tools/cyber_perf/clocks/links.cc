@@ -18,9 +18,12 @@ namespace {
 
 constexpr size_t kMaxPartners = 8;
 
-// The fastest messages of two channels between the same machines take about the
-// same time. Only the longest matches are tried as the one to agree with.
+// The fastest messages of two channels between the same machines mostly take
+// about the same time. It needs further proof that one is slower, and no proof
+// is enough for more than the default horizon.
 constexpr double kSameOffsetNs = 250'000'000;
+constexpr int64_t kLongestDelayNs = 5'000'000'000;
+// Only the longest matches are tried as the one to agree with.
 constexpr size_t kMaxProposals = 64;
 constexpr size_t kWeightIfConfirmed = 8;
 
@@ -29,6 +32,39 @@ constexpr int64_t kLongestPlainRoundTripNs = 20'000'000;
 // Of rival links that are equally likely, one wins if it needs an offset this
 // many times smaller.
 constexpr int64_t kClearlyNearer = 4;
+
+// Two ways that overlap for less than this tell little of the drift.
+constexpr int64_t kShortestOverlapNs = 500'000'000;
+// A drift this near to its limit is where the search ended, and no measurement.
+constexpr double kNearlyMaxDrift = 0.99 * kMaxDrift;
+
+// Returns the time from the first limit of a kind to the last.
+TimeSpan SpanOfKind(const std::vector<OffsetLimit>& limits, bool is_ceiling) {
+  TimeSpan span;
+  for (const OffsetLimit& limit : limits) {
+    if (limit.is_ceiling == is_ceiling) {
+      span.Cover({limit.at_ns, limit.at_ns});
+    }
+  }
+  return span;
+}
+
+// If one way follows the other, a line gains room by tilting, so the line with
+// the most room has a drift that no clock had.
+bool ShowDrift(const std::vector<OffsetLimit>& limits) {
+  const TimeSpan overlap =
+      SpanOfKind(limits, /*is_ceiling=*/true)
+          .Within(SpanOfKind(limits, /*is_ceiling=*/false));
+  if (overlap.empty()) {
+    return false;
+  }
+  const int64_t whole_ns = limits.back().at_ns - limits.front().at_ns;
+  if (overlap.length_ns() >= whole_ns / 2) {
+    return true;
+  }
+  return overlap.length_ns() >= kShortestOverlapNs &&
+         std::abs(Corridor(limits).Middle().drift) < kNearlyMaxDrift;
+}
 
 // Returns the machines among `others` that are nearest in time to `machine`.
 std::set<int> Nearest(int machine, const std::set<int>& others,
@@ -54,10 +90,27 @@ struct Evidence {
     return is_outward ? match.fastest.sent_ns : match.fastest.arrived_ns;
   }
 
+  bool FitsClocksAsRecorded() const {
+    const int64_t delay_ns = match.fastest.apparent_delay_ns();
+    return delay_ns >= 0 && delay_ns <= kLongestDelayNs;
+  }
   bool AgreesWith(const Evidence& other) const {
-    return std::abs(static_cast<double>(offset_ns() - other.offset_ns())) <=
-           kSameOffsetNs + kMaxDrift * static_cast<double>(
-                                           std::abs(at_ns() - other.at_ns()));
+    const bool is_opposite = is_outward != other.is_outward;
+    if (is_opposite && FitsClocksAsRecorded() && other.FitsClocksAsRecorded()) {
+      return true;
+    }
+    // This is the round trip of opposite ways, or how much slower one is.
+    const int64_t lead_ns = AddShifts(offset_ns(), -other.offset_ns());
+    const auto extra_ns = static_cast<double>(
+        is_opposite ? (is_outward ? lead_ns : -lead_ns) : std::abs(lead_ns));
+    const double drifted_ns =
+        kMaxDrift * static_cast<double>(std::abs(at_ns() - other.at_ns()));
+    const double most_ns =
+        match.rhythm.confirms() && other.match.rhythm.confirms()
+            ? static_cast<double>(kLongestDelayNs)
+            : kSameOffsetNs;
+    return extra_ns >= -kSameOffsetNs - drifted_ns &&
+           extra_ns <= most_ns + drifted_ns;
   }
   bool CompetesWith(const Evidence& other) const {
     return route.receipts == other.route.receipts &&
@@ -151,7 +204,7 @@ std::vector<const Evidence*> WithoutAmbiguous(
 
 struct Candidate {
   std::pair<bool, bool> Likelihood() const {
-    return {is_confirmed, link.is_two_way()};
+    return {is_confirmed, link.is_two_way};
   }
 
   // Two machines may both write a channel, but only one wrote each message.
@@ -204,9 +257,10 @@ std::optional<Candidate> Propose(MachinePair pair,
   candidate.distance_ns = std::abs(candidate.evidence.front()->offset_ns());
   const TimeSpan far_life = machines.all[link.far].life;
   bool is_plausible = !far_life.Within(machines.all[link.near].life).empty();
-  if (link.is_two_way()) {
-    candidate.round_trip_ns =
-        FitBothWays(link.Limits(), far_life).round_trip_ns;
+  const std::vector<OffsetLimit> limits = link.Limits();
+  link.is_two_way = ShowDrift(limits);
+  if (link.is_two_way) {
+    candidate.round_trip_ns = FitBothWays(limits, far_life).round_trip_ns;
     if (candidate.round_trip_ns < 0) {
       return std::nullopt;
     }
@@ -276,6 +330,18 @@ std::vector<OffsetLimit> MachineLink::Limits(
     return a.at_ns < b.at_ns;
   });
   return limits;
+}
+
+OffsetLine MachineLink::LineOfMainWay(const MachineClock& near_clock) const {
+  std::vector<OffsetLimit> limits = Limits(near_clock);
+  const bool is_outward = SpanOfKind(limits, /*is_ceiling=*/true).length_ns() >=
+                          SpanOfKind(limits, /*is_ceiling=*/false).length_ns();
+  limits.erase(std::remove_if(limits.begin(), limits.end(),
+                              [is_outward](const OffsetLimit& limit) {
+                                return limit.is_ceiling != is_outward;
+                              }),
+               limits.end());
+  return Corridor(limits).Middle();
 }
 
 std::vector<MachineLink> FindLinks(const MessageSample& sample,

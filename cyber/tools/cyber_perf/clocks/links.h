@@ -38,19 +38,27 @@ struct Traffic {
 
 // The messages between two machines.
 struct MachineLink {
-  bool is_two_way() const { return !outward.empty() && !inward.empty(); }
   // Returns the same link as its other end sees it.
-  MachineLink Reversed() const { return {far, near, inward, outward}; }
+  MachineLink Reversed() const {
+    return {far, near, inward, outward, is_two_way, far_looks, near_looks};
+  }
 
   // Returns, in the order of time, the limits on how far the clock of `far` is
   // ahead of that of `near`, once that is corrected by `near_clock`.
   std::vector<OffsetLimit> Limits(const MachineClock& near_clock = {}) const;
+  // Returns the line along the fastest messages of the way that lasts longer.
+  OffsetLine LineOfMainWay(const MachineClock& near_clock = {}) const;
 
   int near;
   int far;
   // From `near` to `far`, and back.
   std::vector<Traffic> outward;
   std::vector<Traffic> inward;
+  // Whether the two ways overlap in time for long enough to show the drift.
+  bool is_two_way = false;
+  // Where a long trace was searched for its messages, on each end's clock.
+  std::vector<TimeSpan> near_looks = {};
+  std::vector<TimeSpan> far_looks = {};
 };
 
 // Returns the links that the sample leaves no real doubt of. Those that go both

@@ -221,12 +221,12 @@ class Fitter {
 
 }  // namespace
 
-int64_t OffsetFit::OffsetAt(int64_t stamp_ns) const {
+const OffsetFit::Piece& OffsetFit::PieceAt(int64_t stamp_ns) const {
   const auto next = std::partition_point(
       pieces.begin() + 1, pieces.end(), [stamp_ns](const Piece& piece) {
         return piece.line.since_ns <= stamp_ns;
       });
-  return std::prev(next)->line.At(stamp_ns);
+  return *std::prev(next);
 }
 
 OffsetFit FitBothWays(Limits limits, TimeSpan life) {

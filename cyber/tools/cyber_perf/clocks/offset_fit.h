@@ -14,11 +14,14 @@ namespace apollo::cyber::perf {
 struct OffsetFit {
   struct Piece {
     OffsetLine line;
-    // It holds if the clocks run evenly between the limits that were given.
+    // It holds if the clocks run evenly between and beyond the limits.
     ErrorBound error;
   };
 
-  int64_t OffsetAt(int64_t stamp_ns) const;
+  const Piece& PieceAt(int64_t stamp_ns) const;
+  int64_t OffsetAt(int64_t stamp_ns) const {
+    return PieceAt(stamp_ns).line.At(stamp_ns);
+  }
 
   // They follow one another without a jump, and there is at least one.
   std::vector<Piece> pieces;

@@ -17,9 +17,8 @@ ClockRelation Weaker(const ClockRelation& a, const ClockRelation& b) {
               : std::nullopt};
 }
 
-bool IsMovedByEstimate(const MachineClock* clock) {
-  return clock != nullptr && !clock->offsets.empty() &&
-         clock->tie != ClockTie::kGiven;
+bool IsMoved(const MachineClock* clock) {
+  return clock != nullptr && !clock->offsets.empty();
 }
 
 }  // namespace
@@ -29,11 +28,12 @@ ClockCheck::ClockCheck(const Catalog& catalog, const Figures& figures,
     : catalog_(catalog),
       coverage_(figures.scope().coverage()),
       covered_(figures.scope().Covered()) {
+  FindMixedRecordings();
   for (const ChannelFigures* channel : figures.ChannelsByName()) {
     for (const ReaderFigures& reader : channel->readers()) {
       for (const int writer : channel->sends().processes()) {
         if (reader.process >= 0) {
-          Compare(writer, reader, *report);
+          Compare(writer, channel->sends(), reader, *report);
         }
       }
     }
@@ -53,54 +53,76 @@ ClockCheck::MachinePair ClockCheck::MachinesOf(int process, int other) const {
                      coverage_.LifeOf(other).machine);
 }
 
-ClockRelation ClockCheck::RelationOf(int process, int other) const {
+const MachineClock* ClockCheck::ClockOf(int process) const {
+  return catalog_.processes()[process].parts.front().clock.get();
+}
+
+void ClockCheck::FindMixedRecordings() {
+  std::map<int, int> firsts;
+  for (int process = 0; process < coverage_.process_count(); ++process) {
+    const Life& life = coverage_.LifeOf(process);
+    if (!life.HasMeta()) {
+      continue;
+    }
+    const int first = firsts.emplace(life.recording, process).first->second;
+    if (life.machine != coverage_.LifeOf(first).machine &&
+        (IsMoved(ClockOf(first)) || IsMoved(ClockOf(process)) ||
+         RelationOf(first, process, nullptr).tie != ClockTie::kGiven)) {
+      mixed_recordings_.insert(life.recording);
+    }
+  }
+}
+
+ClockRelation ClockCheck::RelationOf(int process, int other,
+                                     const SendFigures* sends) const {
   const Life& first = coverage_.LifeOf(process);
   const Life& second = coverage_.LifeOf(other);
   if (first.machine == second.machine) {
     return {};
   }
-  const auto clock_of = [this](int index) {
-    return catalog_.processes()[index].parts.front().clock.get();
-  };
-  if (clock_of(process) != nullptr && clock_of(other) != nullptr) {
+  if (ClockOf(process) != nullptr && ClockOf(other) != nullptr) {
+    TimeSpan shared = first.span.Within(second.span).Within(covered_);
+    if (sends != nullptr && !sends->SpanIn(first.recording).empty()) {
+      shared = shared.Within(sends->SpanIn(first.recording));
+    }
     // If the two never lived together, a message bridged the time between them.
-    const TimeSpan shared = first.span.Within(second.span).Within(covered_);
-    return Relate(*clock_of(process), *clock_of(other),
+    return Relate(*ClockOf(process), *ClockOf(other),
                   {std::min(shared.begin_ns, shared.end_ns),
                    std::max(shared.begin_ns, shared.end_ns)});
   }
   // A process without a .meta file is taken to have the reference's time. But
-  // it may as well have been left behind when its own machine was moved.
+  // where there are several clocks, it may have read any of them.
   const bool is_unknown = (first.HasMeta() && second.HasMeta()) ||
-                          IsMovedByEstimate(clock_of(process)) ||
-                          IsMovedByEstimate(clock_of(other));
+                          mixed_recordings_.count(first.recording) > 0 ||
+                          mixed_recordings_.count(second.recording) > 0;
   return is_unknown ? ClockRelation{ClockTie::kUnknown, std::nullopt}
                     : ClockRelation();
 }
 
 ClockRelation ClockCheck::Between(const std::vector<int>& processes,
-                                  const std::vector<int>& others) const {
+                                  const std::vector<int>& others,
+                                  const SendFigures* sends) const {
   ClockRelation weakest;
   for (const int process : processes) {
     for (const int other : others) {
       if (coverage_.LifeOf(process).recording ==
           coverage_.LifeOf(other).recording) {
-        weakest = Weaker(weakest, RelationOf(process, other));
+        weakest = Weaker(weakest, RelationOf(process, other, sends));
       }
     }
   }
   return weakest;
 }
 
-void ClockCheck::Compare(int writer, const ReaderFigures& reader,
-                         const Report& report) {
+void ClockCheck::Compare(int writer, const SendFigures& sends,
+                         const ReaderFigures& reader, const Report& report) {
   const Life& writing = coverage_.LifeOf(writer);
   const Life& reading = coverage_.LifeOf(reader.process);
   if (writing.machine == reading.machine) {
     return;
   }
   const Histogram& latency = reader.counts.latency;
-  const ClockRelation relation = RelationOf(writer, reader.process);
+  const ClockRelation relation = RelationOf(writer, reader.process, &sends);
   const bool are_known = writing.HasMeta() && reading.HasMeta();
   const bool is_timed =
       latency.count() > 0 && writing.recording == reading.recording;

@@ -83,6 +83,9 @@ void TestNetwork::AddChannel(const TestChannel& channel) {
   for (int64_t due_ns = writer.life.begin_ns + channel.period_ns;
        due_ns + channel.period_ns < writer.life.end_ns;
        due_ns += channel.period_ns) {
+    if (channel.silent.Contains(due_ns)) {
+      continue;
+    }
     const auto seq = static_cast<uint32_t>(latencies.size());
     const int64_t sent_ns = due_ns + exponential(channel.send_jitter_ns);
     const int64_t latency_ns =

@@ -45,6 +45,8 @@ struct TestChannel {
   // What is sent within this time takes `queue_ns` longer.
   TimeSpan congested = {};
   int64_t queue_ns = 0;
+  // Nothing is sent within this time.
+  TimeSpan silent = {};
 };
 
 class TestNetwork {
