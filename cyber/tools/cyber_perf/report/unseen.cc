@@ -332,10 +332,12 @@ void UnseenFinder::FillUncertainty(const ChannelFigures& figures,
                                    Channel* channel) const {
   const std::vector<int>& writers = figures.sends().processes();
   channel->set_period_uncertainty_ns(
-      clocks_.Between(writers, writers).uncertainty_ns.value_or(0));
+      clocks_.Between(writers, writers, &figures.sends())
+          .uncertainty_ns.value_or(0));
   bool has_only_spread = false;
   for (const int process : ReadersOf(figures)) {
-    const ClockRelation relation = clocks_.Between(writers, {process});
+    const ClockRelation relation =
+        clocks_.Between(writers, {process}, &figures.sends());
     channel->set_latency_uncertainty_ns(
         std::max(channel->latency_uncertainty_ns(),
                  relation.uncertainty_ns.value_or(0)));
@@ -361,9 +363,11 @@ Unseen UnseenFinder::FillUncertainty(const ChainFigures& figures,
   std::vector<int> starts(report_.processes_size());
   absl::c_iota(starts, 0);
   std::vector<int> ends = starts;
+  const SendFigures* sends = nullptr;
   if (const auto first = channels_by_name_.find(figures.channels.front());
       first != channels_by_name_.end()) {
-    starts = first->second->sends().processes();
+    sends = &first->second->sends();
+    starts = sends->processes();
   }
   if (const auto last = channels_by_name_.find(figures.channels.back());
       last != channels_by_name_.end()) {
@@ -372,7 +376,7 @@ Unseen UnseenFinder::FillUncertainty(const ChainFigures& figures,
       ends = last->second->sends().processes();
     }
   }
-  const ClockRelation relation = clocks_.Between(starts, ends);
+  const ClockRelation relation = clocks_.Between(starts, ends, sends);
   chain->set_latency_uncertainty_ns(relation.uncertainty_ns.value_or(0));
   if (relation.tie == ClockTie::kLinedUp) {
     chain->set_exact(false);
