@@ -1,6 +1,7 @@
 #ifndef CYBER_TOOLS_CYBER_PERF_PAIRING_FACT_RELAY_H_
 #define CYBER_TOOLS_CYBER_PERF_PAIRING_FACT_RELAY_H_
 
+#include <thread>
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
@@ -14,11 +15,21 @@ namespace apollo::cyber::perf {
 // Passes facts on to sinks that run on the thread of a CallQueue, so that
 // pairing and counting have a core each. The sinks must not read anything that
 // pairing changes.
+//
+// Messages alone take too little counting to repay their copying, unless a core
+// is spare. So on two cores the sinks are called directly until there is a
+// task.
 class FactRelay final : public FactSink {
  public:
   // The queue must be finished before this is destroyed.
   FactRelay(FactSinks sinks, CallQueue* queue)
       : sinks_(std::move(sinks)), queue_(*queue) {}
+
+  // Makes a call where the sinks run, after the facts so far.
+  template <typename Call>
+  void Post(Call call) {
+    is_relaying_ ? queue_.Post(std::move(call)) : call();
+  }
 
   void Add(const fact::NewChannel& f) override { Relay(f); }
   void Add(const fact::Send& f) override { Relay(f); }
@@ -36,7 +47,10 @@ class FactRelay final : public FactSink {
   }
   void Add(const fact::ServiceCall& f) override { Relay(f); }
 
-  void Add(const fact::NewTask& f) override { Relay(f); }
+  void Add(const fact::NewTask& f) override {
+    is_relaying_ = true;
+    Relay(f);
+  }
   void Add(const fact::Wait& f) override { Relay(f); }
   void Add(const fact::Run& f) override { Relay(f); }
   void Add(const fact::ProcessStop& f) override { Relay(f); }
@@ -56,11 +70,15 @@ class FactRelay final : public FactSink {
  private:
   template <typename Fact>
   void Relay(const Fact& fact) {
-    queue_.Emplace<Plain<Fact>>(sinks_, fact);
+    is_relaying_ ? queue_.Emplace<Plain<Fact>>(sinks_, fact)
+                 : sinks_.Publish(fact);
   }
   // What `list` refers to lasts only as long as the call that has the fact.
   template <typename Fact, typename Item>
   void RelayWithCopyOf(absl::Span<const Item> Fact::*list, const Fact& fact) {
+    if (!is_relaying_) {
+      return sinks_.Publish(fact);
+    }
     queue_.Emplace<WithList<Fact, Item>>(
         sinks_, fact, list,
         absl::InlinedVector<Item, 1>((fact.*list).begin(), (fact.*list).end()));
@@ -89,6 +107,7 @@ class FactRelay final : public FactSink {
 
   const FactSinks sinks_;
   CallQueue& queue_;
+  bool is_relaying_ = std::thread::hardware_concurrency() > 2;
 };
 
 }  // namespace apollo::cyber::perf

@@ -105,10 +105,10 @@ void Pipeline::Add(const Batch& batch) {
 
 void Pipeline::Settle() {
   const int64_t now_ns = pairer_.now_ns();
-  counting_.Post([this, events = events_] { settled_events_ = events; });
+  relay_.Post([this, events = events_] { settled_events_ = events; });
   pairer_.Settle(now_ns, pairer_.ModeForMemoryInUse());
   if (casebook_ != nullptr) {
-    counting_.Post([this, now_ns, unfinished = pairer_.Unfinished()] {
+    relay_.Post([this, now_ns, unfinished = pairer_.Unfinished()] {
       casebook_->Settle(now_ns, unfinished);
     });
   }
